@@ -1,0 +1,27 @@
+package dev.plinth.profiles.files;
+
+import dev.plinth.profiles.Denial;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file policy of one command. Paths are absolute {@link dev.plinth.profiles.OsText} strings
+ * whose directories are already resolved. The broker asks on every change, from any thread.
+ */
+public interface FileRules {
+  Zone zoneOf(String path);
+
+  /** Why the act is refused, or null if it is allowed. */
+  @Nullable Denial judgeWrite(String path, Act act);
+
+  /** As {@link #judgeWrite}, for a path in private temp: only by-path entries and pins count. */
+  @Nullable Denial judgeTempWrite(String path, Act act);
+
+  /** Why a file with several names must not change: one of them is on the floor or hidden. */
+  @Nullable Denial judgeHardLinked(String path, long device, long inode);
+
+  /** Why the content must not be read, or null if it may. */
+  @Nullable Denial judgeRead(String path);
+
+  /** The same policy as lists, for backends that hand it to the kernel beforehand. */
+  FileLayout layout();
+}

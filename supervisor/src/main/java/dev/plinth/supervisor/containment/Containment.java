@@ -1,0 +1,13 @@
+package dev.plinth.supervisor.containment;
+
+/** A way to contain commands that has been probed and works on this host. */
+public interface Containment {
+  Guarantees guarantees();
+
+  /**
+   * Makes the place where one session's commands run.
+   *
+   * @throws dev.plinth.profiles.PlinthException if any step fails
+   */
+  Enclosure open(Site site);
+}

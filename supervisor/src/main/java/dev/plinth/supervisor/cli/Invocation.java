@@ -1,0 +1,54 @@
+package dev.plinth.supervisor.cli;
+
+import dev.plinth.profiles.OsText;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One use of the command line: what the {@code plinth} process was given, and the ways to answer
+ * it. A supervisor serves many at once, so its own environment and streams never stand in for
+ * these. Strings are {@link OsText}.
+ */
+public interface Invocation {
+  /** The words after the program's name. */
+  List<String> arguments();
+
+  Map<String, String> environment();
+
+  /** The absolute working directory. */
+  Path directory();
+
+  int umask();
+
+  /** Unbuffered. It ends when the client goes away. */
+  InputStream in();
+
+  /** Unbuffered. It throws once the client or the reader has gone away. */
+  OutputStream out();
+
+  OutputStream err();
+
+  /** The stream's descriptor, or handle on Windows. It stays the invocation's to close. */
+  long descriptor(StandardStream stream);
+
+  boolean isTerminal(StandardStream stream);
+
+  /** Completes when the client has gone away, or the invocation is over. */
+  CompletableFuture<Void> disconnected();
+
+  /** Whether to colour what is written to the stream. */
+  default boolean usesColour(StandardStream stream) {
+    return isTerminal(stream)
+        && environment().getOrDefault("NO_COLOR", "").isEmpty()
+        && !"dumb".equals(environment().get("TERM"));
+  }
+
+  /** The path that an argument names, made absolute. */
+  default Path resolve(String path) {
+    return directory().resolve(OsText.path(path));
+  }
+}

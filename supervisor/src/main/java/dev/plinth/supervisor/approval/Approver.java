@@ -1,0 +1,14 @@
+package dev.plinth.supervisor.approval;
+
+import java.util.concurrent.CompletableFuture;
+
+/** A way to reach the person: a terminal, an agent's dialog, or a program that embeds Plinth. */
+public interface Approver {
+  Approver NOBODY = prompt -> CompletableFuture.completedFuture(Answer.NOBODY);
+
+  /**
+   * Puts the question without blocking. The session completes the result itself to withdraw it:
+   * when it expires, is answered elsewhere, or its call ends.
+   */
+  CompletableFuture<Answer> ask(Prompt prompt);
+}

@@ -1,0 +1,55 @@
+package dev.plinth.supervisor.call;
+
+import dev.plinth.supervisor.containment.Command;
+import dev.plinth.supervisor.containment.Enclosure;
+import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.NetworkRules;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ResourceCaps;
+import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.containment.Termination;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** A command about to start. The setters work only while attaching. */
+public interface CallSetup extends CallContext {
+  Enclosure enclosure();
+
+  Guarantees guarantees();
+
+  /** The session's directory that commands can read and not change. It may not exist yet. */
+  Path scratch();
+
+  /** The command's environment, without secrets. Change it in place while attaching. */
+  Map<String, String> environment();
+
+  /** True when nothing but temp may change: in plan mode, and for a safe read that runs unasked. */
+  boolean readOnly();
+
+  /** Until this is called, everything outside the session is closed. */
+  void setNetwork(NetworkRules rules);
+
+  void setCaps(ResourceCaps caps);
+
+  void setGate(Oversight.GateDoor door);
+
+  /** Runs once the command has started, and for each process tree of {@link #start}. */
+  void onStarted(Consumer<Running> hook);
+
+  /** Kills all the call's processes, and names the limit in its result. Never blocks. */
+  void endAtLimit(String limit, String explanation);
+
+  /** Raises the result's figures to these, for a feature that measures the whole tree. */
+  void reportUsage(Termination.Usage usage);
+
+  /**
+   * A launch with the call's own rights, watchers and gate, as they stand once every feature has
+   * attached. Copy it with other parts to give a process other rights.
+   */
+  Launch launch(Command command);
+
+  /** Starts a further process tree, which the call's timeout, cancel and end also cover. */
+  Running start(Launch launch);
+}

@@ -1,0 +1,29 @@
+package dev.plinth.supervisor.session;
+
+import java.util.concurrent.CompletableFuture;
+
+/** A caller's hold on one call, usable from any thread, before and while it runs. */
+public final class Control {
+  /** What the call does with it. */
+  interface Target {
+    void signal(int number, boolean wholeGroup);
+
+    void cancel();
+  }
+
+  private final CompletableFuture<Target> target = new CompletableFuture<>();
+
+  /** Passes a signal on. A call whose command has not started yet is cancelled instead. */
+  public void signal(int number, boolean wholeGroup) {
+    var unused = target.thenAccept(call -> call.signal(number, wholeGroup));
+  }
+
+  /** Withdraws any prompt and kills the call's processes. Does nothing once the call has ended. */
+  public void cancel() {
+    var unused = target.thenAccept(Target::cancel);
+  }
+
+  void bind(Target call) {
+    target.complete(call);
+  }
+}

@@ -1,0 +1,22 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.supervisor.containment.Enclosure;
+import dev.plinth.supervisor.containment.Stdio;
+
+/** Where a command's standard streams lead. */
+public interface Streams {
+  /** Called once the command is approved, just before it starts. */
+  Attachment attach(Enclosure enclosure);
+
+  /** Streams in use by one command. */
+  interface Attachment extends AutoCloseable {
+    Stdio stdio();
+
+    /** The command holds its own copies of the descriptors now. */
+    default void started() {}
+
+    /** The command has ended or could not start: pass on its last output and let go. */
+    @Override
+    void close();
+  }
+}

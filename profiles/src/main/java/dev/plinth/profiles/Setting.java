@@ -1,0 +1,19 @@
+package dev.plinth.profiles;
+
+/**
+ * One value, or one entry of a list, and where it was set.
+ *
+ * @param value the parsed value, of the class that the key's type implies
+ * @param text the value as TOML
+ * @param source a file and line, or the name of a built-in profile
+ */
+public record Setting(Key key, Object value, String text, Layer layer, String source) {
+  /** Who made a setting. */
+  public enum Layer {
+    BUILT_IN,
+    USER,
+    PROJECT,
+    FLAG,
+    POLICY
+  }
+}

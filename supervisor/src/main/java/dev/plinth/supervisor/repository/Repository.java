@@ -1,0 +1,203 @@
+package dev.plinth.supervisor.repository;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.plinth.profiles.OsText;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A git working tree. Finding it and reading its branches start no process, unless it keeps its
+ * refs in a reftable. Whatever cannot be read counts as absent.
+ *
+ * @param root the top of the working tree
+ * @param gitDirectory this working tree's own data: HEAD and the index
+ * @param commonDirectory what linked worktrees share: refs, objects and config
+ */
+public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
+  private static final String HEADS = "refs/heads/";
+  private static final List<String> USUAL_DEFAULTS = List.of("main", "master", "trunk");
+  private static final int MAX_POINTER_BYTES = 64 << 10;
+  private static final int QUICK_HASH_BYTES = 1 << 20;
+  private static final Pattern SHA_256 = Pattern.compile("(?i)objectformat\\s*=\\s*sha256");
+
+  /** The innermost repository whose working tree holds the absolute path, which need not exist. */
+  public static @Nullable Repository enclosing(Path path) {
+    for (Path root = path; root != null; root = root.getParent()) {
+      Path entry = root.resolve(".git");
+      if (!Files.exists(entry)) {
+        continue;
+      }
+      Path own = Files.isDirectory(entry) ? entry : follow(entry, "gitdir: ");
+      if (own != null && Files.exists(own.resolve("HEAD"))) {
+        Path common = follow(own.resolve("commondir"), "");
+        return new Repository(root, own, common == null ? own : common);
+      }
+    }
+    return null;
+  }
+
+  /** The branch's short name, also before its first commit. Null if HEAD is detached. */
+  public @Nullable String currentBranch() {
+    return after(HEADS, symbolic(gitDirectory, "HEAD"));
+  }
+
+  /** What origin or upstream calls its default, else the first of main, master and trunk. */
+  public @Nullable String defaultBranch() {
+    for (String remote : List.of("origin", "upstream")) {
+      String branch = defaultBranchOf(remote);
+      if (branch != null) {
+        return branch;
+      }
+    }
+    String current = currentBranch();
+    return USUAL_DEFAULTS.stream()
+        .filter(name -> name.equals(current) || hasRef(HEADS + name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The remote's default branch as last fetched, or null if that is not known. */
+  public @Nullable String defaultBranchOf(String remote) {
+    String prefix = "refs/remotes/" + remote + "/";
+    return after(prefix, symbolic(commonDirectory, prefix + "HEAD"));
+  }
+
+  /** Whether a ref exists, given its full name. */
+  public boolean hasRef(String name) {
+    if (usesReftable()) {
+      return ReadOnlyGit.line(root, "show-ref", "--verify", "--", name) != null;
+    }
+    if (Files.isRegularFile(commonDirectory.resolve(OsText.path(name)))) {
+      return true;
+    }
+    String ending = " " + new String(OsText.encode(name), StandardCharsets.ISO_8859_1);
+    try (Stream<String> packed =
+        Files.lines(commonDirectory.resolve("packed-refs"), StandardCharsets.ISO_8859_1)) {
+      return packed.anyMatch(line -> line.endsWith(ending));
+    } catch (IOException | UncheckedIOException e) {
+      return false;
+    }
+  }
+
+  /** Whether the file or link is tracked and holds what the index holds. May start git. */
+  public boolean canRestore(Path file) {
+    return canRestore(file, file);
+  }
+
+  /** As {@link #canRestore(Path)}, for a file that has moved from the place where it is tracked. */
+  public boolean canRestore(Path tracked, Path file) {
+    return matches(Index.of(this), tracked, file, Long.MAX_VALUE);
+  }
+
+  /** Never waits for git or reads much, so false may also mean "not known yet". */
+  public boolean isKnownToRestore(Path tracked, Path file) {
+    Index index = Index.cached(this);
+    return index != null && matches(index, tracked, file, QUICK_HASH_BYTES);
+  }
+
+  /** Whether the path is tracked and git has this content, now or from earlier. May start git. */
+  public boolean holds(Path tracked, String blobId) {
+    Index.Entry entry = Index.of(this).entry(nameOf(tracked));
+    return entry != null
+        && (entry.blob() == Index.prefix(blobId)
+            || ReadOnlyGit.line(root, "cat-file", "-e", blobId) != null);
+  }
+
+  /** The id that git gives the file's bytes, or a link's target, before any filter. */
+  public String blobId(Path file) throws IOException {
+    MessageDigest digest = newDigest();
+    if (Files.isSymbolicLink(file)) {
+      byte[] target = OsText.encode(OsText.of(Files.readSymbolicLink(file)));
+      digest.update(OsText.encode("blob " + target.length + "\0"));
+      digest.update(target);
+    } else {
+      digest.update(OsText.encode("blob " + Files.size(file) + "\0"));
+      try (InputStream content = Files.newInputStream(file, NOFOLLOW_LINKS)) {
+        byte[] buffer = new byte[8192];
+        for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
+          digest.update(buffer, 0, count);
+        }
+      }
+    }
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private boolean matches(Index index, Path tracked, Path file, long maxHashed) {
+    Index.Entry entry = index.entry(nameOf(tracked));
+    if (entry == null) {
+      return false;
+    }
+    try {
+      BasicFileAttributes now =
+          Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
+      return (now.isRegularFile() || now.isSymbolicLink())
+          && (index.vouchesFor(entry, now)
+              || (now.size() <= maxHashed && entry.blob() == Index.prefix(blobId(file))));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private String nameOf(Path file) {
+    return OsText.of(root.relativize(file)).replace(File.separatorChar, '/');
+  }
+
+  private MessageDigest newDigest() {
+    String config = read(commonDirectory.resolve("config"));
+    try {
+      boolean wide = config != null && SHA_256.matcher(config).find();
+      return MessageDigest.getInstance(wide ? "SHA-256" : "SHA-1");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has both", e);
+    }
+  }
+
+  private boolean usesReftable() {
+    return Files.isDirectory(commonDirectory.resolve("reftable"));
+  }
+
+  private @Nullable String symbolic(Path directory, String name) {
+    return usesReftable()
+        ? ReadOnlyGit.line(root, "symbolic-ref", "-q", name)
+        : after("ref: ", read(directory.resolve(OsText.path(name))));
+  }
+
+  private static @Nullable Path follow(Path pointer, String prefix) {
+    String target = after(prefix, read(pointer));
+    try {
+      return target == null ? null : pointer.resolveSibling(OsText.path(target)).toRealPath();
+    } catch (IOException | InvalidPathException e) {
+      return null;
+    }
+  }
+
+  private static @Nullable String read(Path file) {
+    if (!Files.isRegularFile(file)) {
+      return null;
+    }
+    try (InputStream content = Files.newInputStream(file)) {
+      return OsText.decode(content.readNBytes(MAX_POINTER_BYTES)).strip();
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  private static @Nullable String after(String prefix, @Nullable String text) {
+    return text != null && text.startsWith(prefix) ? text.substring(prefix.length()) : null;
+  }
+}

@@ -11,4 +11,7 @@ public interface Approver {
    * when it expires, is answered elsewhere, or its call ends.
    */
   CompletableFuture<Answer> ask(Prompt prompt);
+
+  /** Waits briefly until a withdrawn prompt is off the screen, before the call returns. */
+  default void awaitQuiet() {}
 }

@@ -1,0 +1,86 @@
+package dev.plinth.supervisor.approval;
+
+import dev.plinth.supervisor.host.Background;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+/** Asks on the person's terminal, one prompt at a time however many calls share it. */
+public final class TerminalApprover implements Approver {
+  /** The end of the last prompt in line for each terminal that has one. */
+  private static final Map<String, CompletableFuture<Boolean>> QUEUES = new ConcurrentHashMap<>();
+
+  private final PersonTerminal terminal;
+  private final boolean capable;
+  private final boolean colour;
+  private volatile @Nullable CompletableFuture<Boolean> showing;
+
+  public TerminalApprover(PersonTerminal terminal, Map<String, String> environment) {
+    this.terminal = terminal;
+    capable = !Set.of("", "dumb", "unknown").contains(environment.getOrDefault("TERM", ""));
+    colour = capable && environment.getOrDefault("NO_COLOR", "").isEmpty();
+  }
+
+  @Override
+  public CompletableFuture<Answer> ask(Prompt prompt) {
+    CompletableFuture<Answer> answer = new CompletableFuture<>();
+    var unused = enqueue(prompt, answer, false).thenRun(() -> answer.complete(Answer.NOBODY));
+    return answer;
+  }
+
+  /** Puts someone else's prompt, and waits. Returns false if the person left it pending. */
+  public boolean attend(Desk.Pending pending) {
+    return enqueue(pending.prompt(), pending.answer(), true).join();
+  }
+
+  @Override
+  public void awaitQuiet() {
+    CompletableFuture<Boolean> mine = showing;
+    if (mine != null) {
+      mine.copy().completeOnTimeout(false, 2, TimeUnit.SECONDS).join();
+    }
+  }
+
+  private CompletableFuture<Boolean> enqueue(
+      Prompt prompt, CompletableFuture<Answer> answer, boolean mayLeave) {
+    String id = terminal.id();
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    CompletableFuture<Boolean> before = QUEUES.put(id, turn);
+    Runnable take =
+        () -> {
+          showing = turn;
+          try {
+            converse(prompt, answer, mayLeave);
+          } finally {
+            QUEUES.remove(id, turn);
+            turn.complete(answer.isDone());
+          }
+        };
+    if (before == null) {
+      Background.run(take);
+    } else {
+      var unused = before.thenRunAsync(take, Background::run);
+    }
+    return turn;
+  }
+
+  private void converse(Prompt prompt, CompletableFuture<Answer> answer, boolean mayLeave) {
+    if (answer.isDone()) {
+      return;
+    }
+    Answer given;
+    try (PersonTerminal.Dialogue dialogue = terminal.begin(capable)) {
+      Conversation conversation = new Conversation(dialogue, prompt, answer, colour);
+      given = capable ? conversation.byKey(mayLeave) : conversation.byLine();
+    } catch (IOException e) {
+      // The terminal is gone or belongs to another job, so nobody is there.
+      return;
+    }
+    if (given != Answer.NOBODY) {
+      answer.complete(given);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Mode;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/**
+ * What fixes a session's limits.
+ *
+ * @param workspace null for the repository around {@code directory}, or else that directory
+ * @param profile a name or a file; null for the configured one
+ * @param mode null for the standing mode
+ */
+public record SessionOptions(
+    Path directory,
+    Map<String, String> environment,
+    @Nullable Path workspace,
+    @Nullable String profile,
+    @Nullable Mode mode) {}

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+
 /** The text of a prompt. Nothing that a command chose reaches the terminal unescaped. */
 final class Card {
   private static final String BAR = "| ";
@@ -43,7 +44,8 @@ final class Card {
     Question question = prompt.question();
     StringBuilder text = new StringBuilder("\n");
     String effect = Visible.line(question.effect());
-    text.append(paint("1;33", "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
+    text.append(
+        paint("1;33", "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
     text.append('\n');
     for (String row : whole ? body : bounded(body, room)) {
       text.append("  ").append(row).append('\n');
@@ -58,7 +60,8 @@ final class Card {
     text.append(field("timeout", timeout == null ? "none" : Durations.show(timeout), whole));
     text.append(field("session", prompt.sessionId(), whole));
     if (prompt.choices().contains(Answer.SESSION)) {
-      String grants = question.grants().stream().map(Grant::toString).collect(Collectors.joining(", "));
+      String grants =
+          question.grants().stream().map(Grant::toString).collect(Collectors.joining(", "));
       text.append(field("covers", grants, whole));
     }
     return text.toString();
@@ -92,7 +95,7 @@ final class Card {
     }
     Question.Edit edit = prompt.question().edit();
     if (edit != null) {
-      //DIFF
+      rows.add(edit.path());
     }
     return rows;
   }

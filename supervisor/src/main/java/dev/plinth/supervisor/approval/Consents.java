@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** What the person has answered for one session, with the "always" answers of its workspace. */
 public final class Consents {
   private final GrantFile file;

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** One prompt on a terminal that is held for it. */
 final class Conversation {
   private static final Duration GLANCE = Duration.ofMillis(100);

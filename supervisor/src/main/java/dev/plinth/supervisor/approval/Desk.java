@@ -8,7 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-/** The prompts that await an answer, and the {@code plinth approve} commands that attend to them. */
+
+/**
+ * The prompts that await an answer, and the {@code plinth approve} commands that attend to them.
+ */
 public final class Desk {
   /** Beyond this, a new prompt is denied at once. */
   private static final int MOST_PENDING = 256;
@@ -66,8 +69,8 @@ public final class Desk {
   }
 
   /**
-   * Hands each prompt to the attendant until it leaves, by returning false or by {@code gone}.
-   * What it leaves unanswered stays pending.
+   * Hands each prompt to the attendant until it leaves, by returning false or by {@code gone}. What
+   * it leaves unanswered stays pending.
    */
   public void attend(Predicate<Pending> attendant, CompletableFuture<?> gone)
       throws InterruptedException {

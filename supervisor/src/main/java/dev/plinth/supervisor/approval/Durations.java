@@ -2,6 +2,7 @@ package dev.plinth.supervisor.approval;
 
 import java.time.Duration;
 import java.util.Locale;
+
 /** Durations as a profile spells them. */
 public final class Durations {
   private Durations() {}

@@ -9,13 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.time.temporal.ChronoUnit;
+
 /** The "always" answers of every workspace. They live here and never in config. */
 public final class GrantFile {
   /** One answer. Its id is what {@code plinth grants revoke} takes. */
@@ -112,7 +113,11 @@ public final class GrantFile {
   private String stamp() {
     try {
       BasicFileAttributes seen = Files.readAttributes(file.path(), BasicFileAttributes.class);
-      return seen.fileKey() + " " + seen.lastModifiedTime().to(TimeUnit.NANOSECONDS) + " " + seen.size();
+      return seen.fileKey()
+          + " "
+          + seen.lastModifiedTime().to(TimeUnit.NANOSECONDS)
+          + " "
+          + seen.size();
     } catch (IOException e) {
       throw file.damaged(e.toString());
     }

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /** Asks on the person's terminal, one prompt at a time however many calls share it. */
 public final class TerminalApprover implements Approver {
   /** The end of the last prompt in line for each terminal that has one. */

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.call;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
@@ -23,6 +25,11 @@ public interface CallContext {
 
   /** The command line, or the path of a write. */
   String subject();
+
+  Profile profile();
+
+  /** The mode in force for this call, which is plan while a plan awaits approval. */
+  Mode mode();
 
   /** Whether the person said yes to this very call, now or by an exact pre-approval. */
   boolean approved();
@@ -47,6 +54,9 @@ public interface CallContext {
    * calls complete at once. A cancel also ends the call. The asker reports the denial after a no.
    */
   CompletableFuture<Answer> ask(Question question);
+
+  /** Whether a question could reach anybody now. */
+  boolean canAsk();
 
   /**
    * Adds a record to the ledger, with secrets masked.

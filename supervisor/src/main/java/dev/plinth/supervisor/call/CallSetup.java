@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.call;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Guarantees;
@@ -12,6 +13,8 @@ import dev.plinth.supervisor.containment.Termination;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A command about to start. The setters work only while attaching. */
 public interface CallSetup extends CallContext {
@@ -30,6 +33,18 @@ public interface CallSetup extends CallContext {
 
   /** Until this is called, everything outside the session is closed. */
   void setNetwork(NetworkRules rules);
+
+  /**
+   * Decides a fetch through the pipeline, records it, and waits for the person if it asks. Returns
+   * the denial for the feature to report, or null if the fetch may go ahead.
+   */
+  @Nullable Denial judgeFetch(String url);
+
+  /** Whether {@link #judgeFetch} could allow any host that the profile does not list. */
+  boolean mayFetchMore();
+
+  /** Keeps quiet about refusals that harm nothing, such as that of an optional lock file. */
+  void ignoreDenials(Predicate<Denial> harmless);
 
   void setCaps(ResourceCaps caps);
 

@@ -3,6 +3,7 @@ package dev.plinth.supervisor.ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+
 /** Masks the text of one record and keeps it within bounds. */
 final class Clipper {
   private static final int FIELD_CHARACTERS = 16 << 10;

@@ -7,18 +7,17 @@ import dev.plinth.supervisor.store.Exclusive;
 import dev.plinth.supervisor.store.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import java.nio.channels.FileChannel;
-import java.nio.channels.SeekableByteChannel;
-import java.nio.file.attribute.FileAttribute;
-import java.time.temporal.ChronoUnit;
+
 /**
  * Appends records. It keeps no state: each append reads the last record under the lock, so any
  * number of supervisors can share the file, and it can be moved away at any time.

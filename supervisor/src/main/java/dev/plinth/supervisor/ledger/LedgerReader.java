@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.io.BufferedInputStream;
+
 /** Reads the ledger in constant memory while others write to it. */
 public final class LedgerReader {
   private static final int MAX_PROBLEMS = 20;

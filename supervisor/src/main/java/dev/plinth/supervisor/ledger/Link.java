@@ -1,13 +1,15 @@
 package dev.plinth.supervisor.ledger;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.plinth.supervisor.store.Json;
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+
 /** A record's place in the chain. Its hash covers the bytes of its line up to the hash field. */
 record Link(long seq, String previous, String hash) {
   static final int VERSION = 1;

@@ -4,6 +4,7 @@ import dev.plinth.profiles.Mode;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One command to run.
  *

@@ -4,6 +4,7 @@ import dev.plinth.profiles.Mode;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What fixes a session's limits.
  *

@@ -2,12 +2,13 @@ package dev.plinth.supervisor.store;
 
 import dev.plinth.supervisor.host.Nest;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Objects;
-import java.nio.channels.FileChannel;
 import java.util.concurrent.locks.LockSupport;
+
 /** Lets one writer at a time at a file, among threads and among supervisors. */
 public final class Exclusive {
   private static final Duration PATIENCE = Duration.ofSeconds(10);

@@ -1,5 +1,10 @@
 package dev.plinth.supervisor.store;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,12 +15,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParseException;
-/** A JSON object of maps, lists and scalars. Uses Jackson's streams, as databind is slow to load. */
+
+/**
+ * A JSON object of maps, lists and scalars. Uses Jackson's streams, as databind is slow to load.
+ */
 public final class Json {
   private static final JsonFactory FACTORY = new JsonFactory();
 

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.function.UnaryOperator;
-import java.io.FileOutputStream;
+
 /**
  * A versioned JSON object in the nest that is replaced whole. A file that cannot be understood is
  * never overwritten.
@@ -50,7 +50,8 @@ public record StateFile(Path path) {
       Exclusive.with(path, () -> replace(change.apply(read())));
     } catch (IOException e) {
       throw new PlinthException(
-          "cannot write " + path + " (" + e + "). Check that its disk is writable and not full.", e);
+          "cannot write " + path + " (" + e + "). Check that its disk is writable and not full.",
+          e);
     }
   }
 

@@ -1,0 +1,39 @@
+package dev.plinth.supervisor.windows.launch;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An environment whose names match in any letter case. */
+public record Variables(Map<String, String> all) {
+  public Variables {
+    Map<String, String> folded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    folded.putAll(all);
+    all = Collections.unmodifiableMap(folded);
+  }
+
+  public @Nullable String get(String name) {
+    return all.get(name);
+  }
+
+  public Variables with(String name, String value) {
+    Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    changed.putAll(all);
+    changed.put(name, value);
+    return new Variables(changed);
+  }
+
+  /** The entries of a list such as PATH, without their quotes. */
+  public List<String> list(String name, String fallback) {
+    return Stream.of(all.getOrDefault(name, fallback).replace("\"", "").split(";", -1))
+        .filter(entry -> !entry.isBlank())
+        .toList();
+  }
+
+  public String windowsDirectory() {
+    return all.getOrDefault("SystemRoot", "C:\\Windows");
+  }
+}

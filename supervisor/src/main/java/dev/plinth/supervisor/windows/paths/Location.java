@@ -1,0 +1,19 @@
+package dev.plinth.supervisor.windows.paths;
+
+/** What a spelling of a path stands for. */
+public sealed interface Location {
+  /** The path as people should see it. */
+  String path();
+
+  /** A path on a drive, such as {@code C:\Users}. */
+  record Local(String path) implements Location {}
+
+  /** A UNC path. Merely looking at it would send the person's credentials to that host. */
+  record Remote(String path) implements Location {}
+
+  /** One of the DOS devices, such as {@code NUL}, in upper case. */
+  record Device(String path) implements Location {}
+
+  /** A spelling that could stand for any file. {@code why} is a clause. */
+  record Unknown(String path, String why) implements Location {}
+}

@@ -1,0 +1,129 @@
+package dev.plinth.supervisor.windows.paths;
+
+import dev.plinth.bridge.windows.FileNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resolves paths one name at a time. Letting Windows follow a link could contact the host that the
+ * link names.
+ */
+public final class WindowsPaths {
+  /** As many links as Windows itself follows. */
+  private static final int MAX_LINKS = 63;
+
+  private static final String NT_PREFIX = "\\??\\";
+  private static final Pattern VOLUME =
+      Pattern.compile(
+          "(?i)[\\\\/](?:[\\\\/][.?]|\\?\\?)[\\\\/](Volume\\{[0-9a-f-]{36}})(?:[\\\\/]|$)");
+
+  private final Drives drives;
+
+  public WindowsPaths(Drives drives) {
+    this.drives = drives;
+  }
+
+  public static WindowsPaths ofThisMachine() {
+    return new WindowsPaths(new Drives.Real());
+  }
+
+  /**
+   * Where a spelling leads.
+   *
+   * @param location if local, with long names in their stored case and no link on the way
+   * @param ways the path as it read before each link was followed
+   */
+  public record Resolved(Location location, boolean exists, List<String> ways) {}
+
+  public Resolved resolve(String spelling, String directory) {
+    List<String> ways = new ArrayList<>();
+    try {
+      return walk(parse(spelling, directory), ways);
+    } catch (IOException e) {
+      return new Resolved(
+          new Location.Unknown(
+              spelling, "a name on its way cannot be examined (" + e.getMessage() + ")"),
+          false,
+          ways);
+    }
+  }
+
+  /** Every name of an existing local file. */
+  public List<String> hardLinks(String resolved) throws IOException {
+    return drives.hardLinks(resolved);
+  }
+
+  /** The names in a directory, or none if it is not a local one. */
+  public List<String> list(String spelling, String directory) {
+    Resolved resolved = resolve(spelling, directory);
+    try {
+      return resolved.exists() ? drives.list(resolved.location().path()) : List.of();
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  /** The UNC form of a path on a mapped network drive, and any other path as it is. */
+  public String unmapped(String absolute) {
+    String drive = PathSyntax.rootOf(absolute);
+    String target = drive.length() == 2 ? drives.driveTarget(drive) : null;
+    // Redirectors name a mapping \Device\NAME\;Z:LOGON\host\share.
+    Matcher mapping = Pattern.compile("\\\\;[A-Za-z]:\\w*(\\\\.+)").matcher(String.valueOf(target));
+    return mapping.find() ? '\\' + mapping.group(1) + absolute.substring(2) : absolute;
+  }
+
+  private Location parse(String spelling, String directory) {
+    Matcher volume = VOLUME.matcher(spelling);
+    String mounted = volume.lookingAt() ? drives.mountPoint(volume.group(1)) : null;
+    return PathSyntax.parse(
+        mounted == null ? spelling : NT_PREFIX + mounted + spelling.substring(volume.end()),
+        directory);
+  }
+
+  private Resolved walk(Location location, List<String> ways) throws IOException {
+    if (!(location instanceof Location.Local)) {
+      return new Resolved(location, false, ways);
+    }
+    String path = location.path();
+    String reached = path.substring(0, 2);
+    String drive = drives.driveTarget(reached);
+    if (drive != null && drive.startsWith(NT_PREFIX)) {
+      return follow(path, drive, reached, path.substring(2), ways);
+    }
+    for (int at = 2; at < path.length() - 1; ) {
+      int end = (path + '\\').indexOf('\\', at + 1);
+      FileNames.Entry entry = drive == null ? null : drives.find(reached + path.substring(at, end));
+      if (entry == null) {
+        return new Resolved(new Location.Local(reached + path.substring(at)), false, ways);
+      }
+      String named = reached + '\\' + entry.name();
+      if (entry.link()) {
+        return follow(
+            named + path.substring(end),
+            drives.readLink(named),
+            reached + '\\',
+            path.substring(end),
+            ways);
+      }
+      reached = named;
+      at = end;
+    }
+    return new Resolved(
+        new Location.Local(reached.length() == 2 ? path : reached), drive != null, ways);
+  }
+
+  private Resolved follow(
+      String way, @Nullable String target, String parent, String rest, List<String> ways)
+      throws IOException {
+    ways.add(way);
+    if (target == null || ways.size() > MAX_LINKS) {
+      return new Resolved(
+          new Location.Unknown(way, "a link on its way cannot be followed"), false, ways);
+    }
+    return walk(parse(target + rest, parent), ways);
+  }
+}

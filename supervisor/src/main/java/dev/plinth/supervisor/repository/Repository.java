@@ -6,8 +6,6 @@ import dev.plinth.profiles.OsText;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -16,8 +14,8 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
   private static final String HEADS = "refs/heads/";
   private static final List<String> USUAL_DEFAULTS = List.of("main", "master", "trunk");
-  private static final int MAX_POINTER_BYTES = 64 << 10;
+
   private static final int QUICK_HASH_BYTES = 1 << 20;
   private static final Pattern SHA_256 = Pattern.compile("(?i)objectformat\\s*=\\s*sha256");
 
@@ -53,7 +51,7 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
 
   /** The branch's short name, also before its first commit. Null if HEAD is detached. */
   public @Nullable String currentBranch() {
-    return after(HEADS, symbolic(gitDirectory, "HEAD"));
+    return Refs.after(HEADS, new Refs(this).target("HEAD"));
   }
 
   /** What origin or upstream calls its default, else the first of main, master and trunk. */
@@ -74,24 +72,22 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
   /** The remote's default branch as last fetched, or null if that is not known. */
   public @Nullable String defaultBranchOf(String remote) {
     String prefix = "refs/remotes/" + remote + "/";
-    return after(prefix, symbolic(commonDirectory, prefix + "HEAD"));
+    return Refs.after(prefix, new Refs(this).target(prefix + "HEAD"));
   }
 
   /** Whether a ref exists, given its full name. */
   public boolean hasRef(String name) {
-    if (usesReftable()) {
-      return ReadOnlyGit.line(root, "show-ref", "--verify", "--", name) != null;
-    }
-    if (Files.isRegularFile(commonDirectory.resolve(OsText.path(name)))) {
-      return true;
-    }
-    String ending = " " + new String(OsText.encode(name), StandardCharsets.ISO_8859_1);
-    try (Stream<String> packed =
-        Files.lines(commonDirectory.resolve("packed-refs"), StandardCharsets.ISO_8859_1)) {
-      return packed.anyMatch(line -> line.endsWith(ending));
-    } catch (IOException | UncheckedIOException e) {
-      return false;
-    }
+    return idOf(name) != null;
+  }
+
+  /** The object id of HEAD or of a ref, given its full name. Null if there is none. */
+  public @Nullable String idOf(String name) {
+    return new Refs(this).id(name);
+  }
+
+  /** Object ids by full name, for the refs under a prefix such as {@code refs/heads/}. */
+  public Map<String, String> refsUnder(String prefix) {
+    return new Refs(this).under(prefix);
   }
 
   /** Whether the file or link is tracked and holds what the index holds. May start git. */
@@ -116,6 +112,13 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
     return entry != null
         && (entry.blob() == Index.prefix(blobId)
             || ReadOnlyGit.line(root, "cat-file", "-e", blobId) != null);
+  }
+
+  /** Whether one of the path's latest commits on this branch has this content. Starts git. */
+  public boolean hasCommitted(Path tracked, String blobId) {
+    String pathspec = ":(literal)" + nameOf(tracked);
+    String objects = ReadOnlyGit.line(root, "rev-list", "--objects", "-50", "HEAD", "--", pathspec);
+    return objects != null && objects.contains(blobId);
   }
 
   /** The id that git gives the file's bytes, or a link's target, before any filter. */
@@ -158,7 +161,7 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
   }
 
   private MessageDigest newDigest() {
-    String config = read(commonDirectory.resolve("config"));
+    String config = Refs.read(commonDirectory.resolve("config"));
     try {
       boolean wide = config != null && SHA_256.matcher(config).find();
       return MessageDigest.getInstance(wide ? "SHA-256" : "SHA-1");
@@ -167,37 +170,12 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
     }
   }
 
-  private boolean usesReftable() {
-    return Files.isDirectory(commonDirectory.resolve("reftable"));
-  }
-
-  private @Nullable String symbolic(Path directory, String name) {
-    return usesReftable()
-        ? ReadOnlyGit.line(root, "symbolic-ref", "-q", name)
-        : after("ref: ", read(directory.resolve(OsText.path(name))));
-  }
-
   private static @Nullable Path follow(Path pointer, String prefix) {
-    String target = after(prefix, read(pointer));
+    String target = Refs.after(prefix, Refs.read(pointer));
     try {
       return target == null ? null : pointer.resolveSibling(OsText.path(target)).toRealPath();
     } catch (IOException | InvalidPathException e) {
       return null;
     }
-  }
-
-  private static @Nullable String read(Path file) {
-    if (!Files.isRegularFile(file)) {
-      return null;
-    }
-    try (InputStream content = Files.newInputStream(file)) {
-      return OsText.decode(content.readNBytes(MAX_POINTER_BYTES)).strip();
-    } catch (IOException e) {
-      return null;
-    }
-  }
-
-  private static @Nullable String after(String prefix, @Nullable String text) {
-    return text != null && text.startsWith(prefix) ? text.substring(prefix.length()) : null;
   }
 }

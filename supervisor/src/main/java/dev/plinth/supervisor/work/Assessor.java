@@ -1,0 +1,251 @@
+package dev.plinth.supervisor.work;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.repository.Repository;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges whether deleting a file would lose someone's work. It remembers what it learns about
+ * folders, so make one for each decision or command. Paths are absolute, with resolved directories.
+ */
+public final class Assessor {
+  private static final int MAX_NAMED = 5;
+  private static final int MAX_HASHED_BYTES = 1 << 20;
+  private static final int MAX_VISITED = 50_000;
+  private static final List<String> PACKED_SUFFIXES = List.of(".gz", ".bz2", ".xz", ".zst", ".lz4");
+  private static final List<String> PROGRAM_MAGIC = List.of("\177ELF", "!<arch>\n");
+
+  private final Nest nest;
+  private final Path workspace;
+  private final Map<String, Optional<Repository>> repositories = new ConcurrentHashMap<>();
+  private volatile @Nullable Knowledge knowledge;
+
+  private record Knowledge(Authorship marks, BuildOutput output) {}
+
+  public Assessor(Nest nest, Path workspace) {
+    this.nest = nest;
+    this.workspace = workspace;
+  }
+
+  /**
+   * The first few files at or below the path that are someone's work. Follows no link, and may
+   * start git. A tree too large to go through is named whole.
+   */
+  public List<String> workIn(Path path) {
+    return search(path, this::isWork);
+  }
+
+  /**
+   * For a path that differs from HEAD: whether the difference is someone else's than Plinth's. The
+   * index counts for nothing here, since the caller is about to discard it. May start git.
+   */
+  public boolean hasOthersChanges(Path path) {
+    return !search(path, this::isOthersChange).isEmpty();
+  }
+
+  private boolean isOthersChange(String path) {
+    Stamp now = Stamp.of(path);
+    if (now == null || !now.hasContent() || outputRootOf(path) != null) {
+      return false;
+    }
+    Mark mark = marks().at(path);
+    if (mark.made() && mark.describes(now)) {
+      return false;
+    }
+    String base = mark.describes(now) && mark.base() != null ? mark.base() : blobIdOf(path, now);
+    for (String place : placesOf(path)) {
+      Repository repository = repositoryOf(place);
+      if (base != null && repository != null && repository.hasCommitted(OsText.path(place), base)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Git's id for the file as it is, unless that would take long to find. */
+  @Nullable String blobIdOf(String path, Stamp now) {
+    Repository repository = repositoryOf(path);
+    try {
+      return repository == null || now.size() > MAX_HASHED_BYTES
+          ? null
+          : repository.blobId(OsText.path(path));
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  private List<String> search(Path path, Predicate<String> atStake) {
+    List<String> work = new ArrayList<>();
+    Deque<Path> pending = new ArrayDeque<>(List.of(path));
+    for (int visited = 0; !pending.isEmpty() && work.size() < MAX_NAMED; ) {
+      Path next = pending.poll();
+      String name = OsText.of(next).replace(File.separatorChar, '/');
+      Stamp stamp = Stamp.of(name);
+      if (stamp == null || !stamp.isDirectory()) {
+        if (atStake.test(name)) {
+          work.add(name);
+        }
+      } else if (!name.endsWith("/.git")
+          && (outputRootOf(name) == null || marks().holdsMoved(name))) {
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(next)) {
+          for (Path child : children) {
+            if (++visited > MAX_VISITED) {
+              return work.isEmpty() ? List.of(OsText.of(path)) : work;
+            }
+            pending.add(child);
+          }
+        } catch (IOException | DirectoryIteratorException e) {
+          work.add(name);
+        }
+      }
+    }
+    return work;
+  }
+
+  /** Whether deleting the file would lose someone's work. May start git. */
+  public boolean isWork(String path) {
+    if (isPlainlyFree(path)) {
+      return false;
+    }
+    Mark mark = marks().at(path);
+    String base = mark.describes(Stamp.of(path)) ? mark.base() : null;
+    Path file = OsText.path(path);
+    for (String place : placesOf(path)) {
+      Repository repository = repositoryOf(place);
+      Path tracked = OsText.path(place);
+      if (repository != null
+          && (repository.canRestore(tracked, file)
+              || (base != null && repository.holds(tracked, base)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** As the opposite of {@link #isWork}, but it never waits, so false settles nothing. */
+  public boolean isPlainlyFree(String path) {
+    Mark mark = marks().at(path);
+    if ((mark.made() && mark.isLive()) || outputRootOf(path) != null) {
+      return true;
+    }
+    Path file = OsText.path(path);
+    Stamp now;
+    try {
+      now = Stamp.read(file);
+    } catch (IOException e) {
+      return false;
+    }
+    if (now == null || !now.hasContent() || (mark.made() && mark.describes(now))) {
+      return true;
+    }
+    for (String place : placesOf(path)) {
+      Repository repository = repositoryOf(place);
+      if (repository != null && repository.isKnownToRestore(OsText.path(place), file)) {
+        return true;
+      }
+    }
+    return successorOf(path) != null || isCompiledHere(path, now);
+  }
+
+  /** The build output that holds the path. Null for anything that commands moved into it. */
+  public @Nullable String outputRootOf(String path) {
+    String root = knowledge().output().rootOf(path);
+    if (root == null) {
+      return null;
+    }
+    PathTree.Found<Mark> moved = marks().nearestMoved(path);
+    return moved != null && PathTree.isWithin(moved.path(), root) ? null : root;
+  }
+
+  /**
+   * The file that a running command has just made to stand in for this one, which turns its removal
+   * into an edit: an editor's new version at the name that it moved aside, or gzip's result.
+   */
+  @Nullable String successorOf(String path) {
+    String origin = marks().at(path).origin();
+    if (origin != null && isJustWritten(origin)) {
+      return origin;
+    }
+    for (String suffix : PACKED_SUFFIXES) {
+      String other =
+          path.endsWith(suffix)
+              ? path.substring(0, path.length() - suffix.length())
+              : path + suffix;
+      if (isJustWritten(other)) {
+        return other;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Repository repositoryOf(String path) {
+    if (repositories.size() >= MAX_VISITED) {
+      repositories.clear();
+    }
+    return repositories
+        .computeIfAbsent(
+            PathTree.parentOf(path),
+            folder -> Optional.ofNullable(Repository.enclosing(OsText.path(folder + "/"))))
+        .orElse(null);
+  }
+
+  Authorship marks() {
+    return knowledge().marks();
+  }
+
+  private boolean isJustWritten(String path) {
+    Mark mark = marks().at(path);
+    Stamp now = mark.made() && mark.isLive() ? Stamp.of(path) : null;
+    return now != null && now.isFile() && now.size() > 0;
+  }
+
+  /** A program or library beside the makefile or the source that it comes from. */
+  private static boolean isCompiledHere(String path, Stamp now) {
+    String folder = PathTree.parentOf(path);
+    if (!now.isFile()) {
+      return false;
+    }
+    try (InputStream content = Files.newInputStream(OsText.path(path), LinkOption.NOFOLLOW_LINKS)) {
+      return PROGRAM_MAGIC.stream().anyMatch(OsText.decode(content.readNBytes(8))::startsWith)
+          && (path.endsWith("/a.out")
+              || Stream.of(folder + "/Makefile", folder + "/go.mod", path + ".c", path + ".cpp")
+                  .anyMatch(source -> Files.exists(OsText.path(source))));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private List<String> placesOf(String path) {
+    String origin = marks().originOf(path);
+    return origin.equals(path) ? List.of(path) : List.of(origin, path);
+  }
+
+  private Knowledge knowledge() {
+    Knowledge known = knowledge;
+    if (known == null) {
+      Authorship marks = Authorship.of(nest, workspace);
+      String top = OsText.of(workspace).replace(File.separatorChar, '/');
+      known = new Knowledge(marks, new BuildOutput(top, marks));
+      knowledge = known;
+    }
+    return known;
+  }
+}

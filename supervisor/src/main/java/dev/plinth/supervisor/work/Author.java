@@ -1,0 +1,123 @@
+package dev.plinth.supervisor.work;
+
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the workspace's marks true while one command changes files. */
+public final class Author {
+
+  private final Assessor assessor;
+  private final Authorship marks;
+  private final Mark made = new Mark(true, null, null, this, 0);
+  private volatile boolean live = true;
+
+  public Author(Assessor assessor) {
+    this.assessor = assessor;
+    this.marks = assessor.marks();
+  }
+
+  /** Writes every workspace's marks to the nest now. */
+  public static void saveAll() {
+    Authorship.saveAll();
+  }
+
+  boolean isLive() {
+    return live;
+  }
+
+  public void created(String path) {
+    marks.put(path, made);
+  }
+
+  /** The name is gone, or holds what no command wrote. */
+  public void forget(String path) {
+    marks.remove(path);
+  }
+
+  /** The file's content or metadata is about to change. */
+  public void editing(String path) {
+    if (marks.at(path).author() != this) {
+      Stamp now = Stamp.of(path);
+      if (now == null) {
+        marks.remove(path);
+      } else if (now.hasContent()) {
+        marks.put(path, edited(path, now));
+      }
+    }
+  }
+
+  /** The file is about to go. What takes its place is as much someone's work as it was. */
+  public void deleting(String path) {
+    if (marks.at(path).equals(made)) {
+      return;
+    }
+    String successor = assessor.successorOf(path);
+    Stamp now = successor == null ? null : Stamp.of(path);
+    if (successor != null && now != null && now.hasContent()) {
+      Mark mark = edited(path, now);
+      String origin = marks.originOf(path);
+      marks.put(
+          successor, mark.made() ? made : mark.from(origin.equals(successor) ? null : origin));
+    }
+  }
+
+  /** A rename succeeded, after {@link #editing} for its target. */
+  public void moved(String source, String target, boolean directory) {
+    Mark arriving = arriving(source, target, directory);
+    Mark replaced = marks.at(target);
+    if (!directory && replaced.author() == this && !replaced.made()) {
+      // An overwrite is an edit, so the name stays someone's. If what arrives is someone's too,
+      // neither earlier content speaks for it.
+      arriving = arriving.made() ? replaced : Mark.NONE.from(replaced.origin());
+    }
+    marks.move(source, target, arriving);
+  }
+
+  public void swapped(String one, String other) {
+    marks.swap(one, arriving(other, one, true), other, arriving(one, other, true));
+  }
+
+  /** Notes how the command left the file: null if that is not known. */
+  public void settle(String path, @Nullable Stamp left) {
+    marks.settle(
+        path,
+        this,
+        mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left.version()));
+  }
+
+  /** Leaves the file to a later stretch of the same command, which still has it open. */
+  public void handOver(String path, Author next) {
+    marks.settle(path, this, mark -> mark.writtenBy(next));
+  }
+
+  /** From now on, only what was settled counts as this command's. */
+  public void finish() {
+    live = false;
+    marks.saveSoon();
+  }
+
+  private Mark edited(String path, Stamp now) {
+    Mark mark = marks.at(path);
+    if (mark.describes(now)) {
+      return mark.writtenBy(this);
+    }
+    if (assessor.outputRootOf(path) != null) {
+      return made;
+    }
+    return new Mark(false, mark.origin(), assessor.blobIdOf(path, now), this, 0);
+  }
+
+  private Mark arriving(String source, String target, boolean mayHoldOthers) {
+    Mark mark = marks.at(source);
+    if (mark.made() && (mark.isLive() || (!mayHoldOthers && mark.describes(Stamp.of(target))))) {
+      return mark;
+    }
+    if (mark.made()) {
+      mark = Mark.NONE;
+    }
+    String origin = marks.originOf(source);
+    boolean staysOutput =
+        assessor.outputRootOf(source) != null && assessor.outputRootOf(target) != null;
+    boolean backHome = origin.equals(target);
+    return mark.from(staysOutput || backHome ? null : origin);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.plinth.supervisor.work;
+
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.Nest;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One workspace's marks, shared by all its commands and saved in the nest. Losing them is safe for
+ * what was made or edited: such a file counts as someone's work again.
+ */
+final class Authorship {
+  /** Past this, nothing more is remembered as made. */
+  static final int MAX_NAMES = 250_000;
+
+  private static final String FORMAT = "plinth marks 1";
+  private static final Duration SAVE_DELAY = Duration.ofSeconds(1);
+  private static final Map<Path, SoftReference<Authorship>> LOADED = new HashMap<>();
+
+  private final Path file;
+  private final Object saving = new Object();
+  private PathTree<Mark> marks = new PathTree<>();
+  private boolean unsaved;
+  private boolean newerFormat;
+
+  private Authorship(Path file) {
+    this.file = file;
+  }
+
+  static Authorship of(Nest nest, Path workspace) {
+    Path file = WorkspaceData.directory(nest, workspace).resolve("marks");
+    synchronized (LOADED) {
+      SoftReference<Authorship> reference = LOADED.get(file);
+      Authorship authorship = reference == null ? null : reference.get();
+      if (authorship == null) {
+        authorship = new Authorship(file);
+        authorship.load();
+        LOADED.values().removeIf(other -> other.get() == null);
+        LOADED.put(file, new SoftReference<>(authorship));
+      }
+      return authorship;
+    }
+  }
+
+  static void saveAll() {
+    List<Authorship> all;
+    synchronized (LOADED) {
+      all = LOADED.values().stream().map(SoftReference::get).filter(Objects::nonNull).toList();
+    }
+    all.forEach(Authorship::save);
+  }
+
+  synchronized Mark at(String path) {
+    return Objects.requireNonNullElse(marks.get(path), Mark.NONE);
+  }
+
+  /** Whether commands moved anything to the path or below it. */
+  synchronized boolean holdsMoved(String path) {
+    return marks.holds(path, mark -> mark.origin() != null);
+  }
+
+  /** The innermost moved name at or above the path. */
+  synchronized PathTree.@Nullable Found<Mark> nearestMoved(String path) {
+    return marks.nearest(path, mark -> mark.origin() != null);
+  }
+
+  /** Where the file was before Plinth's commands moved it or a directory above it. */
+  String originOf(String path) {
+    PathTree.Found<Mark> moved = nearestMoved(path);
+    return moved == null ? path : moved.value().origin() + path.substring(moved.path().length());
+  }
+
+  synchronized void put(String path, Mark mark) {
+    if (marks.size() < MAX_NAMES || mark.origin() != null || marks.reaches(path)) {
+      marks.put(path, mark);
+    }
+  }
+
+  synchronized void remove(String path) {
+    marks.remove(path);
+  }
+
+  synchronized void move(String from, String to, Mark mark) {
+    marks.move(from, to);
+    put(to, mark);
+  }
+
+  synchronized void swap(String one, Mark atOne, String other, Mark atOther) {
+    marks.swap(one, other);
+    put(one, atOne);
+    put(other, atOther);
+  }
+
+  synchronized void settle(String path, Author author, UnaryOperator<Mark> settled) {
+    Mark mark = at(path);
+    if (mark.author() == author) {
+      marks.put(path, settled.apply(mark));
+    }
+  }
+
+  synchronized void saveSoon() {
+    if (!unsaved) {
+      unsaved = true;
+      var unused = Background.after(SAVE_DELAY, this::save);
+    }
+  }
+
+  private void save() {
+    synchronized (saving) {
+      List<PathTree.Found<Mark>> kept = prune();
+      if (kept == null) {
+        return;
+      }
+      Path draft = file.resolveSibling("marks." + ProcessHandle.current().pid());
+      try {
+        Nest.createPrivate(Objects.requireNonNull(file.getParent()));
+        try (var out =
+            new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+          out.writeUTF(FORMAT);
+          out.writeInt(kept.size());
+          for (PathTree.Found<Mark> entry : kept) {
+            Mark mark = entry.value();
+            WorkspaceData.writeText(out, entry.path());
+            out.writeBoolean(mark.made());
+            WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.origin(), ""));
+            WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.base(), ""));
+            out.writeLong(mark.version());
+          }
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException | PlinthException e) {
+        // The marks stay in memory, and the next change tries again.
+        draft.toFile().delete();
+      }
+    }
+  }
+
+  /** Drops marks that say nothing, and lists the rest. Null if there is nothing to save. */
+  private synchronized @Nullable List<PathTree.Found<Mark>> prune() {
+    if (!unsaved || newerFormat) {
+      return null;
+    }
+    unsaved = false;
+    List<PathTree.Found<Mark>> kept = new ArrayList<>();
+    PathTree<Mark> pruned = new PathTree<>();
+    marks.forEach(
+        (path, mark) -> {
+          boolean telling =
+              (mark.made() || mark.base() != null)
+                  && mark.author() == null
+                  && pruned.size() < MAX_NAMES / 2
+                  && !path.contains("/node_modules/");
+          if (telling || mark.isLive() || mark.origin() != null) {
+            kept.add(new PathTree.Found<>(path, mark));
+            pruned.put(path, mark);
+          }
+        });
+    marks = pruned;
+    return kept;
+  }
+
+  private synchronized void load() {
+    try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+      String format = in.readUTF();
+      if (!format.equals(FORMAT)) {
+        newerFormat = format.startsWith("plinth marks ");
+        return;
+      }
+      for (int left = in.readInt(); left > 0; left--) {
+        String path = WorkspaceData.readText(in);
+        marks.put(
+            path, new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong()));
+      }
+    } catch (IOException e) {
+      // Missing or cut short: what was not read counts as someone's work.
+    }
+  }
+
+  private static @Nullable String optional(DataInputStream in) throws IOException {
+    String text = WorkspaceData.readText(in);
+    return text.isEmpty() ? null : text;
+  }
+}

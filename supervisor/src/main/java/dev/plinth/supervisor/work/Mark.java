@@ -1,0 +1,42 @@
+package dev.plinth.supervisor.work;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Plinth's commands did to the file at a name.
+ *
+ * @param made it holds nothing but what they put there
+ * @param origin where it was before they moved it; a directory's covers all below
+ * @param base git's id for what it held before they edited it
+ * @param author the command that may still be writing it; null once {@code version} is known
+ * @param version the {@link Stamp#version} that they left. Any other is someone's later edit.
+ */
+record Mark(
+    boolean made,
+    @Nullable String origin,
+    @Nullable String base,
+    @Nullable Author author,
+    long version) {
+  static final Mark NONE = new Mark(false, null, null, null, 0);
+
+  boolean isLive() {
+    return author != null && author.isLive();
+  }
+
+  /** Whether nobody else has changed the file since. */
+  boolean describes(@Nullable Stamp now) {
+    return isLive() || (author == null && now != null && now.version() == version);
+  }
+
+  Mark writtenBy(Author writer) {
+    return new Mark(made, origin, base, writer, 0);
+  }
+
+  Mark settledAt(long left) {
+    return new Mark(made, origin, base, null, left);
+  }
+
+  Mark from(@Nullable String place) {
+    return new Mark(made, place, base, author, version);
+  }
+}

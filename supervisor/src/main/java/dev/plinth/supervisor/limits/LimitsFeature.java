@@ -1,0 +1,48 @@
+package dev.plinth.supervisor.limits;
+
+import dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.containment.ResourceCaps;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Holds each call to its profile's limits. A call without any costs nothing. */
+public final class LimitsFeature implements CallFeature {
+  public LimitsFeature(Nest nest, Distribution distribution) {}
+
+  @Override
+  public void attach(CallSetup call) {
+    Limits limits = Limits.of(call.profile());
+    Consumer<Limits.Breach> end = breach -> call.endAtLimit(breach.limit(), breach.explanation());
+    Cgroup cgroup = limits.coversTree() ? confine(call, limits, end) : null;
+    call.setCaps(
+        new ResourceCaps(
+            limits.fileSizeBytes(),
+            limits.memoryBytes(),
+            limits.processes(),
+            cgroup == null ? null : cgroup.directory()));
+    if (limits.fileSizeBytes() > 0) {
+      FileSizeWitness witness = new FileSizeWitness(limits);
+      call.watch(witness);
+      call.onStarted(witness::follow);
+      call.onEnded(() -> witness.breach().ifPresent(end));
+    }
+  }
+
+  private static @Nullable Cgroup confine(
+      CallSetup call, Limits limits, Consumer<Limits.Breach> end) {
+    Cgroup cgroup =
+        DelegatedCgroup.HERE
+            .flatMap(parent -> Cgroup.create(parent, call.callId(), limits))
+            .orElse(null);
+    Watchdog watchdog =
+        new Watchdog(
+            limits, cgroup != null ? cgroup : Meter.ofProcesses(limits), end, call::reportUsage);
+    call.onStarted(watchdog::watch);
+    call.onEnded(watchdog::look);
+    call.onTreeGone(watchdog::close);
+    return cgroup;
+  }
+}

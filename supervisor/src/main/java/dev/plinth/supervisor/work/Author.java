@@ -35,7 +35,7 @@ public final class Author {
 
   /** The file's content or metadata is about to change. */
   public void editing(String path) {
-    if (marks.at(path).author() != this) {
+    if (!isWriting(path)) {
       Stamp now = Stamp.of(path);
       if (now == null) {
         marks.remove(path);
@@ -82,6 +82,10 @@ public final class Author {
         path,
         this,
         mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left.version()));
+  }
+
+  public boolean isWriting(String path) {
+    return marks.at(path).author() == this;
   }
 
   /** Leaves the file to a later stretch of the same command, which still has it open. */

@@ -1,0 +1,140 @@
+package dev.plinth.supervisor.journal;
+
+import static dev.plinth.supervisor.work.WorkspaceData.readText;
+import static dev.plinth.supervisor.work.WorkspaceData.writeText;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.work.Stamp;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** A journal is its version, a header, and tagged steps. Content follows its step in place. */
+final class Format {
+  static final String SUFFIX = ".journal";
+
+  private static final String MAGIC = "plinth journal";
+  private static final int VERSION = 1;
+
+  private Format() {}
+
+  static void write(DataOutput out, Header header) throws IOException {
+    out.writeUTF(MAGIC);
+    out.writeInt(VERSION);
+    writeText(out, header.id());
+    writeText(out, header.session());
+    writeText(out, header.time().toString());
+    writeText(out, header.subject());
+    writeText(out, header.workspace());
+    writeText(out, String.join("\0", header.roots()));
+    writeText(out, String.join("\0", header.undoes()));
+  }
+
+  static Header readHeader(DataInput in, Path file) throws IOException {
+    if (!in.readUTF().equals(MAGIC)) {
+      throw new IOException("not a journal");
+    }
+    int version = in.readInt();
+    if (version > VERSION) {
+      throw new PlinthException(
+          Visible.line(OsText.of(file))
+              + " has format "
+              + version
+              + ", and this Plinth reads up to "
+              + VERSION
+              + ". Use the newer Plinth that wrote it.");
+    }
+    return new Header(
+        readText(in),
+        readText(in),
+        Instant.parse(readText(in)),
+        readText(in),
+        readText(in),
+        readList(in),
+        readList(in));
+  }
+
+  static void write(DataOutput out, Step step) throws IOException {
+    if (step instanceof Step.Made made) {
+      begin(out, 'A', made.path());
+    } else if (step instanceof Step.Removed removed) {
+      begin(out, 'D', removed.path());
+    } else if (step instanceof Step.Sealed sealed) {
+      begin(out, 'S', sealed.path());
+      out.writeInt(sealed.mode());
+      out.writeLong(sealed.version());
+    } else if (step instanceof Step.Kept kept) {
+      begin(out, 'K', kept.path());
+      write(out, kept.stamp());
+      writeText(out, kept.loss());
+    } else if (step instanceof Step.Moved moved) {
+      begin(out, 'R', moved.path());
+      writeText(out, moved.source());
+    } else if (step instanceof Step.Swapped swapped) {
+      begin(out, 'X', swapped.path());
+      writeText(out, swapped.source());
+    } else if (step instanceof Step.Skipped skipped) {
+      begin(out, 'O', skipped.path());
+    } else {
+      begin(out, 'E', "");
+    }
+  }
+
+  /** Leaves the input at a kept file's content, whose offset the caller supplies. */
+  static Step readStep(DataInput in, Path file, LongSupplier position) throws IOException {
+    byte tag = in.readByte();
+    String path = readText(in);
+    return switch (tag) {
+      case 'A' -> new Step.Made(path);
+      case 'D' -> new Step.Removed(path);
+      case 'S' -> new Step.Sealed(path, in.readInt(), in.readLong());
+      case 'K' -> {
+        Stamp stamp = readStamp(in);
+        String loss = readText(in);
+        yield new Step.Kept(path, stamp, file, position.getAsLong(), loss);
+      }
+      case 'R' -> new Step.Moved(readText(in), path);
+      case 'X' -> new Step.Swapped(readText(in), path);
+      case 'O' -> new Step.Skipped(path);
+      case 'E' -> new Step.Ended();
+      default -> throw new IOException("unknown step");
+    };
+  }
+
+  private static void begin(DataOutput out, char tag, String path) throws IOException {
+    out.writeByte(tag);
+    writeText(out, path);
+  }
+
+  private static void write(DataOutput out, Stamp stamp) throws IOException {
+    out.writeInt(stamp.mode());
+    out.writeLong(stamp.device());
+    out.writeLong(stamp.inode());
+    out.writeInt(stamp.links());
+    out.writeLong(stamp.size());
+    out.writeLong(stamp.modified());
+    out.writeLong(stamp.changed());
+  }
+
+  private static Stamp readStamp(DataInput in) throws IOException {
+    return new Stamp(
+        in.readInt(),
+        in.readLong(),
+        in.readLong(),
+        in.readInt(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong());
+  }
+
+  private static List<String> readList(DataInput in) throws IOException {
+    String joined = readText(in);
+    return joined.isEmpty() ? List.of() : List.of(joined.split("\0"));
+  }
+}

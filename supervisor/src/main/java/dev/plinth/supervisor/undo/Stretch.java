@@ -1,0 +1,154 @@
+package dev.plinth.supervisor.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.call.CallContext;
+import dev.plinth.supervisor.containment.FileChange;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.journal.JournalWriter;
+import dev.plinth.supervisor.journal.Step;
+import dev.plinth.supervisor.work.Assessor;
+import dev.plinth.supervisor.work.Author;
+import dev.plinth.supervisor.work.Stamp;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * A call's changes up to its end, or those of its background jobs from then on. Not thread-safe.
+ */
+final class Stretch {
+  private static final int MAX_LOSS_HINTS = 3;
+
+  private final CallContext call;
+  private final Author author;
+  private final Recording recording;
+  private final Set<String> inherited = new HashSet<>();
+  private int losses;
+  private boolean toldOfFailure;
+
+  Stretch(Nest nest, CallContext call, Assessor assessor) {
+    this.call = call;
+    author = new Author(assessor);
+    String subject = call.subject();
+    Header header =
+        new Header(
+            call.callId(),
+            call.sessionId(),
+            Instant.now(),
+            subject.length() > 200 ? subject.substring(0, 200) + "..." : subject,
+            OsText.of(call.workspace()),
+            call.files().layout().writable(),
+            List.of());
+    recording =
+        new Recording(new JournalWriter(nest, header), assessor, lost -> tell(header, lost));
+  }
+
+  int size() {
+    return recording.size();
+  }
+
+  /** {@code own} is false where what gets written is not the command's work. */
+  void before(FileChange change, boolean own) {
+    String path = change.path();
+    String touched = change.kind() == FileChange.Kind.CREATE ? change.source() : path;
+    if (touched == null || change.kind() == FileChange.Kind.EXCHANGE) {
+      return;
+    }
+    // For a new hard link that is the old name: a write through the new one changes it too.
+    recording.keep(touched);
+    if (change.directory()) {
+      return;
+    }
+    if (!own) {
+      author.forget(touched);
+    } else if (change.kind() == FileChange.Kind.DELETE) {
+      author.deleting(touched);
+    } else {
+      author.editing(touched);
+    }
+  }
+
+  void after(FileChange change, boolean own) {
+    String path = change.path();
+    String source = Objects.requireNonNullElse(change.source(), path);
+    switch (change.kind()) {
+      case CREATE -> {
+        recording.made(path);
+        if (own) {
+          author.created(path);
+        } else {
+          author.forget(path);
+        }
+      }
+      case DELETE -> {
+        recording.removed(path);
+        author.forget(path);
+      }
+      case RENAME -> {
+        // Renaming one name of a file over another succeeds and does nothing.
+        if (!Files.exists(OsText.path(source))) {
+          recording.moved(source, path);
+          author.moved(source, path, change.directory());
+        }
+      }
+      case EXCHANGE -> {
+        recording.swapped(source, path);
+        author.swapped(source, path);
+      }
+      case WRITE, METADATA -> {}
+    }
+  }
+
+  /** Leaves to the next stretch those of its files that are still open. */
+  void handOver(Set<String> open, Supplier<Stretch> next) {
+    for (String path : open) {
+      if (author.isWriting(path)) {
+        author.handOver(path, next.get().author);
+        next.get().inherited.add(path);
+      }
+    }
+  }
+
+  /** A file that changed after {@code end}, in nanoseconds, may have been changed by anyone. */
+  void seal(long end) {
+    recording.seal(path -> settle(path, end), false);
+    inherited.forEach(path -> settle(path, end));
+    author.finish();
+    tellOfFailure();
+  }
+
+  void tellOfFailure() {
+    String failure = recording.failure();
+    if (failure != null && !toldOfFailure) {
+      toldOfFailure = true;
+      call.hint("undo cannot take back all of this command: " + Visible.line(failure));
+    }
+  }
+
+  private Step.Sealed settle(String path, long end) {
+    Stamp left = Stamp.of(path);
+    if (left != null && left.hasContent() && left.changed() > end) {
+      author.settle(path, null);
+      return new Step.Sealed(path, left.mode(), 0);
+    }
+    author.settle(path, left);
+    return Step.Sealed.of(path, left);
+  }
+
+  private void tell(Header header, Step.Kept lost) {
+    if (recording.failure() != null) {
+      tellOfFailure();
+    } else if (++losses <= MAX_LOSS_HINTS) {
+      call.hint(
+          "undo could not keep " + header.show(lost.path()) + ": " + Visible.line(lost.loss()));
+    } else if (losses == MAX_LOSS_HINTS + 1) {
+      call.hint("undo could not keep further files; `plinth diff --stat` lists them");
+    }
+  }
+}

@@ -4,11 +4,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An environment whose names match in any letter case. */
 public record Variables(Map<String, String> all) {
+  private static final Pattern PUBLIC = Pattern.compile("(?i)\\w*(HOME|PATH|DIR|PROFILE|APPDATA|DRIVE)|TE?MP|SystemRoot|Program(Data|Files(\\(x86\\))?)|PUBLIC|OS|(USER|COMPUTER)NAME");
+
   public Variables {
     Map<String, String> folded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     folded.putAll(all);
@@ -17,6 +20,11 @@ public record Variables(Map<String, String> all) {
 
   public @Nullable String get(String name) {
     return all.get(name);
+  }
+
+  /** The value of a variable that names a place or the machine. Any other may hold a secret. */
+  public @Nullable String publicValue(String name) {
+    return PUBLIC.matcher(name).matches() ? get(name) : null;
   }
 
   public Variables with(String name, String value) {

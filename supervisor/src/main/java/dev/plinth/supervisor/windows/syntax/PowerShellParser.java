@@ -27,7 +27,7 @@ public final class PowerShellParser {
   private static final Pattern PARAMETER = Pattern.compile("[" + DASHES + "]([A-Za-z_?][\\w-]*+(?::|" + ENDS + "))");
   private static final Pattern ASSIGNMENT = Pattern.compile("(?:\\[[\\w.]+])?\\$[\\w:.{}]+[ \\t]*[-+*/%]?=");
   private static final Pattern VERBATIM = Pattern.compile("--%[ \\t]([^|\\r\\n]*)");
-  private static final Pattern HANDS_ON = Pattern.compile("(?i)(?:return|throw)[ \\t]");
+  private static final Pattern HANDS_ON = Pattern.compile("(?i)(?:return|throw|exit(?![ \\t]*+(?:\\d+|\\$LASTEXITCODE)?[ \\t]*(?:[;\\r\\n]|\\z)))(?![\\w-])");
   private static final Pattern KEYWORD = Pattern.compile("(?i)begin|break|catch|class|clean|configuration|continue|data|define|do|dynamicparam|else|elseif|end|enum|filter|finally|for|foreach|from|function|hidden|if|in|inlinescript|parallel|param|process|return|sequence|static|switch|throw|trap|try|until|using|var|while|workflow");
   private static final Pattern NAME = Pattern.compile("[A-Za-z_%?~/\\\\][\\w.:~/\\\\-]*|\\.\\.?[\\\\/][\\w.~/\\\\-]+");
   private static final Pattern FILE_METHOD = Pattern.compile("(?i)\\[(?:System\\.)?IO\\.(?:File|Directory)]::(?:Write|Append|Create|Delete|Move|Replace|Set|OpenWrite)\\w*\\([ \\t]*");
@@ -151,10 +151,7 @@ public final class PowerShellParser {
         words.add(member.known() ? new Token(member.text(), Token.Kind.LISTED) : member);
       }
     } else {
-      int start = source.at;
       words.add(source.word());
-      // PowerShell splits or rereads these: -a.b, -a'b', 0x10, 1kb.
-      doubtIf(source.since(start).matches("(?is)[" + DASHES + "](?!\\d+$|-$|-[a-z][\\w=./:%@+-]*$).+|[+.]?\\d[\\d.]*(e[-+]?\\d+|[dlnsuy]*([kmgtp]b)?)(?<!^\\d{1,9})|0[xb].*|0\\d+"), "PowerShell may read an argument as something other than its text");
     }
   }
 

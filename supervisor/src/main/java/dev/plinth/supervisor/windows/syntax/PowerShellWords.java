@@ -22,6 +22,9 @@ final class PowerShellWords {
   private static final String ESCAPED = "\0\007\b\033\f\n\r\t\013";
   private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([^}]*)}|([\\p{L}\\p{N}_?:]+|[$^]))");
 
+  /** Bare words that PowerShell may split, or take for a number: -a.b, ]a, 0x10, 1kb. */
+  private static final Pattern SURPRISING = Pattern.compile("(?is)(?!-\\d+$|--$|--[a-z][\\w=./:%@+-]*$|[1-9]\\d{0,8}$|0$)(?:[" + DASHES + "\\]`+!].*|\\.[$'\"].*|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?[dlnsuy]*(?:[kmgtp]b)?|0[xb].*)");
+
   private final String text;
   private final Variables variables;
   private final Runnable block;
@@ -73,6 +76,9 @@ final class PowerShellWords {
       value.known &= atEnd() || sees(ENDS_WORD + ">");
     } else {
       bare(value);
+      if (SURPRISING.matcher(since(start)).matches()) {
+        doubts.add("PowerShell may read a word as something other than its text");
+      }
     }
     if (!value.known) {
       doubts.add("it computes a value as it runs");

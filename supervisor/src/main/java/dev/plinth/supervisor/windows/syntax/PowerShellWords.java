@@ -23,7 +23,7 @@ final class PowerShellWords {
   private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([^}]*)}|([\\p{L}\\p{N}_?:]+|[$^]))");
 
   /** Bare words that PowerShell may split, or take for a number: -a.b, ]a, 0x10, 1kb. */
-  private static final Pattern SURPRISING = Pattern.compile("(?is)(?!-\\d+$|--$|--[a-z][\\w=./:%@+-]*$|[1-9]\\d{0,8}$|0$)(?:[" + DASHES + "\\]`+!].*|\\.[$'\"].*|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?[dlnsuy]*(?:[kmgtp]b)?|0[xb].*)");
+  private static final Pattern SURPRISING = Pattern.compile("(?is)(?!-\\d+$|--$|--[a-z][\\w=./:%@+-]*$|[1-9]\\d{0,8}$|0$)(?:[" + DASHES + "\\]`+!:].*|\\.[$'\"].*|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?[dlnsuy]*(?:[kmgtp]b)?|0[xb].*)");
 
   private final String text;
   private final Variables variables;

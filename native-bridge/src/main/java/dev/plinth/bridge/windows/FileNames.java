@@ -90,13 +90,14 @@ public final class FileNames {
     }
     char[] name = new char[Kernel32.MAX_TEXT];
     long search =
-        Kernel32.FindFirstFileNameW(new WString(VERBATIM + path), 0, new int[] {name.length}, name);
+        LinkCalls.FindFirstFileNameW(
+            new WString(VERBATIM + path), 0, new int[] {name.length}, name);
     WindowsException.check(search != Kernel32.INVALID_HANDLE_VALUE, "FindFirstFileName");
     try {
       List<String> names = new ArrayList<>();
       do {
         names.add(path.substring(0, DRIVE_LENGTH) + Native.toString(name));
-      } while (Kernel32.FindNextFileNameW(search, new int[] {name.length}, name));
+      } while (LinkCalls.FindNextFileNameW(search, new int[] {name.length}, name));
       WindowsException.check(
           WindowsException.lastWas(WindowsException.ERROR_HANDLE_EOF), "FindNextFileName");
       return names;
@@ -120,5 +121,16 @@ public final class FileNames {
         Kernel32.GetVolumePathNamesForVolumeNameW(
             new WString(VERBATIM + volume + "\\"), names, names.length, new int[1]);
     return mounted && names[0] != 0 ? Native.toString(names) : null;
+  }
+
+  /** Bound only when needed, since Wine lacks them. */
+  private static final class LinkCalls {
+    static {
+      Native.register("kernel32");
+    }
+
+    static native long FindFirstFileNameW(WString name, int flags, int[] length, char[] link);
+
+    static native boolean FindNextFileNameW(long search, int[] length, char[] link);
   }
 }

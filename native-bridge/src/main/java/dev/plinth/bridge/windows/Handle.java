@@ -1,20 +1,19 @@
 package dev.plinth.bridge.windows;
 
-import java.nio.file.Path;
-import com.sun.jna.WString;
-import  static dev.plinth.bridge.windows.Kernel32.CURRENT_PROCESS;
+import static dev.plinth.bridge.windows.Kernel32.CURRENT_PROCESS;
 
 import com.sun.jna.Memory;
 import com.sun.jna.WString;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** An owned kernel handle. */
 public final class Handle implements AutoCloseable {
   private static final int DUPLICATE_SAME_ACCESS = 2;
   private static final int FILE_APPEND_DATA_SYNCHRONIZE = 0x100004;
- private static final int OPEN_ALWAYS = 4;
- private static final int STD_INPUT_HANDLE = -10;
+  private static final int OPEN_ALWAYS = 4;
+  private static final int STD_INPUT_HANDLE = -10;
 
   private final AtomicLong value;
 
@@ -43,7 +42,16 @@ public final class Handle implements AutoCloseable {
 
   /** Opens a file, making it if need be, so that every write goes to its end. */
   public static Handle appendingTo(Path file) {
-    return from(Kernel32.CreateFileW(new WString(file.toString()), FILE_APPEND_DATA_SYNCHRONIZE, Kernel32.FILE_SHARE_ALL, 0, OPEN_ALWAYS, 0, 0), "CreateFile");
+    return from(
+        Kernel32.CreateFileW(
+            new WString(file.toString()),
+            FILE_APPEND_DATA_SYNCHRONIZE,
+            Kernel32.FILE_SHARE_ALL,
+            0,
+            OPEN_ALWAYS,
+            0,
+            0),
+        "CreateFile");
   }
 
   public static Handle nullDevice() {

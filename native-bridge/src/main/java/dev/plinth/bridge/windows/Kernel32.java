@@ -145,10 +145,6 @@ final class Kernel32 {
 
   static native long FindFirstFileW(WString name, Pointer data);
 
-  static native long FindFirstFileNameW(WString name, int flags, int[] length, char[] link);
-
-  static native boolean FindNextFileNameW(long search, int[] length, char[] link);
-
   static native boolean FindClose(long search);
 
   static native boolean GetFileInformationByHandle(long file, int[] information);

@@ -1,5 +1,6 @@
 package dev.plinth.bridge.windows;
 
+import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import com.sun.jna.platform.win32.Kernel32Util;
 
@@ -47,6 +48,11 @@ public final class WindowsException extends RuntimeException {
 
   @Override
   public String getMessage() {
-    return call + " failed with error " + code + ": " + Kernel32Util.formatMessage(code);
+    String failure = call + " failed with error " + code;
+    try {
+      return failure + ": " + Kernel32Util.formatMessage(code);
+    } catch (LastErrorException noTextForIt) {
+      return failure;
+    }
   }
 }

@@ -1,17 +1,19 @@
 package dev.plinth.bridge.windows;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 class CommandLinesTest {
   @Test
   void splitsAsTheCRuntimeDoes() {
-    assertThat(CommandLines.split("\"a b\" c\\\\d e\\\"f g\\\\\"h i\" \"\" \"j\"\"k\"")).containsExactly("a b", "c\\\\d", "e\"f", "g\\h i", "", "j\"k");
+    assertThat(CommandLines.split("\"a b\" c\\\\d e\\\"f g\\\\\"h i\" \"\" \"j\"\"k\""))
+        .containsExactly("a b", "c\\\\d", "e\"f", "g\\h i", "", "j\"k");
   }
 
   @Test
@@ -19,15 +21,27 @@ class CommandLinesTest {
     Random random = new Random(7);
     String alphabet = "a \t\\\"*%&\n";
     for (int round = 0; round < 5000; round++) {
-      List<String> argv = Stream.generate(() -> random.ints(random.nextInt(6), 0, alphabet.length()).mapToObj(i -> alphabet.substring(i, i + 1)).collect(Collectors.joining())).limit(3).toList();
+      List<String> argv =
+          Stream.generate(
+                  () ->
+                      random
+                          .ints(random.nextInt(6), 0, alphabet.length())
+                          .mapToObj(i -> alphabet.substring(i, i + 1))
+                          .collect(Collectors.joining()))
+              .limit(3)
+              .toList();
       assertThat(CommandLines.split(CommandLines.join(argv))).isEqualTo(argv);
     }
   }
 
   @Test
   void aBatchFilesArgumentsNeverLeaveTheirQuotation() {
-    assertThat(CommandLines.forBatchFile("C:\\a b.cmd", List.of("-x", "\"&calc", "%OS%", "dir \\", "")))
-        .isEqualTo("\"C:\\a b.cmd\" -x \"\"\"&calc\" \"%PLINTH_PERCENT%OS%PLINTH_PERCENT%\" \"dir \\\\\" \"\"");
-    assertThatIllegalArgumentException().isThrownBy(() -> CommandLines.forBatchFile("a.cmd", List.of("x\ny")));
+    assertThat(
+            CommandLines.forBatchFile(
+                "C:\\a b.cmd", List.of("-x", "\"&calc", "%OS%", "dir \\", "")))
+        .isEqualTo(
+            "\"C:\\a b.cmd\" -x \"\"\"&calc\" \"%PLINTH_PERCENT%OS%PLINTH_PERCENT%\" \"dir \\\\\" \"\"");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> CommandLines.forBatchFile("a.cmd", List.of("x\ny")));
   }
 }

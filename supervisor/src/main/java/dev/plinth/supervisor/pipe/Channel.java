@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.pipe;
 
+import dev.plinth.bridge.windows.NamedPipe;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import dev.plinth.bridge.windows.NamedPipe;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 
 /** Frames on a pipe. Its name holds the build, so both ends always speak the same protocol. */
 final class Channel {
@@ -47,6 +47,12 @@ final class Channel {
       this(kind, 0, number, ByteBuffer.allocate(0));
     }
 
+    byte[] bytes() {
+      byte[] bytes = new byte[body.remaining()];
+      body.duplicate().get(bytes);
+      return bytes;
+    }
+
     Frame reply(int answer, byte[] bytes) {
       return new Frame(Kind.REPLY, id, answer, ByteBuffer.wrap(bytes));
     }
@@ -56,7 +62,8 @@ final class Channel {
     byte[] kind = frame.kind().name().getBytes(StandardCharsets.US_ASCII);
     ByteBuffer bytes = ByteBuffer.allocate(14 + kind.length + frame.body().remaining());
     bytes.putShort((short) kind.length).put(kind).putInt(frame.id()).putInt(frame.number());
-    out.write(bytes.putInt(frame.body().remaining()).put(frame.body()).array());
+    bytes.putInt(frame.body().remaining()).put(frame.body());
+    out.write(bytes.array());
   }
 
   Frame receive() throws IOException {

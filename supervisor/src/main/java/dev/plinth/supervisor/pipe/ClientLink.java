@@ -1,16 +1,16 @@
 package dev.plinth.supervisor.pipe;
 
-import java.util.concurrent.CancellationException;
-import  java.io.IOException;
+import dev.plinth.supervisor.pipe.Channel.Frame;
+import dev.plinth.supervisor.pipe.Channel.Kind;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import dev.plinth.supervisor.pipe.Channel.Frame;
-import dev.plinth.supervisor.pipe.Channel.Kind;
 
 /** The supervisor's calls to one client. Any number may wait at once. */
 final class ClientLink {
@@ -103,7 +103,10 @@ final class ClientLink {
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
         for (int at = 0; at < length; at += Channel.MAX_BODY) {
-          call(Kind.WRITE, stream, ByteBuffer.wrap(bytes, offset + at, Math.min(length - at, Channel.MAX_BODY)));
+          call(
+              Kind.WRITE,
+              stream,
+              ByteBuffer.wrap(bytes, offset + at, Math.min(length - at, Channel.MAX_BODY)));
         }
       }
     };

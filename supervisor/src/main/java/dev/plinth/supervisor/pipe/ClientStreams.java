@@ -1,28 +1,33 @@
 package dev.plinth.supervisor.pipe;
 
+import dev.plinth.bridge.windows.Console;
+import dev.plinth.bridge.windows.Handle;
+import dev.plinth.supervisor.pipe.Channel.Frame;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.bridge.windows.Console;
-import dev.plinth.bridge.windows.Handle;
-import dev.plinth.supervisor.pipe.Channel.Frame;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CodingErrorAction;
 
 /** Does for the supervisor what only the client can: use its own streams and console. */
 final class ClientStreams implements AutoCloseable {
   private static final byte[] NOTHING = new byte[0];
 
-  private final List<Request.Stream> streams = IntStream.range(0, 3).mapToLong(Handle::standard).mapToObj(handle -> new Request.Stream(handle, Console.isConsole(handle))).toList();
-  private final CharsetDecoder decoder = StandardCharsets.UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
+  private final List<Request.Stream> streams =
+      IntStream.range(0, 3)
+          .mapToLong(Handle::standard)
+          .mapToObj(handle -> new Request.Stream(handle, Console.isConsole(handle)))
+          .toList();
+  private final CharsetDecoder decoder =
+      StandardCharsets.UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
 
   /** The start of a character that the last write to the console cut in two. */
   private ByteBuffer unfinished = ByteBuffer.allocate(0);
@@ -42,8 +47,8 @@ final class ClientStreams implements AutoCloseable {
         int count = System.in.read(buffer);
         return frame.reply(count, Arrays.copyOf(buffer, Math.max(count, 0)));
       }
-      case WRITE -> write(frame.number(), frame.body().array());
-      case SHOW -> show(frame.body().array());
+      case WRITE -> write(frame.number(), frame.bytes());
+      case SHOW -> show(frame.bytes());
       case BEGIN_DIALOGUE -> {
         console().discardTypedKeys();
         answer = console().columns() | console().rows() << 16;
@@ -64,7 +69,11 @@ final class ClientStreams implements AutoCloseable {
   }
 
   private synchronized void show(byte[] bytes) {
-    unfinished = ByteBuffer.allocate(unfinished.remaining() + bytes.length).put(unfinished).put(bytes).flip();
+    unfinished =
+        ByteBuffer.allocate(unfinished.remaining() + bytes.length)
+            .put(unfinished)
+            .put(bytes)
+            .flip();
     CharBuffer text = CharBuffer.allocate(unfinished.remaining());
     decoder.decode(unfinished, text, false);
     console().write(text.flip().toString());

@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.pipe;
 
 import dev.plinth.supervisor.approval.PersonTerminal;
+import dev.plinth.supervisor.pipe.Channel.Kind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import dev.plinth.supervisor.pipe.Channel.Kind;
 
 /** A prompt on a client's console. */
 final class ConsoleDialogue implements PersonTerminal.Dialogue {
@@ -47,7 +47,10 @@ final class ConsoleDialogue implements PersonTerminal.Dialogue {
     return typed.hasRemaining() ? Byte.toUnsignedInt(typed.get()) : NOTHING_YET;
   }
 
-  /** Echoes a key, and returns the line if the key ends it. A console's own editing cannot be given up. */
+  /**
+   * Echoes a key, and returns the line if the key ends it. A console's own editing cannot be given
+   * up.
+   */
   private String edit(char key) throws IOException {
     if (key == '\r' || key == '\n') {
       write("\n");

@@ -1,6 +1,9 @@
 package dev.plinth.supervisor.pipe;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -9,12 +12,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 
 /** What the client was given. */
-record Request(List<String> arguments, Map<String, String> environment, String directory, List<Stream> streams) {
+record Request(
+    List<String> arguments,
+    Map<String, String> environment,
+    String directory,
+    List<Stream> streams) {
   /** A standard stream: its handle in the client, or zero. */
   record Stream(long handle, boolean console) {}
 
@@ -22,7 +26,11 @@ record Request(List<String> arguments, Map<String, String> environment, String d
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     write(out, arguments);
-    write(out, environment.entrySet().stream().flatMap(entry -> List.of(entry.getKey(), entry.getValue()).stream()).toList());
+    write(
+        out,
+        environment.entrySet().stream()
+            .flatMap(entry -> List.of(entry.getKey(), entry.getValue()).stream())
+            .toList());
     write(out, List.of(directory));
     for (Stream stream : streams) {
       out.writeLong(stream.handle());
@@ -31,8 +39,8 @@ record Request(List<String> arguments, Map<String, String> environment, String d
     return ByteBuffer.wrap(bytes.toByteArray());
   }
 
-  static Request decode(ByteBuffer body) throws IOException {
-    DataInputStream in = new DataInputStream(new ByteArrayInputStream(body.array()));
+  static Request decode(byte[] body) throws IOException {
+    DataInputStream in = new DataInputStream(new ByteArrayInputStream(body));
     List<String> arguments = read(in);
     Map<String, String> environment = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Iterator<String> pairs = read(in).iterator(); pairs.hasNext(); ) {

@@ -1,18 +1,18 @@
 package dev.plinth.supervisor.wsl;
 
-import dev.plinth.profiles.PlinthException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.Handle;
 import dev.plinth.bridge.windows.Job;
 import dev.plinth.bridge.windows.ProcessStart;
 import dev.plinth.bridge.windows.WindowsProcess;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.windows.launch.Executable;
 import dev.plinth.supervisor.windows.launch.Variables;
 import dev.plinth.supervisor.windows.paths.WindowsPaths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs a request through wsl.exe, on this process's own streams. */
 public final class Passthrough {
@@ -37,7 +37,8 @@ public final class Passthrough {
       // wsl.exe shares the console, and passes Ctrl-C on by itself.
       Console.onInterrupt(() -> {});
       List<Long> streams = IntStream.range(0, 3).mapToObj(Handle::standard).toList();
-      try (WindowsProcess wsl = start(survey.translated().get(0), arguments, shared(), streams, job)) {
+      try (WindowsProcess wsl =
+          start(survey.translated().get(0), arguments, shared(), streams, job)) {
         return wsl.waitFor();
       }
     }
@@ -45,7 +46,13 @@ public final class Passthrough {
 
   private Survey survey(Job job) {
     try (Handle.Pipe pipe = Handle.Pipe.create();
-        WindowsProcess wsl = start("~", Survey.command(request.windowsPaths()), variables.with("WSL_UTF8", "1"), List.of(0L, pipe.writer().value(), pipe.writer().value()), job)) {
+        WindowsProcess wsl =
+            start(
+                "~",
+                Survey.command(request.windowsPaths()),
+                variables.with("WSL_UTF8", "1"),
+                List.of(0L, pipe.writer().value(), pipe.writer().value()),
+                job)) {
       byte[] output = pipe.drain();
       return Survey.read(wsl.waitFor(), output, request.windowsPaths());
     }
@@ -53,11 +60,22 @@ public final class Passthrough {
 
   /** The environment, with Plinth's own variables added to those that WSL hands over. */
   private Variables shared() {
-    List<String> names = Stream.concat(Stream.ofNullable(variables.get("WSLENV")), Stream.of("PLINTH_SESSION", "NO_COLOR").filter(name -> variables.get(name) != null).map(name -> name + "/u")).toList();
+    List<String> names =
+        Stream.concat(
+                Stream.ofNullable(variables.get("WSLENV")),
+                Stream.of("PLINTH_SESSION", "NO_COLOR")
+                    .filter(name -> variables.get(name) != null)
+                    .map(name -> name + "/u"))
+            .toList();
     return names.isEmpty() ? variables : variables.with("WSLENV", String.join(":", names));
   }
 
-  private WindowsProcess start(String linuxDirectory, List<String> command, Variables environment, List<Long> streams, Job job) {
+  private WindowsProcess start(
+      String linuxDirectory,
+      List<String> command,
+      Variables environment,
+      List<Long> streams,
+      Job job) {
     List<String> argv = new ArrayList<>(List.of("wsl.exe"));
     if (request.distribution() != null) {
       argv.addAll(List.of("--distribution", request.distribution()));
@@ -70,6 +88,8 @@ public final class Passthrough {
     if (wsl == null) {
       throw new PlinthException("wsl.exe is not on PATH. Install WSL2 with: wsl --install");
     }
-    return new ProcessStart(wsl.program(), wsl.commandLine(), wsl.environment(), neutral, streams, List.of(job)).onOwnConsole();
+    return new ProcessStart(
+            wsl.program(), wsl.commandLine(), wsl.environment(), neutral, streams, List.of(job))
+        .onOwnConsole();
   }
 }

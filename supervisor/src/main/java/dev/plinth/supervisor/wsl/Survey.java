@@ -5,6 +5,7 @@ import dev.plinth.supervisor.host.Visible;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * What a distribution tells about itself before a call is handed over. Asking first keeps wsl.exe's
  * own errors out of the command's streams and exit code.
@@ -13,7 +14,9 @@ import java.util.stream.Stream;
  * @param translated each Windows path that was asked about, as a Linux path
  */
 record Survey(String searchPath, String plinth, List<String> translated) {
-  /** Its lines are marked, as a login shell may print others. A Windows folder's plinth is skipped. */
+  /**
+   * Its lines are marked, as a login shell may print others. A Windows folder's plinth is skipped.
+   */
   private static final String SCRIPT =
       """
       tell() { printf '\\nplinth-%s:%s\\n' "$1" "$2"; };
@@ -39,17 +42,31 @@ record Survey(String searchPath, String plinth, List<String> translated) {
     if (status != 0 || translated.size() != windowsPaths.size()) {
       // wsl.exe's own messages are UTF-16 unless it honours WSL_UTF8, and they are localised.
       String said = text.indexOf('\0') < 0 ? text : new String(output, StandardCharsets.UTF_16LE);
-      throw new PlinthException("WSL did not start the distribution (" + Visible.line(said.replace("\uFEFF", "").strip().replaceAll("\\s+", " ")) + "). wsl --list --verbose shows what is installed.");
+      throw new PlinthException(
+          "WSL did not start the distribution ("
+              + Visible.line(said.replace("\uFEFF", "").strip().replaceAll("\\s+", " "))
+              + "). wsl --list --verbose shows what is installed.");
     }
     String name = Visible.line(first(text, "name"));
     if (first(text, "kernel").endsWith("-Microsoft")) {
-      throw new PlinthException(name + " runs under WSL1, which has no Linux kernel to contain commands. Convert it with: wsl --set-version " + name + " 2");
+      throw new PlinthException(
+          name
+              + " runs under WSL1, which has no Linux kernel to contain commands. Convert it with: wsl --set-version "
+              + name
+              + " 2");
     }
     if (first(text, "program").isEmpty()) {
-      throw new PlinthException("Plinth is not installed inside " + name + ". Install its Linux build there, and put plinth on the PATH in ~/.profile.");
+      throw new PlinthException(
+          "Plinth is not installed inside "
+              + name
+              + ". Install its Linux build there, and put plinth on the PATH in ~/.profile.");
     }
     if (translated.contains("")) {
-      throw new PlinthException(Visible.line(windowsPaths.get(translated.indexOf(""))) + " has no path inside " + name + ". Mount its drive there, or use another folder.");
+      throw new PlinthException(
+          Visible.line(windowsPaths.get(translated.indexOf("")))
+              + " has no path inside "
+              + name
+              + ". Mount its drive there, or use another folder.");
     }
     return new Survey(first(text, "path"), first(text, "program"), translated);
   }
@@ -60,6 +77,9 @@ record Survey(String searchPath, String plinth, List<String> translated) {
 
   private static List<String> values(String text, String key) {
     String mark = "plinth-" + key + ":";
-    return text.lines().filter(line -> line.startsWith(mark)).map(line -> line.substring(mark.length())).toList();
+    return text.lines()
+        .filter(line -> line.startsWith(mark))
+        .map(line -> line.substring(mark.length()))
+        .toList();
   }
 }

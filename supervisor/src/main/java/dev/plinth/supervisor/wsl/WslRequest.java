@@ -2,6 +2,7 @@ package dev.plinth.supervisor.wsl;
 
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.windows.paths.PathSyntax;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -12,7 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.windows.paths.PathSyntax;
 
 /**
  * A command line that belongs inside WSL. Reading it touches no disk and no share.
@@ -22,25 +22,34 @@ import dev.plinth.supervisor.windows.paths.PathSyntax;
  * @param arguments what the Plinth inside gets, once paths are translated
  * @param paths the positions of the arguments that are absolute Windows paths
  */
-public record WslRequest(@Nullable String distribution, String directory, List<String> arguments, List<Integer> paths) {
-  private static final Pattern WSL_SHARE = Pattern.compile("(?is)\\\\\\\\wsl(?:\\$|\\.localhost)\\\\([^\\\\]+)(\\\\.*)?");
+public record WslRequest(
+    @Nullable String distribution, String directory, List<String> arguments, List<Integer> paths) {
+  private static final Pattern WSL_SHARE =
+      Pattern.compile("(?is)\\\\\\\\wsl(?:\\$|\\.localhost)\\\\([^\\\\]+)(\\\\.*)?");
 
   /** These follow their workspace, whose sessions and records are kept inside. */
-  private static final Set<String> FOLLOWERS = Set.of("run", "check", "session", "status", "mode", "plan", "approve", "grants", "log", "diff", "undo", "doctor");
+  private static final Set<String> FOLLOWERS =
+      Set.of(
+          "run", "check", "session", "status", "mode", "plan", "approve", "grants", "log", "diff",
+          "undo", "doctor");
 
-  private static final Set<String> PATH_OPTIONS = Set.of("--workspace", "--report", "--profile", "--read", "--write");
-  private static final Set<String> TEXT_OPTIONS = Set.of("-c", "--mode", "--session", "--timeout", "--fetch");
+  private static final Set<String> PATH_OPTIONS =
+      Set.of("--workspace", "--report", "--profile", "--read", "--write");
+  private static final Set<String> TEXT_OPTIONS =
+      Set.of("-c", "--mode", "--session", "--timeout", "--fetch");
 
   /**
    * Null if the call stays on Windows.
    *
    * @param unmapped gives the UNC form of a path on a mapped drive
    */
-  public static @Nullable WslRequest of(List<String> words, String directory, UnaryOperator<String> unmapped) {
+  public static @Nullable WslRequest of(
+      List<String> words, String directory, UnaryOperator<String> unmapped) {
     if (words.isEmpty() || !FOLLOWERS.contains(words.get(0))) {
       return null;
     }
-    Reading reading = new Reading(spelling -> unmapped.apply(PathSyntax.parse(spelling, directory).path()));
+    Reading reading =
+        new Reading(spelling -> unmapped.apply(PathSyntax.parse(spelling, directory).path()));
     reading.read(words);
     String here = unmapped.apply(directory);
     String workspace = reading.workspace == null ? here : reading.workspace;
@@ -63,12 +72,20 @@ public record WslRequest(@Nullable String distribution, String directory, List<S
 
   private void check() {
     if (distribution != null && !distribution.matches("\\w[\\w.-]*")) {
-      throw new PlinthException("\"" + Visible.line(distribution) + "\" is not the name of a WSL distribution. wsl --list shows them.");
+      throw new PlinthException(
+          "\""
+              + Visible.line(distribution)
+              + "\" is not the name of a WSL distribution. wsl --list shows them.");
     }
     for (String path : windowsPaths()) {
       String owner = ownerOf(path);
       if (path.startsWith("\\") && (owner == null || !owner.equalsIgnoreCase(distribution))) {
-        throw new PlinthException(Visible.line(path) + " cannot be reached from that WSL distribution. " + (owner == null ? "Use a path on a drive or inside it." : "Use --wsl=" + Visible.line(owner) + " for it."));
+        throw new PlinthException(
+            Visible.line(path)
+                + " cannot be reached from that WSL distribution. "
+                + (owner == null
+                    ? "Use a path on a drive or inside it."
+                    : "Use --wsl=" + Visible.line(owner) + " for it."));
       }
     }
   }
@@ -95,7 +112,9 @@ public record WslRequest(@Nullable String distribution, String directory, List<S
       Deque<String> rest = new ArrayDeque<>(words);
       boolean run = words.get(0).equals("run");
       arguments.add(rest.pop());
-      while (!rest.isEmpty() && !rest.peek().equals("--") && (!run || rest.peek().startsWith("-"))) {
+      while (!rest.isEmpty()
+          && !rest.peek().equals("--")
+          && (!run || rest.peek().startsWith("-"))) {
         String word = rest.pop();
         String name = word.replaceFirst("(?s)=.*", "");
         String joined = word.equals(name) ? null : word.substring(name.length() + 1);
@@ -117,7 +136,8 @@ public record WslRequest(@Nullable String distribution, String directory, List<S
     private void pathOption(String name, String value) {
       arguments.add(name);
       // A profile's bare name means the same inside, and so does a Linux path.
-      if (value.matches("(?s)(/[^/]|~).*") || (name.equals("--profile") && !value.matches("(?s).*[\\\\/:].*"))) {
+      if (value.matches("(?s)(/[^/]|~).*")
+          || (name.equals("--profile") && !value.matches("(?s).*[\\\\/:].*"))) {
         arguments.add(value);
         return;
       }

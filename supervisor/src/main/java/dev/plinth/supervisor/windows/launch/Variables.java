@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An environment whose names match in any letter case. */
 public record Variables(Map<String, String> all) {
-  private static final Pattern PUBLIC = Pattern.compile("(?i)\\w*(HOME|PATH|DIR|PROFILE|APPDATA|DRIVE)|TE?MP|SystemRoot|Program(Data|Files(\\(x86\\))?)|PUBLIC|OS|(USER|COMPUTER)NAME");
+  private static final Pattern PUBLIC =
+      Pattern.compile(
+          "(?i)\\w*(HOME|PATH|DIR|PROFILE|APPDATA|DRIVE)|TE?MP|SystemRoot|Program(Data|Files(\\(x86\\))?)|PUBLIC|OS|(USER|COMPUTER)NAME");
 
   public Variables {
     Map<String, String> folded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -46,7 +46,7 @@ public interface Drives {
     public List<String> hardLinks(String path) throws IOException {
       try {
         return FileNames.hardLinks(path);
-      } catch (WindowsException e) {
+      } catch (WindowsException | LinkageError e) {
         throw new IOException(e.getMessage(), e);
       }
     }

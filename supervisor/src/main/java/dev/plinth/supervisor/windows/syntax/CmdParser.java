@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.windows.syntax;
 
+import dev.plinth.bridge.windows.CommandLines;
+import dev.plinth.supervisor.windows.launch.Variables;
+import dev.plinth.supervisor.windows.syntax.Statement.Link;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -7,17 +10,18 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.bridge.windows.CommandLines;
-import dev.plinth.supervisor.windows.launch.Variables;
-import dev.plinth.supervisor.windows.syntax.Statement.Link;
 
 /** Reads one line as {@code cmd /c} does. */
 public final class CmdParser {
   private static final String SEPARATORS = " \t,;=";
   private static final String WORD = "(?:\"[^\"]*+\"|[^\\s\"=&|<>()])++";
-  private static final Pattern CONDITION = Pattern.compile("(?i)if\\s+(?:/i\\s+)?(?:not\\s+)?(?:(?:exist|defined|errorlevel|cmdextversion)\\s+W|W\\s*==\\s*W|W\\s+(?:equ|neq|lss|leq|gtr|geq)\\s+W)|else(?=[\\s(])".replace("W", WORD));
+  private static final Pattern CONDITION =
+      Pattern.compile(
+          "(?i)if\\s+(?:/i\\s+)?(?:not\\s+)?(?:(?:exist|defined|errorlevel|cmdextversion)\\s+W|W\\s*==\\s*W|W\\s+(?:equ|neq|lss|leq|gtr|geq)\\s+W)|else(?=[\\s(])"
+              .replace("W", WORD));
   private static final Pattern LOOP = Pattern.compile("(?i)for\\s[^(]*\\((.*?)\\)\\s*do(?=[\\s(])");
-  private static final Pattern REDIRECTION = Pattern.compile("(?:(?<![^\\s,;=&|()\"])\\d)?(>>?|<)(&\\d)?");
+  private static final Pattern REDIRECTION =
+      Pattern.compile("(?:(?<![^\\s,;=&|()\"])\\d)?(>>?|<)(&\\d)?");
   private static final Pattern OPERAND = Pattern.compile("(?:\"[^\"]*+\"?|[^ \\t,;=\"])++");
 
   private final String line;
@@ -40,8 +44,12 @@ public final class CmdParser {
   }
 
   private void readLine() {
-    doubtIf(line.indexOf(Percents.UNKNOWN) >= 0 || line.matches("(?s).*![^\\s!]+!.*"), "it uses a variable");
-    doubtIf(line.matches("(?s).*[\\p{Cc}\\p{Z}\u00ff&&[^ \\t\\x00]].*"), "it holds a control character or an unusual space");
+    doubtIf(
+        line.indexOf(Percents.UNKNOWN) >= 0 || line.matches("(?s).*![^\\s!]+!.*"),
+        "it uses a variable");
+    doubtIf(
+        line.matches("(?s).*[\\p{Cc}\\p{Z}\u00ff&&[^ \\t\\x00]].*"),
+        "it holds a control character or an unusual space");
     Link link = Link.ALWAYS;
     while (at < line.length()) {
       char next = line.charAt(at);
@@ -124,9 +132,16 @@ public final class CmdParser {
       String rest = command.substring(end);
       words.add(token(command.substring(name.start(), end).replace("\"", "")));
       CommandLines.split(rest).forEach(word -> words.add(token(word)));
-      OPERAND.matcher(rest).results().forEach(operand -> operands.add(token(operand.group().replace("\"", ""))));
-      doubtIf(name.group().matches("(?s).+\".+") || name.group().startsWith(":"), "a command's name is written in an unusual way");
-      doubtIf(rest.matches("(?s).*(\\\\\"|\\S\"\"|\"\"\\S).*"), "programs read its quotation marks in different ways");
+      OPERAND
+          .matcher(rest)
+          .results()
+          .forEach(operand -> operands.add(token(operand.group().replace("\"", ""))));
+      doubtIf(
+          name.group().matches("(?s).+\".+") || name.group().startsWith(":"),
+          "a command's name is written in an unusual way");
+      doubtIf(
+          rest.matches("(?s).*(\\\\\"|\\S\"\"|\"\"\\S).*"),
+          "programs read its quotation marks in different ways");
     }
     statements.add(new Statement(words, operands, reads, writes, link));
   }
@@ -158,7 +173,9 @@ public final class CmdParser {
   }
 
   private boolean endsCommand() {
-    return at == line.length() || "&|\n".indexOf(line.charAt(at)) >= 0 || (depth > 0 && line.charAt(at) == ')');
+    return at == line.length()
+        || "&|\n".indexOf(line.charAt(at)) >= 0
+        || (depth > 0 && line.charAt(at) == ')');
   }
 
   private void readAgain(String text) {
@@ -172,8 +189,12 @@ public final class CmdParser {
 
   private Token token(String text) {
     // A loop's variable is one letter after a percent sign.
-    boolean unknown = text.indexOf(Percents.UNKNOWN) >= 0 || text.matches("(?s).*![^\\s!]+!.*") || (branching && text.contains("%"));
-    return new Token(text.replace(Percents.UNKNOWN, '%'), unknown ? Token.Kind.UNKNOWN : Token.Kind.LITERAL);
+    boolean unknown =
+        text.indexOf(Percents.UNKNOWN) >= 0
+            || text.matches("(?s).*![^\\s!]+!.*")
+            || (branching && text.contains("%"));
+    return new Token(
+        text.replace(Percents.UNKNOWN, '%'), unknown ? Token.Kind.UNKNOWN : Token.Kind.LITERAL);
   }
 
   private @Nullable Matcher lookingAt(Pattern pattern) {

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.windows.syntax;
 
 import java.util.List;
+
 /**
  * The commands that are visible in a text.
  *

@@ -1,14 +1,18 @@
 package dev.plinth.supervisor.windows.syntax;
 
-import java.util.regex.Pattern;
 import dev.plinth.supervisor.windows.launch.Variables;
+import java.util.regex.Pattern;
 
-/** cmd's first pass, which replaces {@code %NAME%} in the whole line before it looks at anything. */
+/**
+ * cmd's first pass, which replaces {@code %NAME%} in the whole line before it looks at anything.
+ */
 final class Percents {
   /** Stands for a percent sign whose expansion is unknown. */
   static final char UNKNOWN = '\0';
 
-  private static final Pattern COMPUTED = Pattern.compile("(?i)DATE|TIME|RANDOM|ERRORLEVEL|CMD\\w+|HIGHESTNUMANODENUMBER|PROMPT|COMSPEC|PATHEXT|CD|PLINTH_\\w+|__\\w+|=.*|.*:(~|.*=).*");
+  private static final Pattern COMPUTED =
+      Pattern.compile(
+          "(?i)DATE|TIME|RANDOM|ERRORLEVEL|CMD\\w+|HIGHESTNUMANODENUMBER|PROMPT|COMSPEC|PATHEXT|CD|PLINTH_\\w+|__\\w+|=.*|.*:(~|.*=).*");
 
   private Percents() {}
 
@@ -21,12 +25,16 @@ final class Percents {
         break;
       }
       String name = line.substring(open + 1, close);
-      String value = name.equalsIgnoreCase("CD") && variables.get(name) == null ? directory : variables.publicValue(name);
+      String value =
+          name.equalsIgnoreCase("CD") && variables.get(name) == null
+              ? directory
+              : variables.publicValue(name);
       expanded.append(line, at, open);
       at = close + 1;
       if (value != null && !value.contains("%")) {
         expanded.append(value);
-      } else if (COMPUTED.matcher(name).matches() || variables.get(name.replaceFirst(":.*", "")) != null) {
+      } else if (COMPUTED.matcher(name).matches()
+          || variables.get(name.replaceFirst(":.*", "")) != null) {
         expanded.append(UNKNOWN).append(name).append(UNKNOWN);
       } else {
         // An unset name stays, and its closing sign may open the next one.

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.windows.syntax;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import java.nio.charset.CharacterCodingException;
-import java.util.Base64;
 
 /**
  * The arguments of powershell or pwsh.
@@ -16,9 +16,12 @@ import java.util.Base64;
  */
 public record PowerShellCall(@Nullable String text, boolean plain) {
   /** An option takes any abbreviation from the marked length on. */
-  private static final List<String> SWITCHES = List.of("nop|rofile", "noni|nteractive", "nol|ogo", "sta|", "mta|");
+  private static final List<String> SWITCHES =
+      List.of("nop|rofile", "noni|nteractive", "nol|ogo", "sta|", "mta|");
 
-  private static final List<String> SETTINGS = List.of("ex|ecutionpolicy", "ep|", "o|utputformat", "of|", "inp|utformat", "if|", "w|indowstyle");
+  private static final List<String> SETTINGS =
+      List.of(
+          "ex|ecutionpolicy", "ep|", "o|utputformat", "of|", "inp|utformat", "if|", "w|indowstyle");
 
   /** {@code textFirst} is for Windows PowerShell, whose first operand is a command, not a file. */
   public static PowerShellCall of(List<String> arguments, boolean textFirst) {
@@ -30,14 +33,22 @@ public record PowerShellCall(@Nullable String text, boolean plain) {
       if (option.equals(word)) {
         // After an unknown option, this may be its value.
         if (plain) {
-          return new PowerShellCall(textFirst ? String.join(" ", arguments.subList(i, arguments.size())) : null, true);
+          return new PowerShellCall(
+              textFirst ? String.join(" ", arguments.subList(i, arguments.size())) : null, true);
         }
       } else if (isOneOf(option, List.of("c|ommand"))) {
         boolean fromInput = rest.isEmpty() || rest.get(0).equals("-");
         return new PowerShellCall(fromInput ? null : String.join(" ", rest), plain);
       } else if (isOneOf(option, List.of("e|ncodedcommand", "ec|")) && !rest.isEmpty()) {
         PowerShellCall after = of(rest.subList(1, rest.size()), textFirst);
-        return new PowerShellCall(decode(rest.get(0)), plain && after.plain && after.text == null && rest.stream().skip(1).noneMatch(later -> later.matches("(?i)\\W+[cef](?![xp]).*")));
+        return new PowerShellCall(
+            decode(rest.get(0)),
+            plain
+                && after.plain
+                && after.text == null
+                && rest.stream()
+                    .skip(1)
+                    .noneMatch(later -> later.matches("(?i)\\W+[cef](?![xp]).*")));
       } else if (isOneOf(option, List.of("f|ile"))) {
         return new PowerShellCall(null, false);
       } else if (isOneOf(option, SETTINGS)) {
@@ -50,7 +61,10 @@ public record PowerShellCall(@Nullable String text, boolean plain) {
   }
 
   private static boolean isOneOf(String option, List<String> names) {
-    return names.stream().anyMatch(name -> option.length() >= name.indexOf('|') && name.replace("|", "").startsWith(option));
+    return names.stream()
+        .anyMatch(
+            name ->
+                option.length() >= name.indexOf('|') && name.replace("|", "").startsWith(option));
   }
 
   private static @Nullable String decode(String encoded) {

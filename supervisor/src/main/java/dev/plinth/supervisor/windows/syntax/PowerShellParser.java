@@ -1,17 +1,17 @@
 package dev.plinth.supervisor.windows.syntax;
 
-import dev.plinth.profiles.PlinthException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DASHES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DOUBLE_QUOTES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.SINGLE_QUOTES;
 
 import dev.plinth.bridge.windows.CommandLines;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.windows.launch.Variables;
 import dev.plinth.supervisor.windows.syntax.Statement.Link;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Understands pipelines of commands with literal arguments. Everything else is a doubt, though the
@@ -19,18 +19,29 @@ import dev.plinth.supervisor.windows.syntax.Statement.Link;
  */
 public final class PowerShellParser {
   private static final String ENDS = "(?=[\\s;|&)}]|\\z)";
-  private static final Pattern BLANK = Pattern.compile("(?:[ \\t]|`\\r?\\n|(?s:<#.*?#>)|#[^\\r\\n]*+)*+");
+  private static final Pattern BLANK =
+      Pattern.compile("(?:[ \\t]|`\\r?\\n|(?s:<#.*?#>)|#[^\\r\\n]*+)*+");
   private static final Pattern SEPARATOR = Pattern.compile("&&|\\|\\||[|;\\r\\n]");
   private static final Pattern REDIRECTION = Pattern.compile("[*1-6]?>(?:(&[12])|>)?");
   private static final Pattern NULL = Pattern.compile("(?i)\\$null" + ENDS);
-  private static final Pattern CONSTANT = Pattern.compile("(?i)\\$(?:true|false|LASTEXITCODE)" + ENDS);
-  private static final Pattern PARAMETER = Pattern.compile("[" + DASHES + "]([A-Za-z_?][\\w-]*+(?::|" + ENDS + "))");
-  private static final Pattern ASSIGNMENT = Pattern.compile("(?:\\[[\\w.]+])?\\$[\\w:.{}]+[ \\t]*[-+*/%]?=");
+  private static final Pattern CONSTANT =
+      Pattern.compile("(?i)\\$(?:true|false|LASTEXITCODE)" + ENDS);
+  private static final Pattern PARAMETER =
+      Pattern.compile("[" + DASHES + "]([A-Za-z_?][\\w-]*+(?::|" + ENDS + "))");
+  private static final Pattern ASSIGNMENT =
+      Pattern.compile("(?:\\[[\\w.]+])?\\$[\\w:.{}]+[ \\t]*[-+*/%]?=");
   private static final Pattern VERBATIM = Pattern.compile("--%[ \\t]([^|\\r\\n]*)");
-  private static final Pattern HANDS_ON = Pattern.compile("(?i)(?:return|throw|exit(?![ \\t]*+(?:\\d+|\\$LASTEXITCODE)?[ \\t]*(?:[;\\r\\n]|\\z)))(?![\\w-])");
-  private static final Pattern KEYWORD = Pattern.compile("(?i)begin|break|catch|class|clean|configuration|continue|data|define|do|dynamicparam|else|elseif|end|enum|filter|finally|for|foreach|from|function|hidden|if|in|inlinescript|parallel|param|process|return|sequence|static|switch|throw|trap|try|until|using|var|while|workflow");
-  private static final Pattern NAME = Pattern.compile("[A-Za-z_%?~/\\\\][\\w.:~/\\\\-]*|\\.\\.?[\\\\/][\\w.~/\\\\-]+");
-  private static final Pattern FILE_METHOD = Pattern.compile("(?i)\\[(?:System\\.)?IO\\.(?:File|Directory)]::(?:Write|Append|Create|Delete|Move|Replace|Set|OpenWrite)\\w*\\([ \\t]*");
+  private static final Pattern HANDS_ON =
+      Pattern.compile(
+          "(?i)(?:return|throw|exit(?![ \\t]*+(?:\\d+|\\$LASTEXITCODE)?[ \\t]*(?:[;\\r\\n]|\\z)))(?![\\w-])");
+  private static final Pattern KEYWORD =
+      Pattern.compile(
+          "(?i)begin|break|catch|class|clean|configuration|continue|data|define|do|dynamicparam|else|elseif|end|enum|filter|finally|for|foreach|from|function|hidden|if|in|inlinescript|parallel|param|process|return|sequence|static|switch|throw|trap|try|until|using|var|while|workflow");
+  private static final Pattern NAME =
+      Pattern.compile("[A-Za-z_%?~/\\\\][\\w.:~/\\\\-]*|\\.\\.?[\\\\/][\\w.~/\\\\-]+");
+  private static final Pattern FILE_METHOD =
+      Pattern.compile(
+          "(?i)\\[(?:System\\.)?IO\\.(?:File|Directory)]::(?:Write|Append|Create|Delete|Move|Replace|Set|OpenWrite)\\w*\\([ \\t]*");
 
   private final PowerShellWords source;
   private final List<Statement> statements = new ArrayList<>();
@@ -42,7 +53,9 @@ public final class PowerShellParser {
 
   public static Parsed parse(String text, Variables variables) {
     PowerShellParser parser = new PowerShellParser(text, variables);
-    parser.doubtIf(text.matches("(?s).*[\\p{Cc}\\p{Cf}\\p{Z}&&[^ \\t\\r\\n]].*"), "it holds a control character or an unusual space");
+    parser.doubtIf(
+        text.matches("(?s).*[\\p{Cc}\\p{Cf}\\p{Z}&&[^ \\t\\r\\n]].*"),
+        "it holds a control character or an unusual space");
     parser.doubtIf(text.matches("(?is).*#requires.*"), "#requires can load a module");
     parser.readStatements();
     return new Parsed(parser.statements, List.copyOf(parser.source.doubts));
@@ -50,7 +63,10 @@ public final class PowerShellParser {
 
   private void readBlock() {
     if (++depth > Parsed.MAX_DEPTH) {
-      throw new PlinthException("the PowerShell text nests more than " + Parsed.MAX_DEPTH + " deep. Put it in a script file.");
+      throw new PlinthException(
+          "the PowerShell text nests more than "
+              + Parsed.MAX_DEPTH
+              + " deep. Put it in a script file.");
     }
     source.at++;
     readStatements();
@@ -60,7 +76,9 @@ public final class PowerShellParser {
 
   private void readStatements() {
     Link link = Link.ALWAYS;
-    for (source.take(BLANK); !source.atEnd() && !(depth > 0 && source.sees(")}")); source.take(BLANK)) {
+    for (source.take(BLANK);
+        !source.atEnd() && !(depth > 0 && source.sees(")}"));
+        source.take(BLANK)) {
       Matcher separator = source.take(SEPARATOR);
       if (separator != null) {
         link =
@@ -126,9 +144,12 @@ public final class PowerShellParser {
     boolean expression = !called && (quoted || source.sees("$([{@!+,)}" + DASHES));
     Token name = source.word();
     // After a pipe, foreach is a command's alias.
-    boolean keyword = !called && link != Link.PIPED && KEYWORD.matcher(source.since(start)).matches();
+    boolean keyword =
+        !called && link != Link.PIPED && KEYWORD.matcher(source.since(start)).matches();
     doubtIf(keyword || (expression && !quoted), "it holds an expression, a branch or a loop");
-    doubtIf(!quoted && !expression && !NAME.matcher(source.since(start)).matches(), "a command's name is written in an unusual way");
+    doubtIf(
+        !quoted && !expression && !NAME.matcher(source.since(start)).matches(),
+        "a command's name is written in an unusual way");
     words.add(name);
     return !expression && !keyword;
   }
@@ -145,7 +166,12 @@ public final class PowerShellParser {
     } else if (source.sees(",")) {
       source.at++;
       source.take(BLANK);
-      doubtIf(endsStatement() || source.sees(",>" + DASHES) || words.size() < 2 || words.get(words.size() - 1).kind() == Token.Kind.PARAMETER, "a list is incomplete");
+      doubtIf(
+          endsStatement()
+              || source.sees(",>" + DASHES)
+              || words.size() < 2
+              || words.get(words.size() - 1).kind() == Token.Kind.PARAMETER,
+          "a list is incomplete");
       if (!endsStatement()) {
         Token member = source.word();
         words.add(member.known() ? new Token(member.text(), Token.Kind.LISTED) : member);

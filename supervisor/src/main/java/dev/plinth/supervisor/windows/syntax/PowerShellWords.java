@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.windows.syntax;
 
+import dev.plinth.supervisor.windows.launch.Variables;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Objects;
@@ -7,7 +8,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.windows.launch.Variables;
 
 /** A position in PowerShell text, and the reading of one word there. */
 final class PowerShellWords {
@@ -20,10 +20,15 @@ final class PowerShellWords {
   private static final String ENDS_WORD = " \t\r\n;|&,(){}";
   private static final String ESCAPES = "0abefnrtv";
   private static final String ESCAPED = "\0\007\b\033\f\n\r\t\013";
-  private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([^}]*)}|([\\p{L}\\p{N}_?:]+|[$^]))");
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\$(?:\\{([^}]*)}|([\\p{L}\\p{N}_?:]+|[$^]))");
 
   /** Bare words that PowerShell may split, or take for a number: -a.b, ]a, 0x10, 1kb. */
-  private static final Pattern SURPRISING = Pattern.compile("(?is)(?!-\\d+$|--$|--[a-z][\\w=./:%@+-]*$|[1-9]\\d{0,8}$|0$)(?:[" + DASHES + "\\]`+!:].*|\\.[$'\"].*|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?[dlnsuy]*(?:[kmgtp]b)?|0[xb].*)");
+  private static final Pattern SURPRISING =
+      Pattern.compile(
+          "(?is)(?!-\\d+$|--$|--[a-z][\\w=./:%@+-]*$|[1-9]\\d{0,8}$|0$)(?:["
+              + DASHES
+              + "\\]`+!:].*|\\.[$'\"].*|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?[dlnsuy]*(?:[kmgtp]b)?|0[xb].*)");
 
   private final String text;
   private final Variables variables;
@@ -83,7 +88,9 @@ final class PowerShellWords {
     if (!value.known) {
       doubts.add("it computes a value as it runs");
     }
-    return value.known ? Token.literal(value.text.toString()) : new Token(since(start), Token.Kind.UNKNOWN);
+    return value.known
+        ? Token.literal(value.text.toString())
+        : new Token(since(start), Token.Kind.UNKNOWN);
   }
 
   private void bare(Value value) {
@@ -156,11 +163,14 @@ final class PowerShellWords {
       value.known &= !sees("{");
       return;
     }
-    String name = Objects.requireNonNullElse(variable.group(1), variable.group(2)).toLowerCase(Locale.ROOT);
+    String name =
+        Objects.requireNonNullElse(variable.group(1), variable.group(2)).toLowerCase(Locale.ROOT);
     String known =
         switch (name) {
           case "home" -> variables.get("USERPROFILE");
-          case "profile" -> variables.get("USERPROFILE") + "\\Documents\\PowerShell\\Microsoft.PowerShell_profile.ps1";
+          case "profile" ->
+              variables.get("USERPROFILE")
+                  + "\\Documents\\PowerShell\\Microsoft.PowerShell_profile.ps1";
           default -> name.startsWith("env:") ? variables.publicValue(name.substring(4)) : null;
         };
     if (name.equals("profile")) {

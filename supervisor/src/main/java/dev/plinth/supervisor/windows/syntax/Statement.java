@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.windows.syntax;
 
 import java.util.List;
+
 /**
  * One simple command.
  *
@@ -10,7 +11,8 @@ import java.util.List;
  * @param writes files that its output is sent to
  * @param link how it follows the statement before
  */
-public record Statement(List<Token> words, List<Token> operands, List<Token> reads, List<Token> writes, Link link) {
+public record Statement(
+    List<Token> words, List<Token> operands, List<Token> reads, List<Token> writes, Link link) {
   /** When a statement runs. */
   public enum Link {
     ALWAYS,

@@ -1,12 +1,13 @@
 package dev.plinth.supervisor.windows.paths;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.bridge.windows.FileNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.plinth.bridge.windows.FileNames;
 
 /** A drive C: in memory, with the kinds of name that only NTFS has. It refuses any other path. */
 public final class ModelDrives implements Drives {
@@ -15,7 +16,8 @@ public final class ModelDrives implements Drives {
   private final Map<String, String> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, String> links = new HashMap<>();
   private final Map<String, List<String>> hardLinks = new HashMap<>();
-  private final Map<String, String> drives = new HashMap<>(Map.of("C:", "\\Device\\HarddiskVolume1"));
+  private final Map<String, String> drives =
+      new HashMap<>(Map.of("C:", "\\Device\\HarddiskVolume1"));
 
   public ModelDrives files(String... paths) {
     for (String path : paths) {
@@ -50,7 +52,9 @@ public final class ModelDrives implements Drives {
   public FileNames.@Nullable Entry find(String path) {
     assertThat(path).startsWith("C:\\");
     String name = names.get(path);
-    return name == null ? null : new FileNames.Entry(name, links.containsKey(parent(path) + "\\" + name));
+    return name == null
+        ? null
+        : new FileNames.Entry(name, links.containsKey(parent(path) + "\\" + name));
   }
 
   @Override
@@ -66,7 +70,11 @@ public final class ModelDrives implements Drives {
   @Override
   public List<String> list(String directory) {
     assertThat(directory).startsWith("C:\\");
-    return names.entrySet().stream().filter(entry -> parent(entry.getKey()).equalsIgnoreCase(directory)).map(Map.Entry::getValue).distinct().toList();
+    return names.entrySet().stream()
+        .filter(entry -> parent(entry.getKey()).equalsIgnoreCase(directory))
+        .map(Map.Entry::getValue)
+        .distinct()
+        .toList();
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.plinth.supervisor.windows.paths;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class WindowsPathsTest {
   private static final String HERE = "C:\\Work";
 
@@ -23,14 +25,26 @@ class WindowsPathsTest {
               .drive("W:", "\\Device\\P9Rdr\\;W:000000000001e240\\wsl$\\Ubuntu"));
 
   @ParameterizedTest
-  @ValueSource(strings = {".GIT\\hooks\\new", "git~1\\hooks\\new", "plain\\hooks\\new", "JUNCTION\\hooks\\new", "sub\\relative\\hooks\\new", "mount\\work\\.git\\hooks\\new", "s:\\.git\\hooks\\new", "\\\\?\\" + ModelDrives.VOLUME + "\\Work\\.git\\hooks\\new"})
+  @ValueSource(
+      strings = {
+        ".GIT\\hooks\\new",
+        "git~1\\hooks\\new",
+        "plain\\hooks\\new",
+        "JUNCTION\\hooks\\new",
+        "sub\\relative\\hooks\\new",
+        "mount\\work\\.git\\hooks\\new",
+        "s:\\.git\\hooks\\new",
+        "\\\\?\\" + ModelDrives.VOLUME + "\\Work\\.git\\hooks\\new"
+      })
   void everyAliasLeadsToTheLongName(String spelling) {
-    assertThat(paths.resolve(spelling, HERE).location()).isEqualTo(new Location.Local("C:\\Work\\.git\\hooks\\new"));
+    assertThat(paths.resolve(spelling, HERE).location())
+        .isEqualTo(new Location.Local("C:\\Work\\.git\\hooks\\new"));
   }
 
   @Test
   void aLinkToAShareIsReadAndNotFollowed() {
-    assertThat(paths.resolve("away\\x", HERE).location()).isEqualTo(new Location.Remote("\\\\example.com\\share\\x"));
+    assertThat(paths.resolve("away\\x", HERE).location())
+        .isEqualTo(new Location.Remote("\\\\example.com\\share\\x"));
     assertThat(paths.list("away", HERE)).isEmpty();
   }
 

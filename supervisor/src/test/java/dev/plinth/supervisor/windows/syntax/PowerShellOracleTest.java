@@ -1,7 +1,10 @@
 package dev.plinth.supervisor.windows.syntax;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.plinth.supervisor.windows.launch.Variables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,14 +13,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import dev.plinth.supervisor.windows.launch.Variables;
-import java.io.File;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Checks our reading of PowerShell against PowerShell's own parser, which runs none of the text. */
+/**
+ * Checks our reading of PowerShell against PowerShell's own parser, which runs none of the text.
+ */
 class PowerShellOracleTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -33,7 +33,11 @@ class PowerShellOracleTest {
 
   private static final List<String> PIECES =
       List.of(
-          "gc", "rm", "x.txt", "a", ".\\b", " ", " ", " ", " ", " ", " ", " ", "-Path", "-", "--", "--%", "\u2013", ":", ",", ";", "|", "&", "&&", "||", "\n", "\r", "'", "'", "\"", "\"", "\u2019", "\u201d", "`", "#", "<#", "#>", ">", ">>", "2", "*", "<", "$", "$null", "$true", "$x", "@", "(", ")", "{", "}", "[", "]", "=", ".", "1", "kb", "?", "%", "if", "exit", "\t", "!", "+", "'q'", "\"q\"");
+          "gc", "rm", "x.txt", "a", ".\\b", " ", " ", " ", " ", " ", " ", " ", "-Path", "-", "--",
+          "--%", "\u2013", ":", ",", ";", "|", "&", "&&", "||", "\n", "\r", "'", "'", "\"", "\"",
+          "\u2019", "\u201d", "`", "#", "<#", "#>", ">", ">>", "2", "*", "<", "$", "$null", "$true",
+          "$x", "@", "(", ")", "{", "}", "[", "]", "=", ".", "1", "kb", "?", "%", "if", "exit",
+          "\t", "!", "+", "'q'", "\"q\"");
 
   @TempDir Path folder;
 
@@ -43,7 +47,12 @@ class PowerShellOracleTest {
     assertThat(texts).allMatch(text -> parse(text).doubts().isEmpty());
     Random random = new Random(7);
     while (texts.size() < 20_000) {
-      String text = (random.nextInt(4) > 0 ? "gc " : "") + random.ints(1 + random.nextInt(7), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
+      String text =
+          (random.nextInt(4) > 0 ? "gc " : "")
+              + random
+                  .ints(1 + random.nextInt(7), 0, PIECES.size())
+                  .mapToObj(PIECES::get)
+                  .collect(Collectors.joining());
       if (parse(text).doubts().isEmpty()) {
         texts.add(text);
       }
@@ -63,7 +72,12 @@ class PowerShellOracleTest {
         }
       }
     }
-    assertThat(disagreements.stream().distinct().sorted(Comparator.comparing(String::length)).limit(40)).isEmpty();
+    assertThat(
+            disagreements.stream()
+                .distinct()
+                .sorted(Comparator.comparing(String::length))
+                .limit(40))
+        .isEmpty();
     assertThat(compared).isGreaterThan(texts.size() / 2);
   }
 
@@ -77,7 +91,12 @@ class PowerShellOracleTest {
     for (Statement statement : parsed.statements()) {
       description.append(statement.link() == Statement.Link.PIPED ? "|" : ";");
       for (Token word : statement.words()) {
-        description.append(word.kind() == Token.Kind.PARAMETER ? "P" : word.kind() == Token.Kind.LISTED ? "," : "").append("<" + word.text() + ">");
+        description
+            .append(
+                word.kind() == Token.Kind.PARAMETER
+                    ? "P"
+                    : word.kind() == Token.Kind.LISTED ? "," : "")
+            .append("<" + word.text() + ">");
       }
       statement.writes().forEach(target -> description.append("W<" + target.text() + ">"));
     }

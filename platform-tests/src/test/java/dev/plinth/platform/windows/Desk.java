@@ -1,0 +1,115 @@
+package dev.plinth.platform.windows;
+
+import dev.plinth.platform.Result;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A directory and an environment to start Windows programs in, with nobody to ask. */
+record Desk(Path path, Map<String, String> environment) {
+  /** The client as a harness starts it, with no batch file to read the arguments again. */
+  static final List<String> PLINTH =
+      List.of(
+          WindowsHome.JAVA_HOME + "\\bin\\java.exe",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "--enable-native-access=ALL-UNNAMED",
+          "-Dplinth.distribution=" + WindowsHome.DISTRIBUTION,
+          "-cp",
+          WindowsHome.DISTRIBUTION + "\\lib\\*",
+          "dev.plinth.supervisor.pipe.Client");
+
+  Desk with(String variable, String value) {
+    Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    changed.putAll(environment);
+    changed.put(variable, value);
+    return new Desk(path, changed);
+  }
+
+  /** Joins strings and lists of strings. */
+  static List<String> words(Object... parts) {
+    return Stream.of(parts)
+        .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
+        .map(Object::toString)
+        .toList();
+  }
+
+  Result plinth(Object... arguments) {
+    return start(words(PLINTH, words(arguments))).finish();
+  }
+
+  /** Runs a line as if it were typed into cmd. */
+  Result typed(String line) {
+    return with("TYPED", line).start(List.of("cmd.exe", "/d", "/c", "%TYPED%")).finish();
+  }
+
+  Started start(List<String> argv) {
+    ProcessBuilder builder = new ProcessBuilder(argv).directory(path.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    try {
+      Process process = builder.start();
+      return new Started(process, drain(process.getInputStream()), drain(process.getErrorStream()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Path write(String name, String text) {
+    try {
+      Path file = path.resolve(name).normalize();
+      Files.createDirectories(file.getParent());
+      return Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String read(String name) {
+    try {
+      return Files.readString(path.resolve(name));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  boolean has(String name) {
+    return Files.exists(path.resolve(name));
+  }
+
+  /** A running process. Its streams are read as ISO 8859-1, one character to a byte. */
+  record Started(Process process, CompletableFuture<String> out, CompletableFuture<String> err) {
+    Result finish(byte... input) {
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(input);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      // The limit only ends a hang.
+      CompletableFuture.allOf(process.onExit(), out, err).orTimeout(3, TimeUnit.MINUTES).join();
+      return new Result(process.exitValue(), out.join(), err.join());
+    }
+  }
+
+  private static CompletableFuture<String> drain(InputStream stream) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try (stream) {
+            return new String(stream.readAllBytes(), StandardCharsets.ISO_8859_1);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        task -> new Thread(task).start());
+  }
+}

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One change to a host path. Paths are absolute {@link dev.plinth.profiles.OsText} strings.
  *
- * @param source the old name of a rename, or the other name of an exchange
+ * @param source the old name of a rename, the other name of an exchange, or the existing name of a
+ *     new hard link
  * @param directory whether the thing that is made, changed, removed or moved is a directory
  */
 public record FileChange(Kind kind, String path, @Nullable String source, boolean directory) {

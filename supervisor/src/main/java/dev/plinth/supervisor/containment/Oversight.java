@@ -3,6 +3,7 @@ package dev.plinth.supervisor.containment;
 import dev.plinth.profiles.Denial;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +28,36 @@ public record Oversight(
   }
 
   /**
-   * Takes connections from the git shim. The shim connects to the Unix socket named by {@link
-   * #ADDRESS_VARIABLE} if the backend set that, and otherwise to the abstract name {@link
+   * Takes connections from the git shim. The shim connects to the Unix socket or FIFO named by
+   * {@link #ADDRESS_VARIABLE} if the backend set that, and otherwise to the abstract name {@link
    * #BROKERED_NAME}, which the broker answers for the command that asked.
    */
   public interface GateDoor {
     String ADDRESS_VARIABLE = "PLINTH_GATE";
     String BROKERED_NAME = "plinth-gate";
 
+    /** Where a program that has a stand-in can still be executed, under its own file name. */
+    String ORIGINALS = "/dev/plinth";
+
     /** Takes ownership of a connected stream socket. Must not block. */
     void accept(int descriptor);
+
+    /** Host programs, by real path, and what replaces each where the backend has mounts. */
+    default Map<Path, Path> standIns() {
+      return Map.of();
+    }
+
+    /** Asked when the file rules refuse to write or remove a path. Null lets the refusal stand. */
+    default @Nullable Decoy decoy(String path) {
+      return null;
+    }
+  }
+
+  /** Lets a refused call appear to succeed while the real file stays untouched. */
+  public interface Decoy {
+    /** Takes ownership of a copy of the anonymous file that the command got instead. */
+    void opened(int descriptor);
+
+    void removed();
   }
 }

@@ -1,28 +1,34 @@
 package dev.plinth.supervisor.host;
 
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The supervisor's shared threads. They are daemons, so they never keep a JVM alive. */
 public final class Background {
-  private static final ExecutorService POOL = Executors.newCachedThreadPool(daemons("plinth"));
+  private static final ThreadPoolExecutor POOL =
+      new ThreadPoolExecutor(
+          0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), daemons("plinth"));
   private static final ScheduledThreadPoolExecutor TIMER =
       new ScheduledThreadPoolExecutor(1, daemons("plinth-timer"));
 
   static {
     TIMER.setRemoveOnCancelPolicy(true);
+    TIMER.prestartCoreThread();
   }
 
   private Background() {}
 
   /** Runs a task that may block. */
   public static void run(Runnable task) {
-    POOL.execute(task);
+    // A new thread inherits its maker's umask and capabilities, so no broker thread may make one.
+    if (!POOL.getQueue().offer(task)) {
+      TIMER.execute(() -> POOL.execute(task));
+    }
   }
 
   /** Runs a task that may block after a delay, unless the result is cancelled first. */

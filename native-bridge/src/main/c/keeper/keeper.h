@@ -10,7 +10,7 @@
 #include "wire.h"
 
 enum request { REQUEST_ISOLATE = 1, REQUEST_SCRIPT, REQUEST_START, REQUEST_SIGNAL, REQUEST_KILL };
-enum reply { REPLY_DONE = 1, REPLY_FAILED, REPLY_NOT_EXECUTED, REPLY_ENDED };
+enum reply { REPLY_DONE = 1, REPLY_FAILED, REPLY_NOT_EXECUTED, REPLY_ENDED, REPLY_SUSPENDED };
 
 // Where a failure was not in a script, one of these stands for the step's index.
 enum fixed_step { STEP_FORK = -1, STEP_ID_MAP = -2, STEP_PROCESS = -3, STEP_DIRECTORY = -4 };

@@ -42,7 +42,7 @@ size_t kill_children(const pid_t *spared, size_t spared_count) {
     size_t at = 0;
     while (at < spared_count && spared[at] != child) at++;
     if (at < spared_count) continue;
-    // One signal to the group outruns a fork storm. Only minders share the keeper's group.
+    // One signal to the group outruns a fork storm.
     pid_t group = getpgid(child);
     if (group > 1 && group != getpgrp()) kill(-group, SIGKILL);
     kill(child, SIGKILL);

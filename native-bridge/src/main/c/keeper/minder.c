@@ -17,26 +17,24 @@ static int take_descriptor(struct message *request) {
   return index >= 0 && index < request->fd_count ? request->fds[index] : -1;
 }
 
-static bool prepare_process(struct message *request) {
-  if (setsid() < 0) return false;
+static bool prepare_process(struct message *request, int terminal) {
+  if (setpgid(0, 0) != 0 || (terminal >= 0 && tcsetpgrp(terminal, getpid()) != 0)) return false;
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
     int fd = take_descriptor(request);
     if ((fd < 0 ? close(stream) : dup2(fd, stream)) < 0) return false;
   }
-  int terminal = take_descriptor(request);
-  if (terminal >= 0 && ioctl(terminal, TIOCSCTTY, 0) != 0) return false;
   umask((mode_t)take_number(request));
   rlim_t file_size = (rlim_t)take_number(request);
   return file_size == 0 || setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_size, file_size}) == 0;
 }
 
-static _Noreturn void become_command(int channel, struct message *request) {
+static _Noreturn void become_command(int channel, struct message *request, int terminal) {
   char **argv = take_strings(request);
   environ = take_strings(request);
   const char *directory = take_string(request);
   struct message ready = {.type = REPLY_DONE};
   put_number(&ready, getppid());
-  if (!prepare_process(request)) {
+  if (!prepare_process(request, terminal)) {
     report_failure(channel, STEP_PROCESS);
   } else if (!run_script(channel, request, &ready)) {
     // The script has reported its own failure.
@@ -63,8 +61,13 @@ static bool reap(int channel, pid_t *command, int options) {
   int status;
   struct rusage usage;
   pid_t pid;
-  for (; (pid = wait4(-1, &status, options, &usage)) > 0; options = WNOHANG) {
+  for (; (pid = wait4(-1, &status, options | WUNTRACED, &usage)) > 0; options = WNOHANG) {
     if (pid != *command) continue;
+    if (WIFSTOPPED(status)) {
+      struct message suspended = {.type = REPLY_SUSPENDED};
+      if (WSTOPSIG(status) == SIGTSTP) send_message(channel, &suspended);
+      continue;
+    }
     *command = 0;
     struct message ended = {.type = REPLY_ENDED};
     put_number(&ended, WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status));
@@ -89,8 +92,11 @@ static bool obey(int channel, pid_t command) {
 _Noreturn void mind_command(struct message *request) {
   int channel = request->fds[0];
   adopt_orphans();
-  pid_t command = fork();
-  if (command == 0) become_command(channel, request);
+  // The minder leads the session, since the kernel would not let Ctrl-Z stop a leader's group.
+  int terminal = take_descriptor(request);
+  bool leads = setsid() >= 0 && (terminal < 0 || ioctl(terminal, TIOCSCTTY, 0) == 0);
+  pid_t command = leads ? fork() : -1;
+  if (command == 0) become_command(channel, request, terminal);
   if (command < 0) report_failure(channel, STEP_FORK);
   // A copy of the streams here would keep a reader from ever seeing their end.
   request->fds[0] = -1;

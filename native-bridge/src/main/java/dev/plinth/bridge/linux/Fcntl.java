@@ -42,6 +42,7 @@ public final class Fcntl {
 
   public static final int F_GETFL = 3;
   public static final int F_SETFL = 4;
+  public static final int F_DUPFD_CLOEXEC = 1030;
 
   public static final int PATH_MAX = 4096;
 

@@ -18,6 +18,7 @@ public record Stat(int mode, int links, int owner, long device, long inode, long
 
   // Times are left out: asking for them makes the file's next change dearer.
   private static final int TYPE_MODE_NLINK_UID_INO = 0x10F;
+  private static final int INO_BTIME = 0x900;
 
   public static Stat of(int descriptor) throws ErrnoException {
     return read(descriptor, new byte[0], Fcntl.AT_EMPTY_PATH);
@@ -33,6 +34,19 @@ public record Stat(int mode, int links, int owner, long device, long inode, long
       }
       throw e;
     }
+  }
+
+  /** Device, inode and birth time of an entry, which no later file will have all of. */
+  public static String lifeOf(byte[] path) throws ErrnoException {
+    ByteBuffer statx = Kernel.struct(256);
+    Kernel.call(Syscall.STATX, Fcntl.AT_FDCWD, path, Fcntl.AT_SYMLINK_NOFOLLOW, INO_BTIME, statx);
+    return statx.getLong(136)
+        + ":"
+        + statx.getLong(32)
+        + ":"
+        + statx.getLong(80)
+        + "."
+        + statx.getInt(88);
   }
 
   public static long device(long major, long minor) {

@@ -17,7 +17,7 @@ public sealed interface Verdict {
   }
 
   static Verdict ifAnyBit(int argument, int bits, Verdict then, Verdict otherwise) {
-    return new Test(argument, bits, List.of(0), otherwise, then);
+    return new Test(argument, bits, List.of(0), /* then= */ otherwise, /* otherwise= */ then);
   }
 
   static Verdict ifOneOf(

@@ -29,6 +29,7 @@ public final class Errno {
   public static final int ENOSYS = pick(38, 78);
   public static final int ENOTEMPTY = pick(39, 66);
   public static final int ELOOP = pick(40, 62);
+  public static final int EBADFD = pick(77, EBADF);
   public static final int ENOTSOCK = pick(88, 38);
   public static final int EPROTONOSUPPORT = pick(93, 43);
   public static final int EOPNOTSUPP = pick(95, 102);
@@ -36,6 +37,7 @@ public final class Errno {
   public static final int EADDRINUSE = pick(98, 48);
   public static final int ENETUNREACH = pick(101, 51);
   public static final int ECONNRESET = pick(104, 54);
+  public static final int EISCONN = pick(106, 56);
   public static final int ECONNREFUSED = pick(111, 61);
   public static final int EINPROGRESS = pick(115, 36);
 

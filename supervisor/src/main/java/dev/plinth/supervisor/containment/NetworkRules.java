@@ -7,10 +7,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a command may reach beyond its own session. The session's own listeners and sockets are
- * always open to it, and the backend does not ask about them.
+ * What a command may reach beyond its own session. The session's own listeners and sockets are open
+ * to it whatever these rules say.
  */
 public interface NetworkRules {
+  /** The rule for a port where Plinth itself listens for another call. It always holds. */
+  String OTHER_CALL = "network.other-call";
+
   /**
    * Why a direct TCP connection is refused, or null to let it go ahead in the commands' network. It
    * may block briefly, to open a listener there.

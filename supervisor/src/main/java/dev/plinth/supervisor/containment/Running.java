@@ -14,6 +14,9 @@ public interface Running {
   /** Sends a signal to the command's own process, or to its whole process group. */
   void signal(int number, boolean wholeGroup);
 
+  /** Names who is told when the terminal's suspend key has stopped the command's own process. */
+  default void onSuspend(Runnable listener) {}
+
   /** Kills the whole tree, however it has detached itself, and waits until it is gone. */
   void killTree();
 

@@ -1,0 +1,132 @@
+package dev.plinth.supervisor.broker;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.containment.Oversight;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Calls that name another process, and exec. Ids are in registers, so the kernel can go on. */
+final class ProcessCalls {
+  private static final int MAX_ATTEMPTS = 4;
+  private static final int MAX_ARGUMENTS = 4096;
+  private static final int MAX_ARGUMENT_BYTES = 128 << 10;
+
+  /** Below the keeper are the minders, and below them the commands. */
+  private static final int COMMAND_GENERATION = 2;
+
+  private ProcessCalls() {}
+
+  /** As kill reads its first argument: a process, the caller's group, all, or a negated group. */
+  static Reply signal(Caller caller, int target, int signal) throws IOException {
+    if (isInside(caller, target)) {
+      return Reply.RESUME;
+    }
+    // Signal 0 only asks whether the process exists.
+    if (signal == 0) {
+      throw new ErrnoException("kill", Errno.EPERM);
+    }
+    String whom =
+        target == -1
+            ? "every process"
+            : target < 0 ? "process group " + -target : "process " + target;
+    throw new Refusal(
+        new Denial(
+            Denial.Kind.SIGNAL,
+            whom,
+            "process.outside",
+            "only this session's processes can be signalled",
+            "Ask the person to stop it, or start it in the same session."),
+        Errno.EPERM);
+  }
+
+  /** For calls that change a process's limits, priority or signal owner. */
+  static Reply adjust(Caller caller, int target) throws IOException {
+    return signal(caller, target, 0);
+  }
+
+  /** A mistake catcher and no boundary: another thread can swap the arguments afterwards. */
+  static Reply exec(Caller caller, int directory, int pathIndex) throws IOException {
+    Oversight.ProgramRules rules = caller.ward.oversight().programs();
+    String path = caller.path(pathIndex);
+    if (rules == null) {
+      return Reply.RESUME;
+    }
+    // A search along PATH tries many names, and only the one that exists is worth a denial.
+    try (Location program = new Walk(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
+        Descriptor cwd = caller.pin(Fcntl.AT_FDCWD, 0)) {
+      if (program.stat() == null) {
+        throw new ErrnoException("exec", Errno.ENOENT);
+      }
+      List<String> argv = arguments(caller, caller.word(pathIndex + 1));
+      if (argv.isEmpty()) {
+        argv.add(path);
+      }
+      Denial denial = rules.judge(argv, OsText.path(caller.longPaths.nameOf(cwd)));
+      if (denial != null) {
+        throw new Refusal(denial);
+      }
+    }
+    return Reply.RESUME;
+  }
+
+  private static List<String> arguments(Caller caller, long array) throws ErrnoException {
+    List<String> argv = new ArrayList<>();
+    while (array != 0 && argv.size() < MAX_ARGUMENTS) {
+      long pointer = caller.struct(array + (long) argv.size() * Long.BYTES, Long.BYTES).getLong();
+      if (pointer == 0) {
+        break;
+      }
+      argv.add(OsText.decode(caller.string(pointer, MAX_ARGUMENT_BYTES, Errno.E2BIG)));
+    }
+    return argv;
+  }
+
+  private static boolean isInside(Caller caller, int target) throws ErrnoException {
+    if (target == 0 || target == caller.thread()) {
+      return true;
+    }
+    if (target == -1) {
+      return false;
+    }
+    if (Kernel.attempt(Syscall.KILL, target, 0) == Errno.ESRCH) {
+      throw new ErrnoException("kill", Errno.ESRCH);
+    }
+    if (target > 0) {
+      return isCommand(caller, target);
+    }
+    // A group lies within one kernel session, and each command starts its own.
+    return Proc.descendantsOf(caller.commons.keeper).stream()
+        .anyMatch(process -> isInGroup(caller, process, -target));
+  }
+
+  private static boolean isInGroup(Caller caller, int process, int group) {
+    try {
+      return Proc.host().groupOf(process) == group && isCommand(caller, process);
+    } catch (ErrnoException ended) {
+      return false;
+    }
+  }
+
+  private static boolean isCommand(Caller caller, int process) throws ErrnoException {
+    // An ancestor may end during the walk, which moves the process up. Then look again.
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Proc.host().generationsBelow(process, caller.commons.keeper) >= COMMAND_GENERATION;
+      } catch (ErrnoException e) {
+        if (attempt == MAX_ATTEMPTS) {
+          boolean ended = Kernel.attempt(Syscall.KILL, process, 0) == Errno.ESRCH;
+          throw new ErrnoException("kill", ended ? Errno.ESRCH : Errno.EPERM);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.plinth.supervisor.broker;
+
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.Oversight;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command's tree, as the broker needs to know it.
+ *
+ * @param root the command's root directory, which it cannot change
+ * @param minder the id of the tree's top process, as the command sees it
+ * @param streams the regular files among the standard streams, with the access mode of each
+ * @param substitutes hidden files, each with the file to open in its place
+ * @param alwaysReadable trees that are readable whatever the file rules say
+ * @param spares directories that Landlock's read rules already cover
+ */
+public record Ward(
+    Launch launch,
+    Descriptor root,
+    int minder,
+    Map<Stat.Identity, Integer> streams,
+    ReadWatch reads,
+    Map<String, Path> substitutes,
+    List<String> alwaysReadable,
+    Spares spares) {
+
+  /** Landlock's rules are fixed before a command starts, and follow a directory when it moves. */
+  public interface Spares {
+    Spares NONE = path -> null;
+
+    /** An empty directory to move to the path in place of making one, or null if none is needed. */
+    @Nullable Path take(String path);
+  }
+
+  FileRules files() {
+    return launch.files();
+  }
+
+  Oversight oversight() {
+    return launch.oversight();
+  }
+}

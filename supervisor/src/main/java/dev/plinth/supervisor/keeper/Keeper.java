@@ -1,0 +1,172 @@
+package dev.plinth.supervisor.keeper;
+
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.posix.Message;
+import dev.plinth.bridge.posix.Processes;
+import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.containment.Command;
+import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.containment.Stdio;
+import dev.plinth.supervisor.host.Background;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One running keeper. Closing it, or the supervisor's death, ends every process below it. */
+public final class Keeper implements AutoCloseable {
+  private final Descriptor channel;
+  private final int pid;
+  private final Set<KeptCommand> commands = ConcurrentHashMap.newKeySet();
+  private volatile boolean alive = true;
+
+  private Keeper(Descriptor channel, int pid) {
+    this.channel = channel;
+    this.pid = pid;
+  }
+
+  public static Keeper spawn(Path program) throws IOException {
+    List<Descriptor> ends = UnixSockets.pair();
+    try (Descriptor near = ends.get(0);
+        Descriptor far = ends.get(1)) {
+      int pid = Processes.spawn(OsText.encode(OsText.of(program)), far);
+      Keeper keeper = new Keeper(new Descriptor(near.release()), pid);
+      Background.run(keeper::awaitExit);
+      return keeper;
+    } catch (ErrnoException e) {
+      throw new ErrnoException("start " + program, e.errno());
+    }
+  }
+
+  /** The host's id of the supervisor's child. */
+  public int pid() {
+    return pid;
+  }
+
+  public boolean isAlive() {
+    return alive;
+  }
+
+  /** Moves the keeper into new Linux namespaces, a user namespace among them. */
+  public synchronized void isolate(long namespaces, String userMap, String groupMap)
+      throws IOException {
+    Message request = new Message(Protocol.REQUEST_ISOLATE).putNumber(namespaces);
+    request.putBytes(OsText.encode(userMap)).putBytes(OsText.encode(groupMap)).send(channel);
+    Protocol.awaitDone(channel, new Script(), "make a user namespace").close();
+  }
+
+  /** Has the keeper apply a script. The reply holds the descriptors that the script kept. */
+  public synchronized Message run(Script script) throws IOException {
+    Message request = new Message(Protocol.REQUEST_SCRIPT);
+    script.writeTo(request, 0);
+    request.send(channel);
+    return Protocol.awaitDone(channel, script, "");
+  }
+
+  /** Turns a command that is about to be executed into the backend's view of its tree. */
+  public interface Adoption {
+    /**
+     * Takes over before the command's exec.
+     *
+     * @param minder the id of the tree's top process, as the command sees it
+     * @param kept holds the descriptors that the script kept
+     */
+    Tree adopt(int minder, Message kept) throws IOException;
+  }
+
+  /** What only a backend knows about a command's processes. */
+  public interface Tree {
+    List<Long> processIds();
+
+    /** For a minder that no longer answers. The keeper then ends what it leaves behind. */
+    void killMinder();
+
+    /** Completes when no process is left, and exceptionally if the tree must be ended. */
+    CompletableFuture<Void> emptied();
+
+    /** Called once, when the tree is gone. */
+    void release();
+  }
+
+  /** Starts a command, which applies the script to itself before exec. */
+  public Running start(Command command, long fileSizeLimit, Script script, Adoption adoption)
+      throws IOException {
+    List<Descriptor> ends = UnixSockets.pair();
+    try (Descriptor near = ends.get(0)) {
+      try (Descriptor far = ends.get(1)) {
+        Message request = startRequest(far, command, fileSizeLimit, script);
+        synchronized (this) {
+          request.send(channel);
+        }
+      }
+      try (Message ready = Protocol.awaitDone(near, script, "start a process")) {
+        Tree tree = adoption.adopt((int) ready.takeNumber(), ready);
+        KeptCommand running = new KeptCommand(new Descriptor(near.release()), tree);
+        commands.add(running);
+        Background.run(
+            () -> {
+              running.follow();
+              commands.remove(running);
+            });
+        if (!alive) {
+          running.killTree();
+        }
+        return running;
+      }
+    }
+  }
+
+  /** Waits for the commands but not for the keeper, whose namespaces are slow to dissolve. */
+  @Override
+  public void close() {
+    alive = false;
+    commands.forEach(KeptCommand::killTree);
+    synchronized (this) {
+      channel.close();
+    }
+  }
+
+  private void awaitExit() {
+    try {
+      Processes.reap(pid);
+    } catch (ErrnoException reapedByTheEmbedder) {
+      // It has ended either way.
+    }
+    alive = false;
+    commands.forEach(KeptCommand::killTree);
+  }
+
+  private static Message startRequest(
+      Descriptor channel, Command command, long fileSizeLimit, Script script) {
+    Message request = new Message(Protocol.REQUEST_START).putDescriptor(channel.number());
+    Stdio stdio = command.stdio();
+    int lent = lend(request, stdio.terminal(), 1);
+    request.putStrings(command.argv().stream().map(OsText::encode).toList());
+    List<byte[]> environment = new ArrayList<>();
+    command
+        .environment()
+        .forEach((name, value) -> environment.add(OsText.encode(name + "=" + value)));
+    request.putStrings(environment).putBytes(OsText.encode(OsText.of(command.directory())));
+    for (long stream : new long[] {stdio.in(), stdio.out(), stdio.err()}) {
+      lent = lend(request, stream, lent);
+    }
+    script.writeTo(request.putNumber(command.umask()).putNumber(fileSizeLimit), lent);
+    return request;
+  }
+
+  /** Returns the new count of lent descriptors. A negative one stands for none. */
+  private static int lend(Message request, long descriptor, int lent) {
+    if (descriptor < 0) {
+      request.putNumber(-1);
+      return lent;
+    }
+    request.putNumber(lent).putDescriptor((int) descriptor);
+    return lent + 1;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.plinth.supervisor.keeper;
+
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.posix.Message;
+import java.io.IOException;
+
+/** The message types of {@code keeper.h}. */
+final class Protocol {
+  static final int REQUEST_ISOLATE = 1;
+  static final int REQUEST_SCRIPT = 2;
+  static final int REQUEST_START = 3;
+  static final int REQUEST_SIGNAL = 4;
+  static final int REQUEST_KILL = 5;
+
+  static final int REPLY_DONE = 1;
+  static final int REPLY_NOT_EXECUTED = 3;
+  static final int REPLY_ENDED = 4;
+  static final int REPLY_SUSPENDED = 5;
+
+  private static final int STEP_FORK = -1;
+  private static final int STEP_ID_MAP = -2;
+  private static final int STEP_PROCESS = -3;
+  private static final int STEP_DIRECTORY = -4;
+
+  private Protocol() {}
+
+  /**
+   * Waits for the reply to a request. A failure becomes an exception whose message completes
+   * "cannot ...".
+   */
+  static Message awaitDone(Descriptor channel, Script script, String forkPurpose)
+      throws IOException {
+    Message reply = Message.receive(channel);
+    if (reply == null) {
+      throw new IOException("reach the session's keeper: it has ended");
+    }
+    if (reply.type() == REPLY_DONE) {
+      return reply;
+    }
+    try (reply) {
+      int step = (int) reply.takeNumber();
+      String purpose =
+          switch (step) {
+            case STEP_FORK -> forkPurpose;
+            case STEP_ID_MAP -> "map the user into a user namespace";
+            case STEP_PROCESS -> "set up the command's streams and limits";
+            case STEP_DIRECTORY -> "enter the working directory";
+            default -> script.purposeOf(step);
+          };
+      throw new ErrnoException(purpose, (int) reply.takeNumber());
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Listener;
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.SeccompFilter;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.broker.Broker;
+import dev.plinth.supervisor.broker.BrokerSettings;
+import dev.plinth.supervisor.broker.CallPolicy;
+import dev.plinth.supervisor.broker.Commons;
+import dev.plinth.supervisor.broker.DeviceOpens;
+import dev.plinth.supervisor.broker.ReadWatch;
+import dev.plinth.supervisor.broker.TempSpace;
+import dev.plinth.supervisor.broker.Ward;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.containment.Stdio;
+import dev.plinth.supervisor.host.Trees;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts one command in a tier that has the broker. */
+final class BrokeredStart {
+  private record FilterKey(BrokerSettings settings, ReadWatch reads, boolean watchesExec) {}
+
+  private static final Map<FilterKey, SeccompFilter> FILTERS = new ConcurrentHashMap<>();
+
+  private final Ground ground;
+  private final Launch launch;
+  private final FileLayout layout;
+  private final List<String> kept;
+  private final Secrets secrets;
+  private final boolean limitsReads;
+
+  BrokeredStart(Ground ground, Launch launch) throws IOException {
+    this.ground = ground;
+    this.launch = launch;
+    this.layout = launch.files().layout();
+    this.kept = ground.kept(layout);
+    this.secrets = Secrets.find(layout, kept, ground.scratch());
+    this.limitsReads = !layout.readable().contains("/");
+  }
+
+  Running start(BrokerSettings settings, Commons commons) throws IOException {
+    Namespaces namespaces = ground.namespaces();
+    ReadWatch reads = readWatch(namespaces);
+    Map<Stat.Identity, Integer> streams = fileStreams();
+    Script script = new Script();
+    Ground.joinCgroup(script, launch.caps());
+    if (namespaces != null) {
+      Ground.mountOwnView(script, namespaces, secrets, launch.oversight().gate());
+    }
+    MindedTree.keepMinder(script);
+    script.keep(
+        "open the root directory",
+        Syscall.OPENAT,
+        Fcntl.AT_FDCWD,
+        OsText.encode("/"),
+        Fcntl.O_PATH | Fcntl.O_CLOEXEC);
+    Ground.dropPrivileges(script);
+    boolean landlockHides = namespaces == null || limitsReads;
+    try (FileLayer layer = new FileLayer(ground.root(), settings.landlockAbi(), landlockHides)) {
+      allowDevices(layer);
+      Ward.Spares spares = landlockHides ? allowReads(layer) : Ward.Spares.NONE;
+      layer.enforce(script);
+      SeccompFilter filter =
+          FILTERS.computeIfAbsent(
+              new FilterKey(settings, reads, launch.oversight().programs() != null),
+              key -> CallPolicy.brokered(key.settings(), key.reads(), key.watchesExec()));
+      Listener.install(script, filter, ground.features().waitsKillably());
+      return ground
+          .keeper()
+          .start(
+              launch.command(),
+              launch.caps().fileSizeBytes(),
+              script,
+              (minder, sent) -> {
+                Descriptor pidfd = sent.takeDescriptor();
+                Ward ward =
+                    new Ward(
+                        launch,
+                        sent.takeDescriptor(),
+                        minder,
+                        streams,
+                        reads,
+                        secrets.substitutes(),
+                        alwaysReadable(),
+                        spares);
+                return new MindedTree(
+                    pidfd, Broker.serve(new Listener(sent.takeDescriptor()), commons, ward));
+              });
+    }
+  }
+
+  /** The broker hides what neither mounts nor Landlock can. */
+  private ReadWatch readWatch(@Nullable Namespaces namespaces) {
+    if (!layout.hiddenNames().isEmpty()) {
+      return ReadWatch.ALL;
+    }
+    if (namespaces != null) {
+      return limitsReads && namespaces.carriesAnything() ? ReadWatch.ALL : ReadWatch.NONE;
+    }
+    boolean exposed =
+        secrets.all().stream()
+            .anyMatch(
+                path -> Trees.anyContains(kept, path) || Trees.anyContains(TempSpace.ROOTS, path));
+    if (exposed) {
+      return ReadWatch.ALL;
+    }
+    return secrets.substitutes().isEmpty() ? ReadWatch.NONE : ReadWatch.SUBSTITUTES;
+  }
+
+  private void allowDevices(FileLayer layer) throws ErrnoException {
+    for (String device : DeviceOpens.HARMLESS) {
+      layer.allowDevice(device);
+    }
+    layer.allowDevice("/dev/tty");
+    if (ground.namespaces() != null) {
+      layer.allowDevice("/dev/pts");
+    }
+    for (String granted : layout.writable()) {
+      layer.allowIfDevice(granted);
+    }
+  }
+
+  private Ward.Spares allowReads(FileLayer layer) throws IOException {
+    // Root owns the host's disks, and anyone owns the terminal that they type into.
+    List<String> excluded = new ArrayList<>();
+    if (ground.namespaces() == null) {
+      excluded.add("/dev");
+      excluded.addAll(secrets.all());
+    }
+    for (String tree : layout.readable()) {
+      layer.allowReadingAround(tree, excluded);
+    }
+    for (List<String> trees : List.of(kept, TempSpace.ROOTS, alwaysReadable(), List.of("/proc"))) {
+      for (String tree : trees) {
+        layer.allowReading(tree);
+      }
+    }
+    Stdio stdio = launch.command().stdio();
+    if (stdio.in() >= 0
+        && (stdio.in() == stdio.terminal() || Stat.of((int) stdio.in()).type() == Stat.S_IFREG)) {
+      layer.allowReading((int) stdio.in());
+    }
+    return SpareDirectories.prepare(kept, layer, ground.scratchStore());
+  }
+
+  private List<String> alwaysReadable() {
+    return Stream.concat(ground.own().stream(), Stream.of(Oversight.GateDoor.ORIGINALS)).toList();
+  }
+
+  private Map<Stat.Identity, Integer> fileStreams() throws ErrnoException {
+    Stdio stdio = launch.command().stdio();
+    Map<Stat.Identity, Integer> streams = new HashMap<>();
+    for (long stream : new long[] {stdio.in(), stdio.out(), stdio.err()}) {
+      Stat stat = stream < 0 ? null : Stat.of((int) stream);
+      if (stat != null && stat.type() == Stat.S_IFREG) {
+        int access = (int) Kernel.call(Syscall.FCNTL, stream, Fcntl.F_GETFL) & Fcntl.O_ACCMODE;
+        streams.merge(
+            stat.identity(), access, (one, other) -> one.equals(other) ? one : Fcntl.O_RDWR);
+      }
+    }
+    return streams;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.plinth.supervisor.linux;
+
+import static dev.plinth.bridge.linux.Landlock.*;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.FileCalls;
+import dev.plinth.bridge.linux.Landlock;
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Trees;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The Landlock layer of a brokered command. It allows no change to any file, not even in temp, and
+ * writes only to harmless devices.
+ */
+final class FileLayer implements AutoCloseable {
+  private static final long CHANGES =
+      WRITE_FILE | MAKE_AND_REMOVE | REFER | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX;
+  private static final long READS = READ_FILE | READ_DIR;
+  private static final long DEVICE = READ_FILE | WRITE_FILE | IOCTL_DEV;
+
+  private final Landlock ruleset;
+  private final Descriptor root;
+  private final List<String> readableTrees = new ArrayList<>();
+
+  /** Paths are looked up below the session's root. */
+  FileLayer(Descriptor root, int abi, boolean limitsReads) throws ErrnoException {
+    this.ruleset = Landlock.handling(limitsReads ? CHANGES | READS : CHANGES, abi);
+    this.root = root;
+  }
+
+  void allowDevice(String path) throws ErrnoException {
+    allow(path, DEVICE | READ_DIR);
+  }
+
+  /** A granted path that is not a device gets no rule: the broker writes there. */
+  void allowIfDevice(String path) throws ErrnoException {
+    Stat stat = path.startsWith("/dev/") ? Stat.at(Fcntl.AT_FDCWD, OsText.encode(path)) : null;
+    if (stat != null && (stat.type() == Stat.S_IFCHR || stat.type() == Stat.S_IFBLK)) {
+      allow(path, DEVICE);
+    }
+  }
+
+  /** For /dev/stdin, which may lead where no other rule reaches. */
+  void allowReading(int descriptor) throws ErrnoException {
+    try {
+      ruleset.allow(descriptor, false, READ_FILE | IOCTL_DEV);
+    } catch (ErrnoException e) {
+      // Landlock takes no rule for a memfd, and needs none.
+      if (e.errno() != Errno.EBADFD) {
+        throw e;
+      }
+    }
+  }
+
+  void allowReading(String tree) throws ErrnoException {
+    if (allow(tree, READS)) {
+      readableTrees.add(tree);
+    }
+  }
+
+  /**
+   * Landlock cannot take a right away further down. So each directory on the way to something
+   * excluded is allowed entry by entry. Names stay listable throughout.
+   */
+  void allowReadingAround(String tree, List<String> excluded) throws ErrnoException {
+    if (!Trees.anyContains(excluded, tree)) {
+      allow(tree, READ_DIR);
+      descend(tree, excluded);
+    }
+  }
+
+  boolean isReadable(String path) {
+    return Trees.anyContains(readableTrees, path);
+  }
+
+  void enforce(Script script) {
+    ruleset.enforce(script);
+  }
+
+  @Override
+  public void close() {
+    ruleset.close();
+  }
+
+  private void descend(String path, List<String> excluded) throws ErrnoException {
+    List<String> below = excluded.stream().filter(other -> Trees.contains(path, other)).toList();
+    if (below.isEmpty()) {
+      allowReading(path);
+    } else if (!below.contains(path)) {
+      for (String entry : Trees.entriesOf(path)) {
+        descend(entry, below);
+      }
+    }
+  }
+
+  /** False if nothing is there, or a link, whose target has rules of its own or none. */
+  private boolean allow(String path, long rights) throws ErrnoException {
+    Descriptor pinned;
+    try {
+      pinned =
+          FileCalls.pin(
+              root.number(),
+              OsText.encode(path),
+              0,
+              Fcntl.RESOLVE_IN_ROOT | Fcntl.RESOLVE_NO_SYMLINKS);
+    } catch (ErrnoException unreachable) {
+      return false;
+    }
+    try (pinned) {
+      ruleset.allow(pinned.number(), Stat.of(pinned.number()).isDirectory(), rights);
+      return true;
+    }
+  }
+}

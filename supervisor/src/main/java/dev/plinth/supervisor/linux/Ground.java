@@ -1,0 +1,91 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.bridge.linux.Capabilities;
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ResourceCaps;
+import dev.plinth.supervisor.containment.Site;
+import dev.plinth.supervisor.keeper.Keeper;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one session has set up, on which each of its commands builds.
+ *
+ * @param namespaces null in the tier that has none
+ * @param root the session's root directory
+ * @param own Plinth's own trees that commands need to read: all scratch, and the distribution
+ */
+record Ground(
+    Site site,
+    KernelFeatures features,
+    Keeper keeper,
+    @Nullable Namespaces namespaces,
+    Descriptor root,
+    Scratch scratch,
+    Path scratchStore,
+    List<String> own) {
+  private static final int PR_CAPBSET_DROP = 24;
+  private static final int PR_SET_NO_NEW_PRIVS = 38;
+  private static final int CAPABILITY_BITS = 64;
+
+  /** Trees that stay visible even inside a hidden directory. */
+  List<String> kept(FileLayout layout) {
+    return Stream.of(layout.writable(), layout.caches(), own, List.of(OsText.of(site.workspace())))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Gives the command mounts of its own, with the secrets covered and the gate's stand-ins. */
+  static void mountOwnView(
+      Script script, Namespaces namespaces, Secrets secrets, Oversight.@Nullable GateDoor gate) {
+    script.add("make a mount namespace", Syscall.UNSHARE, Namespaces.CLONE_NEWNS);
+    Mounts mounts = new Mounts(script);
+    secrets.cover(mounts, namespaces);
+    Map<Path, Path> standIns = gate == null ? Map.of() : gate.standIns();
+    standIns.forEach(
+        (program, replacement) -> {
+          if (namespaces.isVisible(OsText.of(program))) {
+            String original = Oversight.GateDoor.ORIGINALS + "/" + program.getFileName();
+            mounts.file(original, 0);
+            mounts.bind(OsText.of(program), original);
+            mounts.bind(OsText.of(replacement), OsText.of(program));
+          }
+        });
+  }
+
+  static void joinCgroup(Script script, ResourceCaps caps) {
+    if (caps.cgroup() != null) {
+      byte[] members = OsText.encode(OsText.of(caps.cgroup().resolve("cgroup.procs")));
+      Script.Result file =
+          script.add(
+              "open the command's cgroup",
+              Syscall.OPENAT,
+              Fcntl.AT_FDCWD,
+              members,
+              Fcntl.O_WRONLY | Fcntl.O_CLOEXEC);
+      script.add("join the command's cgroup", Syscall.WRITE, file, OsText.encode("0"), 1);
+    }
+  }
+
+  static void forbidNewPrivileges(Script script) {
+    script.add("set no_new_privs", Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
+  }
+
+  /** With no_new_privs, exec regains nothing even where the bounding set cannot be emptied. */
+  static void dropPrivileges(Script script) {
+    for (int capability = 0; capability < CAPABILITY_BITS; capability++) {
+      script.tryTo(Syscall.PRCTL, PR_CAPBSET_DROP, capability);
+    }
+    Capabilities.dropAll(script);
+    forbidNewPrivileges(script);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Landlock;
+import dev.plinth.bridge.linux.Listener;
+import dev.plinth.bridge.linux.Sockets;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.supervisor.broker.BrokerSettings;
+
+/** What this kernel, under whatever filter the supervisor itself has, was found to do. */
+record KernelFeatures(
+    int landlockAbi, boolean waitsKillably, boolean takesDescriptors, boolean mutesDatagrams) {
+  static KernelFeatures probe(int abiCap) {
+    return new KernelFeatures(
+        Math.min(Landlock.abi(), abiCap),
+        Listener.canWaitKillably(),
+        canTakeDescriptors(),
+        canMuteDatagrams());
+  }
+
+  BrokerSettings brokerSettings(Tier tier) {
+    return new BrokerSettings(!tier.hasNamespaces(), landlockAbi, takesDescriptors, mutesDatagrams);
+  }
+
+  private static boolean canTakeDescriptors() {
+    try (Descriptor self = Kernel.open(Syscall.PIDFD_OPEN, ProcessHandle.current().pid(), 0);
+        Descriptor copy = Kernel.open(Syscall.PIDFD_GETFD, self, self, 0)) {
+      return copy.number() >= 0;
+    } catch (ErrnoException refused) {
+      return false;
+    }
+  }
+
+  /** No manual promises that shutdown stops an unconnected socket, so a socket sends to itself. */
+  private static boolean canMuteDatagrams() {
+    byte[] loopback = {Sockets.AF_INET, 0, 0, 0, 127, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0};
+    try (Descriptor socket = Sockets.create(Sockets.AF_INET, Sockets.SOCK_DGRAM, 0)) {
+      Sockets.stopSending(socket);
+      Kernel.call(Syscall.BIND, socket, loopback, loopback.length);
+      byte[] own = Sockets.localAddress(socket);
+      return Kernel.attempt(Syscall.SENDTO, socket, new byte[1], 1, 0, own, own.length)
+          == Errno.EPIPE;
+    } catch (ErrnoException noLoopback) {
+      return false;
+    }
+  }
+}

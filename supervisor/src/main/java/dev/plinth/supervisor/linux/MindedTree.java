@@ -1,0 +1,53 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.posix.Processes;
+import dev.plinth.supervisor.keeper.Keeper;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A command's processes, found from a pidfd of their minder. */
+final class MindedTree implements Keeper.Tree {
+  private final Descriptor minder;
+  private final CompletableFuture<Void> emptied;
+
+  /** Adds the step whose descriptor the constructor takes. */
+  static void keepMinder(Script script) {
+    script.keep(
+        "open a pidfd", Syscall.PIDFD_OPEN, script.add("find the minder", Syscall.GETPPID), 0);
+  }
+
+  MindedTree(Descriptor minder, CompletableFuture<Void> emptied) {
+    this.minder = minder;
+    this.emptied = emptied;
+  }
+
+  @Override
+  public synchronized List<Long> processIds() {
+    try {
+      return Proc.descendantsOf(Proc.idOf(minder)).stream().map(Long::valueOf).toList();
+    } catch (ErrnoException released) {
+      return List.of();
+    }
+  }
+
+  @Override
+  public synchronized void killMinder() {
+    Kernel.attempt(Syscall.PIDFD_SEND_SIGNAL, minder, Processes.SIGKILL, 0, 0);
+  }
+
+  @Override
+  public CompletableFuture<Void> emptied() {
+    return emptied;
+  }
+
+  @Override
+  public synchronized void release() {
+    minder.close();
+  }
+}

@@ -1,0 +1,104 @@
+package dev.plinth.supervisor.linux;
+
+import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
+import static dev.plinth.bridge.linux.Fcntl.AT_RECURSIVE;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.profiles.OsText;
+import java.nio.ByteBuffer;
+
+/** Writes mount steps into a keeper's script. */
+record Mounts(Script script) {
+  static final int MS_NOSUID_NODEV = 0x6;
+  static final int MS_NOSUID_NOEXEC = 0xA;
+
+  private static final int MS_BIND = 0x1000;
+  private static final int MS_REC = 0x4000;
+  private static final int MS_SLAVE = 0x80000;
+  private static final int OPEN_TREE_CLONE = 1;
+  private static final int MOVE_MOUNT_F_EMPTY_PATH = 0x4;
+  private static final int MOUNT_ATTR_RDONLY = 0x1;
+
+  /** The host's later mounts still show up inside, and none of these show up on the host. */
+  void stopPropagating() {
+    script.add("mount in a user namespace", Syscall.MOUNT, 0, bytes("/"), 0, MS_REC | MS_SLAVE, 0);
+  }
+
+  void fresh(String type, String target, int flags, String options) {
+    script.add(
+        "mount a private " + target,
+        Syscall.MOUNT,
+        bytes(type),
+        bytes(target),
+        bytes(type),
+        flags,
+        bytes(options));
+  }
+
+  void bind(String source, String target) {
+    script.add(
+        "mount over " + target,
+        Syscall.MOUNT,
+        bytes(source),
+        bytes(target),
+        0,
+        MS_BIND | MS_REC,
+        0);
+  }
+
+  /** A copy of a tree as it is now, which outlasts covering the original. */
+  Script.Result detach(String path) {
+    return script.add(
+        "reach " + path,
+        Syscall.OPEN_TREE,
+        AT_FDCWD,
+        bytes(path),
+        OPEN_TREE_CLONE | AT_RECURSIVE | Fcntl.O_CLOEXEC);
+  }
+
+  void attach(Script.Result tree, String target) {
+    script.add(
+        "mount " + target,
+        Syscall.MOVE_MOUNT,
+        tree,
+        bytes(""),
+        AT_FDCWD,
+        bytes(target),
+        MOVE_MOUNT_F_EMPTY_PATH);
+    script.tryTo(Syscall.CLOSE, tree);
+  }
+
+  void makeReadOnly(String path) {
+    ByteBuffer attributes = Kernel.struct(32).putLong(0, MOUNT_ATTR_RDONLY);
+    script.add(
+        "make " + path + " read-only",
+        Syscall.MOUNT_SETATTR,
+        AT_FDCWD,
+        bytes(path),
+        AT_RECURSIVE,
+        attributes,
+        attributes.capacity());
+  }
+
+  // What these make may exist already. If it is missing after all, mounting on it fails.
+
+  void directory(String path, int mode) {
+    script.tryTo(Syscall.MKDIRAT, AT_FDCWD, bytes(path), mode);
+  }
+
+  void file(String path, int mode) {
+    script.tryTo(Syscall.MKNODAT, AT_FDCWD, bytes(path), Stat.S_IFREG | mode, 0);
+  }
+
+  void link(String path, String target) {
+    script.tryTo(Syscall.SYMLINKAT, bytes(target), AT_FDCWD, bytes(path));
+  }
+
+  private static byte[] bytes(String text) {
+    return OsText.encode(text);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.host.Trees;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The hidden paths of one command that exist now, and the files that stand in for some. */
+record Secrets(List<String> files, List<String> directories, Map<String, Path> substitutes) {
+  /** A hidden directory that holds one of the {@code kept} paths is hidden entry by entry. */
+  static Secrets find(FileLayout layout, List<String> kept, Scratch scratch) throws IOException {
+    Secrets secrets = new Secrets(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+    for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
+      secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
+    }
+    // Sorted, so that a directory comes before what is inside it.
+    Set<String> hidden = new TreeSet<>(layout.hidden());
+    hidden.addAll(layout.substitutes().keySet());
+    for (String path : hidden) {
+      if (!Trees.anyContains(secrets.directories, path)) {
+        secrets.add(path, kept);
+      }
+    }
+    return secrets;
+  }
+
+  List<String> all() {
+    return Stream.concat(files.stream(), directories.stream()).toList();
+  }
+
+  /** Adds the mounts that cover each of them. */
+  void cover(Mounts mounts, Namespaces namespaces) {
+    for (String file : files) {
+      Path substitute = substitutes.get(file);
+      if (namespaces.isVisible(file)) {
+        mounts.bind(substitute == null ? Namespaces.CLOSED_FILE : OsText.of(substitute), file);
+      }
+    }
+    directories.stream()
+        .filter(namespaces::isVisible)
+        .forEach(directory -> mounts.bind(Namespaces.CLOSED_DIRECTORY, directory));
+  }
+
+  private void add(String path, List<String> kept) throws ErrnoException {
+    Stat stat;
+    try {
+      stat = Stat.at(Fcntl.AT_FDCWD, OsText.encode(path));
+    } catch (ErrnoException e) {
+      if (e.errno() == Errno.ENOTDIR || e.errno() == Errno.EACCES) {
+        return;
+      }
+      throw new ErrnoException("look at " + path, e.errno());
+    }
+    // The layout lists a link's target too.
+    if (stat == null || stat.isLink() || kept.contains(path)) {
+      return;
+    }
+    if (!stat.isDirectory()) {
+      files.add(path);
+    } else if (kept.stream().noneMatch(visible -> Trees.contains(path, visible))) {
+      directories.add(path);
+    } else {
+      for (String entry : Trees.entriesOf(path)) {
+        add(entry, kept);
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.plinth.supervisor.linux;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.broker.Ward;
+import dev.plinth.supervisor.host.Nest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a package cache readable that does not exist yet, in a directory that Landlock allows only
+ * entry by entry. A rule follows its directory, so an empty one waits in the nest with a rule on
+ * it, and the broker moves it into place when the command asks for that directory.
+ */
+record SpareDirectories(Map<String, Path> byTarget) implements Ward.Spares {
+  static SpareDirectories prepare(List<String> roots, FileLayer layer, Path store)
+      throws IOException {
+    Map<String, Path> spares = new HashMap<>();
+    for (String root : roots) {
+      if (!layer.isReadable(root)) {
+        String target = firstMissing(OsText.path(root));
+        if (!spares.containsKey(target)) {
+          // Named after its target, so that commands running side by side have rules for the same
+          // one.
+          Path spare =
+              Nest.createPrivate(
+                  store
+                      .resolve("spare")
+                      .resolve(UUID.nameUUIDFromBytes(OsText.encode(target)).toString()));
+          layer.allowReading(OsText.of(spare));
+          spares.put(target, spare);
+        }
+      }
+    }
+    return new SpareDirectories(spares);
+  }
+
+  @Override
+  public @Nullable Path take(String path) {
+    return byTarget.get(path);
+  }
+
+  private static String firstMissing(Path path) {
+    Path parent = path.getParent();
+    return parent == null || Files.exists(parent) ? OsText.of(path) : firstMissing(parent);
+  }
+}

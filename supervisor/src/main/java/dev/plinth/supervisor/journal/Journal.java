@@ -79,7 +79,7 @@ public record Journal(Path file, Header header) {
 
   /** Whether the file or link holds just what was kept. */
   public static boolean matches(Step.Kept kept, Path file, Stamp now) throws IOException {
-    if (!now.hasTypeOf(kept.stamp()) || now.size() != kept.stamp().size() || kept.isLost()) {
+    if (!now.hasTypeOf(kept.stamp().mode()) || now.size() != kept.stamp().size() || kept.isLost()) {
       return false;
     }
     if (now.isLink()) {

@@ -2,7 +2,6 @@ package dev.plinth.supervisor.text;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import com.github.difflib.patch.ChangeDelta;
 import com.github.difflib.patch.Chunk;
 import com.github.difflib.patch.Patch;
@@ -11,9 +10,7 @@ import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.text.Palette.Ink;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -29,8 +26,8 @@ public record Diff(Palette palette, int maxLines, int maxColumns) {
 
   private static final int CONTEXT = 3;
 
-  /** The search costs lines times differences, so past this product a block is replaced whole. */
-  private static final long MAX_EFFORT = 200_000_000;
+  /** The search grows with the square of the differences. Past this, all lines count as changed. */
+  private static final long MAX_COMPARISONS = 5_000_000;
 
   /** The hunks between two contents of the named file. A missing file has empty content. */
   public List<String> lines(String name, byte[] before, byte[] after) {
@@ -58,31 +55,20 @@ public record Diff(Palette palette, int maxLines, int maxColumns) {
   }
 
   private static Patch<String> compare(List<String> old, List<String> fresh) {
-    long differences = unshared(old, fresh) + unshared(fresh, old);
-    if (differences * (old.size() + fresh.size()) <= MAX_EFFORT) {
-      // Reordered lines escape that estimate, so the search is also cut off as it goes.
-      long[] effort = {0};
-      try {
-        return DiffUtils.diff(
-            old,
-            fresh,
-            new MyersDiffWithLinearSpace<String>(
-                (left, right) -> {
-                  if (++effort[0] > MAX_EFFORT / 10) {
-                    throw new TooCostly();
-                  }
-                  return left.equals(right);
-                }));
-      } catch (TooCostly e) {
-        return replaceWhole(old, fresh);
-      }
+    long[] comparisons = {0};
+    try {
+      return DiffUtils.diff(
+          old,
+          fresh,
+          (String left, String right) -> {
+            if (++comparisons[0] > MAX_COMPARISONS) {
+              throw new TooCostly();
+            }
+            return left.equals(right);
+          });
+    } catch (TooCostly e) {
+      return replaceWhole(old, fresh);
     }
-    return replaceWhole(old, fresh);
-  }
-
-  private static long unshared(List<String> lines, List<String> others) {
-    Set<String> known = new HashSet<>(others);
-    return lines.stream().filter(line -> !known.contains(line)).count();
   }
 
   private static Patch<String> replaceWhole(List<String> old, List<String> fresh) {

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.work;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Trees;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.File;
 import java.io.IOException;
@@ -172,7 +173,7 @@ public final class Assessor {
       return null;
     }
     PathTree.Found<Mark> moved = marks().nearestMoved(path);
-    return moved != null && PathTree.isWithin(moved.path(), root) ? null : root;
+    return moved != null && Trees.contains(root, moved.path()) ? null : root;
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.work;
 
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the workspace's marks true while one command changes files. */
@@ -8,6 +10,10 @@ public final class Author {
   private final Assessor assessor;
   private final Authorship marks;
   private final Mark made = new Mark(true, null, null, this, 0);
+
+  /** A manifest or marker that a tool deletes and writes again is not one that was planted. */
+  private final Set<String> renewedEvidence = new HashSet<>();
+
   private volatile boolean live = true;
 
   public Author(Assessor assessor) {
@@ -25,7 +31,11 @@ public final class Author {
   }
 
   public void created(String path) {
-    marks.put(path, made);
+    if (renewedEvidence.remove(path)) {
+      marks.remove(path);
+    } else {
+      marks.put(path, made);
+    }
   }
 
   /** The name is gone, or holds what no command wrote. */
@@ -49,6 +59,9 @@ public final class Author {
   public void deleting(String path) {
     if (marks.at(path).equals(made)) {
       return;
+    }
+    if (BuildOutput.isEvidence(path) && !marks.at(path).made()) {
+      renewedEvidence.add(path);
     }
     String successor = assessor.successorOf(path);
     Stamp now = successor == null ? null : Stamp.of(path);
@@ -104,7 +117,7 @@ public final class Author {
     if (mark.describes(now)) {
       return mark.writtenBy(this);
     }
-    if (assessor.outputRootOf(path) != null) {
+    if (assessor.outputRootOf(path) != null && !BuildOutput.isEvidence(path)) {
       return made;
     }
     return new Mark(false, mark.origin(), assessor.blobIdOf(path, now), this, 0);

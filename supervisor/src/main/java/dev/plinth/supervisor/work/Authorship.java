@@ -29,7 +29,9 @@ final class Authorship {
   /** Past this, nothing more is remembered as made. */
   static final int MAX_NAMES = 250_000;
 
-  private static final String FORMAT = "plinth marks 1";
+  /** The version is the file's name, so no build reads or replaces a newer one's marks. */
+  private static final String FORMAT = "marks-1";
+
   private static final Duration SAVE_DELAY = Duration.ofSeconds(1);
   private static final Map<Path, SoftReference<Authorship>> LOADED = new HashMap<>();
 
@@ -37,14 +39,13 @@ final class Authorship {
   private final Object saving = new Object();
   private PathTree<Mark> marks = new PathTree<>();
   private boolean unsaved;
-  private boolean newerFormat;
 
   private Authorship(Path file) {
     this.file = file;
   }
 
   static Authorship of(Nest nest, Path workspace) {
-    Path file = WorkspaceData.directory(nest, workspace).resolve("marks");
+    Path file = WorkspaceData.directory(nest, workspace).resolve(FORMAT);
     synchronized (LOADED) {
       SoftReference<Authorship> reference = LOADED.get(file);
       Authorship authorship = reference == null ? null : reference.get();
@@ -127,12 +128,12 @@ final class Authorship {
       if (kept == null) {
         return;
       }
-      Path draft = file.resolveSibling("marks." + ProcessHandle.current().pid());
+      Path draft = file.resolveSibling(FORMAT + "." + ProcessHandle.current().pid());
       try {
         Nest.createPrivate(Objects.requireNonNull(file.getParent()));
         try (var out =
             new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
-          out.writeUTF(FORMAT);
+
           out.writeInt(kept.size());
           for (PathTree.Found<Mark> entry : kept) {
             Mark mark = entry.value();
@@ -153,7 +154,7 @@ final class Authorship {
 
   /** Drops marks that say nothing, and lists the rest. Null if there is nothing to save. */
   private synchronized @Nullable List<PathTree.Found<Mark>> prune() {
-    if (!unsaved || newerFormat) {
+    if (!unsaved) {
       return null;
     }
     unsaved = false;
@@ -177,11 +178,6 @@ final class Authorship {
 
   private synchronized void load() {
     try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
-      String format = in.readUTF();
-      if (!format.equals(FORMAT)) {
-        newerFormat = format.startsWith("plinth marks ");
-        return;
-      }
       for (int left = in.readInt(); left > 0; left--) {
         String path = WorkspaceData.readText(in);
         marks.put(

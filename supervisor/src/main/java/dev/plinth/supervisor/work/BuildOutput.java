@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.work;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -70,6 +71,12 @@ final class BuildOutput {
     this.marks = marks;
   }
 
+  /** Whether a file of this name can show that a folder is output. */
+  static boolean isEvidence(String path) {
+    String name = PathTree.nameOf(path);
+    return MARKERS.contains(name) || MANIFESTS.contains(name) || name.equals(".gitignore");
+  }
+
   /** The outermost folder of output that holds the path, or the path if it is output itself. */
   @Nullable String rootOf(String path) {
     String root = folderRoot(PathTree.parentOf(path));
@@ -88,7 +95,7 @@ final class BuildOutput {
 
   private @Nullable String folderRoot(String folder) {
     // The workspace may itself lie in a folder that looks like output.
-    if (folder.isEmpty() || PathTree.isWithin(workspace, folder)) {
+    if (folder.isEmpty() || Trees.contains(folder, workspace)) {
       return null;
     }
     Optional<String> known = roots.get(folder);
@@ -141,7 +148,7 @@ final class BuildOutput {
   private boolean isIgnored(String folder) {
     String name = PathTree.nameOf(folder);
     for (String above = PathTree.parentOf(folder);
-        !above.isEmpty() && PathTree.isWithin(above, workspace);
+        !above.isEmpty() && Trees.contains(workspace, above);
         above = PathTree.parentOf(above)) {
       List<String> lines = ignoreLines(above + "/.gitignore");
       String anchored = folder.substring(above.length());

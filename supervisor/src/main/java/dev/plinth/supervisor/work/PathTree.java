@@ -44,14 +44,6 @@ public final class PathTree<V> {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
-  /** Whether the path is the ancestor or lies below it. */
-  public static boolean isWithin(String path, String ancestor) {
-    return path.startsWith(ancestor)
-        && (path.length() == ancestor.length()
-            || ancestor.endsWith("/")
-            || path.charAt(ancestor.length()) == '/');
-  }
-
   /** How many names are held, those on the way to a value included. */
   public int size() {
     return size;

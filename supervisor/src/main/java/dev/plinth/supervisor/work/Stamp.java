@@ -56,6 +56,10 @@ public record Stamp(
   }
 
   public boolean isDirectory() {
+    return isDirectory(mode);
+  }
+
+  public static boolean isDirectory(int mode) {
     return (mode & TYPE) == DIRECTORY;
   }
 
@@ -64,8 +68,8 @@ public record Stamp(
     return isFile() || isLink();
   }
 
-  public boolean hasTypeOf(Stamp other) {
-    return (mode & TYPE) == (other.mode & TYPE);
+  public boolean hasTypeOf(int otherMode) {
+    return (mode & TYPE) == (otherMode & TYPE);
   }
 
   public int permissions() {

@@ -1,0 +1,197 @@
+package dev.plinth.supervisor.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Changes;
+import dev.plinth.supervisor.journal.Changes.Entry;
+import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.journal.Journal;
+import dev.plinth.supervisor.journal.Step;
+import dev.plinth.supervisor.text.Diff;
+import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.text.Palette.Ink;
+import dev.plinth.supervisor.work.Assessor;
+import dev.plinth.supervisor.work.PathTree;
+import dev.plinth.supervisor.work.Stamp;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Shows what commands changed, a file at a time in the order of their names. */
+public final class ChangeReport {
+  private static final int MAX_LINES = 2_000;
+  private static final int MAX_COLUMNS = 1_000;
+
+  /**
+   * One thing that changed.
+   *
+   * @param old what it held; null if it is new or only moved
+   * @param now its entry; null if it was deleted
+   */
+  private record Item(String verb, String path, Step.@Nullable Kept old, @Nullable Entry now) {}
+
+  private final Header header;
+  private final Changes changes;
+  private final Plan plan;
+  private final Versions versions;
+  private final Assessor assessor;
+  private final FileRules rules;
+  private final Palette palette;
+
+  /** {@code rules} say which files are secrets, whose content is not shown. */
+  public ChangeReport(Nest nest, Selection selection, FileRules rules, Palette palette) {
+    header = selection.header();
+    changes = Changes.of(selection.journals());
+    plan = new Plan(changes);
+    versions = new Versions(selection, changes);
+    assessor = new Assessor(nest, selection.workspace());
+    this.rules = rules;
+    this.palette = palette;
+  }
+
+  /** Passes on lines that are safe to show. */
+  public void write(boolean withContent, Consumer<String> lines) {
+    for (Item item : items()) {
+      lines.accept(headline(item));
+      if (withContent) {
+        content(item).forEach(lines);
+      }
+    }
+    for (String output : changes.skipped()) {
+      lines.accept(note("changed  " + header.show(output) + " (build output, not kept)"));
+    }
+    if (!changes.isWhole()) {
+      lines.accept(note("The command is still running or was cut off, so there may be more."));
+    }
+  }
+
+  private List<Item> items() {
+    List<Item> items = new ArrayList<>();
+    Set<Entry> replaced = new HashSet<>();
+    for (PathTree.Found<Entry> found : plan.present()) {
+      String path = found.path();
+      Entry entry = found.value();
+      Entry predecessor = plan.predecessorOf(path, entry);
+      if (predecessor != null) {
+        replaced.add(predecessor);
+        items.add(new Item("modified", path, predecessor.kept(), entry));
+      } else if (!entry.isMade()) {
+        boolean moved = changes.isDisplaced(path, entry) && !entry.origin().equals(path);
+        items.add(new Item(moved ? "renamed" : "modified", path, entry.kept(), entry));
+      } else if (!isInNewOutput(path)) {
+        items.add(new Item("added", path, null, entry));
+      }
+    }
+    changes.gone().stream()
+        .filter(entry -> !replaced.contains(entry))
+        .forEach(entry -> items.add(new Item("deleted", entry.origin(), entry.kept(), null)));
+    items.sort(Comparator.comparing(Item::path));
+    return items;
+  }
+
+  private boolean isInNewOutput(String path) {
+    String root = assessor.outputRootOf(path);
+    return root != null && !root.equals(path) && changes.at(root) != null;
+  }
+
+  private String headline(Item item) {
+    Entry entry = item.now();
+    Step.Kept old = item.old();
+    Step.Sealed left = entry == null ? null : entry.left();
+    int mode = left != null ? left.mode() : old != null ? old.stamp().mode() : 0;
+    String name = header.show(item.path()) + (Stamp.isDirectory(mode) ? "/" : "");
+    if (entry != null && item.verb().equals("renamed")) {
+      name = header.show(entry.origin()) + " -> " + name;
+    }
+    if (old != null && left != null && left.mode() != 0 && left.mode() != old.stamp().mode()) {
+      name += String.format(" (mode %06o -> %06o)", old.stamp().mode(), left.mode());
+    }
+    if (old != null && old.isLost()) {
+      name += " (not kept: " + Visible.line(old.loss()) + ")";
+    }
+    return palette.paint(Ink.BOLD, String.format("%-8s %s", item.verb(), name));
+  }
+
+  private List<String> content(Item item) {
+    Step.Kept old = item.old();
+    Entry entry = item.now();
+    if ((entry != null && entry.isIntact()) || (old != null && old.isLost())) {
+      return List.of();
+    }
+    if (rules.judgeRead(item.path()) != null
+        || (old != null && rules.judgeRead(old.path()) != null)) {
+      return List.of(note("a secret: its content is not shown"));
+    }
+    try {
+      List<String> lines = new ArrayList<>();
+      byte[] after = entry == null ? new byte[0] : contentLeft(item.path(), entry, lines);
+      byte[] before = old == null ? new byte[0] : contentOf(old);
+      lines.addAll(new Diff(palette, MAX_LINES, MAX_COLUMNS).lines(item.path(), before, after));
+      return lines;
+    } catch (IOException e) {
+      return List.of(note("not shown: " + Visible.line(String.valueOf(e.getMessage()))));
+    }
+  }
+
+  private byte[] contentLeft(String path, Entry entry, List<String> notes) throws IOException {
+    Step.Sealed left = entry.left();
+    if (left != null && Stamp.isDirectory(left.mode())) {
+      return new byte[0];
+    }
+    Stamp now = Stamp.of(path);
+    if (left != null && (now == null || now.version() != left.version())) {
+      Step.Kept later = versions.contentOf(left);
+      if (later != null) {
+        return contentOf(later);
+      }
+      notes.add(note("changed again since; this compares with what it holds now"));
+    }
+    Path file = OsText.path(path);
+    Path parent = Objects.requireNonNull(file.getParent());
+    if (now == null || !parent.toRealPath().equals(parent)) {
+      throw new IOException("it is no longer there");
+    }
+    if (!now.isFile()) {
+      return now.isLink() ? linkText(OsText.of(Files.readSymbolicLink(file))) : new byte[0];
+    }
+    requireSmall(now);
+    try (InputStream content = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
+      return content.readNBytes(Diff.MAX_BYTES);
+    }
+  }
+
+  private static byte[] contentOf(Step.Kept kept) throws IOException {
+    if (!kept.stamp().hasContent()) {
+      return new byte[0];
+    }
+    requireSmall(kept.stamp());
+    byte[] content = Journal.contentOf(kept);
+    return kept.stamp().isLink() ? linkText(OsText.decode(content)) : content;
+  }
+
+  private static byte[] linkText(String target) {
+    return OsText.encode("link to " + target + "\n");
+  }
+
+  private static void requireSmall(Stamp file) throws IOException {
+    if (file.size() > Diff.MAX_BYTES) {
+      throw new IOException("it is larger than " + (Diff.MAX_BYTES >> 20) + " MiB");
+    }
+  }
+
+  private String note(String text) {
+    return palette.paint(Ink.DIM, text);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.plinth.supervisor.undo;
+
+import dev.plinth.supervisor.journal.Changes;
+import dev.plinth.supervisor.journal.Changes.Entry;
+import dev.plinth.supervisor.work.PathTree;
+import dev.plinth.supervisor.work.PathTree.Found;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What taking back some changes involves. Making it touches nothing. */
+final class Plan {
+  private final Changes changes;
+
+  /** What exists and differs, by its present path, a directory before what it holds. */
+  private final List<Found<Entry>> present = new ArrayList<>();
+
+  private final PathTree<String> presentByOrigin = new PathTree<>();
+  private final Map<String, Entry> goneByOrigin = new HashMap<>();
+  private final Set<String> takenSlots = new HashSet<>();
+
+  Plan(Changes changes) {
+    this.changes = changes;
+    changes.gone().forEach(entry -> goneByOrigin.merge(entry.origin(), entry, Plan::earlier));
+    changes.forEach(
+        (path, entry) -> {
+          if (!entry.isMade()) {
+            presentByOrigin.put(entry.origin(), path);
+          }
+          boolean newcomer = entry.isMade() || changes.isDisplaced(path, entry);
+          if (newcomer) {
+            takenSlots.add(changes.slotOf(path));
+          }
+          if (entry.isMade() ? !changes.isSkipped(path) : newcomer || !entry.isIntact()) {
+            present.add(new Found<>(path, entry));
+          }
+        });
+  }
+
+  Changes changes() {
+    return changes;
+  }
+
+  List<Found<Entry>> present() {
+    return present;
+  }
+
+  /** The deleted file whose name this new one has taken, which makes the two an edit. */
+  @Nullable Entry predecessorOf(String path, Entry entry) {
+    return entry.isMade() ? goneByOrigin.get(changes.slotOf(path)) : null;
+  }
+
+  /** Whether other content came to have the name that it had. */
+  boolean wasEdited(Entry entry) {
+    return takenSlots.contains(entry.origin()) || presentByOrigin.get(entry.origin()) != null;
+  }
+
+  /** Where an original path is now, given the directories that have moved. */
+  String locate(String origin) {
+    Found<String> above = presentByOrigin.nearest(PathTree.parentOf(origin), path -> true);
+    return above == null ? origin : above.value() + origin.substring(above.path().length());
+  }
+
+  /** The nearest directory above the path that undo neither removes nor moves. */
+  String firmGroundAbove(String path) {
+    String outermost = path;
+    for (String at = path; !at.isEmpty(); at = PathTree.parentOf(at)) {
+      Entry entry = changes.at(at);
+      if (entry != null && (entry.isMade() || changes.isDisplaced(at, entry))) {
+        outermost = at;
+      }
+    }
+    return PathTree.parentOf(outermost);
+  }
+
+  private static Entry earlier(Entry one, Entry other) {
+    return one.order() < other.order() ? one : other;
+  }
+}

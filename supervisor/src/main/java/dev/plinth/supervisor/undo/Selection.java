@@ -1,0 +1,82 @@
+package dev.plinth.supervisor.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.journal.History;
+import dev.plinth.supervisor.journal.Journal;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * The journals that a diff or an undo is about, oldest first and never none.
+ *
+ * @param history all journals of their workspace
+ */
+public record Selection(History history, List<Journal> journals) {
+
+  /** A workspace's history, once every ended command has been sealed. */
+  public static History historyOf(Nest nest, Path workspace) {
+    Sealing.pending().join();
+    return History.of(nest, workspace);
+  }
+
+  /** The workspace's latest command that changed files and is not undone. */
+  public static Optional<Selection> latest(Nest nest, Path workspace) {
+    History history = historyOf(nest, workspace);
+    Set<String> undone = history.undone();
+    return history.matching(header -> !header.isUndo() && !undone.contains(header.id())).stream()
+        .reduce((earlier, later) -> later)
+        .flatMap(last -> within(history, header -> header.id().equals(last.header().id())));
+  }
+
+  /** One call or one undo, in whichever workspace it was. */
+  public static Optional<Selection> call(Nest nest, String id) {
+    Sealing.pending().join();
+    Predicate<Header> named = header -> header.id().equals(id);
+    return within(History.holding(nest, named), named);
+  }
+
+  /** A session's commands that are not undone. */
+  public static Optional<Selection> session(Nest nest, String id) {
+    Sealing.pending().join();
+    Predicate<Header> member = header -> !header.isUndo() && header.session().equals(id);
+    History history = History.holding(nest, member);
+    Set<String> undone = history.undone();
+    return within(history, member.and(header -> !undone.contains(header.id())));
+  }
+
+  private static Optional<Selection> within(History history, Predicate<Header> test) {
+    List<Journal> journals = history.matching(test);
+    return journals.isEmpty() ? Optional.empty() : Optional.of(new Selection(history, journals));
+  }
+
+  public Header header() {
+    return journals.get(0).header();
+  }
+
+  public Path workspace() {
+    return OsText.path(header().workspace());
+  }
+
+  public List<String> ids() {
+    return journals.stream().map(journal -> journal.header().id()).distinct().toList();
+  }
+
+  /** Every place where the commands could write. */
+  public List<String> roots() {
+    return journals.stream().flatMap(one -> one.header().roots().stream()).distinct().toList();
+  }
+
+  /** What it is, in a few words that are safe to show. */
+  public String title() {
+    return Visible.line(
+        ids().size() == 1
+            ? header().id() + " (" + header().subject() + ")"
+            : ids().size() + " commands of session " + header().session());
+  }
+}

@@ -1,0 +1,65 @@
+package dev.plinth.supervisor.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.journal.Changes;
+import dev.plinth.supervisor.journal.Journal;
+import dev.plinth.supervisor.journal.Step;
+import dev.plinth.supervisor.work.Stamp;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what a command left in a file that has changed since, where a later journal kept it. */
+final class Versions {
+  private final Selection selection;
+  private final Changes changes;
+  private @Nullable Map<Long, Step.Kept> kept;
+
+  Versions(Selection selection, Changes changes) {
+    this.selection = selection;
+    this.changes = changes;
+  }
+
+  Step.@Nullable Kept contentOf(Step.Sealed left) {
+    if (kept == null) {
+      Set<Long> wanted = new HashSet<>();
+      changes.gaps().forEach(gap -> wanted.add(gap.left().version()));
+      changes.forEach(
+          (path, entry) -> {
+            if (entry.left() != null) {
+              wanted.add(entry.left().version());
+            }
+          });
+      kept = selection.history().findKept(selection.journals().get(0), wanted);
+    }
+    return kept.get(left.version());
+  }
+
+  /** Whether the file holds what the command left, as it does again once a later edit is undone. */
+  boolean stillHolds(Step.Sealed left, String path, Stamp now) {
+    if (now.version() == left.version()) {
+      return true;
+    }
+    Step.Kept content = contentOf(left);
+    try {
+      return content != null && Journal.matches(content, OsText.path(path), now);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Whether the later command found the content that the earlier one left. */
+  boolean isBridged(Changes.Gap gap) {
+    Step.Kept content = contentOf(gap.left());
+    try {
+      return content != null
+          && !gap.found().isLost()
+          && Arrays.equals(Journal.contentOf(content), Journal.contentOf(gap.found()));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

@@ -1,18 +1,37 @@
 package dev.plinth.supervisor.cli;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.stream.Collectors;
 
 /** What a subcommand is given for one run. */
-record Context(Invocation invocation, Nest nest, Distribution distribution) {
-  void warn(String message) {
-    String shown = message.lines().map(Visible::line).collect(Collectors.joining("\n"));
+record Context(Invocation invocation, Cli cli) {
+  /** Standard output could not be written. */
+  static final class OutputLost extends UncheckedIOException {
+    private static final long serialVersionUID = 1;
+
+    OutputLost(IOException cause) {
+      super("cannot write standard output (" + cause.getMessage() + ").", cause);
+    }
+  }
+
+  void print(String text) {
     try {
-      invocation.err().write(OsText.encode("plinth: " + shown + "\n"));
+      invocation.out().write(OsText.encode(text));
+    } catch (IOException e) {
+      throw new OutputLost(e);
+    }
+  }
+
+  void warn(String message) {
+    notice("plinth: " + message.lines().map(Visible::line).collect(Collectors.joining("\n")));
+  }
+
+  void notice(String line) {
+    try {
+      invocation.err().write(OsText.encode(line + "\n"));
     } catch (IOException e) {
       // Nobody reads standard error any more; the exit status still tells.
     }

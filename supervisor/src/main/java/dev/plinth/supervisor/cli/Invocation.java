@@ -1,11 +1,15 @@
 package dev.plinth.supervisor.cli;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.approval.PersonTerminal;
+import dev.plinth.supervisor.session.Control;
+import dev.plinth.supervisor.session.Streams;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -36,6 +40,12 @@ public interface Invocation {
   long descriptor(StandardStream stream);
 
   boolean isTerminal(StandardStream stream);
+
+  /** The client's controlling terminal, whatever its streams lead to. */
+  Optional<PersonTerminal> terminal();
+
+  /** The streams to give a command. Once it has started, the client's signals go to control. */
+  Streams commandStreams(Control control);
 
   /** Completes when the client has gone away, or the invocation is over. */
   CompletableFuture<Void> disconnected();

@@ -1,10 +1,13 @@
 package dev.plinth.supervisor.cli;
 
-import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.approval.Approver;
+import dev.plinth.supervisor.approval.TerminalApprover;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.session.Caller;
+import dev.plinth.supervisor.session.Control;
+import dev.plinth.supervisor.session.Supervisor;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -40,21 +43,21 @@ public abstract class Subcommand implements Callable<Integer> {
     return context().invocation();
   }
 
+  protected final Supervisor supervisor() {
+    return context().cli().supervisor();
+  }
+
   protected final Nest nest() {
-    return context().nest();
+    return context().cli().nest();
   }
 
   protected final Distribution distribution() {
-    return context().distribution();
+    return context().cli().distribution();
   }
 
   /** Writes to standard output as is. Pass untrusted text through {@link Visible} first. */
   protected final void print(String text) {
-    try {
-      invocation().out().write(OsText.encode(text));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    context().print(text);
   }
 
   protected final void println(String line) {
@@ -64,6 +67,26 @@ public abstract class Subcommand implements Callable<Integer> {
   /** Writes {@code plinth: message} to standard error. */
   protected final void warn(String message) {
     context().warn(message);
+  }
+
+  /** The client as the maker of a call, which is cancelled if the client goes away. */
+  protected final Caller caller(boolean unattended) {
+    Invocation invocation = invocation();
+    Control control = new Control();
+    var unused = invocation.disconnected().thenRun(control::cancel);
+    Approver approver =
+        invocation
+            .terminal()
+            .<Approver>map(terminal -> new TerminalApprover(terminal, invocation.environment()))
+            .orElse(Approver.NOBODY);
+    return new Caller(
+        invocation.directory(),
+        invocation.environment(),
+        invocation.umask(),
+        approver,
+        unattended,
+        context()::notice,
+        control);
   }
 
   final void bind(@Nullable Context next) {

@@ -1,0 +1,83 @@
+// bin/plinth. It hands its arguments, environment and streams to the supervisor, which does the
+// rest. It exists because a JVM cannot start in a millisecond.
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "conversation.h"
+#include "protocol.h"
+#include "supervisors.h"
+#include "support.h"
+#include "wire.h"
+
+// A supervisor that is just ending drops new clients, and one that cannot start drops them all.
+enum { ATTEMPTS = 5 };
+
+extern char **environ;
+
+// Puts /dev/null, opened the wrong way round, in place of each closed stream. Using it then fails
+// as it would have, and no socket or file can take the stream's number.
+static void occupy_closed_streams(void) {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) {
+      fail("cannot open /dev/null: %s.", strerror(errno));
+    }
+  }
+}
+
+static struct message request(char **arguments, const char *cwd, mode_t mask, int controlling) {
+  struct message message = {.type = INVOKE};
+  put_strings(&message, arguments);
+  put_strings(&message, environ);
+  put_string(&message, cwd);
+  put_number(&message, mask);
+  int terminals = 0;
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    put_fd(&message, fd);
+    terminals |= isatty(fd) << fd;
+  }
+  put_number(&message, terminals);
+  put_string(&message, controlling < 0 ? "" : format("%d", (int)getsid(0)));
+  return message;
+}
+
+static bool is_accepted(int connection, struct message message) {
+  // A refusal may come before the request has been read.
+  send_message(connection, &message);
+  if (!receive_message(connection, &message)) return false;
+  if (message.type == REFUSED) fail("%s", take_string(&message));
+  return message.type == ACCEPTED;
+}
+
+int main(int count, char **words) {
+  occupy_closed_streams();
+  mode_t mask = umask(077);
+  struct site site = locate_site();
+  if (count == 2 && strcmp(words[1], "stop") == 0) {
+    if (enter_run_folder(&site, false)) stop_supervisors(&site);
+    return 0;
+  }
+  char *cwd = getcwd(NULL, 0);
+  if (!cwd) fail("cannot find the current folder: %s. Change to one that exists.", strerror(errno));
+  int controlling = open("/dev/tty", O_RDWR | O_NOCTTY);
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    enter_run_folder(&site, true);
+    bool started;
+    int connection = reach_supervisor(&site, &started);
+    if (is_accepted(connection, request(words + (count > 0), cwd, mask, controlling))) {
+      // Terminals show the folder of their foreground process.
+      if (chdir(cwd) != 0) errno = 0;
+      converse(connection, controlling);
+    }
+    close(connection);
+    char *complaint = started ? read_start(format("%s.out", site.socket_name)) : "";
+    if (*complaint)
+      fail("the supervisor could not start, so nothing ran. Java said:\n%s", complaint);
+  }
+  fail(
+      "the supervisor keeps ending before it answers, so nothing ran. Check that the disk is not "
+      "full and that memory is free, and see ~/.plinth/diagnostics.");
+}

@@ -1,0 +1,102 @@
+package dev.plinth.supervisor.cli;
+
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.session.Supervisor;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** The command line of one home, on any system. It owns the supervisor. Safe for concurrent use. */
+public final class Cli implements AutoCloseable {
+  private final Nest nest;
+  private final Distribution distribution;
+  private final Map<String, Deque<Parser>> spareParsers = new ConcurrentHashMap<>();
+  private @Nullable Supervisor supervisor;
+  private boolean closed;
+
+  public Cli(Nest nest, Distribution distribution) {
+    this.nest = nest;
+    this.distribution = distribution;
+  }
+
+  /** Serves one invocation on this thread and returns its exit status. */
+  public int execute(Invocation invocation) {
+    Context context = new Context(invocation, this);
+    List<String> words = invocation.arguments();
+    try {
+      if (words.isEmpty()) {
+        context.notice(CommandTable.model().getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
+        return Subcommand.FAILED;
+      }
+      switch (words.get(0)) {
+        case "--version" -> context.print("plinth " + version() + "\n");
+        case "--help", "-h" -> Parser.printHelp(CommandTable.model(), context);
+        default -> {
+          return execute(words.get(0), words.subList(1, words.size()), context);
+        }
+      }
+      return 0;
+    } catch (PlinthException | Context.OutputLost e) {
+      context.warn(String.valueOf(e.getMessage()));
+      return Subcommand.FAILED;
+    }
+  }
+
+  private int execute(String name, List<String> arguments, Context context) {
+    Deque<Parser> spares = spareParsers.get(name);
+    Parser parser = spares == null ? null : spares.poll();
+    if (parser == null) {
+      parser = new Parser(CommandTable.create(name));
+    }
+    int status = parser.execute(arguments, context);
+    spareParsers.computeIfAbsent(name, unused -> new ConcurrentLinkedDeque<>()).push(parser);
+    return status;
+  }
+
+  /** Whether no session is open and no call is under way. */
+  public synchronized boolean isIdle() {
+    return supervisor == null || supervisor.isIdle();
+  }
+
+  /** Ends every session. */
+  @Override
+  public void close() {
+    Supervisor open;
+    synchronized (this) {
+      closed = true;
+      open = supervisor;
+    }
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  synchronized Supervisor supervisor() {
+    if (closed) {
+      throw new PlinthException("the supervisor is stopping, so nothing ran. Try again.");
+    }
+    if (supervisor == null) {
+      supervisor = new Supervisor(nest, distribution);
+    }
+    return supervisor;
+  }
+
+  Nest nest() {
+    return nest;
+  }
+
+  Distribution distribution() {
+    return distribution;
+  }
+
+  private static String version() {
+    return Objects.requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "unknown");
+  }
+}

@@ -1,0 +1,31 @@
+package dev.plinth.supervisor.cli;
+
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import java.nio.file.Path;
+
+/** Tells the libraries of a JVM that runs only Plinth where their files are. */
+public final class JvmSetup {
+  private JvmSetup() {}
+
+  /** Call it before JNA, tree-sitter or logback is loaded. */
+  public static void apply(Nest nest, Distribution distribution) {
+    Path lib = distribution.root().resolve("lib");
+    String natives = lib.resolve("native").toString();
+    // Left alone, these unpack their libraries into caches that a command can write.
+    System.setProperty("jna.boot.library.path", natives);
+    System.setProperty("jna.nosys", "true");
+    System.setProperty("jna.noclasspath", "true");
+    System.setProperty("jna.nounpack", "true");
+    System.setProperty("jna.tmpdir", natives);
+    System.setProperty("tree-sitter-lib", natives);
+    // Without this, JNA runs ldconfig to list folders that the loader searches anyway.
+    System.setProperty("jna.platform.library.path", "");
+    System.setProperty("logback.configurationFile", lib.resolve("logback.xml").toString());
+    System.setProperty("plinth.log", log(nest).toString());
+  }
+
+  static Path log(Nest nest) {
+    return nest.root().resolve("diagnostics").resolve("supervisor.log");
+  }
+}

@@ -1,0 +1,101 @@
+package dev.plinth.supervisor.server;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Processes;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.cli.Cli;
+import dev.plinth.supervisor.cli.JvmSetup;
+import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.HexFormat;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The supervisor's process. The client starts it with a socket that already listens, so that nobody
+ * has to poll for it. Paths come in hexadecimal, since the launcher would decode them.
+ */
+public final class Main {
+  private static final int LISTENER = 3;
+  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
+
+  private final Path socket;
+  private final Object socketIdentity;
+  private final Cli cli;
+  private final Lifetime lifetime;
+  private final Server server;
+
+  private Main(Nest nest, Distribution distribution, String socketName) throws IOException {
+    socket = nest.root().resolve("run").resolve(socketName);
+    socketIdentity = identity(socket);
+    cli = new Cli(nest, distribution);
+    lifetime = new Lifetime(cli::isIdle);
+    try (Descriptor inherited = new Descriptor(LISTENER)) {
+      // The copy closes on exec.
+      server = new Server(Descriptor.duplicate(inherited.number()), cli, lifetime);
+    }
+  }
+
+  /** Takes the home, the socket's name, the idle time in seconds and a class list's name. */
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Nest nest = new Nest(OsText.path(OsText.decode(HexFormat.of().parseHex(arguments[0]))));
+    Distribution distribution = Distribution.current();
+    JvmSetup.apply(nest, distribution);
+    Main main = new Main(nest, distribution, arguments[1]);
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> LoggerFactory.getLogger(Main.class).error("uncaught", failure));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> main.shutDown(arguments[3])));
+    Background.run(main.server::serveNext);
+    // Opens every jar, so that a rebuild cannot change the code under this process.
+    ClassLoader.getSystemResource("no-such-resource");
+    main.lifetime.awaitEnd(Duration.ofSeconds(Long.parseLong(arguments[2])), main::ownsSocket);
+    System.exit(0);
+  }
+
+  private void shutDown(String classList) {
+    lifetime.end();
+    try {
+      try {
+        if (ownsSocket()) {
+          Files.delete(socket.resolveSibling(socket.getFileName() + ".out"));
+          Files.delete(socket);
+        }
+      } finally {
+        cli.close();
+        lifetime.awaitClients(LAST_WORDS);
+      }
+      handOverClassList(socket.resolveSibling(socket.getFileName() + ".classes"), classList);
+    } catch (IOException | InterruptedException e) {
+      // Logging would bring a deleted nest back, and the next client clears what is left.
+    }
+    // An orderly exit waits 300 ms for the threads that are blocked in native calls.
+    Processes.signal((int) ProcessHandle.current().pid(), Processes.SIGKILL);
+  }
+
+  /** The next start turns the list of loaded classes into an archive, if it is a typical one. */
+  private void handOverClassList(Path recorded, String name) throws IOException {
+    if (server.ranCommand() && Files.exists(recorded)) {
+      Files.move(recorded, recorded.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
+    } else {
+      Files.deleteIfExists(recorded);
+    }
+  }
+
+  private boolean ownsSocket() {
+    try {
+      return identity(socket).equals(socketIdentity);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static Object identity(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.plinth.supervisor.pipeline;
+
+import dev.plinth.profiles.Tool;
+
+/**
+ * The yeses that the person gave earlier.
+ *
+ * @param exact whether a tool and subject were granted; see {@link Need}
+ * @param everyShellCall the answer that covers all later shell calls of a session
+ * @param sessionCard whether the card of {@code asks-first} was accepted
+ */
+public record Grants(
+    java.util.function.BiPredicate<Tool, String> exact,
+    boolean everyShellCall,
+    boolean sessionCard) {
+  public static final Grants NONE = new Grants((tool, subject) -> false, false, false);
+}

@@ -1,0 +1,5 @@
+/** Decides whether a call runs, asks or is refused. */
+@NullMarked
+package dev.plinth.supervisor.pipeline;
+
+import org.jspecify.annotations.NullMarked;

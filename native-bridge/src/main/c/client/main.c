@@ -18,11 +18,17 @@ enum { ATTEMPTS = 5 };
 
 extern char **environ;
 
+enum stream_kind { PLAIN, TERMINAL, CLOSED };
+
+static enum stream_kind stream_kinds[3];
+
 // Puts /dev/null, opened the wrong way round, in place of each closed stream. Using it then fails
 // as it would have, and no socket or file can take the stream's number.
-static void occupy_closed_streams(void) {
+static void examine_streams(void) {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) {
+    stream_kinds[fd] = isatty(fd) ? TERMINAL : fcntl(fd, F_GETFD) < 0 ? CLOSED : PLAIN;
+    if (stream_kinds[fd] == CLOSED &&
+        open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) {
       fail("cannot open /dev/null: %s.", strerror(errno));
     }
   }
@@ -34,12 +40,10 @@ static struct message request(char **arguments, const char *cwd, mode_t mask, in
   put_strings(&message, environ);
   put_string(&message, cwd);
   put_number(&message, mask);
-  int terminals = 0;
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
     put_fd(&message, fd);
-    terminals |= isatty(fd) << fd;
+    put_number(&message, stream_kinds[fd]);
   }
-  put_number(&message, terminals);
   put_string(&message, controlling < 0 ? "" : format("%d", (int)getsid(0)));
   return message;
 }
@@ -53,7 +57,7 @@ static bool is_accepted(int connection, struct message message) {
 }
 
 int main(int count, char **words) {
-  occupy_closed_streams();
+  examine_streams();
   mode_t mask = umask(077);
   struct site site = locate_site();
   if (count == 2 && strcmp(words[1], "stop") == 0) {

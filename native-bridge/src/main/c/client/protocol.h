@@ -9,7 +9,7 @@ enum {
   BUSY = 3,
 
   // From the client.
-  INVOKE = 10,   // argv, environment, cwd, umask, terminal streams, terminal id; three descriptors
+  INVOKE = 10,   // argv, environment, cwd, umask, three stream kinds, terminal id; the streams
   SIGNAL = 11,   // number, whether to the whole group
   KEYS = 12,     // bytes typed in a dialogue
   HUNG_UP = 13,  // The dialogue's input has ended.

@@ -36,7 +36,7 @@ public interface Invocation {
 
   OutputStream err();
 
-  /** The stream's descriptor, or handle on Windows. It stays the invocation's to close. */
+  /** The stream's descriptor, or handle on Windows; -1 if it is closed. Do not close it. */
   long descriptor(StandardStream stream);
 
   boolean isTerminal(StandardStream stream);

@@ -22,6 +22,7 @@ final class ClientInvocation implements Invocation, AutoCloseable {
   private final Request request;
   private final Link link;
   private final Map<StandardStream, ClientStream> streams = new EnumMap<>(StandardStream.class);
+  private volatile boolean startedCommand;
 
   /** The message is an INVOKE, whose fields and descriptors this takes. */
   ClientInvocation(Message message, Link link) throws IOException {
@@ -72,18 +73,14 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
   @Override
   public long descriptor(StandardStream stream) {
-    return stream(stream).number();
+    return request.streams().get(stream) == Request.StreamKind.CLOSED
+        ? -1
+        : stream(stream).number();
   }
 
   @Override
   public boolean isTerminal(StandardStream stream) {
-    int bit =
-        switch (stream) {
-          case IN -> 1;
-          case OUT -> 2;
-          case ERR -> 4;
-        };
-    return (request.terminalStreams() & bit) != 0;
+    return request.streams().get(stream) == Request.StreamKind.TERMINAL;
   }
 
   @Override
@@ -94,7 +91,14 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
   @Override
   public Streams commandStreams(Control control) {
-    return enclosure -> new CommandAttachment(this, link, control, enclosure);
+    return enclosure -> {
+      startedCommand = true;
+      return new CommandAttachment(this, link, control, enclosure);
+    };
+  }
+
+  boolean startedCommand() {
+    return startedCommand;
   }
 
   @Override

@@ -2,10 +2,12 @@ package dev.plinth.supervisor.server;
 
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.cli.StandardStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +15,6 @@ import java.util.Map;
 /**
  * The fields of a client's first message.
  *
- * @param terminalStreams bit N is set if descriptor N is a terminal
  * @param terminalId empty without a controlling terminal
  */
 record Request(
@@ -21,8 +22,15 @@ record Request(
     Map<String, String> environment,
     Path directory,
     int umask,
-    int terminalStreams,
+    Map<StandardStream, StreamKind> streams,
     String terminalId) {
+
+  /** In the order of the client's {@code stream_kind}. */
+  enum StreamKind {
+    PLAIN,
+    TERMINAL,
+    CLOSED
+  }
 
   static Request parse(Message message) throws IOException {
     List<String> arguments = new ArrayList<>();
@@ -47,8 +55,20 @@ record Request(
         Collections.unmodifiableMap(environment),
         OsText.path(directory),
         (int) message.takeNumber() & 0777,
-        (int) message.takeNumber(),
+        streams(message),
         text(message.takeBytes()));
+  }
+
+  private static Map<StandardStream, StreamKind> streams(Message message) throws IOException {
+    Map<StandardStream, StreamKind> kinds = new EnumMap<>(StandardStream.class);
+    for (StandardStream stream : StandardStream.values()) {
+      long kind = message.takeNumber();
+      if (kind < 0 || kind >= StreamKind.values().length) {
+        throw new IOException("unknown kind of stream " + kind);
+      }
+      kinds.put(stream, StreamKind.values()[(int) kind]);
+    }
+    return kinds;
   }
 
   private static String text(byte[] bytes) throws IOException {

@@ -119,7 +119,7 @@ final class Server {
           return;
         }
         status = cli.execute(invocation);
-        if (status == 0 && invocation.arguments().indexOf("run") == 0) {
+        if (invocation.startedCommand()) {
           ranCommand = true;
         }
       }

@@ -1,0 +1,27 @@
+package dev.plinth.platform;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+
+/** Finds the processes that a test brought about. */
+public final class Processes {
+  private Processes() {}
+
+  /** The supervisors of a home, whose JVMs have it among their arguments. */
+  public static List<ProcessHandle> supervisors(Path home) {
+    return withText("-Djava.io.tmpdir=" + home + "/.plinth/run ");
+  }
+
+  /** The live processes with this text in their command line. */
+  public static List<ProcessHandle> withText(String text) {
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").contains(text))
+        .toList();
+  }
+
+  /** A number of seconds to sleep that no other process has among its arguments. */
+  public static String uniqueSeconds() {
+    return "600." + new Random().nextInt(100_000_000, 1_000_000_000);
+  }
+}

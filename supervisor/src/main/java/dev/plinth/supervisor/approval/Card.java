@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.approval;
 
+import dev.plinth.supervisor.text.Diff;
+import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.text.Palette.Ink;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.host.Visible;
 import java.time.Duration;
@@ -13,6 +16,8 @@ final class Card {
   private static final String BAR = "| ";
   private static final int MOST_DETAILS = 12;
   private static final int MOST_FIELD_CHARACTERS = 400;
+  private static final int MOST_DIFF_LINES = 20_000;
+  private static final int MOST_DIFF_COLUMNS = 20_000;
   private static final int FEWEST_ROWS = 8;
   private static final int MOST_ROWS = 40;
 
@@ -20,18 +25,16 @@ final class Card {
   private static final int FRAME_ROWS = 13;
 
   private final Prompt prompt;
-  private final boolean colour;
+  private final Palette palette;
   private final int width;
   private final int room;
-  private final List<String> body;
   private boolean cut;
 
-  Card(Prompt prompt, boolean colour, int columns, int rows) {
+  Card(Prompt prompt, Palette palette, int columns, int rows) {
     this.prompt = prompt;
-    this.colour = colour;
+    this.palette = palette;
     width = columns > 0 ? Math.max(20, columns) : 80;
     room = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, (rows > 0 ? rows : 24) - FRAME_ROWS));
-    body = body();
   }
 
   /** Whether the last rendering left something out. */
@@ -45,9 +48,9 @@ final class Card {
     StringBuilder text = new StringBuilder("\n");
     String effect = Visible.line(question.effect());
     text.append(
-        paint("1;33", "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
+        palette.paint(Ink.YELLOW, "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
     text.append('\n');
-    for (String row : whole ? body : bounded(body, room)) {
+    for (String row : whole ? body(true) : bounded(body(false), room)) {
       text.append("  ").append(row).append('\n');
     }
     text.append(field("reason", question.reason(), whole));
@@ -78,24 +81,29 @@ final class Card {
         text.append('\n');
         used = 0;
       }
-      text.append("  ").append(paint("1", "[" + key.getKey() + "]")).append(' ').append(label);
+      text.append("  ").append(palette.paint(Ink.BOLD, "[" + key.getKey() + "]")).append(' ').append(label);
       used += length;
     }
     return text + "\n> ";
   }
 
-  private List<String> body() {
+  private List<String> body(boolean whole) {
     List<String> rows = new ArrayList<>();
     // Each row starts with a bar, so that no line of a command can pass for a line of the card.
     for (String line : prompt.question().subject().split("\n", -1)) {
       List<String> pieces = wrap(Visible.line(line), width - 2 - BAR.length());
       for (int i = 0; i < pieces.size(); i++) {
-        rows.add(paint("2", i == 0 ? BAR : "+ ") + paint("1", pieces.get(i)));
+        rows.add(palette.paint(Ink.DIM, i == 0 ? BAR : "+ ") + palette.paint(Ink.BOLD, pieces.get(i)));
       }
     }
     Question.Edit edit = prompt.question().edit();
     if (edit != null) {
-      rows.add(edit.path());
+      byte[] before = OsText.encode(edit.before());
+      byte[] after = OsText.encode(edit.after());
+      List<String> all = new Diff(palette, MOST_DIFF_LINES, MOST_DIFF_COLUMNS).lines(edit.path(), before, after);
+      List<String> brief = new Diff(palette, MOST_DIFF_LINES, width * 2).lines(edit.path(), before, after);
+      cut |= !whole && !brief.equals(all);
+      rows.addAll(whole ? all : brief);
     }
     return rows;
   }
@@ -120,7 +128,7 @@ final class Card {
       cut = true;
       shown = shown.substring(0, MOST_FIELD_CHARACTERS) + "...";
     }
-    String label = "  " + paint("2", name + " ".repeat(9 - name.length()));
+    String label = "  " + palette.paint(Ink.DIM, name + " ".repeat(9 - name.length()));
     return label + String.join("\n" + " ".repeat(11), wrap(shown, width - 11)) + "\n";
   }
 
@@ -147,7 +155,4 @@ final class Card {
     return pieces;
   }
 
-  private String paint(String style, String text) {
-    return colour ? "\033[" + style + "m" + text + "\033[0m" : text;
-  }
 }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.approval;
 
+import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.host.Visible;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,11 +31,11 @@ final class Conversation {
       PersonTerminal.Dialogue terminal,
       Prompt prompt,
       CompletableFuture<Answer> answer,
-      boolean colour) {
+      Palette palette) {
     this.terminal = terminal;
     this.prompt = prompt;
     this.answer = answer;
-    card = new Card(prompt, colour, terminal.columns(), terminal.rows());
+    card = new Card(prompt, palette, terminal.columns(), terminal.rows());
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.approval;
 
+import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.host.Background;
 import java.io.IOException;
 import java.util.Map;
@@ -16,13 +17,13 @@ public final class TerminalApprover implements Approver {
 
   private final PersonTerminal terminal;
   private final boolean capable;
-  private final boolean colour;
+  private final Palette palette;
   private volatile @Nullable CompletableFuture<Boolean> showing;
 
   public TerminalApprover(PersonTerminal terminal, Map<String, String> environment) {
     this.terminal = terminal;
     capable = !Set.of("", "dumb", "unknown").contains(environment.getOrDefault("TERM", ""));
-    colour = capable && environment.getOrDefault("NO_COLOR", "").isEmpty();
+    palette = Palette.of(capable, environment);
   }
 
   @Override
@@ -74,7 +75,7 @@ public final class TerminalApprover implements Approver {
     }
     Answer given;
     try (PersonTerminal.Dialogue dialogue = terminal.begin(capable)) {
-      Conversation conversation = new Conversation(dialogue, prompt, answer, colour);
+      Conversation conversation = new Conversation(dialogue, prompt, answer, palette);
       given = capable ? conversation.byKey(mayLeave) : conversation.byLine();
     } catch (IOException e) {
       // The terminal is gone or belongs to another job, so nobody is there.

@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.session;
 
 import java.util.List;
-
 /** What to run. */
 public sealed interface Program {
   /** Text for the shell. */

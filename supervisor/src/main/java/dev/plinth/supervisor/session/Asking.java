@@ -1,0 +1,136 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Approver;
+import dev.plinth.supervisor.approval.Consents;
+import dev.plinth.supervisor.approval.Desk;
+import dev.plinth.supervisor.approval.Prompt;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.store.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+/** The questions of one call. An answer counts only for the question that it was given to. */
+final class Asking {
+  private final ActiveCall call;
+  private final Session session;
+  private final Caller caller;
+  private final Desk desk;
+  private final Set<CompletableFuture<Answer>> open = ConcurrentHashMap.newKeySet();
+  private volatile boolean callerGone;
+
+  Asking(ActiveCall call, Session session, Caller caller) {
+    this.call = call;
+    this.session = session;
+    this.caller = caller;
+    desk = session.services().desk();
+  }
+
+  boolean canAsk() {
+    return !isUnattended() && (!ownApprover().equals(Approver.NOBODY) || desk.isAttended());
+  }
+
+  CompletableFuture<Answer> ask(Question question, @Nullable Duration timeout) {
+    Answer earlier = session.consents().recall(question);
+    if (earlier != null || !canAsk()) {
+      Answer answer = earlier == null ? Answer.NOBODY : earlier;
+      return CompletableFuture.completedFuture(recorded(question, answer, earlier != null));
+    }
+    List<Answer> choices = Consents.choices(question, session.isLasting());
+    Prompt prompt = new Prompt(session.id(), call.callId(), call.directory(), timeout, question, choices);
+    if (desk.isAttended()) {
+      call.hint("waiting for an answer at `plinth approve`.");
+    }
+    CompletableFuture<Answer> put = desk.put(prompt, ownApprover(), session.profile().promptExpiry());
+    open.add(put);
+    if (call.interruption() != null) {
+      put.complete(Answer.CANCEL);
+    }
+    return put.thenApply(
+        given -> {
+          open.remove(put);
+          return accept(prompt, given);
+        });
+  }
+
+  void withdraw() {
+    open.forEach(question -> question.complete(Answer.CANCEL));
+  }
+
+  /** The caller is about to leave; only {@code plinth approve} can answer for its jobs. */
+  void close() {
+    callerGone = true;
+    withdraw();
+    caller.approver().awaitQuiet();
+  }
+
+  /** What a caller can do about a question that got no yes. */
+  String remedy(Answer answer) {
+    if (answer != Answer.NOBODY && answer != Answer.EXPIRED) {
+      return "Do it another way, or ask the person what they want.";
+    }
+    return isUnattended()
+        ? "Run it when the person is there, or have them allow it in the profile."
+        : "Run it from a terminal, keep `plinth approve` open in another one, or have the person"
+            + " allow it with a rule or a --mode such as auto.";
+  }
+
+  private Answer accept(Prompt prompt, Answer given) {
+    Question question = prompt.question();
+    boolean offered = prompt.choices().contains(given) || !(given.isYes() || given == Answer.ALTERNATIVE);
+    Answer answer = recorded(question, offered ? given : Answer.NO, false);
+    try {
+      session.consents().remember(question, answer);
+    } catch (PlinthException e) {
+      call.hint("the yes counts for this call only: " + e.getMessage());
+    }
+    if (answer == Answer.CANCEL && !callerGone) {
+      call.cancel();
+    }
+    settleLikeQuestions();
+    return answer;
+  }
+
+  /** An answer for the session also serves the session's prompts that were waiting in line. */
+  private void settleLikeQuestions() {
+    for (Desk.Pending other : desk.pending()) {
+      if (other.prompt().sessionId().equals(session.id())) {
+        Answer answer = session.consents().recall(other.prompt().question());
+        if (answer != null) {
+          other.answer().complete(answer);
+        }
+      }
+    }
+  }
+
+  /** A yes that cannot be recorded is a no. */
+  private Answer recorded(Question question, Answer answer, boolean remembered) {
+    try {
+      call.record(
+          "answer",
+          new Json()
+              .put("answer", Report.label(answer))
+              .put("remembered", remembered)
+              .put("tool", question.tool())
+              .put("subject", question.subject())
+              .put("reason", question.reason())
+              .put("details", question.details()));
+      return answer;
+    } catch (PlinthException e) {
+      call.hint(String.valueOf(e.getMessage()));
+      return answer.isYes() || answer == Answer.ALTERNATIVE ? Answer.NO : answer;
+    }
+  }
+
+  private boolean isUnattended() {
+    return caller.unattended() || session.profile().unattended();
+  }
+
+  private Approver ownApprover() {
+    return callerGone ? Approver.NOBODY : caller.approver();
+  }
+}

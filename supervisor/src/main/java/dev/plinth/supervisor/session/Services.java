@@ -1,0 +1,15 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.supervisor.approval.Desk;
+import dev.plinth.supervisor.approval.GrantFile;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.ledger.Ledger;
+/** What the sessions of one supervisor share. */
+record Services(
+    Nest nest,
+    Distribution distribution,
+    Ledger ledger,
+    GrantFile grants,
+    Desk desk,
+    Features features) {}

@@ -1,0 +1,251 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.supervisor.approval.Consents;
+import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.store.Json;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+/**
+ * Calls that share a workspace, a profile, answers, temp and loopback. Its limits are fixed when it
+ * starts. Safe for concurrent use.
+ */
+public final class Session implements AutoCloseable {
+  /** A command that is still running, or has left processes behind. */
+  public record Job(
+      String id, String command, Instant started, boolean background, List<Long> processIds) {}
+
+  /** What the read tool gives. The content is empty unless the status is 0. */
+  public record Reading(CallResult result, ByteBuffer content) {}
+
+  private final String id = "s" + Ids.next();
+  private final Instant started = Instant.now();
+  private final Services services;
+  private final boolean lasting;
+  private final Consumer<Session> onEnd;
+  private final Surroundings where;
+  private final Profile profile;
+  private final Consents consents;
+  private final Steering steering;
+  private final Housing housing;
+  private final Judge judge;
+  private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
+  private volatile boolean announced;
+  private boolean closed;
+
+  Session(Services services, SessionOptions options, boolean lasting, Consumer<Session> onEnd) {
+    this.services = services;
+    this.lasting = lasting;
+    this.onEnd = onEnd;
+    Path workspace = Places.workspace(options.directory(), options.workspace());
+    where = new Surroundings(services.nest().home(), workspace, options.environment());
+    profile = ProfileLoader.system().load(where, options.profile(), options.directory());
+    consents = new Consents(services.grants(), workspace);
+    housing = new Housing(services, profile, workspace, id);
+    judge = new Judge(services, profile, where, consents);
+    Standing standing = Standing.read(services.nest());
+    Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
+    boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
+    steering = new Steering(this, services.desk(), new Stance(mode, planFirst, null));
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public Instant started() {
+    return started;
+  }
+
+  public Path workspace() {
+    return where.workspace();
+  }
+
+  public Profile profile() {
+    return profile;
+  }
+
+  public Consents consents() {
+    return consents;
+  }
+
+  public Steering steering() {
+    return steering;
+  }
+
+  /** Whether later calls can join it. */
+  public boolean isLasting() {
+    return lasting;
+  }
+
+  /** What this host enforces. Throws if that is less than the profile requires. */
+  public Guarantees guarantees() {
+    return housing.guarantees();
+  }
+
+  /** Decides as if a person were present. Runs nothing and records nothing. */
+  public Decision check(Call call, @Nullable Mode mode) {
+    return judge.decide(call, steering.modeFor(mode), ignored -> {});
+  }
+
+  /** Throws only if the request would widen the session's limits, or the session has ended. */
+  public CallResult run(Caller caller, RunRequest request) {
+    Duration wanted = request.timeout();
+    Duration most = profile.timeout().orElse(null);
+    if (lasting && wanted != null && most != null && wanted.compareTo(most) > 0) {
+      throw new PlinthException(
+          "session %s limits a call to %s, so nothing ran. Ask for that or less."
+              .formatted(id, Durations.show(most)));
+    }
+    Duration timeout = profile.timeout(wanted).orElse(null);
+    return enter(new CommandCall(this, caller, steering.modeFor(request.mode()), timeout, request))
+        .perform(request.report());
+  }
+
+  /** Reads a regular file of at most 64 MiB. */
+  public Reading read(Caller caller, Path path) {
+    FileCall call = enter(new FileCall(this, caller, path, null));
+    return new Reading(call.perform(null), call.content());
+  }
+
+  /** Replaces or makes a file, with its missing folders. */
+  public CallResult write(Caller caller, Path path, byte[] content) {
+    return enter(new FileCall(this, caller, path, content)).perform(null);
+  }
+
+  /**
+   * Judges a fetch, and has {@code fetcher} make it if it may. The fetcher must put each redirect
+   * to the function that it is given, which answers with a denial or null.
+   */
+  public CallResult fetch(
+      Caller caller, String url, Consumer<Function<String, @Nullable Denial>> fetcher) {
+    return enter(new FetchCall(this, caller, url, fetcher)).perform(null);
+  }
+
+  public List<Job> jobs() {
+    return calls().stream().flatMap(call -> call.asJob().stream()).toList();
+  }
+
+  /** Ends a job's processes, and waits until they are gone. */
+  public void stop(String jobId) {
+    ActiveCall call =
+        calls().stream()
+            .filter(candidate -> candidate.callId().equals(jobId))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new PlinthException(
+                        "session %s has no job \"%s\". See `plinth session jobs`.".formatted(id, jobId)));
+    record("stop", new Json().put("job", jobId));
+    call.abort();
+    call.awaitGone();
+  }
+
+  /** Ends every process of the session, and forgets its answers. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    try {
+      steering.withdraw();
+      List<ActiveCall> open = calls();
+      open.forEach(ActiveCall::abort);
+      housing.close();
+      open.forEach(ActiveCall::awaitGone);
+      services.features().sessionEnded(id);
+      if (announced) {
+        Features.runLogged(() -> record("session", new Json().put("state", "ended")));
+      }
+    } finally {
+      onEnd.accept(this);
+    }
+  }
+
+  /** Proves that commands could run here, and records the start. */
+  void announce() {
+    Stance stance = steering.stance();
+    record(
+        "session",
+        new Json()
+            .put("state", "started")
+            .put("mode", stance.mode().label())
+            .put("plan_first", stance.planFirst())
+            .put("profile", profile.name())
+            .put("tier", guarantees().tier()));
+    announced = true;
+  }
+
+  /** A call may repeat the session's profile and workspace, and never name others. */
+  void requireSameLimits(SessionOptions options) {
+    String named = options.profile();
+    Path place = options.workspace();
+    boolean otherProfile =
+        named != null
+            && !ProfileLoader.system().load(where, named, options.directory()).name().equals(profile.name());
+    if (otherProfile || (place != null && !Places.resolve(place).equals(workspace()))) {
+      throw new PlinthException(
+          "the %s of session %s was fixed when it started, so nothing ran. Leave out --%1$s, or start another session."
+              .formatted(otherProfile ? "profile" : "workspace", id));
+    }
+  }
+
+  void record(String event, Json fields) {
+    record(event, null, fields, Judge.mask(where.environment()));
+  }
+
+  void record(String event, @Nullable String call, Json fields, UnaryOperator<String> mask) {
+    Json all = new Json().put("workspace", OsText.of(workspace()));
+    fields.fields().forEach(all::put);
+    services.ledger().append(event, id, call, all, mask);
+  }
+
+  Services services() {
+    return services;
+  }
+
+  Housing housing() {
+    return housing;
+  }
+
+  Judge judge() {
+    return judge;
+  }
+
+  synchronized void leave(ActiveCall call) {
+    calls.remove(call.callId());
+  }
+
+  private synchronized <C extends ActiveCall> C enter(C call) {
+    if (closed) {
+      throw new PlinthException("session " + id + " has ended, so nothing ran. Start a new one.");
+    }
+    calls.put(call.callId(), call);
+    return call;
+  }
+
+  private synchronized List<ActiveCall> calls() {
+    return List.copyOf(calls.values());
+  }
+}

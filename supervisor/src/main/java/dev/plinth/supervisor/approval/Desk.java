@@ -72,14 +72,15 @@ public final class Desk {
    * Hands each prompt to the attendant until it leaves, by returning false or by {@code gone}. What
    * it leaves unanswered stays pending.
    */
-  public void attend(Predicate<Pending> attendant, CompletableFuture<?> gone)
+  public void attend(Runnable ready, Predicate<Pending> attendant, CompletableFuture<?> gone)
       throws InterruptedException {
     var unused = gone.thenRun(this::wake);
     synchronized (this) {
       attendants++;
     }
     try {
-      Pending next = next(gone);
+ ready.run();
+ Pending next = next(gone);
       while (next != null && attendant.test(next)) {
         next = next(gone);
       }

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.call;
 
-import dev.plinth.profiles.Denial;
+import dev.plinth.supervisor.pipeline.Decision;
+import  dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileRules;
@@ -30,6 +31,8 @@ public interface CallContext {
 
   /** The mode in force for this call, which is plan while a plan awaits approval. */
   Mode mode();
+
+ Decision decision();
 
   /** Whether the person said yes to this very call, now or by an exact pre-approval. */
   boolean approved();

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.call;
 
-import dev.plinth.profiles.Denial;
+import java.util.List;
+import  dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Guarantees;
@@ -43,7 +44,10 @@ public interface CallSetup extends CallContext {
   /** Whether {@link #judgeFetch} could allow any host that the profile does not list. */
   boolean mayFetchMore();
 
-  /** Keeps quiet about refusals that harm nothing, such as that of an optional lock file. */
+  /** The hosts that a yes to this command lent it. */
+ List<String> lentHosts();
+
+/** Keeps quiet about refusals that harm nothing, such as that of an optional lock file. */
   void ignoreDenials(Predicate<Denial> harmless);
 
   void setCaps(ResourceCaps caps);

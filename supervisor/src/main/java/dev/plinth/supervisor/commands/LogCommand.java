@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.commands;
 
-import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.session.Places;
+import  dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
 import dev.plinth.supervisor.cli.Subcommand;
@@ -138,7 +139,7 @@ public final class LogCommand extends Subcommand {
   }
 
   private Predicate<Json> filter() {
-    String place = workspace == null ? null : OsText.of(Workspaces.resolveIfPresent(workspace));
+    String place = workspace == null ? null : OsText.of(Places.resolve(workspace));
     Instant start = since == null ? null : moment(since);
     return record ->
         has(record, "session", session)

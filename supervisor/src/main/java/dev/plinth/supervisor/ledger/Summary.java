@@ -30,7 +30,8 @@ public final class Summary {
       case "outcome" -> addOutcome(record, subject);
       case "answer" -> answers.add(record.text("answer") + ": " + subject);
       case "denial" -> refused.add(record.text("resource") + " (" + record.text("rule") + ")");
-      default -> {}
+      case "job" -> addChanges(record);
+ default -> {}
     }
   }
 
@@ -64,7 +65,11 @@ public final class Summary {
     if (record.number("status") != 0 && !outcome.equals("refused")) {
       failed.add(subject + " (" + outcome + ", status " + record.number("status") + ")");
     }
-    for (String change : List.of("created", "modified", "deleted")) {
+    addChanges(record);
+}
+
+private void addChanges(Json record) {
+for (String change : List.of("created", "modified", "deleted")) {
       record.list(change, String.class).forEach(path -> changed.add(change + " " + path));
     }
   }

@@ -58,8 +58,11 @@ final class ChangedFiles implements ChangeWatcher {
     }
   }
 
-  synchronized Map<String, Change> snapshot() {
-    return Collections.unmodifiableMap(new TreeMap<>(changes));
+  /** The changes since this was last called. */
+  synchronized Map<String, Change> drain() {
+    Map<String, Change> taken = Collections.unmodifiableMap(new TreeMap<>(changes));
+    changes.clear();
+    return taken;
   }
 
   synchronized boolean isComplete() {

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.undo.UndoFeature;
+import  dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.limits.LimitsFeature;
@@ -26,7 +27,7 @@ final class Features implements AutoCloseable {
           List.of(
               new LimitsFeature(nest, distribution),
               new NetworkFeature(nest, distribution),
-              new InstructionGuard()));
+              new InstructionGuard(), new UndoFeature(nest, distribution)));
     }
     return contained ? made : List.of(made.get(0));
   }

@@ -144,19 +144,16 @@ public final class Session implements AutoCloseable {
     return calls().stream().flatMap(call -> call.asJob().stream()).toList();
   }
 
-  /** Ends a job's processes, and waits until they are gone. */
-  public void stop(String jobId) {
-    ActiveCall call =
-        calls().stream()
-            .filter(candidate -> candidate.callId().equals(jobId))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new PlinthException(
-                        "session %s has no job \"%s\". See `plinth session jobs`.".formatted(id, jobId)));
-    record("stop", new Json().put("job", jobId));
-    call.abort();
-    call.awaitGone();
+  /** Ends a job's processes and waits until they are gone. Returns false if there is no such job. */
+  public boolean stop(String jobId) {
+    for (ActiveCall call : calls()) {
+      if (call.callId().equals(jobId)) {
+        call.abort();
+        call.awaitOver();
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Ends every process of the session, and forgets its answers. */
@@ -173,7 +170,7 @@ public final class Session implements AutoCloseable {
       List<ActiveCall> open = calls();
       open.forEach(ActiveCall::abort);
       housing.close();
-      open.forEach(ActiveCall::awaitGone);
+      open.forEach(ActiveCall::awaitOver);
       services.features().sessionEnded(id);
       if (announced) {
         Features.runLogged(() -> record("session", new Json().put("state", "ended")));

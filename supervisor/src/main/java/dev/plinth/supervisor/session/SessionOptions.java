@@ -17,4 +17,9 @@ public record SessionOptions(
     Map<String, String> environment,
     @Nullable Path workspace,
     @Nullable String profile,
-    @Nullable Mode mode) {}
+    @Nullable Mode mode, boolean planFirst) {
+
+  public SessionOptions(Path directory, Map<String, String> environment, @Nullable Path workspace, @Nullable String profile, @Nullable Mode mode) {
+    this(directory, environment, workspace, profile, mode, false);
+  }
+}

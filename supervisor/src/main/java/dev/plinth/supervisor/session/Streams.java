@@ -15,7 +15,10 @@ public interface Streams {
     /** The command holds its own copies of the descriptors now. */
     default void started() {}
 
-    /** The command has ended or could not start: pass on its last output and let go. */
+    /** The command was stopped from its terminal, as by Ctrl-Z. */
+ default void suspended() {}
+
+ /** The command has ended or could not start: pass on its last output and let go. */
     @Override
     void close();
   }

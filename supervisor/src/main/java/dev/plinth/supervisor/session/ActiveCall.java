@@ -1,0 +1,396 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Guarantee;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Tool;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.call.CallContext;
+import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.store.Json;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Call;
+import org.slf4j.LoggerFactory;
+/** What every call goes through, whatever its tool: decide, ask, record, work, and tell. */
+abstract class ActiveCall implements CallContext, Control.Target {
+  /** Only ends a wait for processes that the kernel cannot kill yet. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private static final int MOST_RECORDED_CHANGES = 100;
+
+  /** SIGHUP, SIGINT, SIGQUIT and SIGTERM. */
+  private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 3, 15);
+
+  final Session session;
+  final Caller caller;
+  final Instant began = Instant.now();
+  final List<ChangeWatcher> watchers = new CopyOnWriteArrayList<>();
+  final ChangedFiles changes = new ChangedFiles();
+  final Asking asking;
+
+  private final String id = Ids.next();
+  private final Tool tool;
+  private final String subject;
+  private final Mode mode;
+  private final @Nullable Duration timeout;
+  private final Notices notices;
+  private final UnaryOperator<String> mask;
+  private final List<Runnable> endedHooks = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Void> goneHooks = new CompletableFuture<>();
+  private final CompletableFuture<Void> gone = new CompletableFuture<>();
+  private final CompletableFuture<Void> told = new CompletableFuture<>();
+  private final AtomicReference<@Nullable Outcome> interruption = new AtomicReference<>();
+  private volatile @Nullable Decision decision;
+  private volatile @Nullable Guarantees guarantees;
+  private volatile boolean approved;
+  private volatile boolean started;
+  private volatile boolean ended;
+
+  ActiveCall(
+      Session session, Caller caller, Tool tool, String subject, Mode mode, @Nullable Duration timeout) {
+    this.session = session;
+    this.caller = caller;
+    this.tool = tool;
+    this.subject = subject;
+    this.mode = mode;
+    this.timeout = timeout;
+    notices = new Notices(caller.notices());
+    mask = Judge.mask(caller.environment());
+    asking = new Asking(this, session, caller);
+  }
+
+  /** The tool's own part. It must call {@link #admit} before it does anything. */
+  abstract Outcome work();
+
+  /** The call's own work is over. Leads to {@link #vanish}, now or once its processes are gone. */
+  void release() {
+    vanish();
+  }
+
+  Termination.Usage usage() {
+    return Termination.Usage.UNKNOWN;
+  }
+
+  Optional<Session.Job> asJob() {
+    return Optional.empty();
+  }
+
+  final CallResult perform(@Nullable Path reportFile) {
+    long start = System.nanoTime();
+    Report report = null;
+    Outcome outcome;
+    try {
+      caller.control().bind(this);
+      report = reportFile == null ? null : Report.at(reportFile, session.judge().files(false, null));
+      profile().notices().forEach(this::hint);
+      guarantees = session.guarantees();
+      outcome = work();
+    } catch (PlinthException e) {
+      outcome = new Outcome.Failed(String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(ActiveCall.class).error("call {} failed", id, e);
+      outcome = new Outcome.Failed("internal error (" + e + "). Please report it.");
+    }
+    asking.close();
+    endedHooks.forEach(Features::runLogged);
+    ended = true;
+    outcome = Objects.requireNonNullElse(interruption.get(), outcome);
+    release();
+    CallResult result = conclude(outcome, Duration.ofNanos(System.nanoTime() - start));
+    told.complete(null);
+    try {
+      if (report != null) {
+        report.write(result, caller.umask());
+      }
+    } catch (PlinthException e) {
+      notices.say(String.valueOf(e.getMessage()));
+    }
+    notices.close(outcome.message());
+    return result;
+  }
+
+  /**
+   * Decides, records, and asks if need be. Returns null if the call may go on.
+   *
+   * @param dress adds to the question what only the tool can show
+   */
+  final @Nullable Outcome admit(Call call, UnaryOperator<Question> dress) {
+    Decision made = session.judge().decide(call, mode, this::hint);
+    decision = made;
+    Denial denial = settle(call, made, dress, () -> approved = true);
+    Outcome interrupted = interruption.get();
+    if (interrupted != null) {
+      return interrupted;
+    }
+    if (denial != null) {
+      return refuse(denial);
+    }
+    return null;
+  }
+
+  /** Records a decision and puts its question, if it has one. Returns null for a yes. */
+  final @Nullable Denial settle(Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
+    record("decision", Judge.describe(made, Judge.describe(call).put("mode", mode.label()).put("profile", profile().name())));
+    Question question = Judge.question(call, made);
+    Denial denial = Judge.denial(call, made);
+    if (denial != null) {
+      return denial;
+    }
+    Question plain = question != null ? question : Judge.refusable(call, made);
+    if (question == null && session.consents().recall(plain) != Answer.NO_FOR_SESSION) {
+      return null;
+    }
+    Answer answer = ask(asking.canAsk() ? dress.apply(plain) : plain).join();
+    if (answer.isYes()) {
+      onYes.run();
+      return null;
+    }
+    return Judge.unapproved(call, made, answer.whyNot(), asking.remedy(answer));
+  }
+
+  final Outcome refuse(Denial denial) {
+    deny(denial);
+    return new Outcome.Refused(denial);
+  }
+
+  /** Sets the outcome, unless the call has one. Returns whether it did. */
+  final boolean interrupt(Outcome outcome) {
+    boolean first = !ended && interruption.compareAndSet(null, outcome);
+    asking.withdraw();
+    return first;
+  }
+
+  final @Nullable Outcome interruption() {
+    return interruption.get();
+  }
+
+  final void markStarted() {
+    started = true;
+  }
+
+  final boolean hasEnded() {
+    return ended;
+  }
+
+  final @Nullable Duration timeout() {
+    return timeout;
+  }
+
+  /** Ends the call and whatever it has left running. Does not wait. */
+  void abort() {
+    interrupt(new Outcome.Cancelled(started));
+  }
+
+  /** Nothing of the call is left. */
+  final void vanish() {
+    asking.withdraw();
+    goneHooks.complete(null);
+    if (told.isDone()) {
+      Features.runLogged(() -> record("job", withChanges(new Json().put("state", "ended"), changes.drain())));
+    }
+    session.leave(this);
+    gone.complete(null);
+  }
+
+  final void awaitGone() {
+    gone.copy().completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+  }
+
+  /** Also waits until the outcome is in the ledger. */
+  final void awaitOver() {
+    CompletableFuture.allOf(gone, told).completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+  }
+
+  @Override
+  public void signal(int number, boolean wholeGroup) {
+    if (ENDING_SIGNALS.contains(number)) {
+      interrupt(new Outcome.Signalled(number));
+    }
+  }
+
+  @Override
+  public final void cancel() {
+    if (!ended) {
+      abort();
+    }
+  }
+
+  @Override
+  public final String callId() {
+    return id;
+  }
+
+  @Override
+  public final String sessionId() {
+    return session.id();
+  }
+
+  @Override
+  public final Path workspace() {
+    return session.workspace();
+  }
+
+  @Override
+  public final Path directory() {
+    return caller.directory();
+  }
+
+  @Override
+  public final String subject() {
+    return subject;
+  }
+
+  @Override
+  public final Profile profile() {
+    return session.profile();
+  }
+
+  @Override
+  public final Mode mode() {
+    return mode;
+  }
+
+  @Override
+  public final Decision decision() {
+    return Objects.requireNonNull(decision, "not decided yet");
+  }
+
+  @Override
+  public final boolean approved() {
+    return approved || Judge.preapproved(decision());
+  }
+
+  public final Guarantees guarantees() {
+    return Objects.requireNonNull(guarantees, "no backend yet");
+  }
+
+  @Override
+  public final Map<String, String> callerEnvironment() {
+    return caller.environment();
+  }
+
+  @Override
+  public final void watch(ChangeWatcher watcher) {
+    watchers.add(watcher);
+  }
+
+  @Override
+  public void deny(Denial denial) {
+    if (notices.deny(denial)) {
+      recordOrTell("denial", Report.describe(denial));
+    }
+  }
+
+  @Override
+  public final void hint(String text) {
+    notices.hint(text);
+  }
+
+  @Override
+  public final CompletableFuture<Answer> ask(Question question) {
+    return asking.ask(question, timeout);
+  }
+
+  @Override
+  public final boolean canAsk() {
+    return asking.canAsk();
+  }
+
+  @Override
+  public final void record(String event, Map<String, String> fields) {
+    Json json = new Json();
+    new TreeMap<>(fields).forEach(json::put);
+    record(event, json);
+  }
+
+  @Override
+  public final void onEnded(Runnable hook) {
+    endedHooks.add(hook);
+  }
+
+  @Override
+  public final void onTreeGone(Runnable hook) {
+    var unused = goneHooks.thenRun(() -> Features.runLogged(hook));
+  }
+
+  final void record(String event, Json fields) {
+    session.record(event, id, fields, mask);
+  }
+
+  private void recordOrTell(String event, Json fields) {
+    try {
+      record(event, fields);
+    } catch (PlinthException e) {
+      hint(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private CallResult conclude(Outcome outcome, Duration wall) {
+    Map<String, CallResult.Change> changed = changes.drain();
+    Guarantees host = guarantees;
+    Json fields =
+        new Json()
+            .put("tool", tool.label())
+            .put("subject", subject)
+            .put("outcome", outcome.label())
+            .put("status", outcome.exitStatus())
+            .put("started", started)
+            .put("limit", Report.limitOf(outcome))
+            .put("message", outcome.message())
+            .put("tier", host == null ? null : host.tier())
+            .put("denials", notices.total())
+            .put("wall_ms", wall.toMillis())
+            .put("cpu_ms", usage().cpuTime().toMillis())
+            .put("peak_memory_bytes", usage().peakMemoryBytes());
+    try {
+      record("outcome", withChanges(fields, changed));
+    } catch (PlinthException e) {
+      if (started || !(outcome instanceof Outcome.Failed)) {
+        hint(String.valueOf(e.getMessage()));
+      }
+    }
+    boolean seesChanges = tool != Tool.SH || !started || (host != null && host.given().contains(Guarantee.UNDO));
+    return new CallResult(
+        outcome,
+        new CallResult.Identity(id, session.id(), workspace(), mode),
+        decision,
+        host,
+        notices.refusals(),
+        notices.total(),
+        notices.hints(),
+        changed,
+        seesChanges && changes.isComplete(),
+        wall,
+        usage());
+  }
+
+  private static Json withChanges(Json fields, Map<String, CallResult.Change> changed) {
+    fields.put("changes", changed.size());
+    for (CallResult.Change kind : CallResult.Change.values()) {
+      List<String> paths =
+          changed.keySet().stream().filter(path -> changed.get(path) == kind).limit(MOST_RECORDED_CHANGES).toList();
+      fields.put(Report.label(kind), paths.isEmpty() ? null : paths);
+    }
+    return fields;
+  }
+}

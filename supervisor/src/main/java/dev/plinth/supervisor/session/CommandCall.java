@@ -1,0 +1,295 @@
+package dev.plinth.supervisor.session;
+
+import java.util.concurrent.CompletionException;
+import  dev.plinth.supervisor.pipeline.Decision;
+import  dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.containment.Command;
+import dev.plinth.supervisor.containment.Enclosure;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.NetworkRules;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ResourceCaps;
+import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.host.Background;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.pipeline.Call;
+/** A call of the {@code sh} tool, from its decision until its last process is gone. */
+final class CommandCall extends ActiveCall implements CallSetup {
+  private final RunRequest request;
+  private final Call call;
+  private final Trees trees = new Trees(this::vanish);
+  private final Map<String, String> environment = new LinkedHashMap<>();
+  private final List<Consumer<Running>> startedHooks = new CopyOnWriteArrayList<>();
+  private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
+  private final AtomicReference<Termination.Usage> usage = new AtomicReference<>(Termination.Usage.UNKNOWN);
+  private volatile NetworkRules network = new ClosedNetwork();
+  private volatile ResourceCaps caps = ResourceCaps.NONE;
+  private volatile Oversight.@Nullable GateDoor gate;
+  private volatile @Nullable FileRules files;
+  private volatile @Nullable Enclosure enclosure;
+  private volatile @Nullable Running command;
+
+  CommandCall(Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request) {
+    this(session, caller, mode, timeout, request, Judge.call(request.program(), caller));
+  }
+
+  private CommandCall(
+      Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request, Call call) {
+    super(session, caller, Tool.SH, Judge.subject(call), mode, timeout);
+    this.request = request;
+    this.call = call;
+  }
+
+  @Override
+  Outcome work() {
+    Outcome refusal = admit(call, question -> question);
+    if (refusal != null) {
+      return refusal;
+    }
+    prepare();
+    Outcome interrupted = interruption();
+    if (interrupted != null) {
+      return interrupted;
+    }
+    List<String> argv =
+        request.program() instanceof Program.Argv words
+            ? words.words()
+            : Shell.argv(subject(), environment, session.judge().files(false, null));
+    try (Streams.Attachment streams = request.streams().attach(enclosure())) {
+      Running running = start(launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
+      command = running;
+      markStarted();
+      streams.started();
+      if (!guarantees().contained()) {
+        hint("ran uncontained: this system has no containment, so the command had your own rights.");
+      }
+      return outcomeOf(await(running), argv.get(0));
+    } catch (RuntimeException e) {
+      trees.kill();
+      throw e;
+    }
+  }
+
+  private void prepare() {
+    Judge judge = session.judge();
+    boolean contained = guarantees().contained();
+    files = judge.files(readOnly(), approved() ? decision() : null);
+    environment.putAll(judge.environment(callerEnvironment(), approved() ? decision() : null));
+    if (contained) {
+      // The caller's temp is out of reach. A backend whose temp is elsewhere sets its own.
+      environment.put("TMPDIR", "/tmp");
+    }
+    enclosure = session.housing().enclosure(() -> judge.visible(directory()), this::hint);
+    session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
+    watch(changes);
+  }
+
+  private Termination await(Running running) {
+    Duration limit = timeout();
+    Future<?> timer = limit == null ? null : Background.after(limit, () -> expire(limit));
+    try {
+      Termination termination = running.termination().join();
+      if (interruption() instanceof Outcome.TimedOut) {
+        trees.terminate();
+      } else if (interruption() != null || !session.isLasting()) {
+        trees.kill();
+      }
+      return termination;
+    } catch (CompletionException e) {
+      throw new PlinthException("lost hold of the command: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+    } finally {
+      if (timer != null) {
+        timer.cancel(false);
+      }
+    }
+  }
+
+  private void expire(Duration limit) {
+    if (interrupt(new Outcome.TimedOut(limit))) {
+      trees.terminate();
+    }
+  }
+
+  private Outcome outcomeOf(Termination termination, String program) {
+    if (termination instanceof Termination.Exited exited) {
+      reportUsage(exited.usage());
+      return new Outcome.Exited(exited.code());
+    }
+    if (termination instanceof Termination.Signalled signalled) {
+      reportUsage(signalled.usage());
+      return new Outcome.Signalled(signalled.signal());
+    }
+    Termination.NotExecuted failure = (Termination.NotExecuted) termination;
+    String why = failure.notFound() ? "command not found" : failure.error();
+    return new Outcome.NotExecuted(failure.notFound(), program + ": " + why);
+  }
+
+  @Override
+  void release() {
+    boolean lingers = session.isLasting() && interruption() == null;
+    if (!lingers) {
+      trees.kill();
+    }
+    trees.seal();
+    if (!lingers) {
+      awaitGone();
+    }
+  }
+
+  @Override
+  Termination.Usage usage() {
+    return Objects.requireNonNull(usage.get());
+  }
+
+  @Override
+  Optional<Session.Job> asJob() {
+    List<Long> processes = trees.processIds();
+    return processes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Session.Job(callId(), subject(), began, hasEnded(), processes));
+  }
+
+  @Override
+  void abort() {
+    super.abort();
+    Background.run(trees::kill);
+  }
+
+  @Override
+  public void signal(int number, boolean wholeGroup) {
+    Running running = command;
+    if (running == null) {
+      super.signal(number, wholeGroup);
+      // It may have started meanwhile, unaware of the signal.
+      if (interruption() != null) {
+        Background.run(trees::kill);
+      }
+    } else if (!hasEnded()) {
+      running.signal(number, wholeGroup);
+    }
+  }
+
+  @Override
+  public void deny(Denial denial) {
+    if (harmless.stream().noneMatch(test -> test.test(denial))) {
+      super.deny(denial);
+    }
+  }
+
+  @Override
+  public FileRules files() {
+    return Objects.requireNonNull(files, "not approved yet");
+  }
+
+  @Override
+  public Enclosure enclosure() {
+    return Objects.requireNonNull(enclosure, "not approved yet");
+  }
+
+  @Override
+  public Path scratch() {
+    return session.housing().scratch();
+  }
+
+  @Override
+  public Map<String, String> environment() {
+    return environment;
+  }
+
+  @Override
+  public boolean readOnly() {
+    return mode() == Mode.PLAN || Judge.readOnly(decision());
+  }
+
+  @Override
+  public void setNetwork(NetworkRules rules) {
+    network = rules;
+  }
+
+  @Override
+  public @Nullable Denial judgeFetch(String url) {
+    Call fetch = Judge.fetch(url, caller);
+    Decision made = session.judge().decide(fetch, mode(), this::hint);
+    if (Judge.denial(fetch, made) == null && Judge.lends(lentHosts(), url)) {
+      return null;
+    }
+    return settle(fetch, made, question -> question.withDetails(List.of("wanted by: " + subject())), () -> {});
+  }
+
+  @Override
+  public boolean mayFetchMore() {
+    return !readOnly() && (canAsk() || !lentHosts().isEmpty() || session.judge().allowsSomeFetch());
+  }
+
+  @Override
+  public List<String> lentHosts() {
+    return approved() ? Judge.lentHosts(decision()) : List.of();
+  }
+
+  @Override
+  public void ignoreDenials(Predicate<Denial> test) {
+    harmless.add(test);
+  }
+
+  @Override
+  public void setCaps(ResourceCaps limits) {
+    caps = limits;
+  }
+
+  @Override
+  public void setGate(Oversight.GateDoor door) {
+    gate = door;
+  }
+
+  @Override
+  public void onStarted(Consumer<Running> hook) {
+    startedHooks.add(hook);
+  }
+
+  @Override
+  public void endAtLimit(String limit, String explanation) {
+    interrupt(new Outcome.LimitHit(limit, explanation));
+    Background.run(trees::kill);
+  }
+
+  @Override
+  public void reportUsage(Termination.Usage seen) {
+    usage.updateAndGet(
+        old ->
+            new Termination.Usage(
+                Collections.max(List.of(old.cpuTime(), seen.cpuTime())),
+                Math.max(old.peakMemoryBytes(), seen.peakMemoryBytes())));
+  }
+
+  @Override
+  public Launch launch(Command what) {
+    Oversight oversight = new Oversight(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
+    return new Launch(what, files(), network, caps, oversight);
+  }
+
+  @Override
+  public Running start(Launch launch) {
+    Running running = trees.start(enclosure(), launch);
+    startedHooks.forEach(hook -> hook.accept(running));
+    return running;
+  }
+}

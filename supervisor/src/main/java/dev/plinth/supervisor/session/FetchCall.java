@@ -1,0 +1,44 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.files.FileRules;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.pipeline.Call;
+/** A call of the {@code fetch} tool. The session judges each address, and the caller fetches. */
+final class FetchCall extends ActiveCall {
+  private final Consumer<Function<String, @Nullable Denial>> fetcher;
+  private volatile Outcome outcome = new Outcome.Exited(0);
+
+  FetchCall(Session session, Caller caller, String url, Consumer<Function<String, @Nullable Denial>> fetcher) {
+    super(session, caller, Tool.FETCH, url, session.steering().modeFor(null), null);
+    this.fetcher = fetcher;
+  }
+
+  @Override
+  public FileRules files() {
+    return session.judge().files(true, null);
+  }
+
+  @Override
+  Outcome work() {
+    Outcome refusal = admit(Judge.fetch(subject(), caller), question -> question);
+    if (refusal != null) {
+      return refusal;
+    }
+    markStarted();
+    fetcher.accept(this::judgeRedirect);
+    return outcome;
+  }
+
+  private @Nullable Denial judgeRedirect(String url) {
+    Call next = Judge.fetch(url, caller);
+    Denial denial = settle(next, session.judge().decide(next, mode(), this::hint), question -> question, () -> {});
+    if (denial != null) {
+      outcome = refuse(denial);
+    }
+    return denial;
+  }
+}

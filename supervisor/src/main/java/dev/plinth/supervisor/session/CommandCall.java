@@ -79,6 +79,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
       command = running;
       markStarted();
       streams.started();
+ running.onSuspend(streams::suspended);
       if (!guarantees().contained()) {
         hint("ran uncontained: this system has no containment, so the command had your own rights.");
       }
@@ -94,10 +95,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
     boolean contained = guarantees().contained();
     files = judge.files(readOnly(), approved() ? decision() : null);
     environment.putAll(judge.environment(callerEnvironment(), approved() ? decision() : null));
-    if (contained) {
-      // The caller's temp is out of reach. A backend whose temp is elsewhere sets its own.
-      environment.put("TMPDIR", "/tmp");
-    }
+    
     enclosure = session.housing().enclosure(() -> judge.visible(directory()), this::hint);
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);

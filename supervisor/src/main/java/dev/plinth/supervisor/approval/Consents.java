@@ -54,10 +54,14 @@ public final class Consents {
     return no.stream().map(Grant::toString).sorted().toList();
   }
 
-  /** The earlier answer that settles the question, or null if it must be put. */
+  public boolean refuses(Question question) {
+ return question.grants().stream().anyMatch(no::contains);
+}
+
+/** The earlier answer that settles the question, or null if it must be put. */
   public @Nullable Answer recall(Question question) {
     List<Grant> grants = question.grants();
-    if (grants.stream().anyMatch(no::contains)) {
+    if (refuses(question)) {
       return Answer.NO_FOR_SESSION;
     }
     if (question.memory() == Question.Memory.NEVER) {

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.Denial;
+import dev.plinth.supervisor.pipeline.Verdict;
+import  dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
@@ -75,7 +76,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     this.mode = mode;
     this.timeout = timeout;
     notices = new Notices(caller.notices());
-    mask = Judge.mask(caller.environment());
+    mask = Rights.mask(caller.environment());
     asking = new Asking(this, session, caller);
   }
 
@@ -101,7 +102,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     Outcome outcome;
     try {
       caller.control().bind(this);
-      report = reportFile == null ? null : Report.at(reportFile, session.judge().files(false, null));
+      report = reportFile == null ? null : Report.at(reportFile, session.rights().files());
       profile().notices().forEach(this::hint);
       guarantees = session.guarantees();
       outcome = work();
@@ -151,21 +152,20 @@ abstract class ActiveCall implements CallContext, Control.Target {
   /** Records a decision and puts its question, if it has one. Returns null for a yes. */
   final @Nullable Denial settle(Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
     record("decision", Judge.describe(made, Judge.describe(call).put("mode", mode.label()).put("profile", profile().name())));
-    Question question = Judge.question(call, made);
-    Denial denial = Judge.denial(call, made);
-    if (denial != null) {
-      return denial;
+    if (made.verdict() == Verdict.DENY) {
+      return made.denial(call.tool());
     }
-    Question plain = question != null ? question : Judge.refusable(call, made);
-    if (question == null && session.consents().recall(plain) != Answer.NO_FOR_SESSION) {
+    Question question = Judge.question(call, made);
+    if (made.verdict() == Verdict.ALLOW && !session.consents().refuses(question)) {
       return null;
     }
-    Answer answer = ask(asking.canAsk() ? dress.apply(plain) : plain).join();
+    Answer answer = ask(canAsk() ? dress.apply(question) : question).join();
     if (answer.isYes()) {
       onYes.run();
       return null;
     }
-    return Judge.unapproved(call, made, answer.whyNot(), asking.remedy(answer));
+    String reason = made.reason() + ", and " + answer.whyNot();
+    return Judge.denial(call, made, reason, asking.remedy(answer, call.tool(), made));
   }
 
   final Outcome refuse(Denial denial) {
@@ -277,7 +277,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
 
   @Override
   public final boolean approved() {
-    return approved || Judge.preapproved(decision());
+    return approved || decision().has(Decision.Term.PREAPPROVED);
   }
 
   public final Guarantees guarantees() {

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Tool;
+import  dev.plinth.supervisor.pipeline.Decision;
+import  dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.Consents;
@@ -69,14 +71,17 @@ final class Asking {
   }
 
   /** What a caller can do about a question that got no yes. */
-  String remedy(Answer answer) {
+  String remedy(Answer answer, Tool tool, Decision decision) {
     if (answer != Answer.NOBODY && answer != Answer.EXPIRED) {
       return "Do it another way, or ask the person what they want.";
     }
+    String beforehand =
+        tool == Tool.FETCH
+            ? "add the host to network.allow"
+            : decision.isGrantable() ? "allow it with a rule or a looser mode" : "list it in approval.preapproved";
     return isUnattended()
-        ? "Run it when the person is there, or have them allow it in the profile."
-        : "Run it from a terminal, keep `plinth approve` open in another one, or have the person"
-            + " allow it with a rule or a --mode such as auto.";
+        ? "Have the person " + beforehand + "."
+        : "Run it from a terminal or with `plinth approve` open in one, or have the person " + beforehand + ".";
   }
 
   private Answer accept(Prompt prompt, Answer given) {

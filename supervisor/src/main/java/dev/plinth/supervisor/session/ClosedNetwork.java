@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 /** The rules until a feature sets others: nothing outside the session can be reached. */
-final class ClosedNetwork implements NetworkRules {
+public final class ClosedNetwork implements NetworkRules {
   @Override
   public Denial judgeConnect(InetSocketAddress address) {
     return closed(Denial.Kind.NETWORK, address.getHostString() + ":" + address.getPort());

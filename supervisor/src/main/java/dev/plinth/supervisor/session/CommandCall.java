@@ -1,6 +1,10 @@
 package dev.plinth.supervisor.session;
 
-import java.util.concurrent.CompletionException;
+import dev.plinth.profiles.network.HostPattern;
+import  dev.plinth.profiles.network.Endpoint;
+import  dev.plinth.supervisor.pipeline.Loan;
+import  dev.plinth.supervisor.pipeline.Verdict;
+import  java.util.concurrent.CompletionException;
 import  dev.plinth.supervisor.pipeline.Decision;
 import  dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
@@ -49,12 +53,12 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private volatile @Nullable Running command;
 
   CommandCall(Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request) {
-    this(session, caller, mode, timeout, request, Judge.call(request.program(), caller));
+    this(session, caller, mode, timeout, request, request.program().asCall(caller));
   }
 
   private CommandCall(
       Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request, Call call) {
-    super(session, caller, Tool.SH, Judge.subject(call), mode, timeout);
+    super(session, caller, Tool.SH, call.subject(), mode, timeout);
     this.request = request;
     this.call = call;
   }
@@ -73,7 +77,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
     List<String> argv =
         request.program() instanceof Program.Argv words
             ? words.words()
-            : Shell.argv(subject(), environment, session.judge().files(false, null));
+            : Shell.argv(subject(), environment, session.rights().files());
     try (Streams.Attachment streams = request.streams().attach(enclosure())) {
       Running running = start(launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
       command = running;
@@ -91,12 +95,12 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   private void prepare() {
-    Judge judge = session.judge();
+    Rights rights = session.rights();
     boolean contained = guarantees().contained();
-    files = judge.files(readOnly(), approved() ? decision() : null);
-    environment.putAll(judge.environment(callerEnvironment(), approved() ? decision() : null));
+    files = rights.files(readOnly(), loan());
+    environment.putAll(rights.environment(callerEnvironment(), loan()));
     
-    enclosure = session.housing().enclosure(() -> judge.visible(directory()), this::hint);
+    enclosure = session.housing().enclosure(() -> rights.visible(directory()), this::hint);
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);
   }
@@ -215,7 +219,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   public boolean readOnly() {
-    return mode() == Mode.PLAN || Judge.readOnly(decision());
+    return mode() == Mode.PLAN || decision().has(Decision.Term.READ_ONLY);
   }
 
   @Override
@@ -225,9 +229,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   public @Nullable Denial judgeFetch(String url) {
-    Call fetch = Judge.fetch(url, caller);
+    Call fetch = Call.fetch(url, directory());
     Decision made = session.judge().decide(fetch, mode(), this::hint);
-    if (Judge.denial(fetch, made) == null && Judge.lends(lentHosts(), url)) {
+    if (made.verdict() == Verdict.ASK && isLent(Endpoint.ofUrl(url))) {
       return null;
     }
     return settle(fetch, made, question -> question.withDetails(List.of("wanted by: " + subject())), () -> {});
@@ -240,8 +244,16 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   public List<String> lentHosts() {
-    return approved() ? Judge.lentHosts(decision()) : List.of();
-  }
+    return loan().hosts();
+}
+
+private boolean isLent(Endpoint endpoint) {
+  return lentHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(endpoint));
+}
+
+private Loan loan() {
+  return approved() ? decision().loan() : Loan.NOTHING;
+}
 
   @Override
   public void ignoreDenials(Predicate<Denial> test) {

@@ -19,12 +19,12 @@ final class FetchCall extends ActiveCall {
 
   @Override
   public FileRules files() {
-    return session.judge().files(true, null);
+    return session.rights().files();
   }
 
   @Override
   Outcome work() {
-    Outcome refusal = admit(Judge.fetch(subject(), caller), question -> question);
+    Outcome refusal = admit(Call.fetch(subject(), directory()), question -> question);
     if (refusal != null) {
       return refusal;
     }
@@ -34,7 +34,7 @@ final class FetchCall extends ActiveCall {
   }
 
   private @Nullable Denial judgeRedirect(String url) {
-    Call next = Judge.fetch(url, caller);
+    Call next = Call.fetch(url, directory());
     Denial denial = settle(next, session.judge().decide(next, mode(), this::hint), question -> question, () -> {});
     if (denial != null) {
       outcome = refuse(denial);

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.Denial;
+import dev.plinth.supervisor.pipeline.Call;
+import  dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
@@ -45,7 +46,7 @@ final class FileCall extends ActiveCall {
 
   @Override
   public FileRules files() {
-    return session.judge().files(mode() == Mode.PLAN, null);
+    return session.rights().files();
   }
 
   @Override
@@ -64,7 +65,7 @@ final class FileCall extends ActiveCall {
   }
 
   private Outcome read(Path real) throws IOException {
-    Outcome refusal = admit(Judge.file(Tool.READ, real, caller), question -> question);
+    Outcome refusal = admit(Call.read(OsText.of(real), directory()), question -> question);
     if (refusal != null) {
       return refusal;
     }
@@ -81,7 +82,7 @@ final class FileCall extends ActiveCall {
     if (bytes.length > PinnedFiles.MOST_BYTES) {
       throw new IOException("the content is larger than 64 MiB; use a command for it");
     }
-    Outcome refusal = admit(Judge.file(Tool.WRITE, real, caller), question -> withDiff(question, real, bytes));
+    Outcome refusal = admit(Call.write(OsText.of(real), directory()), question -> withDiff(question, real, bytes));
     if (refusal != null) {
       return refusal;
     }

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.approval.Desk;
+import dev.plinth.supervisor.pipeline.Pipeline;
+import  dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
@@ -11,5 +12,5 @@ record Services(
     Distribution distribution,
     Ledger ledger,
     GrantFile grants,
-    Desk desk,
+    Desk desk, Pipeline pipeline,
     Features features) {}

@@ -47,6 +47,7 @@ public final class Session implements AutoCloseable {
   private final Steering steering;
   private final Housing housing;
   private final Judge judge;
+private final Rights rights;
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
   private volatile boolean announced;
   private boolean closed;
@@ -60,7 +61,8 @@ public final class Session implements AutoCloseable {
     profile = ProfileLoader.system().load(where, options.profile(), options.directory());
     consents = new Consents(services.grants(), workspace);
     housing = new Housing(services, profile, workspace, id);
-    judge = new Judge(services, profile, where, consents);
+    judge = new Judge(this, services.pipeline());
+ rights = new Rights(services.distribution(), profile, where);
     Standing standing = Standing.read(services.nest());
     Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
@@ -209,7 +211,7 @@ public final class Session implements AutoCloseable {
   }
 
   void record(String event, Json fields) {
-    record(event, null, fields, Judge.mask(where.environment()));
+    record(event, null, fields, Rights.mask(where.environment()));
   }
 
   void record(String event, @Nullable String call, Json fields, UnaryOperator<String> mask) {
@@ -226,7 +228,9 @@ public final class Session implements AutoCloseable {
     return housing;
   }
 
-  Judge judge() {
+  Rights rights() { return rights; }
+
+Judge judge() {
     return judge;
   }
 

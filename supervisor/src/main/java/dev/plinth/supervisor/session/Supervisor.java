@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.Mode;
+import dev.plinth.supervisor.shell.BashReader;
+import  dev.plinth.supervisor.pipeline.Pipeline;
+import  dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
@@ -33,7 +35,7 @@ public final class Supervisor implements AutoCloseable {
             distribution,
             new Ledger(nest),
             new GrantFile(nest),
-            new Desk(),
+            new Desk(), new Pipeline(nest, new BashReader()),
             new Features(nest, distribution));
   }
 
@@ -143,7 +145,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void record(String event, Json fields) {
-    services.ledger().append(event, null, null, fields, Judge.mask(Map.of()));
+    services.ledger().append(event, null, null, fields, Rights.mask(Map.of()));
   }
 
   private Session register(SessionOptions options, boolean lasting) {

@@ -1,0 +1,74 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.call.CallContext;
+import dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.containment.FileChange;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+/** Holds a command that changes a root instruction file until the person has answered. */
+final class InstructionGuard implements CallFeature {
+  private static final String RULE = "ask.instructions";
+
+  @Override
+  public void attach(CallSetup call) {
+    if (!call.readOnly()) {
+      call.watch(new Watcher(call));
+    }
+  }
+
+  private static final class Watcher implements ChangeWatcher {
+    private final CallContext call;
+    private final String workspace;
+    private final Map<String, CompletableFuture<Answer>> answers = new ConcurrentHashMap<>();
+
+    Watcher(CallContext call) {
+      this.call = call;
+      workspace = OsText.of(call.workspace());
+    }
+
+    @Override
+    public Review review(FileChange change) {
+      // The source counts too: moving the file away removes it, and a second name could edit it.
+      Review target = review(change.path());
+      return change.source() == null || !(target instanceof Review.Proceed) ? target : review(change.source());
+    }
+
+    private Review review(String path) {
+      if (!Rights.isInstructionFile(path, workspace) || wasApproved(path)) {
+        return Review.PROCEED;
+      }
+      CompletableFuture<Answer> answer = answers.computeIfAbsent(path, this::ask);
+      if (!answer.isDone()) {
+        return new Review.Wait(answer);
+      }
+      if (answer.join().isYes()) {
+        return Review.PROCEED;
+      }
+      String reason = "changing it needs a yes, and " + answer.join().whyNot();
+      String remedy = "Show the person the change, and let them approve or make it.";
+      return new Review.Refuse(new Denial(Denial.Kind.WRITE, path, RULE, reason, remedy));
+    }
+
+    private boolean wasApproved(String path) {
+      String name = path.substring(path.lastIndexOf('/') + 1);
+      return call.approved() && call.decision().covers(Effect.INSTRUCTIONS) && call.subject().contains(name);
+    }
+
+    private CompletableFuture<Answer> ask(String path) {
+      Effect effect = Effect.INSTRUCTIONS;
+      return call.ask(
+          Question.of(Tool.WRITE.label(), path, "a running command " + effect.clause(), effect.label())
+              .withDetails(List.of("wanted by: " + call.subject())));
+    }
+  }
+}

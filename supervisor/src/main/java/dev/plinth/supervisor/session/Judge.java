@@ -1,0 +1,124 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.rules.Rule;
+import dev.plinth.supervisor.approval.Consents;
+import dev.plinth.supervisor.approval.Grant;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Grants;
+import dev.plinth.supervisor.pipeline.Loan;
+import dev.plinth.supervisor.pipeline.Pipeline;
+import dev.plinth.supervisor.store.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Context;
+/** Puts a session's calls to the pipeline, and turns its decisions into questions and records. */
+final class Judge {
+  /** Stands for the one card of {@code asks-first}. */
+  private static final Grant CARD = new Grant("asks-first", "reach outside the folder, change git history");
+
+  private final Session session;
+  private final Pipeline pipeline;
+
+  Judge(Session session, Pipeline pipeline) {
+    this.session = session;
+    this.pipeline = pipeline;
+  }
+
+  Decision decide(Call call, Mode mode, Consumer<String> trouble) {
+    Consents consents = session.consents();
+    Set<Grant> granted = consents.granted(trouble);
+    Grants grants =
+        new Grants(
+            (tool, subject) -> granted.contains(new Grant(tool.label(), subject)),
+            consents.coversEveryShellCall(),
+            granted.contains(CARD));
+    return pipeline.decide(
+        call,
+        new Context(
+            session.profile(),
+            mode,
+            session.services().nest().home(),
+            session.workspace(),
+            session.rights().files(),
+            grants,
+            session.guarantees()));
+  }
+
+  Oversight.@Nullable ProgramRules programs() {
+    return pipeline.programRules(session.profile());
+  }
+
+  /** Whether a rule or an earlier answer lets some host through without a prompt. */
+  boolean allowsSomeFetch() {
+    return session.profile().texts(Key.ALLOW).stream().anyMatch(rule -> Rule.parse(rule).tool() == Tool.FETCH)
+        || session.consents().granted(ignored -> {}).stream()
+            .anyMatch(grant -> grant.equals(CARD) || grant.tool().equals(Tool.FETCH.label()));
+  }
+
+  static Question question(Call call, Decision decision) {
+    String tool = call.tool().label();
+    Question question =
+        Question.of(tool, decision.shown(), decision.reason(), decision.effect().label())
+            .withDetails(details(decision));
+    if (decision.isGrantable() && decision.has(Decision.Term.SESSION_CARD)) {
+      return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(CARD));
+    }
+    List<Grant> grants =
+        decision.needs().stream().map(need -> new Grant(need.tool().label(), need.subject())).distinct().toList();
+    if (decision.isGrantable()) {
+      return question.remembered(Question.Memory.CHOSEN, grants);
+    }
+    return grants.isEmpty() ? question : question.remembered(Question.Memory.NEVER, grants);
+  }
+
+  /** The denial for a refusal, or for a question that got no yes. */
+  static Denial denial(Call call, Decision decision, String reason, String remedy) {
+    Denial plain = decision.denial(call.tool());
+    boolean namesHost = call.tool() == Tool.FETCH && !decision.needs().isEmpty();
+    String resource = namesHost ? decision.needs().get(0).subject() : plain.resource();
+    return new Denial(plain.kind(), resource, plain.rule(), reason, remedy);
+  }
+
+  static Json describe(Call call) {
+    return new Json()
+        .put("tool", call.tool().label())
+        .put("subject", call.subject())
+        .put("argv", call.argv().isEmpty() ? null : call.argv())
+        .put("cwd", OsText.of(call.directory()));
+  }
+
+  static Json describe(Decision decision, Json json) {
+    return json.put("decision", decision.verdict().label())
+        .put("stage", decision.stage().label())
+        .put("rule", decision.rule())
+        .put("reason", decision.reason())
+        .put("effect", decision.effect().label());
+  }
+
+  private static List<String> details(Decision decision) {
+    List<String> lines = new ArrayList<>();
+    // The reason names one part, and a yes covers them all.
+    if (decision.needs().size() > 1) {
+      decision.needs().stream()
+          .filter(need -> need.effect().alwaysAsks())
+          .forEach(need -> lines.add(need.subject() + ": " + need.effect().clause()));
+    }
+    Loan loan = decision.loan();
+    Stream.of(loan.hosts(), loan.paths(), loan.variables())
+        .filter(lent -> !lent.isEmpty())
+        .forEach(lent -> lines.add("a yes lends this call " + String.join(", ", lent)));
+    return lines;
+  }
+}

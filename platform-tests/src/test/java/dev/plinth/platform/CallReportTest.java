@@ -1,5 +1,7 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -7,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class CallReportTest {
   @RegisterExtension static final Home HOME = new Home();
   private final Folder project = HOME.newProject();
@@ -34,7 +36,10 @@ class CallReportTest {
     assertThat(report.at("/denials/0/remedy").asText()).isNotEmpty();
     assertThat(report.get("changes"))
         .extracting(
-            change -> change.get("change").asText() + " " + project.path().relativize(Path.of(change.get("path").asText())))
+            change ->
+                change.get("change").asText()
+                    + " "
+                    + project.path().relativize(Path.of(change.get("path").asText())))
         .containsExactly("created e", "created e/f", "created new", "modified tracked.txt");
   }
 
@@ -58,9 +63,11 @@ class CallReportTest {
   @Test
   void aClosedSocketIsAStructuredDenial() throws IOException {
     Path socket = HOME.path().resolve("daemon.sock");
-    try (var daemon = java.nio.channels.ServerSocketChannel.open(java.net.StandardProtocolFamily.UNIX)) {
+    try (var daemon =
+        java.nio.channels.ServerSocketChannel.open(java.net.StandardProtocolFamily.UNIX)) {
       daemon.bind(java.net.UnixDomainSocketAddress.of(socket));
-      String connect = "perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(shift) or exit 1' " + socket;
+      String connect =
+          "perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(shift) or exit 1' " + socket;
       project.bare(connect);
       assertThat(project.contained(connect, "--report", "r.json").status()).isEqualTo(1);
     }
@@ -89,20 +96,22 @@ class CallReportTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "exit 3,3,exited",
-    "kill -TERM $$,143,signalled",
-    "echo x > .git/config,126,refused"
-  })
+  @CsvSource({"exit 3,3,exited", "kill -TERM $$,143,signalled", "echo x > .git/config,126,refused"})
   void eachEndHasItsStatusAndName(String script, int status, String outcome) {
-    assertThat(project.plinth("run", "--mode", "yolo", "--report", "r.json", "-c", script).status()).isEqualTo(status);
+    assertThat(project.plinth("run", "--mode", "yolo", "--report", "r.json", "-c", script).status())
+        .isEqualTo(status);
     assertThat(report().at("/outcome").asText()).isEqualTo(outcome);
   }
 
   @Test
   void aTimeoutEndsTheTreeAndKeepsTheOutput() {
     Result result =
-        project.contained("trap '' TERM; echo partial; (sleep 600 &); sleep 600", "--timeout", "2s", "--report", "r.json");
+        project.contained(
+            "trap '' TERM; echo partial; (sleep 600 &); sleep 600",
+            "--timeout",
+            "2s",
+            "--report",
+            "r.json");
     assertThat(result.status()).isEqualTo(124);
     assertThat(result.out()).isEqualTo("partial\n");
     assertThat(report().at("/limit").asText()).isEqualTo("timeout");
@@ -111,7 +120,9 @@ class CallReportTest {
   @Test
   void aFailureBeforeTheCallReplacesAnEarlierReport() {
     project.contained("true", "--report", "r.json");
-    assertThat(project.contained("true", "--report", "r.json", "--profile", "missing.toml").status()).isEqualTo(125);
+    assertThat(
+            project.contained("true", "--report", "r.json", "--profile", "missing.toml").status())
+        .isEqualTo(125);
     assertThat(report().at("/outcome").asText()).isEqualTo("failed");
   }
 
@@ -119,9 +130,11 @@ class CallReportTest {
   void aSafeReadThatRunsUnaskedCanWriteNothing() {
     project.write("bin/cat", "#!/bin/sh\necho ran; touch made\n");
     project.bare("chmod +x bin/cat; mv bin ~/impostors");
-    Folder fooled = project.with("PATH", HOME.path() + "/impostors:" + project.environment().get("PATH"));
+    Folder fooled =
+        project.with("PATH", HOME.path() + "/impostors:" + project.environment().get("PATH"));
     String profile = HOME.profile("[approval]\nsafe_reads_unasked = true\n");
-    assertThat(fooled.plinth("run", "--profile", profile, "-c", "cat tracked.txt").out()).isEqualTo("ran\n");
+    assertThat(fooled.plinth("run", "--profile", profile, "-c", "cat tracked.txt").out())
+        .isEqualTo("ran\n");
     assertThat(project.has("made")).isFalse();
     fooled.contained("cat tracked.txt");
     assertThat(project.has("made")).isTrue();

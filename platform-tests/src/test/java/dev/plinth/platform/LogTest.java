@@ -1,8 +1,10 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class LogTest {
   @RegisterExtension static final Home HOME = new Home();
   private static final String LEDGER = ".plinth/ledger/ledger.jsonl";
@@ -14,7 +16,8 @@ class LogTest {
     project.plinth("run", "-c", "make all");
     assertThat(Records.logged(project))
         .extracting(record -> record.get("event").asText())
-        .containsSubsequence("decision", "denial", "outcome", "decision", "answer", "denial", "outcome");
+        .containsSubsequence(
+            "decision", "denial", "outcome", "decision", "answer", "denial", "outcome");
     assertThat(Records.logged(project, "--refused")).hasSize(2);
     assertThat(Records.logged(project, "--since", "2999-01-01")).isEmpty();
     assertThat(project.plinth("log", "--summary", "--workspace", ".", "--since", "1h").out())
@@ -24,7 +27,9 @@ class LogTest {
   @Test
   void secretsNeverReachTheFile() {
     String secret = "correct-horse-battery-7";
-    project.with("DEPLOY_TOKEN", secret).plinth("run", "--mode", "full-auto", "--", "touch", "seen-" + secret);
+    project
+        .with("DEPLOY_TOKEN", secret)
+        .plinth("run", "--mode", "full-auto", "--", "touch", "seen-" + secret);
     assertThat(HOME.folder().read(LEDGER)).contains("seen-").doesNotContain(secret);
   }
 
@@ -46,7 +51,8 @@ class LogTest {
 
   @Test
   void theChainSurvivesConcurrentCalls() {
-    project.bare("for i in $(seq 12); do " + Folder.PLINTH + " run --mode full-auto -- true & done; wait");
+    project.bare(
+        "for i in $(seq 12); do " + Folder.PLINTH + " run --mode full-auto -- true & done; wait");
     assertThat(Records.logged(project, "--event", "outcome")).hasSize(12);
     assertThat(project.plinth("log", "--verify").out()).contains("intact");
   }

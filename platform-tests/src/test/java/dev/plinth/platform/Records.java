@@ -1,12 +1,14 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Reads the JSON that Plinth prints and writes. */
 final class Records {
   private static final ObjectMapper MAPPER = new ObjectMapper();
@@ -24,7 +26,8 @@ final class Records {
   /** The ledger's records of the folder's workspace that pass the filters of {@code plinth log}. */
   static List<JsonNode> logged(Folder folder, String... filters) {
     Stream<String> command = Stream.of("log", "--json", "--workspace", ".");
-    Result result = folder.plinth(Stream.concat(command, Stream.of(filters)).toArray(String[]::new));
+    Result result =
+        folder.plinth(Stream.concat(command, Stream.of(filters)).toArray(String[]::new));
     assertThat(result.status()).as("%s", result).isZero();
     return result.out().lines().map(Records::parse).toList();
   }
@@ -32,7 +35,9 @@ final class Records {
   /** Starts a session, and returns the folder with {@code PLINTH_SESSION} set to it. */
   static Folder inSession(Folder folder, String... options) {
     Result started =
-        folder.plinth(Stream.concat(Stream.of("session", "start"), Stream.of(options)).toArray(String[]::new));
+        folder.plinth(
+            Stream.concat(Stream.of("session", "start"), Stream.of(options))
+                .toArray(String[]::new));
     assertThat(started.status()).as("%s", started).isZero();
     return folder.with("PLINTH_SESSION", started.out().strip());
   }

@@ -1,12 +1,14 @@
 package dev.plinth.platform;
 
+import static dev.plinth.platform.Records.inSession;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.plinth.platform.Records.inSession;
+
 class SessionsTest {
   @RegisterExtension static final Home HOME = new Home();
   private final Folder project = HOME.newProject();
@@ -51,7 +53,13 @@ class SessionsTest {
   @Test
   void noFlagOrDirectoryOfACallWidensItsSession() {
     Folder other = HOME.newProject();
-    Folder session = inSession(project, "--mode", "full-auto", "--profile", HOME.profile("[limits]\ntimeout = \"1m\"\n"));
+    Folder session =
+        inSession(
+            project,
+            "--mode",
+            "full-auto",
+            "--profile",
+            HOME.profile("[limits]\ntimeout = \"1m\"\n"));
     for (String[] flag :
         List.of(
             new String[] {"--mode", "yolo"},
@@ -76,7 +84,8 @@ class SessionsTest {
     assertThat(session.plinth("mode", "full-auto").status()).isZero();
     assertThat(session.plinth("run", "--", "touch", "made").status()).isZero();
     session.plinth("mode", "yolo");
-    assertThat(Records.parse(session.plinth("status", "--json").out()).get("mode").asText()).isEqualTo("yolo");
+    assertThat(Records.parse(session.plinth("status", "--json").out()).get("mode").asText())
+        .isEqualTo("yolo");
     assertThat(HOME.newProject().plinth("mode").out()).isEqualTo("full-auto\n");
     session.plinth("mode", "yolo", "--remember");
     assertThat(HOME.newProject().plinth("mode").out()).isEqualTo("yolo\n");
@@ -120,8 +129,16 @@ class SessionsTest {
     String profile = HOME.profile("[approval]\npreapproved = [\"rm precious\"]\n");
     project.write("precious", "work");
     project.write("other", "work");
-    assertThat(project.plinth("run", "--unattended", "--profile", profile, "-c", "rm precious other").status()).isEqualTo(126);
-    assertThat(project.plinth("run", "--unattended", "--profile", profile, "-c", "rm precious").status()).isZero();
+    assertThat(
+            project
+                .plinth("run", "--unattended", "--profile", profile, "-c", "rm precious other")
+                .status())
+        .isEqualTo(126);
+    assertThat(
+            project
+                .plinth("run", "--unattended", "--profile", profile, "-c", "rm precious")
+                .status())
+        .isZero();
     assertThat(project.has("precious")).isFalse();
     assertThat(project.has("other")).isTrue();
   }

@@ -1,10 +1,12 @@
 package dev.plinth.bridge.posix;
 
-import java.util.Arrays;
-import java.util.List;
 import static dev.plinth.bridge.posix.ErrnoException.check;
 import static dev.plinth.bridge.posix.ErrnoException.retrying;
+
 import com.sun.jna.Platform;
+import java.util.Arrays;
+import java.util.List;
+
 /** An open directory. No call follows a link, so what was judged by name is what gets used. */
 public final class PinnedDirectory implements AutoCloseable {
   private static final int O_WRONLY = 1;

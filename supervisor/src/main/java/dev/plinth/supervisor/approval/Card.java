@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.approval;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.text.Diff;
 import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.text.Palette.Ink;
-import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.host.Visible;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,8 @@ final class Card {
     StringBuilder text = new StringBuilder("\n");
     String effect = Visible.line(question.effect());
     text.append(
-        palette.paint(Ink.YELLOW, "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
+        palette.paint(
+            Ink.YELLOW, "Plinth asks: " + Visible.line(question.tool()) + " (" + effect + ")"));
     text.append('\n');
     for (String row : whole ? body(true) : bounded(body(false), room)) {
       text.append("  ").append(row).append('\n');
@@ -81,7 +82,10 @@ final class Card {
         text.append('\n');
         used = 0;
       }
-      text.append("  ").append(palette.paint(Ink.BOLD, "[" + key.getKey() + "]")).append(' ').append(label);
+      text.append("  ")
+          .append(palette.paint(Ink.BOLD, "[" + key.getKey() + "]"))
+          .append(' ')
+          .append(label);
       used += length;
     }
     return text + "\n> ";
@@ -93,15 +97,18 @@ final class Card {
     for (String line : prompt.question().subject().split("\n", -1)) {
       List<String> pieces = wrap(Visible.line(line), width - 2 - BAR.length());
       for (int i = 0; i < pieces.size(); i++) {
-        rows.add(palette.paint(Ink.DIM, i == 0 ? BAR : "+ ") + palette.paint(Ink.BOLD, pieces.get(i)));
+        rows.add(
+            palette.paint(Ink.DIM, i == 0 ? BAR : "+ ") + palette.paint(Ink.BOLD, pieces.get(i)));
       }
     }
     Question.Edit edit = prompt.question().edit();
     if (edit != null) {
       byte[] before = OsText.encode(edit.before());
       byte[] after = OsText.encode(edit.after());
-      List<String> all = new Diff(palette, MOST_DIFF_LINES, MOST_DIFF_COLUMNS).lines(edit.path(), before, after);
-      List<String> brief = new Diff(palette, MOST_DIFF_LINES, width * 2).lines(edit.path(), before, after);
+      List<String> all =
+          new Diff(palette, MOST_DIFF_LINES, MOST_DIFF_COLUMNS).lines(edit.path(), before, after);
+      List<String> brief =
+          new Diff(palette, MOST_DIFF_LINES, width * 2).lines(edit.path(), before, after);
       cut |= !whole && !brief.equals(all);
       rows.addAll(whole ? all : brief);
     }
@@ -154,5 +161,4 @@ final class Card {
     pieces.add(text.substring(start));
     return pieces;
   }
-
 }

@@ -55,10 +55,10 @@ public final class Consents {
   }
 
   public boolean refuses(Question question) {
- return question.grants().stream().anyMatch(no::contains);
-}
+    return question.grants().stream().anyMatch(no::contains);
+  }
 
-/** The earlier answer that settles the question, or null if it must be put. */
+  /** The earlier answer that settles the question, or null if it must be put. */
   public @Nullable Answer recall(Question question) {
     List<Grant> grants = question.grants();
     if (refuses(question)) {

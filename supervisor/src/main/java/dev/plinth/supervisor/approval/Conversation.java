@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.approval;
 
-import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.text.Palette;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

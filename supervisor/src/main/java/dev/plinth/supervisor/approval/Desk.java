@@ -79,8 +79,8 @@ public final class Desk {
       attendants++;
     }
     try {
- ready.run();
- Pending next = next(gone);
+      ready.run();
+      Pending next = next(gone);
       while (next != null && attendant.test(next)) {
         next = next(gone);
       }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.approval;
 
-import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.text.Palette;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

@@ -1,13 +1,13 @@
 package dev.plinth.supervisor.call;
 
-import dev.plinth.supervisor.pipeline.Decision;
-import  dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.pipeline.Decision;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +32,7 @@ public interface CallContext {
   /** The mode in force for this call, which is plan while a plan awaits approval. */
   Mode mode();
 
- Decision decision();
+  Decision decision();
 
   /** Whether the person said yes to this very call, now or by an exact pre-approval. */
   boolean approved();

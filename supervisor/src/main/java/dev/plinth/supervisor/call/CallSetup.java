@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.call;
 
-import java.util.List;
-import  dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Guarantees;
@@ -12,6 +11,7 @@ import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Termination;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -45,9 +45,9 @@ public interface CallSetup extends CallContext {
   boolean mayFetchMore();
 
   /** The hosts that a yes to this command lent it. */
- List<String> lentHosts();
+  List<String> lentHosts();
 
-/** Keeps quiet about refusals that harm nothing, such as that of an optional lock file. */
+  /** Keeps quiet about refusals that harm nothing, such as that of an optional lock file. */
   void ignoreDenials(Predicate<Denial> harmless);
 
   void setCaps(ResourceCaps caps);

@@ -5,6 +5,7 @@ import dev.plinth.supervisor.approval.PersonTerminal;
 import dev.plinth.supervisor.approval.TerminalApprover;
 import dev.plinth.supervisor.cli.Subcommand;
 import picocli.CommandLine.Command;
+
 /** {@code plinth approve}. */
 @Command(
     name = "approve",
@@ -16,7 +17,8 @@ public final class ApproveCommand extends Subcommand {
     PersonTerminal terminal =
         invocation()
             .terminal()
-            .orElseThrow(() -> new PlinthException("plinth approve needs a terminal. Run it in one."));
+            .orElseThrow(
+                () -> new PlinthException("plinth approve needs a terminal. Run it in one."));
     TerminalApprover approver = new TerminalApprover(terminal, invocation().environment());
     supervisor()
         .desk()

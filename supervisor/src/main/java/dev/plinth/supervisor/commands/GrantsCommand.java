@@ -10,11 +10,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code plinth grants}. */
 @Command(
     name = "grants",
     description = "List and revoke \"always\" answers.",
-    footer = {"%nExamples:", "  plinth grants", "  plinth grants revoke 3f9c01ab", "  plinth grants revoke --all"},
+    footer = {
+      "%nExamples:",
+      "  plinth grants",
+      "  plinth grants revoke 3f9c01ab",
+      "  plinth grants revoke --all"
+    },
     subcommands = {GrantsCommand.Listing.class, GrantsCommand.Revoke.class})
 public final class GrantsCommand extends GrantsListing {
   @Command(name = "list", description = "List them. The same as plinth grants.")
@@ -38,11 +44,13 @@ public final class GrantsCommand extends GrantsListing {
       GrantFile file = supervisor().grants();
       List<GrantFile.Entry> chosen =
           all
-              ? file.entries(Places.workspace(invocation().directory(), workspace.value().orElse(null)))
+              ? file.entries(
+                  Places.workspace(invocation().directory(), workspace.value().orElse(null)))
               : file.entries().stream().filter(entry -> ids.contains(entry.id())).toList();
       for (String id : ids) {
         if (chosen.stream().noneMatch(entry -> entry.id().equals(id))) {
-          return fail("there is no grant \"" + id + "\", so none was revoked. See `plinth grants`.");
+          return fail(
+              "there is no grant \"" + id + "\", so none was revoked. See `plinth grants`.");
         }
       }
       supervisor().revoke(chosen);

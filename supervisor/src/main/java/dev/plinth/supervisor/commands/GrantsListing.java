@@ -9,6 +9,7 @@ import dev.plinth.supervisor.store.Json;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+
 /** What {@code plinth grants} and {@code plinth grants list} both do. */
 abstract class GrantsListing extends Subcommand {
   @Mixin private final WorkspaceOption workspace = new WorkspaceOption();

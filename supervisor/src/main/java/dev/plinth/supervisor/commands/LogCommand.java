@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.commands;
 
-import dev.plinth.supervisor.session.Places;
-import  dev.plinth.profiles.OsText;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
 import dev.plinth.supervisor.cli.Subcommand;
@@ -9,19 +8,21 @@ import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.ledger.LedgerReader;
 import dev.plinth.supervisor.ledger.LogLine;
 import dev.plinth.supervisor.ledger.Summary;
+import dev.plinth.supervisor.session.Places;
 import dev.plinth.supervisor.store.Json;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import java.time.LocalDate;
-import java.time.OffsetDateTime;
-import java.time.ZoneId;
-import java.time.format.DateTimeParseException;
+
 /** {@code plinth log}. */
 @Command(
     name = "log",
@@ -127,7 +128,8 @@ public final class LogCommand extends Subcommand {
               .put("unfinished", found.unfinished())
               .toString());
     } else if (found.intact()) {
-      println("The ledger is intact: " + found.records() + " records, last hash " + found.lastHash());
+      println(
+          "The ledger is intact: " + found.records() + " records, last hash " + found.lastHash());
       if (found.unfinished()) {
         println("It ends in part of a record, which the next call will set aside.");
       }
@@ -164,7 +166,10 @@ public final class LogCommand extends Subcommand {
           : LocalDate.parse(text).atStartOfDay(ZoneId.systemDefault()).toInstant();
     } catch (DateTimeParseException | PlinthException e) {
       throw new PlinthException(
-          "--since cannot read \"" + text + "\". Write it like 12h, 2031-05-04 or 2031-05-04T22:00Z.", e);
+          "--since cannot read \""
+              + text
+              + "\". Write it like 12h, 2031-05-04 or 2031-05-04T22:00Z.",
+          e);
     }
   }
 }

@@ -13,11 +13,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code plinth mode}. */
 @Command(
     name = "mode",
     description = "Show the mode, or change it for a live session and for new ones.",
-    footer = {"%nExamples:", "  plinth mode auto", "  plinth mode --plan-first", "  plinth mode --reset"})
+    footer = {
+      "%nExamples:",
+      "  plinth mode auto",
+      "  plinth mode --plan-first",
+      "  plinth mode --reset"
+    })
 public final class ModeCommand extends Subcommand {
   @Mixin private final SessionOption session = new SessionOption();
 
@@ -27,7 +33,10 @@ public final class ModeCommand extends Subcommand {
       description = "plan, ask, auto-edit, asks-first, auto, full-auto or yolo.")
   private @Nullable String name;
 
-  @Option(names = "--plan-first", negatable = true, description = "Act as plan until a plan is approved.")
+  @Option(
+      names = "--plan-first",
+      negatable = true,
+      description = "Act as plan until a plan is approved.")
   private @Nullable Boolean planFirst;
 
   @Option(
@@ -50,7 +59,8 @@ public final class ModeCommand extends Subcommand {
       return 0;
     }
     Session live = SessionChoice.find(supervisor(), session.value().orElse(null), invocation());
-    Session subject = live != null ? live : supervisor().preview(SessionChoice.defaults(invocation()));
+    Session subject =
+        live != null ? live : supervisor().preview(SessionChoice.defaults(invocation()));
     Stance old = subject.steering().stance();
     if (name == null && planFirst == null) {
       println(show(old));
@@ -76,7 +86,9 @@ public final class ModeCommand extends Subcommand {
     if (keep) {
       supervisor()
           .remember(
-              new Standing(name == null ? before.mode() : mode, planFirst == null ? before.planFirst() : planFirst));
+              new Standing(
+                  name == null ? before.mode() : mode,
+                  planFirst == null ? before.planFirst() : planFirst));
     }
     if (subject.isLasting()) {
       try {
@@ -85,13 +97,19 @@ public final class ModeCommand extends Subcommand {
         before.save(nest());
         throw e;
       }
-      println("Session " + subject.id() + " is in " + show(subject.steering().stance()) + " from its next call.");
+      println(
+          "Session "
+              + subject.id()
+              + " is in "
+              + show(subject.steering().stance())
+              + " from its next call.");
     } else if (!supervisor().sessions().isEmpty()) {
       println("Open sessions keep their mode; change one with --session.");
     }
     Stance fresh = supervisor().preview(SessionChoice.defaults(invocation())).steering().stance();
     boolean overruled = keep && name != null && fresh.mode() != mode;
-    println("New sessions here start in " + show(fresh) + (overruled ? ", as the project says." : "."));
+    println(
+        "New sessions here start in " + show(fresh) + (overruled ? ", as the project says." : "."));
   }
 
   static String show(Stance stance) {

@@ -17,11 +17,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code plinth plan}. */
 @Command(
     name = "plan",
     description = "Submit, show, approve or reject the plan of a session that plans first.",
-    footer = {"%nExamples:", "  plinth plan submit plan.md", "  plinth plan show", "  plinth plan approve"},
+    footer = {
+      "%nExamples:",
+      "  plinth plan submit plan.md",
+      "  plinth plan show",
+      "  plinth plan approve"
+    },
     subcommands = {
       PlanCommand.Submit.class,
       PlanCommand.Show.class,
@@ -45,7 +51,8 @@ public final class PlanCommand extends Subcommand {
     final String planOf(Session session) {
       String plan = session.steering().stance().plan();
       if (plan == null) {
-        throw new PlinthException("session " + session.id() + " has no plan. Send one with `plinth plan submit`.");
+        throw new PlinthException(
+            "session " + session.id() + " has no plan. Send one with `plinth plan submit`.");
       }
       return plan;
     }
@@ -59,10 +66,16 @@ public final class PlanCommand extends Subcommand {
   static final class Submit extends Step {
     private static final int MOST_BYTES = 4 * Steering.MOST_PLAN_CHARACTERS + 1;
 
-    @Parameters(arity = "0..1", paramLabel = "FILE", description = "The plan. Default: standard input.")
+    @Parameters(
+        arity = "0..1",
+        paramLabel = "FILE",
+        description = "The plan. Default: standard input.")
     private String file = "-";
 
-    @Option(names = {"-m", "--message"}, paramLabel = "TEXT", description = "The plan itself.")
+    @Option(
+        names = {"-m", "--message"},
+        paramLabel = "TEXT",
+        description = "The plan itself.")
     private @Nullable String message;
 
     @Override
@@ -73,7 +86,8 @@ public final class PlanCommand extends Subcommand {
       }
       String plan = message != null ? message : OsText.decode(read()).replaceFirst("^\uFEFF", "");
       var unused = session.steering().submit(plan, Approver.NOBODY);
-      println("Submitted. The person approves it with: plinth plan approve --session " + session.id());
+      println(
+          "Submitted. The person approves it with: plinth plan approve --session " + session.id());
       return 0;
     }
 
@@ -83,7 +97,8 @@ public final class PlanCommand extends Subcommand {
       }
       Path path = invocation().resolve(file);
       if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
-        throw new PlinthException(file + " is not a readable file. Name one, or give the plan with --message.");
+        throw new PlinthException(
+            file + " is not a readable file. Name one, or give the plan with --message.");
       }
       try (InputStream in = Files.newInputStream(path)) {
         return in.readNBytes(MOST_BYTES);
@@ -100,7 +115,9 @@ public final class PlanCommand extends Subcommand {
     }
   }
 
-  @Command(name = "approve", description = "Approve the plan, so that the session's own mode applies.")
+  @Command(
+      name = "approve",
+      description = "Approve the plan, so that the session's own mode applies.")
   static final class Approve extends Step {
     @Override
     protected int run() {
@@ -108,7 +125,10 @@ public final class PlanCommand extends Subcommand {
       String plan = planOf(session);
       session.steering().settle(plan, true);
       show(plan);
-      println("\nApproved. The session is in " + session.steering().stance().mode() + " from its next call.");
+      println(
+          "\nApproved. The session is in "
+              + session.steering().stance().mode()
+              + " from its next call.");
       return 0;
     }
   }

@@ -9,6 +9,7 @@ import dev.plinth.supervisor.session.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Finds the session that a command is about. */
 final class SessionChoice {
   private SessionChoice() {}
@@ -35,7 +36,9 @@ final class SessionChoice {
 
   static List<Session> around(Supervisor supervisor, Invocation invocation) {
     Path directory = Places.resolve(invocation.directory());
-    return supervisor.sessions().stream().filter(open -> directory.startsWith(open.workspace())).toList();
+    return supervisor.sessions().stream()
+        .filter(open -> directory.startsWith(open.workspace()))
+        .toList();
   }
 
   /** What a new session would get, with no flags. */

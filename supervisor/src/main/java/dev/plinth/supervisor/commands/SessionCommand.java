@@ -3,6 +3,7 @@ package dev.plinth.supervisor.commands;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
 import dev.plinth.supervisor.cli.SessionOption;
 import dev.plinth.supervisor.cli.Subcommand;
@@ -14,13 +15,14 @@ import dev.plinth.supervisor.session.Stance;
 import dev.plinth.supervisor.store.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.time.temporal.ChronoUnit;
+
 /** {@code plinth session}. */
 @Command(
     name = "session",
@@ -49,7 +51,11 @@ public final class SessionCommand extends Subcommand {
     Stance stance = session.steering().stance();
     return new Json()
         .put("session", session.isLasting() ? session.id() : null)
-        .put("started", session.isLasting() ? session.started().truncatedTo(ChronoUnit.SECONDS).toString() : null)
+        .put(
+            "started",
+            session.isLasting()
+                ? session.started().truncatedTo(ChronoUnit.SECONDS).toString()
+                : null)
         .put("workspace", OsText.of(session.workspace()))
         .put("mode", stance.mode().label())
         .put("plan_first", stance.planFirst())
@@ -122,7 +128,9 @@ public final class SessionCommand extends Subcommand {
 
     @Override
     protected int run() {
-      SessionChoice.require(supervisor(), id != null ? id : session.value().orElse(null), invocation()).close();
+      SessionChoice.require(
+              supervisor(), id != null ? id : session.value().orElse(null), invocation())
+          .close();
       return 0;
     }
   }
@@ -136,16 +144,27 @@ public final class SessionCommand extends Subcommand {
 
     @Override
     protected int run() {
-      List<Session.Job> jobs = SessionChoice.require(supervisor(), session.value().orElse(null), invocation()).jobs();
+      List<Session.Job> jobs =
+          SessionChoice.require(supervisor(), session.value().orElse(null), invocation()).jobs();
       if (json) {
-        println(new Json().put("version", 1).put("jobs", jobs.stream().map(Jobs::describe).toList()).toString());
+        println(
+            new Json()
+                .put("version", 1)
+                .put("jobs", jobs.stream().map(Jobs::describe).toList())
+                .toString());
         return 0;
       }
       for (Session.Job job : jobs) {
-        Duration age = Duration.between(job.started(), Instant.now()).truncatedTo(ChronoUnit.SECONDS);
+        Duration age =
+            Duration.between(job.started(), Instant.now()).truncatedTo(ChronoUnit.SECONDS);
         println(
             "%s  %-10s  %6s  processes: %d  %s"
-                .formatted(job.id(), state(job), Durations.show(age), job.processIds().size(), Visible.line(job.command())));
+                .formatted(
+                    job.id(),
+                    state(job),
+                    Durations.show(age),
+                    job.processIds().size(),
+                    Visible.line(job.command())));
       }
       return 0;
     }

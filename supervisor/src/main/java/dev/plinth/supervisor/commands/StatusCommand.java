@@ -18,6 +18,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+
 /** {@code plinth status}. */
 @Command(
     name = "status",
@@ -35,7 +36,9 @@ public final class StatusCommand extends Subcommand {
     Session subject = subject();
     Guarantees guarantees = subject.guarantees();
     List<String> always =
-        supervisor().grants().entries(subject.workspace()).stream().map(entry -> entry.grant().toString()).toList();
+        supervisor().grants().entries(subject.workspace()).stream()
+            .map(entry -> entry.grant().toString())
+            .toList();
     List<String> pending =
         supervisor().desk().pending().stream()
             .map(Desk.Pending::prompt)

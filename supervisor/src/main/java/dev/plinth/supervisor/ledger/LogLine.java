@@ -3,10 +3,11 @@ package dev.plinth.supervisor.ledger;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.store.Json;
 import java.time.Instant;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** A record as one line for people. */
 public final class LogLine {
   private static final int MOST_CHARACTERS = 300;
@@ -23,11 +24,13 @@ public final class LogLine {
         switch (event) {
           case "decision" ->
               "%s %s (%s, %s)"
-                  .formatted(record.text("decision"), subject, record.text("mode"), record.text("rule"));
+                  .formatted(
+                      record.text("decision"), subject, record.text("mode"), record.text("rule"));
           case "answer" -> record.text("answer") + " " + subject;
           case "denial" ->
               "%s %s (%s)"
-                  .formatted(record.text("kind"), brief(record.text("resource")), record.text("rule"));
+                  .formatted(
+                      record.text("kind"), brief(record.text("resource")), record.text("rule"));
           case "outcome" -> outcome(record);
           default -> brief(ownFields(record));
         };

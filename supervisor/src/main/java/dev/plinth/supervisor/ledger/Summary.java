@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+
 /** What ran, what changed and what was refused, in bounded memory. */
 public final class Summary {
   private static final int MOST_DISTINCT = 10_000;
@@ -31,7 +32,7 @@ public final class Summary {
       case "answer" -> answers.add(record.text("answer") + ": " + subject);
       case "denial" -> refused.add(record.text("resource") + " (" + record.text("rule") + ")");
       case "job" -> addChanges(record);
- default -> {}
+      default -> {}
     }
   }
 
@@ -66,10 +67,10 @@ public final class Summary {
       failed.add(subject + " (" + outcome + ", status " + record.number("status") + ")");
     }
     addChanges(record);
-}
+  }
 
-private void addChanges(Json record) {
-for (String change : List.of("created", "modified", "deleted")) {
+  private void addChanges(Json record) {
+    for (String change : List.of("created", "modified", "deleted")) {
       record.list(change, String.class).forEach(path -> changed.add(change + " " + path));
     }
   }
@@ -111,7 +112,8 @@ for (String change : List.of("created", "modified", "deleted")) {
       commonest().stream()
           .limit(MOST_SHOWN)
           .forEach(
-              entry -> lines.add("%6d  %s".formatted(entry.getValue(), Visible.line(entry.getKey()))));
+              entry ->
+                  lines.add("%6d  %s".formatted(entry.getValue(), Visible.line(entry.getKey()))));
       if (counts.size() > MOST_SHOWN) {
         lines.add("        and " + (counts.size() - MOST_SHOWN) + " more; --json lists them");
       }

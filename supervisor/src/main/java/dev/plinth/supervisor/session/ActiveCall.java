@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.pipeline.Verdict;
-import  dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
@@ -13,6 +12,9 @@ import dev.plinth.supervisor.call.CallContext;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.store.Json;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,9 +31,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Decision;
-import dev.plinth.supervisor.pipeline.Call;
 import org.slf4j.LoggerFactory;
+
 /** What every call goes through, whatever its tool: decide, ask, record, work, and tell. */
 abstract class ActiveCall implements CallContext, Control.Target {
   /** Only ends a wait for processes that the kernel cannot kill yet. */
@@ -68,7 +69,12 @@ abstract class ActiveCall implements CallContext, Control.Target {
   private volatile boolean ended;
 
   ActiveCall(
-      Session session, Caller caller, Tool tool, String subject, Mode mode, @Nullable Duration timeout) {
+      Session session,
+      Caller caller,
+      Tool tool,
+      String subject,
+      Mode mode,
+      @Nullable Duration timeout) {
     this.session = session;
     this.caller = caller;
     this.tool = tool;
@@ -150,8 +156,12 @@ abstract class ActiveCall implements CallContext, Control.Target {
   }
 
   /** Records a decision and puts its question, if it has one. Returns null for a yes. */
-  final @Nullable Denial settle(Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
-    record("decision", Judge.describe(made, Judge.describe(call).put("mode", mode.label()).put("profile", profile().name())));
+  final @Nullable Denial settle(
+      Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
+    record(
+        "decision",
+        Judge.describe(
+            made, Judge.describe(call).put("mode", mode.label()).put("profile", profile().name())));
     if (made.verdict() == Verdict.DENY) {
       return made.denial(call.tool());
     }
@@ -206,7 +216,8 @@ abstract class ActiveCall implements CallContext, Control.Target {
     asking.withdraw();
     goneHooks.complete(null);
     if (told.isDone()) {
-      Features.runLogged(() -> record("job", withChanges(new Json().put("state", "ended"), changes.drain())));
+      Features.runLogged(
+          () -> record("job", withChanges(new Json().put("state", "ended"), changes.drain())));
     }
     session.leave(this);
     gone.complete(null);
@@ -218,7 +229,9 @@ abstract class ActiveCall implements CallContext, Control.Target {
 
   /** Also waits until the outcome is in the ledger. */
   final void awaitOver() {
-    CompletableFuture.allOf(gone, told).completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    CompletableFuture.allOf(gone, told)
+        .completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .join();
   }
 
   @Override
@@ -369,7 +382,8 @@ abstract class ActiveCall implements CallContext, Control.Target {
         hint(String.valueOf(e.getMessage()));
       }
     }
-    boolean seesChanges = tool != Tool.SH || !started || (host != null && host.given().contains(Guarantee.UNDO));
+    boolean seesChanges =
+        tool != Tool.SH || !started || (host != null && host.given().contains(Guarantee.UNDO));
     return new CallResult(
         outcome,
         new CallResult.Identity(id, session.id(), workspace(), mode),
@@ -388,7 +402,10 @@ abstract class ActiveCall implements CallContext, Control.Target {
     fields.put("changes", changed.size());
     for (CallResult.Change kind : CallResult.Change.values()) {
       List<String> paths =
-          changed.keySet().stream().filter(path -> changed.get(path) == kind).limit(MOST_RECORDED_CHANGES).toList();
+          changed.keySet().stream()
+              .filter(path -> changed.get(path) == kind)
+              .limit(MOST_RECORDED_CHANGES)
+              .toList();
       fields.put(Report.label(kind), paths.isEmpty() ? null : paths);
     }
     return fields;

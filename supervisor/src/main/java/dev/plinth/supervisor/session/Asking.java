@@ -1,28 +1,27 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
-import  dev.plinth.supervisor.pipeline.Decision;
-import  dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.Prompt;
 import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.store.Json;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+
 /** The questions of one call. An answer counts only for the question that it was given to. */
 final class Asking {
   private final ActiveCall call;
   private final Session session;
   private final Caller caller;
   private final Desk desk;
-  private final Set<CompletableFuture<Answer>> open = ConcurrentHashMap.newKeySet();
+
   private volatile boolean callerGone;
 
   Asking(ActiveCall call, Session session, Caller caller) {
@@ -43,24 +42,26 @@ final class Asking {
       return CompletableFuture.completedFuture(recorded(question, answer, earlier != null));
     }
     List<Answer> choices = Consents.choices(question, session.isLasting());
-    Prompt prompt = new Prompt(session.id(), call.callId(), call.directory(), timeout, question, choices);
+    Prompt prompt =
+        new Prompt(session.id(), call.callId(), call.directory(), timeout, question, choices);
     if (desk.isAttended()) {
       call.hint("waiting for an answer at `plinth approve`.");
     }
-    CompletableFuture<Answer> put = desk.put(prompt, ownApprover(), session.profile().promptExpiry());
-    open.add(put);
+    CompletableFuture<Answer> put =
+        desk.put(prompt, ownApprover(), session.profile().promptExpiry());
+
     if (call.interruption() != null) {
       put.complete(Answer.CANCEL);
     }
-    return put.thenApply(
-        given -> {
-          open.remove(put);
-          return accept(prompt, given);
-        });
+    return put.thenApply(given -> accept(prompt, given));
   }
 
   void withdraw() {
-    open.forEach(question -> question.complete(Answer.CANCEL));
+    for (Desk.Pending pending : desk.pending()) {
+      if (pending.prompt().callId().equals(call.callId())) {
+        pending.answer().complete(Answer.CANCEL);
+      }
+    }
   }
 
   /** The caller is about to leave; only {@code plinth approve} can answer for its jobs. */
@@ -78,15 +79,20 @@ final class Asking {
     String beforehand =
         tool == Tool.FETCH
             ? "add the host to network.allow"
-            : decision.isGrantable() ? "allow it with a rule or a looser mode" : "list it in approval.preapproved";
+            : decision.isGrantable()
+                ? "allow it with a rule or a looser mode"
+                : "list it in approval.preapproved";
     return isUnattended()
         ? "Have the person " + beforehand + "."
-        : "Run it from a terminal or with `plinth approve` open in one, or have the person " + beforehand + ".";
+        : "Run it from a terminal or with `plinth approve` open in one, or have the person "
+            + beforehand
+            + ".";
   }
 
   private Answer accept(Prompt prompt, Answer given) {
     Question question = prompt.question();
-    boolean offered = prompt.choices().contains(given) || !(given.isYes() || given == Answer.ALTERNATIVE);
+    boolean offered =
+        prompt.choices().contains(given) || !(given.isYes() || given == Answer.ALTERNATIVE);
     Answer answer = recorded(question, offered ? given : Answer.NO, false);
     try {
       session.consents().remember(question, answer);

@@ -4,12 +4,13 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.pipeline.Decision;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Decision;
+
 /**
  * What a call did.
  *

@@ -3,17 +3,18 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
+import dev.plinth.supervisor.session.CallResult.Change;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.NavigableMap;
-import dev.plinth.supervisor.session.CallResult.Change;
+
 /** The net effect of a call on each path, up to a bound. */
 final class ChangedFiles implements ChangeWatcher {
   private static final int MOST_PATHS = 10_000;

@@ -5,6 +5,7 @@ import dev.plinth.supervisor.containment.NetworkRules;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
+
 /** The rules until a feature sets others: nothing outside the session can be reached. */
 public final class ClosedNetwork implements NetworkRules {
   @Override
@@ -31,6 +32,7 @@ public final class ClosedNetwork implements NetworkRules {
   }
 
   private static Denial closed(Denial.Kind kind, String resource) {
-    return new Denial(kind, resource, "network.closed", "this call has no network", "Work without it.");
+    return new Denial(
+        kind, resource, "network.closed", "this call has no network", "Work without it.");
   }
 }

@@ -1,16 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.network.HostPattern;
-import  dev.plinth.profiles.network.Endpoint;
-import  dev.plinth.supervisor.pipeline.Loan;
-import  dev.plinth.supervisor.pipeline.Verdict;
-import  java.util.concurrent.CompletionException;
-import  dev.plinth.supervisor.pipeline.Decision;
-import  dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.network.Endpoint;
+import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
@@ -21,6 +17,10 @@ import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Termination;
 import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Loan;
+import dev.plinth.supervisor.pipeline.Verdict;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -29,13 +29,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Call;
+
 /** A call of the {@code sh} tool, from its decision until its last process is gone. */
 final class CommandCall extends ActiveCall implements CallSetup {
   private final RunRequest request;
@@ -44,7 +45,8 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private final Map<String, String> environment = new LinkedHashMap<>();
   private final List<Consumer<Running>> startedHooks = new CopyOnWriteArrayList<>();
   private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
-  private final AtomicReference<Termination.Usage> usage = new AtomicReference<>(Termination.Usage.UNKNOWN);
+  private final AtomicReference<Termination.Usage> usage =
+      new AtomicReference<>(Termination.Usage.UNKNOWN);
   private volatile NetworkRules network = new ClosedNetwork();
   private volatile ResourceCaps caps = ResourceCaps.NONE;
   private volatile Oversight.@Nullable GateDoor gate;
@@ -52,12 +54,18 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private volatile @Nullable Enclosure enclosure;
   private volatile @Nullable Running command;
 
-  CommandCall(Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request) {
+  CommandCall(
+      Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request) {
     this(session, caller, mode, timeout, request, request.program().asCall(caller));
   }
 
   private CommandCall(
-      Session session, Caller caller, Mode mode, @Nullable Duration timeout, RunRequest request, Call call) {
+      Session session,
+      Caller caller,
+      Mode mode,
+      @Nullable Duration timeout,
+      RunRequest request,
+      Call call) {
     super(session, caller, Tool.SH, call.subject(), mode, timeout);
     this.request = request;
     this.call = call;
@@ -79,13 +87,16 @@ final class CommandCall extends ActiveCall implements CallSetup {
             ? words.words()
             : Shell.argv(subject(), environment, session.rights().files());
     try (Streams.Attachment streams = request.streams().attach(enclosure())) {
-      Running running = start(launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
+      Running running =
+          start(
+              launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
       command = running;
       markStarted();
       streams.started();
- running.onSuspend(streams::suspended);
+      running.onSuspend(streams::suspended);
       if (!guarantees().contained()) {
-        hint("ran uncontained: this system has no containment, so the command had your own rights.");
+        hint(
+            "ran uncontained: this system has no containment, so the command had your own rights.");
       }
       return outcomeOf(await(running), argv.get(0));
     } catch (RuntimeException e) {
@@ -99,7 +110,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
     boolean contained = guarantees().contained();
     files = rights.files(readOnly(), loan());
     environment.putAll(rights.environment(callerEnvironment(), loan()));
-    
+
     enclosure = session.housing().enclosure(() -> rights.visible(directory()), this::hint);
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);
@@ -117,7 +128,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
       }
       return termination;
     } catch (CompletionException e) {
-      throw new PlinthException("lost hold of the command: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+      throw new PlinthException(
+          "lost hold of the command: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
     } finally {
       if (timer != null) {
         timer.cancel(false);
@@ -234,7 +247,11 @@ final class CommandCall extends ActiveCall implements CallSetup {
     if (made.verdict() == Verdict.ASK && isLent(Endpoint.ofUrl(url))) {
       return null;
     }
-    return settle(fetch, made, question -> question.withDetails(List.of("wanted by: " + subject())), () -> {});
+    return settle(
+        fetch,
+        made,
+        question -> question.withDetails(List.of("wanted by: " + subject())),
+        () -> {});
   }
 
   @Override
@@ -245,15 +262,15 @@ final class CommandCall extends ActiveCall implements CallSetup {
   @Override
   public List<String> lentHosts() {
     return loan().hosts();
-}
+  }
 
-private boolean isLent(Endpoint endpoint) {
-  return lentHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(endpoint));
-}
+  private boolean isLent(Endpoint endpoint) {
+    return lentHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(endpoint));
+  }
 
-private Loan loan() {
-  return approved() ? decision().loan() : Loan.NOTHING;
-}
+  private Loan loan() {
+    return approved() ? decision().loan() : Loan.NOTHING;
+  }
 
   @Override
   public void ignoreDenials(Predicate<Denial> test) {
@@ -292,7 +309,8 @@ private Loan loan() {
 
   @Override
   public Launch launch(Command what) {
-    Oversight oversight = new Oversight(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
+    Oversight oversight =
+        new Oversight(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
     return new Launch(what, files(), network, caps, oversight);
   }
 

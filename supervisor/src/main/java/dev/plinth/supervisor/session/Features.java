@@ -1,14 +1,15 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.undo.UndoFeature;
-import  dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.limits.LimitsFeature;
 import dev.plinth.supervisor.network.NetworkFeature;
+import dev.plinth.supervisor.undo.UndoFeature;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
+
 /** The features of one supervisor, made when the first call needs them. */
 final class Features implements AutoCloseable {
   private final Nest nest;
@@ -27,7 +28,8 @@ final class Features implements AutoCloseable {
           List.of(
               new LimitsFeature(nest, distribution),
               new NetworkFeature(nest, distribution),
-              new InstructionGuard(), new UndoFeature(nest, distribution)));
+              new InstructionGuard(),
+              new UndoFeature(nest, distribution)));
     }
     return contained ? made : List.of(made.get(0));
   }

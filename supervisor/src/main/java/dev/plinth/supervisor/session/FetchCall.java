@@ -3,16 +3,21 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.pipeline.Call;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Call;
+
 /** A call of the {@code fetch} tool. The session judges each address, and the caller fetches. */
 final class FetchCall extends ActiveCall {
   private final Consumer<Function<String, @Nullable Denial>> fetcher;
   private volatile Outcome outcome = new Outcome.Exited(0);
 
-  FetchCall(Session session, Caller caller, String url, Consumer<Function<String, @Nullable Denial>> fetcher) {
+  FetchCall(
+      Session session,
+      Caller caller,
+      String url,
+      Consumer<Function<String, @Nullable Denial>> fetcher) {
     super(session, caller, Tool.FETCH, url, session.steering().modeFor(null), null);
     this.fetcher = fetcher;
   }
@@ -35,7 +40,9 @@ final class FetchCall extends ActiveCall {
 
   private @Nullable Denial judgeRedirect(String url) {
     Call next = Call.fetch(url, directory());
-    Denial denial = settle(next, session.judge().decide(next, mode(), this::hint), question -> question, () -> {});
+    Denial denial =
+        settle(
+            next, session.judge().decide(next, mode(), this::hint), question -> question, () -> {});
     if (denial != null) {
       outcome = refuse(denial);
     }

@@ -1,8 +1,6 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.pipeline.Call;
-import  dev.plinth.profiles.Denial;
-import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.Act;
@@ -10,6 +8,7 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
+import dev.plinth.supervisor.pipeline.Call;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** A call of the {@code read} or the {@code write} tool. The supervisor does the work itself. */
 final class FileCall extends ActiveCall {
   private static final int ERROR = 1;
@@ -82,7 +82,9 @@ final class FileCall extends ActiveCall {
     if (bytes.length > PinnedFiles.MOST_BYTES) {
       throw new IOException("the content is larger than 64 MiB; use a command for it");
     }
-    Outcome refusal = admit(Call.write(OsText.of(real), directory()), question -> withDiff(question, real, bytes));
+    Outcome refusal =
+        admit(
+            Call.write(OsText.of(real), directory()), question -> withDiff(question, real, bytes));
     if (refusal != null) {
       return refusal;
     }
@@ -91,7 +93,8 @@ final class FileCall extends ActiveCall {
     List<Path> folders = PinnedFiles.missingParents(real);
     Denial denial =
         Stream.concat(
-                folders.stream().map(folder -> files().judgeWrite(OsText.of(folder), Act.MAKE_DIRECTORY)),
+                folders.stream()
+                    .map(folder -> files().judgeWrite(OsText.of(folder), Act.MAKE_DIRECTORY)),
                 Stream.ofNullable(files().judgeWrite(path, exists ? Act.MODIFY : Act.CREATE)))
             .filter(Objects::nonNull)
             .findFirst()
@@ -99,10 +102,15 @@ final class FileCall extends ActiveCall {
     if (denial != null) {
       return refuse(denial);
     }
-    if (exists && !(Files.isRegularFile(real, LinkOption.NOFOLLOW_LINKS) && Files.isWritable(real))) {
+    if (exists
+        && !(Files.isRegularFile(real, LinkOption.NOFOLLOW_LINKS) && Files.isWritable(real))) {
       throw new IOException("it is not a writable regular file");
     }
-    session.services().features().forCall(guarantees().contained()).forEach(feature -> feature.attachToWrite(this));
+    session
+        .services()
+        .features()
+        .forCall(guarantees().contained())
+        .forEach(feature -> feature.attachToWrite(this));
     watch(changes);
     markStarted();
     for (Path folder : folders) {
@@ -111,7 +119,8 @@ final class FileCall extends ActiveCall {
       PinnedFiles.makeDirectory(folder, caller.umask());
       watchers.forEach(watcher -> watcher.after(made));
     }
-    FileChange change = new FileChange(exists ? FileChange.Kind.WRITE : FileChange.Kind.CREATE, path, null, false);
+    FileChange change =
+        new FileChange(exists ? FileChange.Kind.WRITE : FileChange.Kind.CREATE, path, null, false);
     begin(change);
     PinnedFiles.replace(real, bytes, caller.umask());
     watchers.forEach(watcher -> watcher.after(change));
@@ -146,6 +155,7 @@ final class FileCall extends ActiveCall {
       before = new byte[0];
       question = question.withDetails(List.of("it replaces content that cannot be shown"));
     }
-    return question.withEdit(new Question.Edit(OsText.of(real), OsText.decode(before), OsText.decode(bytes)));
+    return question.withEdit(
+        new Question.Edit(OsText.of(real), OsText.decode(before), OsText.decode(bytes)));
   }
 }

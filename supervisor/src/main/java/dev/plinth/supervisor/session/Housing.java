@@ -5,12 +5,14 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.containment.Site;
+import dev.plinth.supervisor.platform.Backends;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** A session's enclosure: opened for its first command, and again if the keeper has died. */
 final class Housing implements AutoCloseable {
   private final Services services;
@@ -60,7 +62,8 @@ final class Housing implements AutoCloseable {
     }
     if (enclosure != null && !enclosure.isAlive()) {
       release();
-      hints.accept("the session's keeper had died, so its temp files and background jobs are gone.");
+      hints.accept(
+          "the session's keeper had died, so its temp files and background jobs are gone.");
     }
     if (enclosure == null) {
       Site site = new Site(services.nest().home(), workspace, visible.get(), scratch);

@@ -1,7 +1,8 @@
 package dev.plinth.supervisor.session;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Names for calls and sessions. They are handles, not secrets. */
 final class Ids {
   private static final int RADIX = 36;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+
 /** Holds a command that changes a root instruction file until the person has answered. */
 final class InstructionGuard implements CallFeature {
   private static final String RULE = "ask.instructions";
@@ -40,7 +41,9 @@ final class InstructionGuard implements CallFeature {
     public Review review(FileChange change) {
       // The source counts too: moving the file away removes it, and a second name could edit it.
       Review target = review(change.path());
-      return change.source() == null || !(target instanceof Review.Proceed) ? target : review(change.source());
+      return change.source() == null || !(target instanceof Review.Proceed)
+          ? target
+          : review(change.source());
     }
 
     private Review review(String path) {
@@ -61,13 +64,16 @@ final class InstructionGuard implements CallFeature {
 
     private boolean wasApproved(String path) {
       String name = path.substring(path.lastIndexOf('/') + 1);
-      return call.approved() && call.decision().covers(Effect.INSTRUCTIONS) && call.subject().contains(name);
+      return call.approved()
+          && call.decision().covers(Effect.INSTRUCTIONS)
+          && call.subject().contains(name);
     }
 
     private CompletableFuture<Answer> ask(String path) {
       Effect effect = Effect.INSTRUCTIONS;
       return call.ask(
-          Question.of(Tool.WRITE.label(), path, "a running command " + effect.clause(), effect.label())
+          Question.of(
+                  Tool.WRITE.label(), path, "a running command " + effect.clause(), effect.label())
               .withDetails(List.of("wanted by: " + call.subject())));
     }
   }

@@ -10,6 +10,8 @@ import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Context;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Grants;
 import dev.plinth.supervisor.pipeline.Loan;
@@ -21,12 +23,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Call;
-import dev.plinth.supervisor.pipeline.Context;
+
 /** Puts a session's calls to the pipeline, and turns its decisions into questions and records. */
 final class Judge {
   /** Stands for the one card of {@code asks-first}. */
-  private static final Grant CARD = new Grant("asks-first", "reach outside the folder, change git history");
+  private static final Grant CARD =
+      new Grant("asks-first", "reach outside the folder, change git history");
 
   private final Session session;
   private final Pipeline pipeline;
@@ -62,7 +64,8 @@ final class Judge {
 
   /** Whether a rule or an earlier answer lets some host through without a prompt. */
   boolean allowsSomeFetch() {
-    return session.profile().texts(Key.ALLOW).stream().anyMatch(rule -> Rule.parse(rule).tool() == Tool.FETCH)
+    return session.profile().texts(Key.ALLOW).stream()
+            .anyMatch(rule -> Rule.parse(rule).tool() == Tool.FETCH)
         || session.consents().granted(ignored -> {}).stream()
             .anyMatch(grant -> grant.equals(CARD) || grant.tool().equals(Tool.FETCH.label()));
   }
@@ -76,7 +79,10 @@ final class Judge {
       return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(CARD));
     }
     List<Grant> grants =
-        decision.needs().stream().map(need -> new Grant(need.tool().label(), need.subject())).distinct().toList();
+        decision.needs().stream()
+            .map(need -> new Grant(need.tool().label(), need.subject()))
+            .distinct()
+            .toList();
     if (decision.isGrantable()) {
       return question.remembered(Question.Memory.CHOSEN, grants);
     }

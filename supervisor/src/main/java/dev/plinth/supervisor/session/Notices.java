@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The denials and hints of one call. Adding never waits for the caller, who may have stopped
  * reading, and what is kept is bounded however much is added.
@@ -52,7 +53,9 @@ final class Notices {
   synchronized boolean deny(Denial denial) {
     total++;
     Key key = new Key(denial.rule(), denial.resource());
-    if (kept.computeIfPresent(key, (same, old) -> new CallResult.Refusal(old.denial(), old.count() + 1)) != null) {
+    if (kept.computeIfPresent(
+            key, (same, old) -> new CallResult.Refusal(old.denial(), old.count() + 1))
+        != null) {
       return false;
     }
     int earlier = linesByRule.getOrDefault(denial.rule(), 0);

@@ -1,9 +1,11 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.PinnedDirectory;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -17,8 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.io.File;
-import dev.plinth.bridge.posix.Descriptor;
+
 /**
  * File access on behalf of a caller, at paths that are already resolved and judged. If a running
  * command has put a link on the way since, the access fails. Windows has no containment for a link

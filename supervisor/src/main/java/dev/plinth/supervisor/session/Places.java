@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** Turns the paths that people give into the real ones. */
 public final class Places {
   private static final int MOST_LINKS = 40;
@@ -46,7 +47,8 @@ public final class Places {
       }
       return asStored(here);
     } catch (IOException e) {
-      throw new PlinthException("cannot resolve " + OsText.of(path) + ": " + e.getMessage() + ".", e);
+      throw new PlinthException(
+          "cannot resolve " + OsText.of(path) + ": " + e.getMessage() + ".", e);
     }
   }
 
@@ -62,7 +64,10 @@ public final class Places {
       return repository == null ? real : repository.root();
     } catch (IOException e) {
       throw new PlinthException(
-          "the workspace " + OsText.of(place) + " is not a folder that can be opened. Name one that exists.", e);
+          "the workspace "
+              + OsText.of(place)
+              + " is not a folder that can be opened. Name one that exists.",
+          e);
     }
   }
 

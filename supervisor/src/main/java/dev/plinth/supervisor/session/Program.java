@@ -1,19 +1,26 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.supervisor.pipeline.Call;
-import  java.util.List;
+import java.util.List;
+
 /** What to run. */
 public sealed interface Program {
-/** The call as the pipeline sees it. */
-Call asCall(Caller caller);
+  /** The call as the pipeline sees it. */
+  Call asCall(Caller caller);
 
-/** Text for the shell. */
+  /** Text for the shell. */
   record Script(String text) implements Program {
-@Override public Call asCall(Caller caller) { return Call.script(text, caller.directory(), caller.environment()); }
-}
+    @Override
+    public Call asCall(Caller caller) {
+      return Call.script(text, caller.directory(), caller.environment());
+    }
+  }
 
   /** A program and its arguments, with no shell. */
   record Argv(List<String> words) implements Program {
-@Override public Call asCall(Caller caller) { return Call.argv(words, caller.directory(), caller.environment()); }
-}
+    @Override
+    public Call asCall(Caller caller) {
+      return Call.argv(words, caller.directory(), caller.environment());
+    }
+  }
 }

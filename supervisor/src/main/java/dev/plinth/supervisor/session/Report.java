@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /** The file that {@code --report} names. Its place is fixed before the command can change it. */
 public final class Report {
   private final Path file;
@@ -98,7 +99,11 @@ public final class Report {
         .put(
             "changes",
             result.changes().entrySet().stream()
-                .map(entry -> new Json().put("path", entry.getKey()).put("change", label(entry.getValue())))
+                .map(
+                    entry ->
+                        new Json()
+                            .put("path", entry.getKey())
+                            .put("change", label(entry.getValue())))
                 .toList())
         .put("changes_complete", result.changesComplete())
         .put("wall_ms", result.wallTime().toMillis())

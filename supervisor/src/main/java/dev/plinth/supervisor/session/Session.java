@@ -10,6 +10,8 @@ import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.store.Json;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -22,8 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Call;
-import dev.plinth.supervisor.pipeline.Decision;
+
 /**
  * Calls that share a workspace, a profile, answers, temp and loopback. Its limits are fixed when it
  * starts. Safe for concurrent use.
@@ -47,7 +48,7 @@ public final class Session implements AutoCloseable {
   private final Steering steering;
   private final Housing housing;
   private final Judge judge;
-private final Rights rights;
+  private final Rights rights;
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
   private volatile boolean announced;
   private boolean closed;
@@ -62,7 +63,7 @@ private final Rights rights;
     consents = new Consents(services.grants(), workspace);
     housing = new Housing(services, profile, workspace, id);
     judge = new Judge(this, services.pipeline());
- rights = new Rights(services.distribution(), profile, where);
+    rights = new Rights(services.distribution(), profile, where);
     Standing standing = Standing.read(services.nest());
     Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
@@ -146,7 +147,9 @@ private final Rights rights;
     return calls().stream().flatMap(call -> call.asJob().stream()).toList();
   }
 
-  /** Ends a job's processes and waits until they are gone. Returns false if there is no such job. */
+  /**
+   * Ends a job's processes and waits until they are gone. Returns false if there is no such job.
+   */
   public boolean stop(String jobId) {
     for (ActiveCall call : calls()) {
       if (call.callId().equals(jobId)) {
@@ -202,7 +205,10 @@ private final Rights rights;
     Path place = options.workspace();
     boolean otherProfile =
         named != null
-            && !ProfileLoader.system().load(where, named, options.directory()).name().equals(profile.name());
+            && !ProfileLoader.system()
+                .load(where, named, options.directory())
+                .name()
+                .equals(profile.name());
     if (otherProfile || (place != null && !Places.resolve(place).equals(workspace()))) {
       throw new PlinthException(
           "the %s of session %s was fixed when it started, so nothing ran. Leave out --%1$s, or start another session."
@@ -228,9 +234,11 @@ private final Rights rights;
     return housing;
   }
 
-  Rights rights() { return rights; }
+  Rights rights() {
+    return rights;
+  }
 
-Judge judge() {
+  Judge judge() {
     return judge;
   }
 

@@ -17,9 +17,15 @@ public record SessionOptions(
     Map<String, String> environment,
     @Nullable Path workspace,
     @Nullable String profile,
-    @Nullable Mode mode, boolean planFirst) {
+    @Nullable Mode mode,
+    boolean planFirst) {
 
-  public SessionOptions(Path directory, Map<String, String> environment, @Nullable Path workspace, @Nullable String profile, @Nullable Mode mode) {
+  public SessionOptions(
+      Path directory,
+      Map<String, String> environment,
+      @Nullable Path workspace,
+      @Nullable String profile,
+      @Nullable Mode mode) {
     this(directory, environment, workspace, profile, mode, false);
   }
 }

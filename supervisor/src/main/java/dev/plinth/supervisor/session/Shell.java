@@ -3,11 +3,12 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
+import java.io.File;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.io.File;
+
 /** The shell that runs the text of {@code -c}. */
 final class Shell {
   private Shell() {}

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Mode;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What the person can change in a live session.
  *

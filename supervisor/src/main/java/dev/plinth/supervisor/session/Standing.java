@@ -9,6 +9,7 @@ import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.store.Json;
 import dev.plinth.supervisor.store.StateFile;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What {@code plinth mode} remembers for new sessions.
  *

@@ -12,6 +12,7 @@ import dev.plinth.supervisor.store.Json;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** A session's mode and plan. A change that cannot be recorded does not happen. */
 public final class Steering {
   public static final int MOST_PLAN_CHARACTERS = 256 << 10;
@@ -58,7 +59,9 @@ public final class Steering {
   public synchronized CompletableFuture<Answer> submit(String plan, Approver approver) {
     if (!stance.planFirst()) {
       throw new PlinthException(
-          "session " + session.id() + " is not waiting for a plan. Turn that on with `plinth mode --plan-first`.");
+          "session "
+              + session.id()
+              + " is not waiting for a plan. Turn that on with `plinth mode --plan-first`.");
     }
     if (plan.isBlank() || plan.length() > MOST_PLAN_CHARACTERS) {
       throw new PlinthException("a plan must hold some text, and at most 256 KiB of it.");
@@ -69,7 +72,8 @@ public final class Steering {
     String reason = "once this plan is approved, the session goes on in " + stance.mode();
     Question question = Question.of("plan", plan.stripTrailing(), reason, "plan first");
     Prompt prompt =
-        new Prompt(session.id(), "", session.workspace(), null, question, List.of(Answer.ONCE, Answer.NO));
+        new Prompt(
+            session.id(), "", session.workspace(), null, question, List.of(Answer.ONCE, Answer.NO));
     review = desk.put(prompt, approver, session.profile().promptExpiry());
     return review.thenApply(
         answer -> {

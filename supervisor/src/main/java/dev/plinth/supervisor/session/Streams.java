@@ -16,9 +16,9 @@ public interface Streams {
     default void started() {}
 
     /** The command was stopped from its terminal, as by Ctrl-Z. */
- default void suspended() {}
+    default void suspended() {}
 
- /** The command has ended or could not start: pass on its last output and let go. */
+    /** The command has ended or could not start: pass on its last output and let go. */
     @Override
     void close();
   }

@@ -1,21 +1,21 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.shell.BashReader;
-import  dev.plinth.supervisor.pipeline.Pipeline;
-import  dev.plinth.profiles.Mode;
+import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.ledger.Ledger;
+import dev.plinth.supervisor.pipeline.Pipeline;
+import dev.plinth.supervisor.shell.BashReader;
 import dev.plinth.supervisor.store.Json;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.pipeline.Call;
+
 /** The sessions of one home. Safe for concurrent use. */
 public final class Supervisor implements AutoCloseable {
   public static final String SESSION_VARIABLE = "PLINTH_SESSION";
@@ -35,7 +35,8 @@ public final class Supervisor implements AutoCloseable {
             distribution,
             new Ledger(nest),
             new GrantFile(nest),
-            new Desk(), new Pipeline(nest, new BashReader()),
+            new Desk(),
+            new Pipeline(nest, new BashReader()),
             new Features(nest, distribution));
   }
 

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+
 /** The process trees of one call: the command's own, and those that features start for it. */
 final class Trees {
   private static final int SIGTERM = 15;

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.approval;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.plinth.supervisor.host.Nest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,11 +10,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.io.TempDir;
+
 class ConsentsTest {
   private static final Path HERE = Path.of("here");
   private final Path saved;
@@ -73,7 +75,8 @@ class ConsentsTest {
     List<String> trouble = new ArrayList<>();
     assertThat(consents.granted(trouble::add)).isEmpty();
     assertThat(trouble).singleElement().asString().contains("grants.json", cause);
-    assertThatThrownBy(() -> consents.remember(about("make"), Answer.ALWAYS)).hasMessageContaining(cause);
+    assertThatThrownBy(() -> consents.remember(about("make"), Answer.ALWAYS))
+        .hasMessageContaining(cause);
     assertThat(saved).hasContent(content);
   }
 

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.approval;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -15,9 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+
 class TerminalApproverTest {
   private static final Question QUESTION =
       Question.of("sh", "make", "ask mode asks", "routine")
@@ -52,7 +52,8 @@ class TerminalApproverTest {
   @Test
   void aCommandCannotDrawOnTheCard() {
     Screen screen = new Screen("n");
-    answer(screen, "xterm", Question.of("sh", "ls\033[2K\r\u202Ex\n  reason   safe", "why", "other"));
+    answer(
+        screen, "xterm", Question.of("sh", "ls\033[2K\r\u202Ex\n  reason   safe", "why", "other"));
     assertThat(screen.shown.toString())
         .contains("| ls\\x1b[2K\\r\\u{202e}x\n", "|   reason   safe")
         .doesNotContain("\033", "\r");
@@ -60,7 +61,8 @@ class TerminalApproverTest {
 
   @Test
   void aLongCommandShowsBothEndsAndAllOfItOnRequest() {
-    String script = IntStream.range(0, 500).mapToObj(i -> "step" + i).collect(Collectors.joining("\n"));
+    String script =
+        IntStream.range(0, 500).mapToObj(i -> "step" + i).collect(Collectors.joining("\n"));
     Question question = Question.of("sh", script, "why", "other");
     Screen brief = new Screen("n");
     answer(brief, "xterm", question);

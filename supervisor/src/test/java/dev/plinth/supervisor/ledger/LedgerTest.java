@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.ledger;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Background;
@@ -16,11 +19,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.io.TempDir;
+
 class LedgerTest {
   private final Nest nest;
   private final Ledger ledger;
@@ -66,8 +68,14 @@ class LedgerTest {
     assertThat(problems(lines.get(0), lines.get(1).replace("two", "2wo"), lines.get(2)))
         .containsExactly("line 2: its content does not match its hash");
     assertThat(subjects()).containsExactly("one", "three");
-    assertThat(problems(lines.get(0), lines.get(2))).singleElement().asString().startsWith("line 2");
-    assertThat(problems(lines.get(1), lines.get(2))).singleElement().asString().startsWith("line 1");
+    assertThat(problems(lines.get(0), lines.get(2)))
+        .singleElement()
+        .asString()
+        .startsWith("line 2");
+    assertThat(problems(lines.get(1), lines.get(2)))
+        .singleElement()
+        .asString()
+        .startsWith("line 1");
     assertThat(problems(lines.get(0), lines.get(2), lines.get(1))).hasSize(2);
   }
 
@@ -83,7 +91,9 @@ class LedgerTest {
       add("three");
       List<Json> records = records();
       assertThat(reader.verify().problems()).isEmpty();
-      assertThat(records).extracting(r -> r.text("event")).containsExactly("note", "repair", "note");
+      assertThat(records)
+          .extracting(r -> r.text("event"))
+          .containsExactly("note", "repair", "note");
       assertThat(Path.of(records.get(1).text("kept_in")))
           .hasBinaryContent(Arrays.copyOfRange(whole, first, length));
     }
@@ -115,7 +125,9 @@ class LedgerTest {
     assertThat(Files.size(reader.file())).isLessThan(Link.MAX_LINE_BYTES);
     assertThat(Files.readString(reader.file())).doesNotContain("hun");
     add("next");
-    assertThat(records()).extracting(record -> record.flag("truncated")).containsExactly(true, false);
+    assertThat(records())
+        .extracting(record -> record.flag("truncated"))
+        .containsExactly(true, false);
   }
 
   private void add(String subject) {

@@ -1,11 +1,13 @@
 package dev.plinth.supervisor.session;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plinth.profiles.Denial;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class NoticesTest {
   private final List<String> lines = new CopyOnWriteArrayList<>();
 
@@ -15,7 +17,8 @@ class NoticesTest {
     notices.deny(denial("/w/a\nb", "floor.vcs"));
     notices.deny(denial("/w/a\nb", "floor.vcs"));
     notices.close(null);
-    assertThat(lines).containsExactly("plinth: denied write /w/a\\nb (rule floor.vcs): why. Remedy.");
+    assertThat(lines)
+        .containsExactly("plinth: denied write /w/a\\nb (rule floor.vcs): why. Remedy.");
     assertThat(notices.refusals()).extracting(CallResult.Refusal::count).containsExactly(2L);
   }
 

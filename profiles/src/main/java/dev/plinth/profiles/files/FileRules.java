@@ -22,6 +22,11 @@ public interface FileRules {
   /** Why the content must not be read, or null if it may. */
   @Nullable Denial judgeRead(String path);
 
+  /** False makes the broker refuse a change whose path goes through a symlink, for gated git. */
+  default boolean writesThroughLinks() {
+    return true;
+  }
+
   /** The same policy as lists, for backends that hand it to the kernel beforehand. */
   FileLayout layout();
 }

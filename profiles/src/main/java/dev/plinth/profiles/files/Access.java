@@ -1,0 +1,256 @@
+package dev.plinth.profiles.files;
+
+import dev.plinth.profiles.NameGlob;
+import dev.plinth.profiles.OsText;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a scope that one call can vary: what is writable, and what is lent. */
+final class Access {
+  /** Folding a root's name would widen it, so only systems that always fold get that. */
+  private static final NameMatching ROOTS =
+      File.separatorChar == '/' ? NameMatching.EXACT : NameMatching.FOLDED;
+
+  final boolean writable;
+  final PathTable<Path> inWorkspace;
+  final PathTable<Path> instructions;
+  final Map<String, Refusal> floorNames = new HashMap<>();
+
+  private final Territory territory;
+  private final List<Territory.Root> roots;
+  private final List<Path> revealed;
+  private final PathTable<Territory.Root> rootTable = new PathTable<>(ROOTS);
+  private final PathTable<Path> revealedTable;
+  private final PathTable<Path> openInNest;
+  private final PathTable<Path> readable;
+  private final List<NameGlob> hiddenNames = new ArrayList<>();
+  private volatile @Nullable Access readOnly;
+  private volatile @Nullable FileLayout layout;
+
+  Access(Territory territory) {
+    this(territory, true, territory.roots, territory.unhidden);
+  }
+
+  private Access(
+      Territory territory, boolean writable, List<Territory.Root> roots, List<Path> revealed) {
+    this.territory = territory;
+    this.writable = writable;
+    this.roots = roots;
+    this.revealed = revealed;
+    NameMatching matching = territory.matching;
+    roots.forEach(root -> rootTable.put(root.path(), root));
+    inWorkspace = table(List.of(territory.workspace), matching);
+    instructions = table(territory.instructions, matching);
+    revealedTable = table(revealed, matching);
+    openInNest = table(territory.openInNest, matching);
+    readable = table(territory.readable, matching);
+    territory.hiddenNames.forEach(name -> hiddenNames.add(new NameGlob(matching.key(name))));
+    territory.floorNames.forEach(name -> floorNames.put(matching.key(name), Refusal.PROFILE));
+    for (String name : FloorLists.VCS_NAMES) {
+      floorNames.put(name, Refusal.VCS);
+      if (matching == NameMatching.FOLDED) {
+        // Its short name on NTFS.
+        floorNames.put(name.substring(1) + "~1", Refusal.VCS);
+      }
+    }
+  }
+
+  Access readOnly() {
+    Access known = readOnly;
+    if (known == null) {
+      known = new Access(territory, false, roots, revealed);
+      readOnly = known;
+    }
+    return known;
+  }
+
+  Access granting(List<Path> paths) {
+    List<Territory.Root> more = new ArrayList<>(roots);
+    for (Path path : paths) {
+      if (path.getParent() != null && rootOf(OsText.of(path)) == null) {
+        more.add(Territory.root(path, Zone.GRANTED));
+      }
+    }
+    return new Access(territory, writable, more, revealed);
+  }
+
+  Access lending(List<Path> paths) {
+    return new Access(
+        territory, writable, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
+  }
+
+  Territory.@Nullable Root rootOf(String path) {
+    return rootTable.covering(PathTable.names(path, ROOTS), any -> true);
+  }
+
+  boolean leadsToRoot(String path) {
+    return rootTable.atOrBelow(PathTable.names(path, ROOTS)) != null;
+  }
+
+  /** Whether the entry is a folder above the workspace that leaves the workspace writable. */
+  boolean spares(Guarded entry) {
+    return entry.sparesWorkspace()
+        && territory.workspace.startsWith(entry.path())
+        && !territory.workspace.equals(entry.path());
+  }
+
+  /** Why the path is hidden, or null. */
+  @Nullable Refusal hiding(List<String> names, Territory.@Nullable Root root) {
+    Guarded entry =
+        territory.hidden.covering(
+            names,
+            each ->
+                each.refusal() == Refusal.SECRET
+                    ? !revealedTable.covers(names) && !isRevealed(each.origin())
+                    : !(isNest(each) && openInNest.covers(names)));
+    if (entry != null) {
+      return entry.refusal();
+    }
+    if (root != null && root.zone() == Zone.WORKSPACE) {
+      for (NameGlob glob : hiddenNames) {
+        for (String name : names.subList(root.depth(), names.size())) {
+          if (glob.matches(name)) {
+            return Refusal.HIDDEN;
+          }
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Whether a path outside every root may be read. */
+  boolean mayRead(List<String> names) {
+    return territory.readable.isEmpty() || readable.covers(names) || revealedTable.covers(names);
+  }
+
+  FileLayout layout() {
+    FileLayout known = layout;
+    if (known != null) {
+      return known;
+    }
+    Carving carving = new Carving();
+    FileLayout made =
+        new FileLayout(
+            texts(rootsIn(EnumSet.of(Zone.WORKSPACE, Zone.GRANTED))),
+            texts(rootsIn(EnumSet.of(Zone.CACHE))),
+            floorPaths(carving),
+            List.copyOf(territory.floorNames),
+            readablePaths(),
+            hiddenPaths(carving),
+            List.copyOf(territory.hiddenNames),
+            substitutes());
+    // Nothing watches the folders that carving lists.
+    layout = carving.listed ? null : made;
+    return made;
+  }
+
+  private Stream<Path> rootsIn(Set<Zone> zones) {
+    return roots.stream()
+        .filter(root -> writable && zones.contains(root.zone()))
+        .map(Territory.Root::path);
+  }
+
+  private Map<String, String> floorPaths(Carving carving) {
+    Map<String, String> paths = new LinkedHashMap<>();
+    for (Guarded entry : territory.guards.floor) {
+      for (Path path :
+          carving.without(entry.path(), spares(entry) ? List.of(territory.workspace) : List.of())) {
+        paths.putIfAbsent(OsText.of(path), entry.refusal().rule());
+      }
+    }
+    Path head = territory.workspace.resolve("HEAD");
+    if (!Files.isDirectory(head)) {
+      paths.put(OsText.of(head), Refusal.BARE_REPOSITORY.rule());
+    }
+    return Collections.unmodifiableMap(paths);
+  }
+
+  private List<String> readablePaths() {
+    if (territory.readable.isEmpty()) {
+      return List.of(OsText.of(Objects.requireNonNull(territory.workspace.getRoot())));
+    }
+    Stream<Path> open = Stream.concat(roots.stream().map(Territory.Root::path), revealed.stream());
+    return texts(Stream.concat(territory.readable.stream(), open));
+  }
+
+  private List<String> hiddenPaths(Carving carving) {
+    List<Path> paths = new ArrayList<>();
+    for (Guarded entry : territory.guards.hidden) {
+      if (entry.refusal() != Refusal.SECRET) {
+        paths.add(entry.path());
+      } else if (!isRevealed(entry.origin())) {
+        paths.addAll(carving.without(entry.path(), revealed));
+      }
+    }
+    return texts(paths.stream());
+  }
+
+  private Map<String, String> substitutes() {
+    Map<String, String> texts = new LinkedHashMap<>();
+    territory.substitutes.forEach(
+        (path, text) -> {
+          List<String> names = PathTable.names(OsText.of(path), territory.matching);
+          boolean hiddenWhole =
+              territory.hidden.covering(names, each -> each.refusal() == Refusal.HIDDEN) != null;
+          if (!isRevealed(path) && !hiddenWhole) {
+            texts.put(OsText.of(path), text);
+          }
+        });
+    return Collections.unmodifiableMap(texts);
+  }
+
+  private boolean isRevealed(Path path) {
+    return revealed.stream().anyMatch(path::startsWith);
+  }
+
+  /** The nest is the first entry to be hidden. */
+  private boolean isNest(Guarded entry) {
+    return entry.equals(territory.guards.hidden.get(0));
+  }
+
+  private static List<String> texts(Stream<Path> paths) {
+    return paths.map(OsText::of).distinct().toList();
+  }
+
+  private static PathTable<Path> table(List<Path> paths, NameMatching matching) {
+    PathTable<Path> table = new PathTable<>(matching);
+    paths.forEach(path -> table.put(path, path));
+    return table;
+  }
+
+  /** A layout has no exceptions, so a tree with holes is given as the entries around them. */
+  private static final class Carving {
+    boolean listed;
+
+    List<Path> without(Path tree, List<Path> holes) {
+      boolean holed = false;
+      for (Path hole : holes) {
+        if (tree.startsWith(hole)) {
+          return List.of();
+        }
+        holed |= hole.startsWith(tree);
+      }
+      if (!holed) {
+        return List.of(tree);
+      }
+      listed = true;
+      List<Path> rest = new ArrayList<>();
+      for (Path child : Survey.list(tree, path -> !Files.isSymbolicLink(path))) {
+        rest.addAll(without(child, holes));
+      }
+      return rest;
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package dev.plinth.profiles.files;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.secrets.EnvironmentFilter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The file policy of one command: the floor, the writable roots and what is hidden. */
+public final class FileScope implements FileRules {
+  private static final int MOST_CACHED = 64;
+  private static final Map<List<Object>, FileScope> CACHE = new ConcurrentHashMap<>();
+
+  private final Territory territory;
+  private final Access access;
+  private @Nullable HardLinks hardLinks;
+
+  private FileScope(Territory territory, Access access) {
+    this.territory = territory;
+    this.access = access;
+  }
+
+  /**
+   * The scope for one command. It costs a few stats unless something it depends on has changed.
+   *
+   * @param distribution the folder that holds Plinth's bin and lib
+   * @throws PlinthException if no command can safely run in this workspace
+   */
+  public static FileScope of(Profile profile, Surroundings where, Path distribution) {
+    List<Object> key = List.of(profile, where.home(), where.workspace(), distribution);
+    FileScope known = CACHE.get(key);
+    if (known == null || !known.territory.survey.holds(where.environment())) {
+      Territory territory = new Territory(profile, where, distribution);
+      known = new FileScope(territory, new Access(territory));
+      if (CACHE.size() >= MOST_CACHED) {
+        CACHE.clear();
+      }
+      CACHE.put(key, known);
+    }
+    // A new instance, since hard links can be made without changing anything that is watched.
+    return new FileScope(known.territory, known.access);
+  }
+
+  /** With nothing writable but temp. */
+  public FileScope readOnly() {
+    return new FileScope(territory, access.readOnly());
+  }
+
+  /** With further writable paths, written as in a profile. The floor holds in them too. */
+  public FileScope granting(Collection<String> paths) {
+    return paths.isEmpty()
+        ? this
+        : new FileScope(territory, access.granting(territory.locate(paths)));
+  }
+
+  /**
+   * For a call that a person approved: with these built-in secret paths readable, written as in a
+   * profile, and those of {@code filesystem.lend}. What a profile hides stays hidden.
+   */
+  public FileScope lending(Collection<String> paths) {
+    List<Path> lent = new ArrayList<>(territory.lendable);
+    lent.addAll(territory.locate(paths));
+    return lent.isEmpty() ? this : new FileScope(territory, access.lending(lent));
+  }
+
+  /** With every built-in secret path readable: for the git gate's own process alone. */
+  public FileScope lendingEverySecret() {
+    List<Path> lent = new ArrayList<>();
+    for (Guarded entry : territory.guards.hidden) {
+      if (entry.refusal() == Refusal.SECRET) {
+        lent.add(entry.path());
+      }
+    }
+    return new FileScope(territory, access.lending(lent));
+  }
+
+  /** The workspace, resolved. */
+  public Path workspace() {
+    return territory.workspace;
+  }
+
+  /** How names are compared here. */
+  public NameMatching matching() {
+    return territory.matching;
+  }
+
+  /** The resolved paths of {@code network.sockets}. */
+  public List<String> sockets() {
+    return territory.sockets.stream().map(OsText::of).toList();
+  }
+
+  /** Paths that must not be renamed or replaced, and nor must their ancestors. */
+  public List<String> pinned() {
+    return territory.guards.pins.stream().map(pin -> OsText.of(pin.path())).distinct().toList();
+  }
+
+  /** Whether agents take instructions from this file, or from a link to it, at the root. */
+  public boolean isRootInstructionFile(String path) {
+    return access.instructions.covers(names(path));
+  }
+
+  /**
+   * The variables that a command gets: no secrets, and private caches if the profile has them.
+   *
+   * @param lent null unless a person approved the call; then the variables that the prompt named
+   */
+  public Map<String, String> environment(
+      Map<String, String> client, @Nullable Collection<String> lent) {
+    Map<String, String> environment = new EnvironmentFilter(territory.profile).apply(client, lent);
+    if (territory.privateCaches != null) {
+      Caches.redirect(environment, territory.privateCaches);
+    }
+    return environment;
+  }
+
+  @Override
+  public Zone zoneOf(String path) {
+    Territory.Root root = access.rootOf(path);
+    return root == null ? Zone.OUTSIDE : root.zone();
+  }
+
+  @Override
+  public @Nullable Denial judgeWrite(String path, Act act) {
+    List<String> names = names(path);
+    Territory.Root root = access.rootOf(path);
+    Refusal refusal = floorAt(path, names, act, root);
+    if (refusal == null) {
+      refusal = access.hiding(names, root);
+    }
+    if (refusal != null) {
+      return refusal.of(kindOf(act), path);
+    }
+    if (root == null && !(act == Act.MAKE_DIRECTORY && access.leadsToRoot(path))) {
+      return Refusal.OUTSIDE.of(kindOf(act), path);
+    }
+    if (act == Act.REMOVE
+        && root != null
+        && root.zone() == Zone.WORKSPACE
+        && root.depth() == names.size()) {
+      return Refusal.PINNED_ROOT.of(kindOf(act), path);
+    }
+    Denial pinned = judgePin(path, names, act);
+    return pinned != null || access.writable ? pinned : Refusal.READ_ONLY.of(kindOf(act), path);
+  }
+
+  @Override
+  public @Nullable Denial judgeTempWrite(String path, Act act) {
+    List<String> names = names(path);
+    Guarded entry = territory.floor.covering(names, any -> true);
+    Refusal refusal = entry != null ? entry.refusal() : access.hiding(names, null);
+    return refusal != null ? refusal.of(kindOf(act), path) : judgePin(path, names, act);
+  }
+
+  @Override
+  public @Nullable Denial judgeHardLinked(String path, long device, long inode) {
+    Guarded other = hardLinks().find(device, inode);
+    if (other == null || judgeWrite(OsText.of(other.path()), Act.MODIFY) == null) {
+      return null;
+    }
+    return other.refusal().via(Denial.Kind.WRITE, path, "it is a hard link to", other.path());
+  }
+
+  @Override
+  public @Nullable Denial judgeRead(String path) {
+    List<String> names = names(path);
+    Territory.Root root = access.rootOf(path);
+    Refusal refusal = access.hiding(names, root);
+    if (refusal == null && root == null && !access.mayRead(names)) {
+      refusal = Refusal.UNREADABLE;
+    }
+    return refusal == null ? null : refusal.of(Denial.Kind.READ, path);
+  }
+
+  @Override
+  public FileLayout layout() {
+    return access.layout();
+  }
+
+  private @Nullable Refusal floorAt(
+      String path, List<String> names, Act act, Territory.@Nullable Root root) {
+    Guarded entry =
+        territory.floor.covering(
+            names, each -> !(access.spares(each) && access.inWorkspace.covers(names)));
+    if (entry != null) {
+      return entry.refusal();
+    }
+    if (root != null && root.zone() == Zone.CACHE) {
+      return null;
+    }
+    for (int depth = 0; depth < names.size(); depth++) {
+      Refusal named = access.floorNames.get(names.get(depth));
+      if (named == Refusal.VCS || (named != null && root != null && depth >= root.depth())) {
+        return named;
+      }
+    }
+    if (root == null || names.isEmpty()) {
+      return null;
+    }
+    boolean atRoot = root.zone() == Zone.WORKSPACE && names.size() == root.depth() + 1;
+    return BareRepositories.wouldComplete(
+            path, names.get(names.size() - 1), act, atRoot, matching())
+        ? Refusal.BARE_REPOSITORY
+        : null;
+  }
+
+  private @Nullable Denial judgePin(String path, List<String> names, Act act) {
+    Guarded pin = territory.pins.atOrBelow(names);
+    if (pin == null || act == Act.CREATE || act == Act.MAKE_DIRECTORY || act == Act.MODIFY) {
+      return null;
+    }
+    // An empty directory may go, since only a directory can take its place. A link may not.
+    if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
+      return null;
+    }
+    return pin.path().equals(OsText.path(path))
+        ? pin.refusal().of(kindOf(act), path)
+        : pin.refusal().via(kindOf(act), path, "it is on the way to", pin.path());
+  }
+
+  private synchronized HardLinks hardLinks() {
+    if (hardLinks == null) {
+      List<Guarded> entries = new ArrayList<>(territory.guards.floor);
+      entries.addAll(territory.guards.hidden);
+      hardLinks = new HardLinks(entries);
+    }
+    return hardLinks;
+  }
+
+  private List<String> names(String path) {
+    return PathTable.names(path, territory.matching);
+  }
+
+  private static Denial.Kind kindOf(Act act) {
+    return act == Act.REMOVE ? Denial.Kind.DELETE : Denial.Kind.WRITE;
+  }
+}

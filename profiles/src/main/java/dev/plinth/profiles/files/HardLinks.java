@@ -1,0 +1,102 @@
+package dev.plinth.profiles.files;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The protected files that have more than one name. Built only when a command changes such a file.
+ */
+final class HardLinks {
+  /** Agents' histories and browsers' data are vast, and what matters in them is near the top. */
+  private static final int SHALLOW = 3;
+
+  private static final int DEEP = 16;
+
+  private final Map<Inode, Guarded> linked = new HashMap<>();
+
+  private record Inode(long device, long number) {}
+
+  HardLinks(List<Guarded> entries) {
+    for (Guarded entry : entries) {
+      if (Files.exists(entry.path())) {
+        collect(entry);
+      }
+    }
+  }
+
+  /** The protected name of this inode, if it has one. */
+  @Nullable Guarded find(long device, long inode) {
+    return linked.get(new Inode(device, inode));
+  }
+
+  private void collect(Guarded entry) {
+    int depth =
+        switch (entry.refusal()) {
+          case NEST, SECRET, HIDDEN -> SHALLOW;
+          default -> DEEP;
+        };
+    try {
+      Files.walkFileTree(entry.path(), Set.of(), depth, new Collector(entry));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class Collector extends SimpleFileVisitor<Path> {
+    private final Guarded entry;
+
+    Collector(Guarded entry) {
+      this.entry = entry;
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+      // Worktrees are workspaces, whose files package managers link to their stores.
+      boolean worktrees = entry.refusal() == Refusal.NEST && directory.endsWith("worktrees");
+      return worktrees ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+      try {
+        Map<String, Object> found =
+            Files.readAttributes(file, "unix:nlink,dev,ino", LinkOption.NOFOLLOW_LINKS);
+        if (attributes.isRegularFile() && number(found, "nlink") > 1) {
+          linked.putIfAbsent(
+              new Inode(number(found, "dev"), number(found, "ino")),
+              new Guarded(file, entry.refusal(), entry.origin(), entry.sparesWorkspace()));
+        }
+        return FileVisitResult.CONTINUE;
+      } catch (IOException e) {
+        return visitFileFailed(file, e);
+      }
+    }
+
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException cause) {
+      // It went away meanwhile, or it is another user's.
+      return FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException cause) {
+      return FileVisitResult.CONTINUE;
+    }
+  }
+
+  private static long number(Map<String, Object> attributes, String name) {
+    return ((Number) Objects.requireNonNull(attributes.get(name))).longValue();
+  }
+}

@@ -1,0 +1,279 @@
+package dev.plinth.profiles.files;
+
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.NameGlob;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.secrets.EnvironmentFilter;
+import dev.plinth.profiles.secrets.SecretPaths;
+import dev.plinth.profiles.secrets.SettingsFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a profile makes of one home and workspace. Every command's {@link FileScope} shares it. */
+final class Territory {
+  /** What every program needs to start, also when a profile limits reads. */
+  private static final List<String> SYSTEM =
+      Places.words(
+          """
+          /usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /dev /proc /sys /nix /gnu /snap
+          /run/current-system /run/systemd/resolve /var/lib/ca-certificates /System /Library
+          /Applications /var/db /var/select $SystemRoot $ProgramFiles $JAVA_HOME $PATH
+          """);
+
+  /** A writable tree or file. */
+  record Root(Path path, Zone zone, int depth) {}
+
+  final Survey survey;
+  final Profile profile;
+  final Path home;
+  final Path workspace;
+  final NameMatching matching;
+  final Guards guards;
+  final List<Root> roots = new ArrayList<>();
+  final PathTable<Guarded> floor;
+  final PathTable<Guarded> hidden;
+  final PathTable<Guarded> pins;
+  final Set<String> floorNames = new LinkedHashSet<>(FloorLists.VCS_NAMES);
+  final List<String> hiddenNames = new ArrayList<>();
+  final Map<Path, String> substitutes = new LinkedHashMap<>();
+  final List<Path> unhidden;
+  final List<Path> lendable;
+  final List<Path> sockets;
+  final List<Path> instructions = new ArrayList<>();
+
+  /** What commands may read of the nest. */
+  final List<Path> openInNest = new ArrayList<>();
+
+  /** Where reads are allowed besides the roots; empty if they are not limited. */
+  final List<Path> readable = new ArrayList<>();
+
+  final @Nullable Path privateCaches;
+
+  private final Places places;
+
+  Territory(Profile profile, Surroundings where, Path distribution) {
+    this.profile = profile;
+    survey = new Survey(where);
+    places = new Places(survey);
+    guards = new Guards(survey);
+    home = survey.resolve(where.home()).target();
+    workspace = survey.resolve(where.workspace()).target();
+    if (workspace.getParent() == null) {
+      throw new PlinthException(
+          "the workspace would be the whole filesystem. Change to the project's folder, or name it"
+              + " with --workspace.");
+    }
+    GitPlaces git = new GitPlaces(survey, workspace);
+    List<Path> binary = Floor.binary(distribution);
+    new Floor(survey, guards).collect(profile, workspace, git, binary);
+    profile.texts(Key.FLOOR).stream().filter(Places::isName).forEach(floorNames::add);
+    collectHidden(git);
+    privateCaches = collectRoots();
+    unhidden = resolved(profile.texts(Key.UNHIDE));
+    lendable = resolved(profile.texts(Key.LEND_PATHS));
+    sockets = resolved(profile.texts(Key.SOCKETS));
+    instructions.addAll(resolved(FloorLists.INSTRUCTIONS));
+    FloorLists.INSTRUCTIONS.forEach(name -> instructions.add(workspace.resolve(name)));
+    if (!profile.texts(Key.READ).isEmpty()) {
+      collectReadable(git, binary);
+    }
+    matching = matchingOf(roots);
+    floor = table(guards.floor, matching);
+    hidden = table(guards.hidden, matching);
+    pins = table(guards.pins, matching);
+    refuseBlindSpots();
+  }
+
+  /** Where an entry of a profile or the catalogue leads, without adding to what is watched. */
+  List<Path> locate(Collection<String> entries) {
+    Survey once = new Survey(survey.where());
+    List<Path> paths = new ArrayList<>();
+    for (String entry : entries) {
+      new Places(once).findEvery(entry).forEach(path -> paths.add(once.resolve(path).target()));
+    }
+    return paths;
+  }
+
+  static Root root(Path path, Zone zone) {
+    return new Root(path, zone, PathTable.names(OsText.of(path), NameMatching.EXACT).size());
+  }
+
+  private void collectHidden(GitPlaces git) {
+    Path nest = survey.resolve(home.resolve(".plinth")).target();
+    guards.hide(nest, Refusal.HIDDEN);
+    Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
+    for (String entry : Places.words(SecretPaths.HIDDEN)) {
+      places.findEvery(entry).forEach(path -> guards.hide(path, Refusal.SECRET));
+    }
+    for (Setting setting : profile.settings(Key.HIDE)) {
+      String entry = (String) setting.value();
+      boolean builtIn = setting.layer() == Setting.Layer.BUILT_IN;
+      if (!Places.isName(entry)) {
+        places
+            .findMatches(entry)
+            .forEach(path -> guards.hide(path, builtIn ? Refusal.SECRET : Refusal.HIDDEN));
+      } else if (!builtIn || !profile.texts(Key.UNHIDE).contains(entry)) {
+        hiddenNames.add(entry);
+        // The name at the root may be a link to a file that is called something else.
+        if (!NameGlob.hasWildcard(entry)) {
+          places.findEvery(entry).stream()
+              .filter(
+                  path ->
+                      !survey.resolve(path).target().equals(workspace.resolve(OsText.path(entry))))
+              .forEach(path -> guards.hide(path, Refusal.HIDDEN));
+        }
+      }
+    }
+    Set<Path> mixed = new LinkedHashSet<>(git.configs);
+    Places.words(SecretPaths.MIXED).forEach(entry -> mixed.addAll(places.findEvery(entry)));
+    EnvironmentFilter filter = new EnvironmentFilter(profile);
+    for (Path file : mixed) {
+      survey
+          .read(file)
+          .flatMap(text -> SettingsFiles.withoutSecrets(text, filter::neverGives))
+          .ifPresent(
+              text -> {
+                guards.hide(file, Refusal.SECRET);
+                substitutes.put(survey.resolve(file).target(), text);
+              });
+    }
+  }
+
+  private @Nullable Path collectRoots() {
+    guards.pin(survey.where().workspace(), Refusal.PINNED_ROOT);
+    roots.add(root(workspace, Zone.WORKSPACE));
+    for (String entry : profile.texts(Key.WRITE)) {
+      Path listed = places.find(entry);
+      if (listed != null) {
+        addRoot(listed, Zone.GRANTED);
+      }
+    }
+    for (Path cache : Caches.shared(survey)) {
+      if (profile.privateCaches()) {
+        guards.pin(cache, Refusal.PINNED_ROOT);
+      } else {
+        addRoot(cache, Zone.CACHE);
+      }
+    }
+    Path parent = guards.pin(Caches.privateParent(home), Refusal.PINNED_ROOT).target();
+    if (!profile.privateCaches()) {
+      return null;
+    }
+    // Taken as it is named: a link planted there must not become a root.
+    Path own = parent.resolve(Caches.privateName(workspace));
+    guards.pins.add(new Guarded(own, Refusal.PINNED_ROOT, own, false));
+    roots.add(root(own, Zone.CACHE));
+    return own;
+  }
+
+  private void addRoot(Path listed, Zone zone) {
+    Survey.Route route = survey.resolve(listed);
+    Path target = route.target();
+    if (target.getParent() == null && zone == Zone.GRANTED) {
+      throw new PlinthException(
+          "filesystem.write grants the whole filesystem. Name the folders that are needed.");
+    }
+    boolean tooWide =
+        zone == Zone.CACHE && (home.startsWith(target) || workspace.startsWith(target));
+    boolean redundant = zone == Zone.GRANTED && target.startsWith(workspace);
+    if (!tooWide && !steeredByProject(route)) {
+      if (!redundant || !route.links().isEmpty()) {
+        guards.pin(listed, Refusal.PINNED_ROOT);
+      }
+      if (!redundant) {
+        roots.add(root(target, zone));
+      }
+    }
+  }
+
+  /** A link in the workspace is the project's word, or a command's, and not the person's. */
+  private boolean steeredByProject(Survey.Route route) {
+    return !home.startsWith(workspace)
+        && route.links().stream().anyMatch(link -> link.startsWith(workspace));
+  }
+
+  private void collectReadable(GitPlaces git, List<Path> binary) {
+    List<Path> listed = new ArrayList<>(binary);
+    Stream.of(git.directories, git.configs, git.hooks, openInNest).forEach(listed::addAll);
+    for (String entry : SYSTEM) {
+      places.findEvery(entry).stream().filter(path -> !home.startsWith(path)).forEach(listed::add);
+    }
+    profile.texts(Key.READ).forEach(entry -> listed.addAll(places.findEvery(entry)));
+    listed.stream()
+        .map(survey::resolve)
+        .filter(route -> !steeredByProject(route))
+        .map(Survey.Route::target)
+        .distinct()
+        .forEach(readable::add);
+  }
+
+  private List<Path> resolved(List<String> entries) {
+    List<Path> paths = new ArrayList<>();
+    for (String entry : entries) {
+      for (Path listed : places.findEvery(entry)) {
+        Survey.Route route = survey.resolve(listed);
+        if (!steeredByProject(route) || route.target().startsWith(workspace)) {
+          paths.add(route.target());
+        }
+      }
+    }
+    return paths;
+  }
+
+  private static NameMatching matchingOf(List<Root> roots) {
+    for (Root root : roots) {
+      if (root.zone() != Zone.CACHE && NameMatching.at(root.path()) == NameMatching.FOLDED) {
+        return NameMatching.FOLDED;
+      }
+    }
+    return NameMatching.EXACT;
+  }
+
+  private static PathTable<Guarded> table(List<Guarded> entries, NameMatching matching) {
+    PathTable<Guarded> table = new PathTable<>(matching);
+    entries.forEach(entry -> table.put(entry.path(), entry));
+    return table;
+  }
+
+  private void refuseBlindSpots() {
+    for (Guarded entry : guards.hidden) {
+      if (workspace.startsWith(entry.path())
+          && !(entry.refusal() == Refusal.SECRET
+              && unhidden.stream().anyMatch(entry.path()::startsWith))) {
+        throw new PlinthException(
+            "the workspace lies in %s, which is hidden from commands. Work in another folder; to limit reads to the workspace, use filesystem.read and not filesystem.hide."
+                .formatted(OsText.of(entry.path())));
+      }
+    }
+    // A command could close a folder of its own to hide the links in it from the next survey.
+    for (Path closed : survey.forbidden()) {
+      if (roots.stream().anyMatch(root -> closed.startsWith(root.path())) && isOwn(closed)) {
+        throw new PlinthException(
+            "cannot look into %s to protect what it holds. Give it back its permissions with chmod u+rx."
+                .formatted(OsText.of(closed)));
+      }
+    }
+  }
+
+  private boolean isOwn(Path path) {
+    try {
+      return Files.getOwner(path).equals(Files.getOwner(home));
+    } catch (IOException e) {
+      return true;
+    }
+  }
+}

@@ -35,6 +35,13 @@
       <groupId>com.github.oshi</groupId>
       <artifactId>oshi-core</artifactId>
       <version>7.5.0</version>
+      <exclusions>
+        <!-- Second copies of JNA, under other names. -->
+        <exclusion>
+          <groupId>net.java.dev.jna</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,11 +41,20 @@ static _Noreturn void execute(const struct command_line *line) {
   _exit(EXIT_PLINTH_FAILED);
 }
 
-static void close_from(int first) {
-#ifdef SYS_close_range
-  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+#ifdef __APPLE__
+#define OWN_DESCRIPTORS "/dev/fd"
+#else
+#define OWN_DESCRIPTORS "/proc/self/fd"
 #endif
-  for (int fd = first, end = getdtablesize(); fd < end; fd++) close(fd);
+
+static void close_from(int first) {
+  DIR *open_ones = opendir(OWN_DESCRIPTORS);
+  if (!open_ones) fail("cannot list %s: %s.", OWN_DESCRIPTORS, strerror(errno));
+  for (struct dirent *entry; (entry = readdir(open_ones));) {
+    int fd = atoi(entry->d_name);
+    if (fd >= first && fd != dirfd(open_ones)) close(fd);
+  }
+  closedir(open_ones);
 }
 
 // One client's lowered limits must not bind the commands of all the others.

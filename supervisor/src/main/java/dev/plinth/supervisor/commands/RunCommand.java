@@ -49,7 +49,10 @@ import picocli.CommandLine.Parameters;
       "  plinth run --mode full-auto --timeout 10m --report run.json -- make"
     })
 public final class RunCommand extends Subcommand {
-  @Option(names = "-c", paramLabel = "STRING", description = "Shell text for bash, else sh.")
+  @Option(
+      names = "-c",
+      paramLabel = "STRING",
+      description = "Shell text for bash, else sh (cmd on Windows).")
   private @Nullable String script;
 
   @Mixin private ModeOption mode = new ModeOption();

@@ -5,12 +5,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** Counts the clients being served, and decides when the supervisor ends. */
-final class Lifetime {
-  static final int MAX_CLIENTS = 256;
+public final class Lifetime {
+  public static final int MAX_CLIENTS = 256;
 
   private static final Duration TICK = Duration.ofSeconds(1);
 
-  enum Admission {
+  public enum Admission {
     ADMITTED,
     FULL,
     ENDING
@@ -21,11 +21,11 @@ final class Lifetime {
   private long lastUse = System.nanoTime();
   private boolean ending;
 
-  Lifetime(BooleanSupplier noSessions) {
+  public Lifetime(BooleanSupplier noSessions) {
     this.noSessions = noSessions;
   }
 
-  synchronized Admission admit() {
+  public synchronized Admission admit() {
     if (ending) {
       return Admission.ENDING;
     }
@@ -36,7 +36,7 @@ final class Lifetime {
     return Admission.ADMITTED;
   }
 
-  synchronized void release() {
+  public synchronized void release() {
     clients--;
     lastUse = System.nanoTime();
     if (ending) {
@@ -44,7 +44,7 @@ final class Lifetime {
     }
   }
 
-  synchronized void end() {
+  public synchronized void end() {
     ending = true;
     notifyAll();
   }
@@ -61,7 +61,7 @@ final class Lifetime {
    * Returns when it is time to end: on request, after the idle time, or when no new client could
    * come and the last has left.
    */
-  synchronized void awaitEnd(Duration idleTime, BooleanSupplier reachable)
+  public synchronized void awaitEnd(Duration idleTime, BooleanSupplier reachable)
       throws InterruptedException {
     while (!ending) {
       wait(TICK.toMillis());
@@ -76,7 +76,7 @@ final class Lifetime {
   }
 
   /** Gives the remaining clients time to get their exit status. */
-  synchronized void awaitClients(Duration patience) throws InterruptedException {
+  public synchronized void awaitClients(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
     while (clients > 0 && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

@@ -3,7 +3,7 @@ package dev.plinth.supervisor.call;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
-import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.ChangeWatcher;
@@ -41,7 +41,7 @@ public interface CallContext {
   Map<String, String> callerEnvironment();
 
   /** The call's own file rights. */
-  FileRules files();
+  FileScope files();
 
   /** Only while attaching. Watchers are consulted in the order that they were added. */
   void watch(ChangeWatcher watcher);

@@ -6,6 +6,7 @@ import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.call.CallContext;
@@ -56,7 +57,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   private final Mode mode;
   private final @Nullable Duration timeout;
   private final Notices notices;
-  private final UnaryOperator<String> mask;
+
   private final List<Runnable> endedHooks = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Void> goneHooks = new CompletableFuture<>();
   private final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -64,6 +65,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   private final AtomicReference<@Nullable Outcome> interruption = new AtomicReference<>();
   private volatile @Nullable Decision decision;
   private volatile @Nullable Guarantees guarantees;
+  private volatile @Nullable FileScope scope;
   private volatile boolean approved;
   private volatile boolean started;
   private volatile boolean ended;
@@ -82,7 +84,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     this.mode = mode;
     this.timeout = timeout;
     notices = new Notices(caller.notices());
-    mask = Rights.mask(caller.environment());
+
     asking = new Asking(this, session, caller);
   }
 
@@ -108,7 +110,8 @@ abstract class ActiveCall implements CallContext, Control.Target {
     Outcome outcome;
     try {
       caller.control().bind(this);
-      report = reportFile == null ? null : Report.at(reportFile, session.rights().files());
+      scope = session.scope();
+      report = reportFile == null ? null : Report.at(reportFile, scope);
       profile().notices().forEach(this::hint);
       guarantees = session.guarantees();
       outcome = work();
@@ -142,7 +145,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
    * @param dress adds to the question what only the tool can show
    */
   final @Nullable Outcome admit(Call call, UnaryOperator<Question> dress) {
-    Decision made = session.judge().decide(call, mode, this::hint);
+    Decision made = decide(call);
     decision = made;
     Denial denial = settle(call, made, dress, () -> approved = true);
     Outcome interrupted = interruption.get();
@@ -155,6 +158,20 @@ abstract class ActiveCall implements CallContext, Control.Target {
     return null;
   }
 
+  final Decision decide(Call call) {
+    return session.judge().decide(call, mode, scope(), this::hint);
+  }
+
+  /** The file policy of a call that may write and was lent nothing. */
+  final FileScope scope() {
+    return Objects.requireNonNull(scope, "not begun");
+  }
+
+  @Override
+  public FileScope files() {
+    return scope();
+  }
+
   /** Records a decision and puts its question, if it has one. Returns null for a yes. */
   final @Nullable Denial settle(
       Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
@@ -165,7 +182,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     if (made.verdict() == Verdict.DENY) {
       return made.denial(call.tool());
     }
-    Question question = Judge.question(call, made);
+    Question question = session.judge().question(call, made);
     if (made.verdict() == Verdict.ALLOW && !session.consents().refuses(question)) {
       return null;
     }
@@ -347,7 +364,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   }
 
   final void record(String event, Json fields) {
-    session.record(event, id, fields, mask);
+    session.record(event, id, fields, caller.environment());
   }
 
   private void recordOrTell(String event, Json fields) {

@@ -2,9 +2,11 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
-import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.call.CallSetup;
@@ -35,6 +37,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A call of the {@code sh} tool, from its decision until its last process is gone. */
@@ -50,7 +53,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private volatile NetworkRules network = new ClosedNetwork();
   private volatile ResourceCaps caps = ResourceCaps.NONE;
   private volatile Oversight.@Nullable GateDoor gate;
-  private volatile @Nullable FileRules files;
+  private volatile @Nullable FileScope files;
   private volatile @Nullable Enclosure enclosure;
   private volatile @Nullable Running command;
 
@@ -85,7 +88,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
     List<String> argv =
         request.program() instanceof Program.Argv words
             ? words.words()
-            : Shell.argv(subject(), environment, session.rights().files());
+            : Shell.argv(subject(), environment, scope());
     try (Streams.Attachment streams = request.streams().attach(enclosure())) {
       Running running =
           start(
@@ -106,14 +109,26 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   private void prepare() {
-    Rights rights = session.rights();
+    boolean lent = approved() && Judge.lends(decision());
+    FileScope rights = lent ? scope().lending(loan().paths()) : scope();
     boolean contained = guarantees().contained();
-    files = rights.files(readOnly(), loan());
-    environment.putAll(rights.environment(callerEnvironment(), loan()));
+    files = readOnly() ? rights.readOnly() : rights;
+    environment.putAll(rights.environment(callerEnvironment(), lent ? loan().variables() : null));
 
-    enclosure = session.housing().enclosure(() -> rights.visible(directory()), this::hint);
+    enclosure = session.housing().enclosure(this::visible, this::hint);
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);
+  }
+
+  /** What must not vanish behind the session's private temp, if it lies in the host's. */
+  private List<Path> visible() {
+    FileLayout layout = scope().layout();
+    Stream<Path> own = Stream.of(session.services().distribution().root(), directory());
+    Stream<Path> granted =
+        Stream.of(layout.writable(), layout.caches(), layout.readable(), scope().sockets())
+            .flatMap(List::stream)
+            .map(OsText::path);
+    return Stream.concat(own, granted).filter(path -> path.getParent() != null).toList();
   }
 
   private Termination await(Running running) {
@@ -211,7 +226,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   @Override
-  public FileRules files() {
+  public FileScope files() {
     return Objects.requireNonNull(files, "not approved yet");
   }
 
@@ -243,7 +258,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   @Override
   public @Nullable Denial judgeFetch(String url) {
     Call fetch = Call.fetch(url, directory());
-    Decision made = session.judge().decide(fetch, mode(), this::hint);
+    Decision made = decide(fetch);
     if (made.verdict() == Verdict.ASK && isLent(Endpoint.ofUrl(url))) {
       return null;
     }

@@ -2,7 +2,6 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Tool;
-import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.pipeline.Call;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,11 +22,6 @@ final class FetchCall extends ActiveCall {
   }
 
   @Override
-  public FileRules files() {
-    return session.rights().files();
-  }
-
-  @Override
   Outcome work() {
     Outcome refusal = admit(Call.fetch(subject(), directory()), question -> question);
     if (refusal != null) {
@@ -40,9 +34,7 @@ final class FetchCall extends ActiveCall {
 
   private @Nullable Denial judgeRedirect(String url) {
     Call next = Call.fetch(url, directory());
-    Denial denial =
-        settle(
-            next, session.judge().decide(next, mode(), this::hint), question -> question, () -> {});
+    Denial denial = settle(next, decide(next), question -> question, () -> {});
     if (denial != null) {
       outcome = refuse(denial);
     }

@@ -4,7 +4,6 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.Act;
-import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
@@ -42,11 +41,6 @@ final class FileCall extends ActiveCall {
 
   ByteBuffer content() {
     return ByteBuffer.wrap(content).asReadOnlyBuffer();
-  }
-
-  @Override
-  public FileRules files() {
-    return session.rights().files();
   }
 
   @Override

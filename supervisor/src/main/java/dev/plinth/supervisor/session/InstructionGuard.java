@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
-import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
@@ -29,12 +28,11 @@ final class InstructionGuard implements CallFeature {
 
   private static final class Watcher implements ChangeWatcher {
     private final CallContext call;
-    private final String workspace;
+
     private final Map<String, CompletableFuture<Answer>> answers = new ConcurrentHashMap<>();
 
     Watcher(CallContext call) {
       this.call = call;
-      workspace = OsText.of(call.workspace());
     }
 
     @Override
@@ -47,7 +45,7 @@ final class InstructionGuard implements CallFeature {
     }
 
     private Review review(String path) {
-      if (!Rights.isInstructionFile(path, workspace) || wasApproved(path)) {
+      if (!call.files().isRootInstructionFile(path) || wasApproved(path)) {
         return Review.PROCEED;
       }
       CompletableFuture<Answer> answer = answers.computeIfAbsent(path, this::ask);

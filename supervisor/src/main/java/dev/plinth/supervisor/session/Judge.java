@@ -4,7 +4,10 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Grant;
@@ -16,11 +19,13 @@ import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Grants;
 import dev.plinth.supervisor.pipeline.Loan;
 import dev.plinth.supervisor.pipeline.Pipeline;
+import dev.plinth.supervisor.pipeline.Stage;
 import dev.plinth.supervisor.store.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,9 @@ final class Judge {
   private static final Grant CARD =
       new Grant("asks-first", "reach outside the folder, change git history");
 
+  private static final Set<Effect> LOCAL =
+      Set.of(Effect.READ, Effect.WRITE, Effect.INSTRUCTIONS, Effect.DELETE, Effect.DESTRUCTIVE_GIT);
+
   private final Session session;
   private final Pipeline pipeline;
 
@@ -38,7 +46,7 @@ final class Judge {
     this.pipeline = pipeline;
   }
 
-  Decision decide(Call call, Mode mode, Consumer<String> trouble) {
+  Decision decide(Call call, Mode mode, FileRules files, Consumer<String> trouble) {
     Consents consents = session.consents();
     Set<Grant> granted = consents.granted(trouble);
     Grants grants =
@@ -53,7 +61,7 @@ final class Judge {
             mode,
             session.services().nest().home(),
             session.workspace(),
-            session.rights().files(),
+            files,
             grants,
             session.guarantees()));
   }
@@ -70,7 +78,7 @@ final class Judge {
             .anyMatch(grant -> grant.equals(CARD) || grant.tool().equals(Tool.FETCH.label()));
   }
 
-  static Question question(Call call, Decision decision) {
+  Question question(Call call, Decision decision) {
     String tool = call.tool().label();
     Question question =
         Question.of(tool, decision.shown(), decision.reason(), decision.effect().label())
@@ -89,7 +97,16 @@ final class Judge {
     return grants.isEmpty() ? question : question.remembered(Question.Memory.NEVER, grants);
   }
 
-  /** The denial for a refusal, or for a question that got no yes. */
+  /**
+   * Whether a yes lends credentials. One that only the mode wanted, or about local files, does not.
+   */
+  static boolean lends(Decision decision) {
+    return !decision.loan().isEmpty()
+        || ((decision.stage() == Stage.ASK || decision.has(Decision.Term.PREAPPROVED))
+            && !LOCAL.contains(decision.effect()));
+  }
+
+  /** The denial for a question that got no yes. */
   static Denial denial(Call call, Decision decision, String reason, String remedy) {
     Denial plain = decision.denial(call.tool());
     boolean namesHost = call.tool() == Tool.FETCH && !decision.needs().isEmpty();
@@ -113,7 +130,7 @@ final class Judge {
         .put("effect", decision.effect().label());
   }
 
-  private static List<String> details(Decision decision) {
+  private List<String> details(Decision decision) {
     List<String> lines = new ArrayList<>();
     // The reason names one part, and a yes covers them all.
     if (decision.needs().size() > 1) {
@@ -121,10 +138,23 @@ final class Judge {
           .filter(need -> need.effect().alwaysAsks())
           .forEach(need -> lines.add(need.subject() + ": " + need.effect().clause()));
     }
-    Loan loan = decision.loan();
-    Stream.of(loan.hosts(), loan.paths(), loan.variables())
-        .filter(lent -> !lent.isEmpty())
-        .forEach(lent -> lines.add("a yes lends this call " + String.join(", ", lent)));
+    if (lends(decision)) {
+      Loan loan = decision.loan();
+      Profile profile = session.profile();
+      String lent =
+          Stream.of(
+                  loan.hosts(),
+                  loan.paths(),
+                  profile.texts(Key.LEND_PATHS),
+                  loan.variables(),
+                  profile.texts(Key.LEND_VARIABLES))
+              .flatMap(List::stream)
+              .distinct()
+              .collect(Collectors.joining(", "));
+      if (!lent.isEmpty()) {
+        lines.add("a yes lends this call " + lent);
+      }
+    }
     return lines;
   }
 }

@@ -59,7 +59,13 @@ final class PinnedFiles {
         Denial denial =
             rules.judgeHardLinked(OsText.of(file), number(seen, "dev"), number(seen, "ino"));
         if (denial != null && !denial.rule().startsWith("floor")) {
-          throw new Protected(denial);
+          throw new Protected(
+              new Denial(
+                  Denial.Kind.READ,
+                  denial.resource(),
+                  denial.rule(),
+                  denial.reason(),
+                  denial.remedy()));
         }
       }
       return bounded(opened.input());

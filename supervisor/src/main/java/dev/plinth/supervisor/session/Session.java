@@ -7,6 +7,8 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.containment.Guarantees;
@@ -22,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,7 @@ public final class Session implements AutoCloseable {
   private final Steering steering;
   private final Housing housing;
   private final Judge judge;
-  private final Rights rights;
+
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
   private volatile boolean announced;
   private boolean closed;
@@ -63,7 +64,7 @@ public final class Session implements AutoCloseable {
     consents = new Consents(services.grants(), workspace);
     housing = new Housing(services, profile, workspace, id);
     judge = new Judge(this, services.pipeline());
-    rights = new Rights(services.distribution(), profile, where);
+
     Standing standing = Standing.read(services.nest());
     Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
@@ -106,7 +107,7 @@ public final class Session implements AutoCloseable {
 
   /** Decides as if a person were present. Runs nothing and records nothing. */
   public Decision check(Call call, @Nullable Mode mode) {
-    return judge.decide(call, steering.modeFor(mode), ignored -> {});
+    return judge.decide(call, steering.modeFor(mode), scope(), ignored -> {});
   }
 
   /** Throws only if the request would widen the session's limits, or the session has ended. */
@@ -187,6 +188,7 @@ public final class Session implements AutoCloseable {
 
   /** Proves that commands could run here, and records the start. */
   void announce() {
+    scope();
     Stance stance = steering.stance();
     record(
         "session",
@@ -217,13 +219,13 @@ public final class Session implements AutoCloseable {
   }
 
   void record(String event, Json fields) {
-    record(event, null, fields, Rights.mask(where.environment()));
+    record(event, null, fields, where.environment());
   }
 
-  void record(String event, @Nullable String call, Json fields, UnaryOperator<String> mask) {
+  void record(String event, @Nullable String call, Json fields, Map<String, String> environment) {
     Json all = new Json().put("workspace", OsText.of(workspace()));
     fields.fields().forEach(all::put);
-    services.ledger().append(event, id, call, all, mask);
+    services.ledger().append(event, id, call, all, text -> Secrets.mask(text, environment));
   }
 
   Services services() {
@@ -234,8 +236,9 @@ public final class Session implements AutoCloseable {
     return housing;
   }
 
-  Rights rights() {
-    return rights;
+  /** The file policy as of now. It follows the variables of the session's start, never a call's. */
+  FileScope scope() {
+    return FileScope.of(profile, where, services.distribution().root());
   }
 
   Judge judge() {

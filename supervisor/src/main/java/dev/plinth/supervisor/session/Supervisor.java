@@ -2,6 +2,7 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
 import dev.plinth.supervisor.host.Distribution;
@@ -146,7 +147,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void record(String event, Json fields) {
-    services.ledger().append(event, null, null, fields, Rights.mask(Map.of()));
+    services.ledger().append(event, null, null, fields, Secrets::mask);
   }
 
   private Session register(SessionOptions options, boolean lasting) {

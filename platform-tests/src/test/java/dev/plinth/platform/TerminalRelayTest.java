@@ -26,7 +26,8 @@ class TerminalRelayTest {
 
   @Test
   void onlyTerminalStreamsBecomeThePtyAndItIsNotThePersons() {
-    project.write("script", "[ -t 0 ] && [ ! -t 1 ] && [ -t 2 ] && ls -Li /dev/fd/0 && tty");
+    project.write(
+        "script", "[ -t 0 ] && [ ! -t 1 ] && [ -t 2 ] && perl -e 'print for (stat STDIN)[0, 6]'");
     terminal.enter("bash script > ../bare; " + RUN + " > ../contained; echo status $?");
     terminal.await("status 0\n");
     assertThat(project.read("../contained")).isNotEqualTo(project.read("../bare"));

@@ -53,6 +53,11 @@ final class CommandAttachment implements Streams.Attachment {
   }
 
   @Override
+  public void suspended() {
+    link.send(new Message(Protocol.SUSPENDED));
+  }
+
+  @Override
   public void close() {
     if (slave != null && slave.number() >= 0) {
       link.ask(new Message(Protocol.END_RELAY));

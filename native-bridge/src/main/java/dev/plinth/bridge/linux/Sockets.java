@@ -19,12 +19,15 @@ public final class Sockets {
   public static final int AF_INET = 2;
   public static final int AF_INET6 = 10;
   public static final int AF_NETLINK = 16;
+  public static final int AF_VSOCK = 40;
 
   public static final int SOCK_STREAM = 1;
   public static final int SOCK_DGRAM = 2;
   public static final int SOCK_SEQPACKET = 5;
   public static final int SOCK_TYPE_MASK = 0xF;
   public static final int SOCK_CLOEXEC = Fcntl.O_CLOEXEC;
+
+  public static final int MSG_DONTWAIT_NOSIGNAL = 0x4040;
 
   public static final int IPPROTO_TCP = 6;
   public static final int IPPROTO_UDP = 17;

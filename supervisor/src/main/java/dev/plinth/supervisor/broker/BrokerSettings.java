@@ -6,6 +6,14 @@ package dev.plinth.supervisor.broker;
  * @param sharesHost commands see the host's processes, network, IPC objects and terminals
  * @param takesDescriptors pidfd_getfd works
  * @param mutesDatagrams a UDP socket can be made that is unable to send
+ * @param wslInterop commands may start Windows programs, which nothing contains
  */
 public record BrokerSettings(
-    boolean sharesHost, int landlockAbi, boolean takesDescriptors, boolean mutesDatagrams) {}
+    boolean sharesHost,
+    int landlockAbi,
+    boolean takesDescriptors,
+    boolean mutesDatagrams,
+    boolean wslInterop) {
+  /** Where WSL listens for requests to start a Windows program. */
+  public static final String WSL_SOCKETS = "/run/WSL";
+}

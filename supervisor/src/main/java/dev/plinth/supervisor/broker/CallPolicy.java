@@ -98,10 +98,11 @@ public final class CallPolicy {
   }
 
   /** The filter for a command that only namespaces and mounts contain. */
-  public static SeccompFilter unbrokered(boolean unixSockets) {
+  public static SeccompFilter unbrokered(boolean unixSockets, boolean wslInterop) {
     CallPolicy policy = new CallPolicy();
     policy.table.put(IOCTL, ifOneOf(1, -1, TERMINAL_INJECTION, FORBIDDEN, ALLOW));
     policy.table.put(SOCKET, byFamily(unixSockets ? ALLOW : CLOSED, ALLOW, ALLOW));
+    policy.openVsock(wslInterop, ALLOW);
     policy.table.put(SOCKETPAIR, unixSockets ? ALLOW : ifConnectionOriented(ALLOW, CLOSED));
     return new SeccompFilter(policy.table);
   }
@@ -179,6 +180,7 @@ public final class CallPolicy {
             AF_UNIX,
             unixDatagrams ? ALLOW : ifConnectionOriented(ALLOW, CLOSED),
             fail(Errno.EOPNOTSUPP)));
+    openVsock(settings.wslInterop(), make);
     // TCP Fast Open connects without connect.
     all(ifAnyBit(3, MSG_FASTOPEN, fail(Errno.EOPNOTSUPP), ALLOW), SENDTO, SENDMMSG);
     table.put(SENDMSG, ifAnyBit(2, MSG_FASTOPEN, fail(Errno.EOPNOTSUPP), ALLOW));
@@ -199,6 +201,12 @@ public final class CallPolicy {
             List.of(AF_INET, AF_INET6),
             internet,
             ifEquals(0, AF_NETLINK, queries, fail(Errno.EAFNOSUPPORT))));
+  }
+
+  private void openVsock(boolean granted, Verdict make) {
+    if (granted) {
+      table.computeIfPresent(SOCKET, (call, others) -> ifEquals(0, AF_VSOCK, make, others));
+    }
   }
 
   private static Verdict ifConnectionOriented(Verdict then, Verdict otherwise) {

@@ -112,6 +112,18 @@ final class UnixSocketCalls {
   }
 
   private static void requireGranted(Caller caller, Location target) throws IOException {
+    if (Trees.contains(BrokerSettings.WSL_SOCKETS, target.path())) {
+      if (caller.commons.settings.wslInterop()) {
+        return;
+      }
+      throw new Refusal(
+          new Denial(
+              Denial.Kind.SOCKET,
+              target.path(),
+              "wsl.interop",
+              "a Windows program would run uncontained",
+              "Use a Linux program, or ask the person to set interop = true under [wsl] in the profile."));
+    }
     Denial denial = caller.ward.launch().network().judgeSocket(target.path());
     if (denial == null) {
       return;

@@ -90,6 +90,9 @@ public final class Keeper implements AutoCloseable {
     /** Completes when no process is left, and exceptionally if the tree must be ended. */
     CompletableFuture<Void> emptied();
 
+    /** A last look before an end is reported: that of the command, and then that of its tree. */
+    void inspect();
+
     /** Called once, when the tree is gone. */
     void release();
   }

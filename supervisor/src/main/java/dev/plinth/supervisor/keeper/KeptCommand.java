@@ -92,6 +92,7 @@ final class KeptCommand implements Running {
     synchronized (channel) {
       channel.close();
     }
+    tree.inspect();
     tree.release();
     emptied.complete(null);
     termination.complete(end);
@@ -111,7 +112,11 @@ final class KeptCommand implements Running {
           case Protocol.REPLY_ENDED -> {
             end = notExecuted != null ? notExecuted : ended(report);
             // Whatever waits for this may kill the tree, which needs this thread to go on reading.
-            Background.run(() -> termination.complete(end));
+            Background.run(
+                () -> {
+                  tree.inspect();
+                  termination.complete(end);
+                });
           }
           default -> {
             return true;

@@ -51,7 +51,7 @@ final class BrokeredStart {
     this.launch = launch;
     this.layout = launch.files().layout();
     this.kept = ground.kept(layout);
-    this.secrets = Secrets.find(layout, kept, ground.scratch());
+    this.secrets = Secrets.find(layout, List.of(), kept, ground.scratch());
     this.limitsReads = !layout.readable().contains("/");
   }
 
@@ -62,7 +62,10 @@ final class BrokeredStart {
     Script script = new Script();
     Ground.joinCgroup(script, launch.caps());
     if (namespaces != null) {
-      Ground.mountOwnView(script, namespaces, secrets, launch.oversight().gate());
+      Ground.unshareMounts(script);
+      Mounts mounts = new Mounts(script);
+      Ground.makeRoomForOriginals(mounts, launch.oversight().gate());
+      Ground.cover(mounts, namespaces, secrets, launch.oversight().gate());
     }
     MindedTree.keepMinder(script);
     script.keep(
@@ -73,7 +76,8 @@ final class BrokeredStart {
         Fcntl.O_PATH | Fcntl.O_CLOEXEC);
     Ground.dropPrivileges(script);
     boolean landlockHides = namespaces == null || limitsReads;
-    try (FileLayer layer = new FileLayer(ground.root(), settings.landlockAbi(), landlockHides)) {
+    try (FileLayer layer =
+        FileLayer.forBroker(ground.root(), settings.landlockAbi(), landlockHides)) {
       allowDevices(layer);
       Ward.Spares spares = landlockHides ? allowReads(layer) : Ward.Spares.NONE;
       layer.enforce(script);
@@ -101,7 +105,9 @@ final class BrokeredStart {
                         alwaysReadable(),
                         spares);
                 return new MindedTree(
-                    pidfd, Broker.serve(new Listener(sent.takeDescriptor()), commons, ward));
+                    pidfd,
+                    Broker.serve(new Listener(sent.takeDescriptor()), commons, ward),
+                    () -> {});
               });
     }
   }

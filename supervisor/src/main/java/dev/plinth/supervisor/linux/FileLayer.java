@@ -15,10 +15,7 @@ import dev.plinth.supervisor.host.Trees;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * The Landlock layer of a brokered command. It allows no change to any file, not even in temp, and
- * writes only to harmless devices.
- */
+/** One command's own Landlock layer. */
 final class FileLayer implements AutoCloseable {
   private static final long CHANGES =
       WRITE_FILE | MAKE_AND_REMOVE | REFER | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX;
@@ -30,9 +27,26 @@ final class FileLayer implements AutoCloseable {
   private final List<String> readableTrees = new ArrayList<>();
 
   /** Paths are looked up below the session's root. */
-  FileLayer(Descriptor root, int abi, boolean limitsReads) throws ErrnoException {
-    this.ruleset = Landlock.handling(limitsReads ? CHANGES | READS : CHANGES, abi);
+  private FileLayer(Descriptor root, Landlock ruleset) {
+    this.ruleset = ruleset;
     this.root = root;
+  }
+
+  /** Allows no change to any file, not even in temp, and writes only to the devices it is given. */
+  static FileLayer forBroker(Descriptor root, int abi, boolean limitsReads) throws ErrnoException {
+    return new FileLayer(root, Landlock.handling(limitsReads ? CHANGES | READS : CHANGES, abi));
+  }
+
+  /** Closes the Unix sockets that the command did not make, and nothing else. */
+  static FileLayer forSocketsOnly(Descriptor root, int abi) throws ErrnoException {
+    // Any layer forbids moves between directories unless it allows them.
+    FileLayer layer = new FileLayer(root, Landlock.handling(RESOLVE_UNIX | REFER, abi));
+    layer.allow("/", REFER);
+    return layer;
+  }
+
+  void allowSockets(String path) throws ErrnoException {
+    allow(path, RESOLVE_UNIX);
   }
 
   void allowDevice(String path) throws ErrnoException {

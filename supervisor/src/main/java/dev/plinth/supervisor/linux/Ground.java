@@ -44,22 +44,35 @@ record Ground(
         .toList();
   }
 
-  /** Gives the command mounts of its own, with the secrets covered and the gate's stand-ins. */
-  static void mountOwnView(
-      Script script, Namespaces namespaces, Secrets secrets, Oversight.@Nullable GateDoor gate) {
+  static void unshareMounts(Script script) {
     script.add("make a mount namespace", Syscall.UNSHARE, Namespaces.CLONE_NEWNS);
-    Mounts mounts = new Mounts(script);
+  }
+
+  /** Must come while /dev is still writable. */
+  static void makeRoomForOriginals(Mounts mounts, Oversight.@Nullable GateDoor gate) {
+    standIns(gate).keySet().forEach(program -> mounts.file(originalOf(program), 0));
+  }
+
+  /** Covers the secrets, and puts the gate's stand-ins in place. */
+  static void cover(
+      Mounts mounts, Namespaces namespaces, Secrets secrets, Oversight.@Nullable GateDoor gate) {
     secrets.cover(mounts, namespaces);
-    Map<Path, Path> standIns = gate == null ? Map.of() : gate.standIns();
-    standIns.forEach(
-        (program, replacement) -> {
-          if (namespaces.isVisible(OsText.of(program))) {
-            String original = Oversight.GateDoor.ORIGINALS + "/" + program.getFileName();
-            mounts.file(original, 0);
-            mounts.bind(OsText.of(program), original);
-            mounts.bind(OsText.of(replacement), OsText.of(program));
-          }
-        });
+    standIns(gate)
+        .forEach(
+            (program, replacement) -> {
+              if (namespaces.isVisible(OsText.of(program))) {
+                mounts.bind(OsText.of(program), originalOf(program));
+                mounts.bind(OsText.of(replacement), OsText.of(program));
+              }
+            });
+  }
+
+  private static Map<Path, Path> standIns(Oversight.@Nullable GateDoor gate) {
+    return gate == null ? Map.of() : gate.standIns();
+  }
+
+  private static String originalOf(Path program) {
+    return Oversight.GateDoor.ORIGINALS + "/" + program.getFileName();
   }
 
   static void joinCgroup(Script script, ResourceCaps caps) {

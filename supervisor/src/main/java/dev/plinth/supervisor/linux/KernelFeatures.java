@@ -9,20 +9,31 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.supervisor.broker.BrokerSettings;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
-/** What this kernel, under whatever filter the supervisor itself has, was found to do. */
+/**
+ * What this kernel, under whatever filter the supervisor itself has, was found to do. Interop
+ * counts only where the profile grants it.
+ */
 record KernelFeatures(
-    int landlockAbi, boolean waitsKillably, boolean takesDescriptors, boolean mutesDatagrams) {
-  static KernelFeatures probe(int abiCap) {
+    int landlockAbi,
+    boolean waitsKillably,
+    boolean takesDescriptors,
+    boolean mutesDatagrams,
+    boolean wslInterop) {
+  static KernelFeatures probe(int abiCap, boolean interopGranted) {
     return new KernelFeatures(
         Math.min(Landlock.abi(), abiCap),
         Listener.canWaitKillably(),
         canTakeDescriptors(),
-        canMuteDatagrams());
+        canMuteDatagrams(),
+        interopGranted && Files.isDirectory(Path.of(BrokerSettings.WSL_SOCKETS)));
   }
 
   BrokerSettings brokerSettings(Tier tier) {
-    return new BrokerSettings(!tier.hasNamespaces(), landlockAbi, takesDescriptors, mutesDatagrams);
+    return new BrokerSettings(
+        !tier.hasNamespaces(), landlockAbi, takesDescriptors, mutesDatagrams, wslInterop);
   }
 
   private static boolean canTakeDescriptors() {

@@ -117,7 +117,7 @@ final class Leftovers implements AutoCloseable {
     }
   }
 
-  private static @Nullable String identityOf(String path) {
+  static @Nullable String identityOf(String path) {
     try {
       return Stat.lifeOf(OsText.encode(path));
     } catch (ErrnoException absent) {

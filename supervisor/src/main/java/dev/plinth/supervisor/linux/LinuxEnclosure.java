@@ -35,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -145,8 +146,29 @@ final class LinuxEnclosure implements Enclosure {
   }
 
   Running startOrFail(Launch launch) throws IOException {
-    return new BrokeredStart(ground, adapted(launch))
-        .start(ground.features().brokerSettings(tier), commons);
+    Namespaces namespaces = ground.namespaces();
+    if (tier.hasBroker()) {
+      return new BrokeredStart(ground, adapted(launch))
+          .start(ground.features().brokerSettings(tier), commons);
+    }
+    return namespaces != null
+        ? new MountedStart(ground, namespaces, adapted(launch)).start()
+        : startUncontained(launch);
+  }
+
+  private Running startUncontained(Launch launch) throws IOException {
+    Script script = new Script();
+    Ground.joinCgroup(script, launch.caps());
+    MindedTree.keepMinder(script);
+    return ground
+        .keeper()
+        .start(
+            launch.command(),
+            launch.caps().fileSizeBytes(),
+            script,
+            (minder, sent) ->
+                new MindedTree(
+                    sent.takeDescriptor(), CompletableFuture.completedFuture(null), () -> {}));
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 /** A command's processes, found from a pidfd of their minder. */
 final class MindedTree implements Keeper.Tree {
   private final Descriptor minder;
+  private final Runnable inspection;
   private final CompletableFuture<Void> emptied;
 
   /** Adds the step whose descriptor the constructor takes. */
@@ -22,7 +23,8 @@ final class MindedTree implements Keeper.Tree {
         "open a pidfd", Syscall.PIDFD_OPEN, script.add("find the minder", Syscall.GETPPID), 0);
   }
 
-  MindedTree(Descriptor minder, CompletableFuture<Void> emptied) {
+  MindedTree(Descriptor minder, CompletableFuture<Void> emptied, Runnable inspection) {
+    this.inspection = inspection;
     this.minder = minder;
     this.emptied = emptied;
   }
@@ -44,6 +46,11 @@ final class MindedTree implements Keeper.Tree {
   @Override
   public CompletableFuture<Void> emptied() {
     return emptied;
+  }
+
+  @Override
+  public void inspect() {
+    inspection.run();
   }
 
   @Override

@@ -23,6 +23,11 @@ record Mounts(Script script) {
   private static final int MOVE_MOUNT_F_EMPTY_PATH = 0x4;
   private static final int MOUNT_ATTR_RDONLY = 0x1;
 
+  // struct mount_attr and two of its fields.
+  private static final int ATTRIBUTES_BYTES = 32;
+  private static final int SET = 0;
+  private static final int CLEAR = 8;
+
   /** The host's later mounts still show up inside, and none of these show up on the host. */
   void stopPropagating() {
     script.add("mount in a user namespace", Syscall.MOUNT, 0, bytes("/"), 0, MS_REC | MS_SLAVE, 0);
@@ -57,7 +62,20 @@ record Mounts(Script script) {
         Syscall.OPEN_TREE,
         AT_FDCWD,
         bytes(path),
-        OPEN_TREE_CLONE | AT_RECURSIVE | Fcntl.O_CLOEXEC);
+        OPEN_TREE_CLONE | AT_RECURSIVE | Fcntl.AT_SYMLINK_NOFOLLOW | Fcntl.O_CLOEXEC);
+  }
+
+  Script.Result detachReadOnly(String path) {
+    Script.Result tree = detach(path);
+    script.add(
+        "make " + path + " read-only",
+        Syscall.MOUNT_SETATTR,
+        tree,
+        bytes(""),
+        AT_RECURSIVE | Fcntl.AT_EMPTY_PATH,
+        readOnly(SET),
+        ATTRIBUTES_BYTES);
+    return tree;
   }
 
   void attach(Script.Result tree, String target) {
@@ -73,15 +91,26 @@ record Mounts(Script script) {
   }
 
   void makeReadOnly(String path) {
-    ByteBuffer attributes = Kernel.struct(32).putLong(0, MOUNT_ATTR_RDONLY);
     script.add(
         "make " + path + " read-only",
         Syscall.MOUNT_SETATTR,
         AT_FDCWD,
         bytes(path),
         AT_RECURSIVE,
-        attributes,
-        attributes.capacity());
+        readOnly(SET),
+        ATTRIBUTES_BYTES);
+  }
+
+  /** This one mount, and none below it. */
+  void makeWritable(String path) {
+    script.add(
+        "make " + path + " writable",
+        Syscall.MOUNT_SETATTR,
+        AT_FDCWD,
+        bytes(path),
+        0,
+        readOnly(CLEAR),
+        ATTRIBUTES_BYTES);
   }
 
   // What these make may exist already. If it is missing after all, mounting on it fails.
@@ -96,6 +125,10 @@ record Mounts(Script script) {
 
   void link(String path, String target) {
     script.tryTo(Syscall.SYMLINKAT, bytes(target), AT_FDCWD, bytes(path));
+  }
+
+  private static ByteBuffer readOnly(int field) {
+    return Kernel.struct(ATTRIBUTES_BYTES).putLong(field, MOUNT_ATTR_RDONLY);
   }
 
   private static byte[] bytes(String text) {

@@ -20,13 +20,16 @@ import java.util.stream.Stream;
 /** The hidden paths of one command that exist now, and the files that stand in for some. */
 record Secrets(List<String> files, List<String> directories, Map<String, Path> substitutes) {
   /** A hidden directory that holds one of the {@code kept} paths is hidden entry by entry. */
-  static Secrets find(FileLayout layout, List<String> kept, Scratch scratch) throws IOException {
+  static Secrets find(
+      FileLayout layout, List<String> alsoHidden, List<String> kept, Scratch scratch)
+      throws IOException {
     Secrets secrets = new Secrets(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
     for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
       secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
     }
     // Sorted, so that a directory comes before what is inside it.
     Set<String> hidden = new TreeSet<>(layout.hidden());
+    hidden.addAll(alsoHidden);
     hidden.addAll(layout.substitutes().keySet());
     for (String path : hidden) {
       if (!Trees.anyContains(secrets.directories, path)) {

@@ -6,14 +6,16 @@ import java.util.Locale;
 enum Tier {
   FULL,
   LANDLOCK,
-  MOUNTS;
+  MOUNTS,
+  /** No containment: only the lifetime of processes is held. Never chosen silently. */
+  NONE;
 
   boolean hasNamespaces() {
-    return this != LANDLOCK;
+    return this == FULL || this == MOUNTS;
   }
 
   boolean hasBroker() {
-    return this != MOUNTS;
+    return this == FULL || this == LANDLOCK;
   }
 
   String label() {

@@ -13,6 +13,14 @@ final class TierLimits {
   private TierLimits() {}
 
   static Guarantees guarantees(Tier tier, KernelFeatures features, List<String> obstacles) {
+    if (tier == Tier.NONE) {
+      List<String> limits =
+          List.of(
+              "Commands run uncontained, with your own rights over files, secrets and the network.",
+              "The floor holds only for writes that are visible in a command's text.",
+              "There is no undo, git gate or proxy.");
+      return new Guarantees(tier.label(), false, Set.of(), limits, List.copyOf(obstacles));
+    }
     List<String> limits = new ArrayList<>();
     boolean landlockCoversSockets = features.landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
     Set<Guarantee> given = EnumSet.allOf(Guarantee.class);
@@ -31,6 +39,10 @@ final class TierLimits {
       limits.add(
           "There is no undo, no list of changed files and no question before a deletion, and deny rules do not see programs that start later.");
       limits.add("A refused write or connection is an ordinary error, with no denial line.");
+      limits.add(
+          "A package cache or granted path that does not exist yet cannot be made, and reads cannot be limited.");
+      limits.add(
+          "The host's FIFOs can be written, and a session's commands can use each other's open ports.");
       if (!landlockCoversSockets) {
         limits.add(
             "Unix sockets are closed, a command's own too, because they cannot be told from the host's.");
@@ -38,6 +50,11 @@ final class TierLimits {
     } else if (!landlockCoversSockets) {
       limits.add(
           "Unix datagram sockets are closed, a command's own too, because this Landlock cannot tell them from the host's.");
+    }
+    if (features.wslInterop()) {
+      given.clear();
+      limits.add(
+          "WSL interop is granted: a Windows program that a command starts is not contained at all.");
     }
     if (tier.hasBroker() && !features.waitsKillably()) {
       limits.add(

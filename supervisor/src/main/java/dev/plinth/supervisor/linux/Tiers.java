@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds the best tier that works, by trying each in turn. */
 public final class Tiers {
-  private record Wish(String tier, int abiCap, Distribution distribution) {}
+  private record Wish(String tier, int abiCap, boolean wslInterop, Distribution distribution) {}
 
   private static final Map<Wish, Containment> FOUND = new ConcurrentHashMap<>();
 
@@ -21,7 +21,8 @@ public final class Tiers {
 
   public static Containment select(Profile profile, Distribution distribution) {
     return FOUND.computeIfAbsent(
-        new Wish(profile.linuxTier(), profile.landlockAbi(), distribution), Tiers::probe);
+        new Wish(profile.linuxTier(), profile.landlockAbi(), profile.wslInterop(), distribution),
+        Tiers::probe);
   }
 
   private static Containment probe(Wish wish) {
@@ -31,10 +32,10 @@ public final class Tiers {
               + System.getProperty("os.arch")
               + ". It runs on x86-64 and aarch64.");
     }
-    KernelFeatures features = KernelFeatures.probe(wish.abiCap());
+    KernelFeatures features = KernelFeatures.probe(wish.abiCap(), wish.wslInterop());
     boolean forced = !wish.tier().equals("auto");
     List<String> obstacles = new ArrayList<>();
-    for (Tier tier : List.of(Tier.FULL, Tier.LANDLOCK)) {
+    for (Tier tier : List.of(Tier.FULL, Tier.LANDLOCK, Tier.MOUNTS)) {
       if (forced && !tier.label().equals(wish.tier())) {
         continue;
       }
@@ -46,7 +47,18 @@ public final class Tiers {
         obstacles.add(Obstacles.explain(tier, e, wish.distribution()));
       }
     }
-    throw new PlinthException(
-        "no containment works here, so nothing ran. " + String.join(" ", obstacles));
+    if (forced) {
+      throw new PlinthException(
+          "linux.tier asks for "
+              + wish.tier()
+              + ", so nothing ran. "
+              + String.join(" ", obstacles)
+              + " Or set linux.tier to auto.");
+    }
+    return new LinuxContainment(
+        Tier.NONE,
+        features,
+        wish.distribution(),
+        TierLimits.guarantees(Tier.NONE, features, obstacles));
   }
 }

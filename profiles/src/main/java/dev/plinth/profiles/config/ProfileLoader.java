@@ -1,20 +1,61 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.files.Survey;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the effective profile. Safe for concurrent use, and cheap while no file changes. */
 public final class ProfileLoader {
-  private static final ProfileLoader SYSTEM = new ProfileLoader();
+  private static final ProfileLoader SYSTEM = new ProfileLoader(systemPolicy());
+  private static final String CONFIG = ".plinth/config.toml";
+  private static final int MOST_CACHED = 64;
 
-  private ProfileLoader() {}
+  private final Path policy;
+  private final Map<List<Object>, Loaded> cache = new ConcurrentHashMap<>();
 
-  /** The loader that obeys this machine's administrator. */
+  private record Loaded(Profile profile, Survey survey) {}
+
+  ProfileLoader(Path policy) {
+    this.policy = policy;
+  }
+
+  /** The loader that obeys this machine's administrator. No variable can move the policy. */
   public static ProfileLoader system() {
     return SYSTEM;
+  }
+
+  /** The folder of the person's named profiles. */
+  public static Path savedProfiles(Path home) {
+    return home.resolve(".plinth/profiles");
+  }
+
+  public static Path projectConfig(Path workspace) {
+    return workspace.resolve(CONFIG);
+  }
+
+  /** The built-in profiles, then the saved ones. A saved one cannot take a built-in name. */
+  public static List<String> names(Path home) {
+    Stream<String> saved =
+        Survey.list(savedProfiles(home), Files::isRegularFile).stream()
+            .map(file -> OsText.of(file.getFileName()))
+            .filter(name -> name.endsWith(".toml"))
+            .map(name -> name.substring(0, name.length() - ".toml".length()));
+    return Stream.concat(Chain.BUILT_IN.stream(), saved).distinct().toList();
   }
 
   /**
@@ -24,9 +65,117 @@ public final class ProfileLoader {
    * @throws PlinthException naming the file and line, if any layer is wrong
    */
   public Profile load(Surroundings where, @Nullable String flag, Path cwd) {
-    if (flag != null && !flag.equals("default")) {
-      throw new PlinthException("this build has only the default profile. Leave out --profile.");
+    List<Object> key =
+        List.of(where.home(), where.workspace(), flag == null ? List.of() : List.of(flag, cwd));
+    Loaded known = cache.get(key);
+    if (known == null || !known.survey().holds(where.environment())) {
+      Survey survey = new Survey(where);
+      known = new Loaded(assemble(survey, flag, cwd, List.of()), survey);
+      if (cache.size() >= MOST_CACHED) {
+        cache.clear();
+      }
+      cache.put(key, known);
     }
-    return Profile.DEFAULT;
+    return known.profile();
+  }
+
+  /** As {@link #load}, with further settings of the person's that are in no file. */
+  public Profile loadWith(Surroundings where, @Nullable String flag, Path cwd, List<Setting> more) {
+    return assemble(new Survey(where), flag, cwd, more);
+  }
+
+  /** Trusts the project's settings as they are now, and returns those that needed it. */
+  public List<Setting> trust(Surroundings where) throws IOException {
+    Survey survey = new Survey(where);
+    Chain project = project(survey);
+    if (project.files.isEmpty()) {
+      throw new PlinthException(
+          "this project has no " + CONFIG + " to trust. plinth init proposes one.");
+    }
+    Layers layers = new Layers();
+    layers.add(user(survey));
+    new Trust(survey).grant(project);
+    return layers.loosening(project, false).stream()
+        .filter(setting -> !Layers.isPersonal(setting))
+        .toList();
+  }
+
+  /** Takes the trust back, and says whether there was any. */
+  public boolean distrust(Surroundings where) throws IOException {
+    return new Trust(new Survey(where)).revoke();
+  }
+
+  private Profile assemble(Survey survey, @Nullable String flag, Path cwd, List<Setting> more) {
+    Chain user = user(survey);
+    Chain project = project(survey);
+    Chain chosen = new Chain(survey, Setting.Layer.FLAG);
+    if (flag != null) {
+      chosen.add(flag, cwd, "");
+    }
+    Chain caps = new Chain(survey, Setting.Layer.POLICY).addIfPresent(policy);
+
+    Layers layers = new Layers();
+    layers.add(user);
+    List<Setting> loosening = layers.loosening(project, chosen.keys.contains(Key.READ));
+    List<String> notices = withhold(survey, project, loosening);
+    layers.add(project);
+    layers.add(chosen);
+    layers.settings.addAll(more);
+    layers.cap(caps);
+
+    List<Path> files = new ArrayList<>();
+    List.of(user, project, chosen, caps).forEach(chain -> files.addAll(chain.files));
+    String name = flag == null ? "default" : flag;
+    return new Profile(name, layers.settings, files, notices);
+  }
+
+  /** Takes from a project what it may not set, and says so. */
+  private static List<String> withhold(Survey survey, Chain project, List<Setting> loosening) {
+    List<Setting> personal = new ArrayList<>();
+    List<Setting> untrusted = new ArrayList<>();
+    loosening.forEach(setting -> (Layers.isPersonal(setting) ? personal : untrusted).add(setting));
+    List<String> notices = new ArrayList<>();
+    if (project.settings.removeAll(new HashSet<>(personal))) {
+      notices.add(
+          "ignored %s in %s: only ~/%s or --profile may set that."
+              .formatted(keysOf(personal), CONFIG, CONFIG));
+    }
+    if (!untrusted.isEmpty() && !new Trust(survey).covers(project)) {
+      project.settings.removeAll(new HashSet<>(untrusted));
+      notices.add(
+          "ignored %s in %s: a project can only tighten until the person reads that file and runs plinth profile trust."
+              .formatted(keysOf(untrusted), CONFIG));
+    }
+    return notices;
+  }
+
+  private static String keysOf(List<Setting> settings) {
+    return settings.stream()
+        .map(setting -> setting.key().toString())
+        .distinct()
+        .collect(Collectors.joining(", "));
+  }
+
+  private static Chain user(Survey survey) {
+    return new Chain(survey, Setting.Layer.USER)
+        .addIfPresent(survey.where().home().resolve(CONFIG));
+  }
+
+  private static Chain project(Survey survey) {
+    Chain chain = new Chain(survey, Setting.Layer.PROJECT);
+    Surroundings where = survey.where();
+    boolean isHome =
+        survey.resolve(where.workspace()).target().equals(survey.resolve(where.home()).target());
+    return isHome ? chain : chain.addIfPresent(projectConfig(where.workspace()));
+  }
+
+  private static Path systemPolicy() {
+    String system = System.getProperty("os.name");
+    if (system.startsWith("Windows")) {
+      return Path.of("C:\\ProgramData\\Plinth\\policy.toml");
+    }
+    return Path.of(
+        system.startsWith("Mac") ? "/Library/Application Support/Plinth" : "/etc/plinth",
+        "policy.toml");
   }
 }

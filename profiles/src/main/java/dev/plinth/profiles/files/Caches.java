@@ -1,11 +1,9 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -100,13 +98,7 @@ public final class Caches {
 
   /** The name of one workspace's private caches. */
   static String privateName(Path workspace) {
-    try {
-      byte[] hash =
-          MessageDigest.getInstance("SHA-256").digest(OsText.encode(OsText.of(workspace)));
-      return HexFormat.of().formatHex(hash, 0, 10);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
+    return Digest.of(OsText.of(workspace)).substring(0, 20);
   }
 
   /** Points each tool at its folder among the private caches. */

@@ -91,7 +91,7 @@ public final class Survey {
   }
 
   /** The directories that could not be searched. */
-  List<Path> forbidden() {
+  public List<Path> forbidden() {
     List<Path> directories = new ArrayList<>();
     entries.forEach(
         (path, entry) -> {
@@ -135,7 +135,8 @@ public final class Survey {
     return true;
   }
 
-  static Set<Path> list(Path directory, Predicate<Path> wanted) {
+  /** The wanted entries among a directory's first 2,000; none if it cannot be read. */
+  public static Set<Path> list(Path directory, Predicate<Path> wanted) {
     Set<Path> found = new TreeSet<>();
     try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
       Iterator<Path> children = stream.iterator();

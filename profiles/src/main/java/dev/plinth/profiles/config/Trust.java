@@ -1,0 +1,49 @@
+package dev.plinth.profiles.config;
+
+import dev.plinth.profiles.Digest;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.files.Survey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** Which content of a project's settings the person has trusted: one file per workspace. */
+final class Trust {
+  private static final String FORMAT = "plinth-trust 1";
+
+  private final Survey survey;
+  private final String workspace;
+  private final Path file;
+
+  Trust(Survey survey) {
+    this.survey = survey;
+    workspace = OsText.of(survey.resolve(survey.where().workspace()).target());
+    file = survey.where().home().resolve(".plinth/trust").resolve(Digest.of(workspace));
+  }
+
+  boolean covers(Chain project) {
+    String stored = survey.read(file).orElse("");
+    if (stored.startsWith("plinth-trust ") && !stored.startsWith(FORMAT + "\n")) {
+      throw new PlinthException(
+          OsText.of(file)
+              + " was written by a newer Plinth. Upgrade, or run plinth profile trust again.");
+    }
+    return stored.equals(entry(project));
+  }
+
+  /** A write that is cut short matches no content, so it needs no more care than this. */
+  void grant(Chain project) throws IOException {
+    Files.createDirectories(Objects.requireNonNull(file.getParent()));
+    Files.write(file, OsText.encode(entry(project)));
+  }
+
+  boolean revoke() throws IOException {
+    return Files.deleteIfExists(file);
+  }
+
+  private String entry(Chain project) {
+    return FORMAT + "\n" + project.digest() + "\n" + workspace + "\n";
+  }
+}

@@ -1,25 +1,16 @@
 package dev.plinth.platform;
 
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.plinth.profiles.Mode;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Prompt;
 import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.cli.JvmSetup;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.cli.JvmSetup;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.session.CallResult;
 import dev.plinth.supervisor.session.Caller;
@@ -31,7 +22,18 @@ import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Streams;
 import dev.plinth.supervisor.session.Supervisor;
 import java.lang.management.ManagementFactory;
-import com.sun.management.UnixOperatingSystemMXBean;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The supervisor in this process, as a program that embeds it would use it. */
 class EmbeddedSessionTest {
   @RegisterExtension static final Home HOME = new Home();
@@ -65,20 +67,24 @@ class EmbeddedSessionTest {
         .isEqualTo(new Question.Edit(project.path() + "/tracked.txt", "one\n", "new\n"));
     assertThat(write(session, "a/b/c").changes()).hasSize(3);
     assertThat(project.bare("stat -c %a tracked.txt a/b a/b/c")).isEqualTo("751\n750\n640\n");
-    assertThat(UTF_8.decode(session.read(caller(), Path.of("a/b/c")).content())).hasToString("new\n");
+    assertThat(UTF_8.decode(session.read(caller(), Path.of("a/b/c")).content()).toString())
+        .isEqualTo("new\n");
   }
 
   @Test
   void noLinkLeadsAFileToolToTheFloorOrASecret() {
     HOME.folder().write(".ssh/id_ed25519", "key");
-    project.bare("ln -s ~/.bashrc rc; ln -s ~/.zshrc absent; ln -s .git g; ln ~/.bashrc hard;"
-        + " ln -s ~/.ssh/id_ed25519 key; ln ~/.ssh/id_ed25519 hardkey; mkfifo pipe");
+    project.bare(
+        "ln -s ~/.bashrc rc; ln -s ~/.zshrc absent; ln -s .git g; ln ~/.bashrc hard;"
+            + " ln -s ~/.ssh/id_ed25519 key; ln ~/.ssh/id_ed25519 hardkey; mkfifo pipe");
     Session session = open(Mode.YOLO);
     for (String name : List.of("rc", "absent", "g/hooks/pre-commit", "../outside")) {
       assertThat(write(session, name).exitStatus()).as(name).isEqualTo(126);
     }
     for (String name : List.of("key", "hardkey")) {
-      assertThat(session.read(caller(), Path.of(name)).result().exitStatus()).as(name).isEqualTo(126);
+      assertThat(session.read(caller(), Path.of(name)).result().exitStatus())
+          .as(name)
+          .isEqualTo(126);
     }
     assertThat(session.read(caller(), Path.of("pipe")).result().exitStatus()).isEqualTo(1);
     write(session, "hard");
@@ -127,7 +133,8 @@ class EmbeddedSessionTest {
   @Test
   void callsLeaveNothingBehind() {
     Session session = open(Mode.FULL_AUTO);
-    UnixOperatingSystemMXBean system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    UnixOperatingSystemMXBean system =
+        (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     runMany(session, 50);
     long descriptors = system.getOpenFileDescriptorCount();
     int threads = Thread.activeCount();
@@ -152,7 +159,8 @@ class EmbeddedSessionTest {
               @Override
               public void close() {}
             };
-    RunRequest request = new RunRequest(new Program.Argv(List.of("true")), closed, null, Duration.ofHours(1), null);
+    RunRequest request =
+        new RunRequest(new Program.Argv(List.of("true")), closed, null, Duration.ofHours(1), null);
     SessionOptions own = options(Mode.FULL_AUTO);
     for (int i = 0; i < count; i++) {
       String id = i % 2 == 0 ? session.id() : null;

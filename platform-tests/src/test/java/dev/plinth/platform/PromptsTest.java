@@ -1,10 +1,12 @@
 package dev.plinth.platform;
 
+import static dev.plinth.platform.Records.inSession;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.plinth.platform.Records.inSession;
+
 class PromptsTest {
   @RegisterExtension static final Home HOME = new Home();
   private static final String KEYS = "cancel the call";
@@ -26,7 +28,8 @@ class PromptsTest {
   @Test
   void keysTypedAheadAnswerNothingAndEscCancels() {
     try (Terminal shell = Terminal.shell(project)) {
-      shell.enter("echo wai''ting; until [ -e go ]; do sleep .1; done; plinth run -- touch made; echo status=$?");
+      shell.enter(
+          "echo wai''ting; until [ -e go ]; do sleep .1; done; plinth run -- touch made; echo status=$?");
       shell.await("waiting").enter("y").await("y");
       project.write("go", "");
       shell.await(KEYS).type(Terminal.ESC).await("cancelled").await("status=126");
@@ -36,12 +39,15 @@ class PromptsTest {
 
   @Test
   void theOfferIsForTheUnapprovedStageAndTwentyRepeatsNeedOnePrompt() {
-    Folder session = inSession(project, "--profile", HOME.profile("[rules]\nallow = [\"sh(cat:*)\"]\n"));
+    Folder session =
+        inSession(project, "--profile", HOME.profile("[rules]\nallow = [\"sh(cat:*)\"]\n"));
     String command = "cat tracked.txt | rev";
     try (Terminal terminal = Terminal.plinth(session, "run", "-c", command)) {
       terminal.await("covers   sh(rev)\n").await(KEYS).type("s").await("eno");
     }
-    assertThat(session.bare("for i in $(seq 20); do " + Folder.PLINTH + " run -c '" + command + "'; done"))
+    assertThat(
+            session.bare(
+                "for i in $(seq 20); do " + Folder.PLINTH + " run -c '" + command + "'; done"))
         .isEqualTo("eno\n".repeat(20));
     assertThat(session.plinth("run", "--", "bash", "-c", command).status()).isZero();
     assertThat(session.plinth("status").out()).contains("session: sh(rev)");
@@ -68,7 +74,8 @@ class PromptsTest {
     Folder session = inSession(project);
     project.write("precious", "work");
     try (Terminal shell = Terminal.shell(session)) {
-      shell.enter("plinth run -- touch no; plinth run -- touch a; plinth run -- touch no; echo status=$?");
+      shell.enter(
+          "plinth run -- touch no; plinth run -- touch a; plinth run -- touch no; echo status=$?");
       shell.await(KEYS).type("d").await("Plinth asks").await(KEYS).type("e").await("status=126");
     }
     assertThat(session.plinth("run", "--", "touch", "b").status()).isZero();
@@ -131,7 +138,8 @@ class PromptsTest {
     assertThat(project.has("sub/AGENTS.md")).isTrue();
     String[] run = {"run", "--mode", "full-auto", "--", "bash", "edit.sh"};
     try (Terminal terminal = Terminal.plinth(project, run)) {
-      assertThat(terminal.await("AGENTS.md").await(KEYS).type(Terminal.ESC).exitStatus()).isEqualTo(130);
+      assertThat(terminal.await("AGENTS.md").await(KEYS).type(Terminal.ESC).exitStatus())
+          .isEqualTo(130);
     }
     try (Terminal terminal = Terminal.plinth(project, run)) {
       terminal.await(KEYS).type("y").await("after0");

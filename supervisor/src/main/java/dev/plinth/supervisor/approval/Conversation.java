@@ -129,7 +129,7 @@ final class Conversation {
     terminal.write(
         switch (ended) {
           case EXPIRED -> "expired\n";
-          case CANCEL -> "withdrawn\n";
+          case CANCEL, NOBODY -> "withdrawn\n";
           default -> "answered elsewhere: " + (ended.isYes() ? "yes\n" : "no\n");
         });
     return ended;

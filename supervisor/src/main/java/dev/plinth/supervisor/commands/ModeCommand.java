@@ -68,10 +68,12 @@ public final class ModeCommand extends Subcommand {
     }
     try {
       change(subject, old);
-      return 0;
     } catch (PlinthException e) {
-      return fail(e.getMessage() + " The mode stays " + show(subject.steering().stance()) + ".");
+      return fail(e.getMessage() + " The mode stays " + show(old) + ".");
     }
+    Stance fresh = supervisor().preview(SessionChoice.defaults(invocation())).steering().stance();
+    println("New sessions here start in " + show(fresh) + ".");
+    return 0;
   }
 
   private void change(Session subject, Stance old) {
@@ -106,10 +108,6 @@ public final class ModeCommand extends Subcommand {
     } else if (!supervisor().sessions().isEmpty()) {
       println("Open sessions keep their mode; change one with --session.");
     }
-    Stance fresh = supervisor().preview(SessionChoice.defaults(invocation())).steering().stance();
-    boolean overruled = keep && name != null && fresh.mode() != mode;
-    println(
-        "New sessions here start in " + show(fresh) + (overruled ? ", as the project says." : "."));
   }
 
   static String show(Stance stance) {

@@ -117,7 +117,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
       outcome = work();
     } catch (PlinthException e) {
       outcome = new Outcome.Failed(String.valueOf(e.getMessage()));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
       LoggerFactory.getLogger(ActiveCall.class).error("call {} failed", id, e);
       outcome = new Outcome.Failed("internal error (" + e + "). Please report it.");
     }
@@ -203,7 +203,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   /** Sets the outcome, unless the call has one. Returns whether it did. */
   final boolean interrupt(Outcome outcome) {
     boolean first = !ended && interruption.compareAndSet(null, outcome);
-    asking.withdraw();
+    asking.withdraw(Answer.CANCEL);
     return first;
   }
 
@@ -230,7 +230,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
 
   /** Nothing of the call is left. */
   final void vanish() {
-    asking.withdraw();
+    asking.withdraw(Answer.NOBODY);
     goneHooks.complete(null);
     if (told.isDone()) {
       Features.runLogged(
@@ -328,6 +328,10 @@ abstract class ActiveCall implements CallContext, Control.Target {
   public void deny(Denial denial) {
     if (notices.deny(denial)) {
       recordOrTell("denial", Report.describe(denial));
+      if (session.steering().stance().planFirst()) {
+        hint(
+            "plan first is on, so nothing can change until a plan is approved. In a session, send one with `plinth plan submit`.");
+      }
     }
   }
 

@@ -56,10 +56,10 @@ final class Asking {
     return put.thenApply(given -> accept(prompt, given));
   }
 
-  void withdraw() {
+  void withdraw(Answer answer) {
     for (Desk.Pending pending : desk.pending()) {
       if (pending.prompt().callId().equals(call.callId())) {
-        pending.answer().complete(Answer.CANCEL);
+        pending.answer().complete(answer);
       }
     }
   }
@@ -67,7 +67,7 @@ final class Asking {
   /** The caller is about to leave; only {@code plinth approve} can answer for its jobs. */
   void close() {
     callerGone = true;
-    withdraw();
+    withdraw(Answer.NOBODY);
     caller.approver().awaitQuiet();
   }
 

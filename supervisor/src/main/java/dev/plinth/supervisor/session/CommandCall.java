@@ -76,6 +76,10 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   Outcome work() {
+    Mode wanted = request.mode();
+    if (wanted != null && profile().cap(wanted) != wanted) {
+      hint("the administrator's policy caps the mode at " + profile().cap(wanted) + ".");
+    }
     Outcome refusal = admit(call, question -> question);
     if (refusal != null) {
       return refusal;

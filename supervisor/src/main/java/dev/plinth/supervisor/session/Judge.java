@@ -9,6 +9,7 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.rules.Rule;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
@@ -115,10 +116,12 @@ final class Judge {
   }
 
   static Json describe(Call call) {
+    // A secret can be known by the word before it, so masking the words one by one would miss it.
+    boolean plain = !call.argv().isEmpty() && Secrets.mask(call.subject()).equals(call.subject());
     return new Json()
         .put("tool", call.tool().label())
         .put("subject", call.subject())
-        .put("argv", call.argv().isEmpty() ? null : call.argv())
+        .put("argv", plain ? call.argv() : null)
         .put("cwd", OsText.of(call.directory()));
   }
 

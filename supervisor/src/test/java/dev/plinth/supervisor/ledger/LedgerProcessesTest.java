@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.ledger;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.store.Json;
@@ -8,10 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The ledger under writers that are other processes. */
 @DisabledOnOs(OS.WINDOWS)
 class LedgerProcessesTest {
@@ -66,7 +68,8 @@ class LedgerProcessesTest {
   }
 
   private static void append(Nest nest) {
-    new Ledger(nest).append("note", null, null, new Json().put("text", "x".repeat(900)), text -> text);
+    new Ledger(nest)
+        .append("note", null, null, new Json().put("text", "x".repeat(900)), text -> text);
   }
 
   private Process writer(String fileSizeLimit) throws IOException {

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.approval;
 
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.text.Palette;
+import java.io.File;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +23,9 @@ public final class TerminalApprover implements Approver {
 
   public TerminalApprover(PersonTerminal terminal, Map<String, String> environment) {
     this.terminal = terminal;
-    capable = !Set.of("", "dumb", "unknown").contains(environment.getOrDefault("TERM", ""));
+    // A Windows console is capable, and sets no TERM.
+    String term = environment.getOrDefault("TERM", File.separatorChar == '/' ? "" : "console");
+    capable = !Set.of("", "dumb", "unknown").contains(term);
     palette = Palette.of(capable, environment);
   }
 

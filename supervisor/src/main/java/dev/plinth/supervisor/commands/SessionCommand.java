@@ -83,7 +83,8 @@ public final class SessionCommand extends Subcommand {
                       workspace.value().orElse(null),
                       profile.value().orElse(null),
                       mode.value().orElse(null),
-                      planFirst));
+                      planFirst,
+                      List.of()));
       Mode given = session.steering().stance().mode();
       if (mode.value().orElse(given) != given) {
         warn("the administrator's policy caps the mode at " + given + ".");

@@ -112,7 +112,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
       caller.control().bind(this);
       scope = session.scope();
       report = reportFile == null ? null : Report.at(reportFile, scope);
-      profile().notices().forEach(this::hint);
+      session.untoldNotices().forEach(this::hint);
       guarantees = session.guarantees();
       outcome = work();
     } catch (PlinthException e) {

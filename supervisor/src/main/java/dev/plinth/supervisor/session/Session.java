@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,7 @@ public final class Session implements AutoCloseable {
   private final Judge judge;
 
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
+  private final AtomicBoolean noticesTold = new AtomicBoolean();
   private volatile boolean announced;
   private boolean closed;
 
@@ -60,7 +62,11 @@ public final class Session implements AutoCloseable {
     this.onEnd = onEnd;
     Path workspace = Places.workspace(options.directory(), options.workspace());
     where = new Surroundings(services.nest().home(), workspace, options.environment());
-    profile = ProfileLoader.system().load(where, options.profile(), options.directory());
+    ProfileLoader loader = ProfileLoader.system();
+    profile =
+        options.additions().isEmpty()
+            ? loader.load(where, options.profile(), options.directory())
+            : loader.loadWith(where, options.profile(), options.directory(), options.additions());
     consents = new Consents(services.grants(), workspace);
     housing = new Housing(services, profile, workspace, id);
     judge = new Judge(this, services.pipeline());
@@ -226,6 +232,11 @@ public final class Session implements AutoCloseable {
     Json all = new Json().put("workspace", OsText.of(workspace()));
     fields.fields().forEach(all::put);
     services.ledger().append(event, id, call, all, text -> Secrets.mask(text, environment));
+  }
+
+  /** The profile's notices, for the first call that asks. */
+  List<String> untoldNotices() {
+    return noticesTold.getAndSet(true) ? List.of() : profile.notices();
   }
 
   Services services() {

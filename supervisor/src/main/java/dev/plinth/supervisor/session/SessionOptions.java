@@ -1,7 +1,9 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.Setting;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param workspace null for the repository around {@code directory}, or else that directory
  * @param profile a name or a file; null for the configured one
  * @param mode null for the standing mode
+ * @param additions settings of the person that are in no file
  */
 public record SessionOptions(
     Path directory,
@@ -18,7 +21,8 @@ public record SessionOptions(
     @Nullable Path workspace,
     @Nullable String profile,
     @Nullable Mode mode,
-    boolean planFirst) {
+    boolean planFirst,
+    List<Setting> additions) {
 
   public SessionOptions(
       Path directory,
@@ -26,6 +30,6 @@ public record SessionOptions(
       @Nullable Path workspace,
       @Nullable String profile,
       @Nullable Mode mode) {
-    this(directory, environment, workspace, profile, mode, false);
+    this(directory, environment, workspace, profile, mode, false, List.of());
   }
 }

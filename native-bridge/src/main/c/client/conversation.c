@@ -125,6 +125,16 @@ static void send_keys(void) {
   send_message(supervisor, &message);
 }
 
+// It follows what the command has written, and starts new lines properly on a raw terminal too.
+static void show_notice(char *text) {
+  if (dialogue == AS_FOUND) flush_relay();
+  const char *line_end = terminal_mode() == RAW ? "\r\n" : "\n";
+  for (char *line; (line = strsep(&text, "\n"));) {
+    write_all(STDERR_FILENO, line, strlen(line));
+    if (text) write_all(STDERR_FILENO, line_end, strlen(line_end));
+  }
+}
+
 static void handle_message(void) {
   struct message message;
   if (!receive_message(supervisor, &message)) {
@@ -159,6 +169,9 @@ static void handle_message(void) {
       write_all(person, text, size);
       break;
     }
+    case NOTICE:
+      show_notice(take_string(&message));
+      break;
     case END_DIALOGUE:
       dialogue = AS_FOUND;
       restore_terminal();

@@ -26,6 +26,7 @@ enum {
   BEGIN_DIALOGUE = 27,  // whether to deliver single keys
   SHOW = 28,            // text
   END_DIALOGUE = 29,
+  NOTICE = 30,  // text for standard error, when that is the terminal being relayed
 };
 
 #endif

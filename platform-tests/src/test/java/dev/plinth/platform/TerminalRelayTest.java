@@ -64,6 +64,12 @@ class TerminalRelayTest {
   }
 
   @Test
+  void aDenialEndsItsLineOnARawTerminalToo() {
+    run("stty raw; echo go; echo x 2>&- >> .git/config; head -c1", "").await("denied").await("\n");
+    assertThat(terminal.rawOutput()).endsWith("\r\n");
+  }
+
+  @Test
   void theSizeFollowsTheTerminal() {
     run("trap 'stty size; exit' WINCH; stty size; while :; do sleep 0.1; done", "").await("24 80");
     terminal.resize(40, 132).await("40 132");

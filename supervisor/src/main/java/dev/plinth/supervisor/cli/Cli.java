@@ -56,8 +56,17 @@ public final class Cli implements AutoCloseable {
       parser = new Parser(CommandTable.create(name));
     }
     int status = parser.execute(arguments, context);
-    spareParsers.computeIfAbsent(name, unused -> new ConcurrentLinkedDeque<>()).push(parser);
+    keep(name, parser);
     return status;
+  }
+
+  /** Builds a subcommand's model ahead of its first use. */
+  public void prepare(String name) {
+    keep(name, new Parser(CommandTable.create(name)));
+  }
+
+  private void keep(String name, Parser parser) {
+    spareParsers.computeIfAbsent(name, unused -> new ConcurrentLinkedDeque<>()).push(parser);
   }
 
   /** Whether no session is open and no call is under way. */

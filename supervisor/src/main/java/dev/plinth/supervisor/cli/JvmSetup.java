@@ -21,6 +21,7 @@ public final class JvmSetup {
     System.setProperty("tree-sitter-lib", natives);
     // Without this, JNA runs ldconfig to list folders that the loader searches anyway.
     System.setProperty("jna.platform.library.path", "");
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.setProperty("logback.configurationFile", lib.resolve("logback.xml").toString());
     System.setProperty("plinth.log", log(nest).toString());
   }

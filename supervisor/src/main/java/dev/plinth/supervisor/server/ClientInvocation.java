@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +69,22 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
   @Override
   public OutputStream err() {
-    return stream(StandardStream.ERR).output();
+    if (!startedCommand || !isTerminal(StandardStream.ERR)) {
+      return stream(StandardStream.ERR).output();
+    }
+    return new OutputStream() {
+      @Override
+      public void write(int value) {
+        write(new byte[] {(byte) value}, 0, 1);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) {
+        link.send(
+            new Message(Protocol.NOTICE)
+                .putBytes(Arrays.copyOfRange(bytes, offset, offset + length)));
+      }
+    };
   }
 
   @Override

@@ -35,6 +35,8 @@ public final class Main {
     socket = nest.root().resolve("run").resolve(socketName);
     socketIdentity = identity(socket);
     cli = new Cli(nest, distribution);
+    // On another core, while this one loads JNA.
+    Background.run(() -> cli.prepare("run"));
     lifetime = new Lifetime(cli::isIdle);
     try (Descriptor inherited = new Descriptor(LISTENER)) {
       // The copy closes on exec.

@@ -22,6 +22,7 @@ final class Protocol {
   static final int BEGIN_DIALOGUE = 27;
   static final int SHOW = 28;
   static final int END_DIALOGUE = 29;
+  static final int NOTICE = 30;
 
   private Protocol() {}
 }

@@ -11,8 +11,7 @@ public final class CommandLines {
   /** The longest line that cmd reads. */
   public static final int MAX_CMD_LENGTH = 8_191;
 
-  /** Must be set to a percent sign for {@link #forBatchFile}, as cmd has no escape for that. */
-  public static final String PERCENT_VARIABLE = "PLINTH_PERCENT";
+  
 
   private CommandLines() {}
 
@@ -29,7 +28,7 @@ public final class CommandLines {
   }
 
   /**
-   * The text with which cmd runs a batch file and acts on nothing in its arguments.
+   * The text with which cmd runs a batch file and acts on nothing in its arguments but {@code %NAME%}, for which it has no escape.
    *
    * @throws IllegalArgumentException if an argument holds a line break, where cmd would cut it
    */
@@ -44,7 +43,7 @@ public final class CommandLines {
       line.append(' ')
           .append(argument.matches("[\\w#$*+\\-./:?@\\\\]+") ? argument : quote(argument, "\"\""));
     }
-    return line.toString().replace("%", "%" + PERCENT_VARIABLE + "%");
+    return line.toString();
   }
 
   /** The arguments that Microsoft's C runtime reads from a line that holds no program name. */

@@ -38,9 +38,9 @@ class CommandLinesTest {
   void aBatchFilesArgumentsNeverLeaveTheirQuotation() {
     assertThat(
             CommandLines.forBatchFile(
-                "C:\\a b.cmd", List.of("-x", "\"&calc", "%OS%", "dir \\", "")))
+                "C:\\a b.cmd", List.of("-x", "\"&calc",  "dir \\", "")))
         .isEqualTo(
-            "\"C:\\a b.cmd\" -x \"\"\"&calc\" \"%PLINTH_PERCENT%OS%PLINTH_PERCENT%\" \"dir \\\\\" \"\"");
+            "\"C:\\a b.cmd\" -x \"\"\"&calc\" \"dir \\\\\" \"\"");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> CommandLines.forBatchFile("a.cmd", List.of("x\ny")));
   }

@@ -42,11 +42,14 @@ public record Executable(String program, String commandLine, Map<String, String>
       String cmd, String file, List<String> arguments, Variables variables) {
     try {
       String text = CommandLines.forBatchFile(file, arguments);
+      if (!Percents.expand(text, variables, "").equals(text)) {
+        throw new IllegalArgumentException("cmd would expand the %NAME% in this batch file's arguments");
+      }
       return within(
           CommandLines.MAX_CMD_LENGTH,
           cmd,
           new CmdCall(List.of(), false, text).commandLine(cmd),
-          text.contains("%") ? variables.with(CommandLines.PERCENT_VARIABLE, "%") : variables);
+          variables);
     } catch (IllegalArgumentException e) {
       throw new PlinthException(e.getMessage() + ". Pass that text in a file.", e);
     }

@@ -1,11 +1,14 @@
 package dev.plinth.supervisor.windows.launch;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import dev.plinth.supervisor.windows.paths.Location;
 import dev.plinth.supervisor.windows.paths.PathSyntax;
 import dev.plinth.supervisor.windows.paths.WindowsPaths;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** Looks for a program as Windows' shells do. */
 public record ProgramSearch(WindowsPaths paths, Variables variables, String directory) {
@@ -14,10 +17,7 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** A program's name as rules and catalogues spell it: no folder, ending or capitals. */
   public static String plainName(String word) {
-    return PathSyntax.nameOf(word)
-        .toLowerCase(Locale.ROOT)
-        .replaceFirst("^[a-z]:", "")
-        .replaceFirst("(\\.(com|exe|bat|cmd|ps1))?[. ]*$", "");
+    return PathSyntax.nameOf(word).toLowerCase(Locale.ROOT).replaceFirst("^[a-z]:", "").replaceFirst("(\\.(com|exe|bat|cmd))?[. ]{0,255}$", "");
   }
 
   /** Whether the word names a file, so that no search takes place. */
@@ -25,42 +25,42 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
     return word.chars().anyMatch(c -> "\\/:".indexOf(c) >= 0);
   }
 
-  /** The first match on PATH, or the file that a word with a folder names. */
-  public @Nullable String find(String word, List<String> endings) {
-    for (String folder : isPath(word) ? List.of("") : variables.list("PATH", "")) {
-      String found = withEnding(folder.isEmpty() ? word : folder + '\\' + word, endings);
-      if (found != null) {
-        return found;
-      }
-    }
-    return null;
+  /** The endings that cmd or PowerShell try. */
+  public List<String> shellEndings() {
+    return Stream.of(List.of(".ps1"), variables.list("PATHEXT", ".com;.exe;.bat;.cmd;.vbs;.js;.ws;.msc"), STARTABLE).flatMap(List::stream).toList();
   }
 
-  /** The file with the stem's own ending, or else with the first of the endings that exists. */
-  public @Nullable String withEnding(String stem, List<String> endings) {
-    Location named = PathSyntax.parse(stem, directory);
-    String lower = named.path().toLowerCase(Locale.ROOT);
-    if (endings.stream().anyMatch(ending -> lower.endsWith(ending.toLowerCase(Locale.ROOT)))
-        && mayExist(named.path())) {
-      return named.path();
+  /** The first match on PATH, or the file that a word with a folder names. */
+  public @Nullable String find(String word, List<String> endings) {
+    if (isPath(word)) {
+      // A file on another machine is not looked at. Starting it will tell.
+      return candidates(word, endings).filter(path -> path.startsWith("\\") || exists(path)).findFirst().orElse(null);
     }
-    return endings.stream()
-        .map(ending -> named.path() + ending)
-        .filter(this::exists)
+    // A share on PATH is the person's own choice.
+    return variables.list("PATH", "").stream()
+        .flatMap(folder -> candidates(folder + '\\' + word, endings))
+        .filter(path -> path.startsWith("\\") ? Files.exists(Path.of(path)) : exists(path))
         .findFirst()
         .orElse(null);
   }
 
-  private boolean exists(String path) {
-    WindowsPaths.Resolved resolved = paths.resolve(path, directory);
-    // A Store application's alias and a link of an unknown kind are there, though unreadable.
-    return resolved.exists()
-        || (resolved.location() instanceof Location.Unknown
-            && resolved.ways().stream().anyMatch(path::equalsIgnoreCase));
+  /** Whether cmd, which looks in the current folder first, might find the word there. */
+  public boolean mayBeHere(String word) {
+    return candidates(word, shellEndings()).map(path -> paths.resolve(path, directory)).anyMatch(resolved -> resolved.exists() || !resolved.ways().isEmpty() || !(resolved.location() instanceof Location.Local));
   }
 
-  /** A file on another machine is not looked at. Starting it will tell. */
-  private boolean mayExist(String path) {
-    return exists(path) || PathSyntax.parse(path, directory) instanceof Location.Remote;
+  /** The name itself if it has one of the endings, then the name with each of them. */
+  private Stream<String> candidates(String stem, List<String> endings) {
+    Location named = PathSyntax.parse(stem, directory);
+    if (named instanceof Location.Unknown || named instanceof Location.Device) {
+      return Stream.of();
+    }
+    String path = named.path();
+    boolean complete = endings.stream().anyMatch(ending -> path.regionMatches(true, path.length() - ending.length(), ending, 0, ending.length()));
+    return Stream.concat(complete ? Stream.of(path) : Stream.of(), endings.stream().map(ending -> path + ending));
+  }
+
+  private boolean exists(String path) {
+    return paths.resolve(path, directory).exists();
   }
 }

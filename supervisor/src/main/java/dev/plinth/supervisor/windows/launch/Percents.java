@@ -1,14 +1,14 @@
-package dev.plinth.supervisor.windows.syntax;
+package dev.plinth.supervisor.windows.launch;
 
-import dev.plinth.supervisor.windows.launch.Variables;
+
 import java.util.regex.Pattern;
 
 /**
  * cmd's first pass, which replaces {@code %NAME%} in the whole line before it looks at anything.
  */
-final class Percents {
+public final class Percents {
   /** Stands for a percent sign whose expansion is unknown. */
-  static final char UNKNOWN = '\0';
+  public static final char UNKNOWN = '\0';
 
   private static final Pattern COMPUTED =
       Pattern.compile(
@@ -16,7 +16,7 @@ final class Percents {
 
   private Percents() {}
 
-  static String expand(String line, Variables variables, String directory) {
+  public static String expand(String line, Variables variables, String directory) {
     StringBuilder expanded = new StringBuilder();
     int at = 0;
     for (int open = line.indexOf('%'); open >= 0; open = line.indexOf('%', at)) {

@@ -20,7 +20,7 @@ public final class Console implements AutoCloseable {
   private final Handle keyboard;
   private final Handle screen;
   private final int screenMode;
-  private final boolean escapes;
+  
 
   private Console(Handle keyboard, Handle screen) {
     this.keyboard = keyboard;
@@ -28,14 +28,18 @@ public final class Console implements AutoCloseable {
     int[] mode = new int[1];
     Kernel32.GetConsoleMode(screen.value(), mode);
     screenMode = mode[0];
-    escapes =
-        Kernel32.SetConsoleMode(screen.value(), screenMode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    Kernel32.SetConsoleMode(screen.value(), screenMode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
   }
 
   public static Console open() {
     return new Console(
         Handle.open("CONIN$", Kernel32.GENERIC_READ_WRITE, 0),
         Handle.open("CONOUT$", Kernel32.GENERIC_READ_WRITE, 0));
+  }
+
+  /** The handle of the console's window, which a pseudo-console has too. */
+  public static long id() {
+    return Kernel32.GetConsoleWindow();
   }
 
   public static boolean isConsole(long handle) {
@@ -69,10 +73,7 @@ public final class Console implements AutoCloseable {
     }
   }
 
-  /** Whether escape sequences take effect. */
-  public boolean understandsEscapes() {
-    return escapes;
-  }
+  
 
   public int columns() {
     return extent(5);

@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
-/** Frames on a pipe. Its name holds the build, so both ends always speak the same protocol. */
+/** Frames on a pipe. Its name holds the build, so but for a stop both ends are of one build. */
 final class Channel {
   static final int MAX_BODY = 16 << 20;
 
@@ -25,11 +25,15 @@ final class Channel {
     /** The body is a {@link Request}. */
     REQUEST,
     INTERRUPT,
+ /** Clients of every build send this one. */
+ STOP,
     /** Answers the frame with the same id. A negative number means the end, or a failure. */
     REPLY,
     /** From here on the client must not send its request to another supervisor. */
     ACCEPTED,
-    /** The number is the exit status. */
+    /** The body is the reason. */
+ REFUSED,
+ /** The number is the exit status. */
     EXIT,
     /** The number is the stream. */
     WRITE,

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.pipe;
 
-import dev.plinth.bridge.windows.Console;
+import dev.plinth.bridge.windows.WindowsException;
+import  dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.Handle;
 import dev.plinth.supervisor.pipe.Channel.Frame;
 import java.io.FileDescriptor;
@@ -39,7 +40,15 @@ final class ClientStreams implements AutoCloseable {
   }
 
   /** Carries out one of the supervisor's frames, and returns the reply. It may block. */
-  Frame serve(Frame frame) throws IOException {
+  Frame serve(Frame frame) {
+    try {
+      return carryOut(frame);
+    } catch (IOException | WindowsException e) {
+      return frame.reply(-1, NOTHING);
+    }
+  }
+
+  private Frame carryOut(Frame frame) throws IOException {
     int answer = 0;
     switch (frame.kind()) {
       case READ -> {

@@ -13,12 +13,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What the client was given. */
+/**
+ * What the client was given.
+ *
+ * @param console the same for all clients on one console
+ */
 record Request(
     List<String> arguments,
     Map<String, String> environment,
     String directory,
-    List<Stream> streams) {
+    List<Stream> streams, long console) {
   /** A standard stream: its handle in the client, or zero. */
   record Stream(long handle, boolean console) {}
 
@@ -32,7 +36,8 @@ record Request(
             .flatMap(entry -> List.of(entry.getKey(), entry.getValue()).stream())
             .toList());
     write(out, List.of(directory));
-    for (Stream stream : streams) {
+    out.writeLong(console);
+ for (Stream stream : streams) {
       out.writeLong(stream.handle());
       out.writeBoolean(stream.console());
     }
@@ -49,11 +54,12 @@ record Request(
       environment.put(name.equalsIgnoreCase("PATH") ? "PATH" : name, pairs.next());
     }
     String directory = read(in).get(0);
-    List<Stream> streams = new ArrayList<>();
+    long console = in.readLong();
+ List<Stream> streams = new ArrayList<>();
     while (in.available() > 0) {
       streams.add(new Stream(in.readLong(), in.readBoolean()));
     }
-    return new Request(arguments, Collections.unmodifiableMap(environment), directory, streams);
+    return new Request(arguments, Collections.unmodifiableMap(environment), directory, streams, console);
   }
 
   /** As UTF-16 units, which need not be valid text. */

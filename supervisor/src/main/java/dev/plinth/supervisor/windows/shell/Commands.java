@@ -1,0 +1,66 @@
+package dev.plinth.supervisor.windows.shell;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.Toml;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlTable;
+
+/** The three tables of commands.toml. Names and aliases match in any letter case. */
+enum Commands {
+  CMD,
+  POWERSHELL,
+  PROGRAMS;
+
+  @Nullable Entry find(String name) {
+    return entries().get(name);
+  }
+
+  Map<String, Entry> entries() {
+    return Objects.requireNonNull(Loaded.TABLES.get(this));
+  }
+
+  private static final class Loaded {
+    static final Map<Commands, Map<String, Entry>> TABLES = load();
+
+    private static Map<Commands, Map<String, Entry>> load() {
+      try (InputStream data = Commands.class.getResourceAsStream("commands.toml")) {
+        TomlParseResult toml = Toml.parse(Objects.requireNonNull(data));
+        Map<Commands, Map<String, Entry>> tables = new EnumMap<>(Commands.class);
+        for (Commands table : values()) {
+          Map<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          for (Map.Entry<String, Object> row : toml.getTableOrEmpty(table.name().toLowerCase(Locale.ROOT)).entrySet()) {
+            Entry entry = entry(row.getKey(), (TomlTable) row.getValue());
+            entries.put(entry.name(), entry);
+            entry.aliases().forEach(alias -> entries.put(alias, entry));
+          }
+          tables.put(table, entries);
+        }
+        return tables;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    private static Entry entry(String name, TomlTable row) {
+      Map<String, Role> options = new LinkedHashMap<>();
+      for (Role role : Role.values()) {
+        strings(row, role.name().toLowerCase(Locale.ROOT)).forEach(option -> options.put(option, role));
+      }
+      return new Entry(name, strings(row, "aliases"), row.getBoolean("safe", () -> false), strings(row, "positions"), options);
+    }
+
+    private static List<String> strings(TomlTable row, String key) {
+      return row.getArrayOrEmpty(key).toList().stream().map(Object::toString).toList();
+    }
+  }
+}

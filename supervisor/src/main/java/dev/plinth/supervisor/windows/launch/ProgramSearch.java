@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.windows.launch;
 
-import java.nio.file.Files;
+import dev.plinth.profiles.rules.Words;
+import  java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +18,7 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** A program's name as rules and catalogues spell it: no folder, ending or capitals. */
   public static String plainName(String word) {
-    return PathSyntax.nameOf(word).toLowerCase(Locale.ROOT).replaceFirst("^[a-z]:", "").replaceFirst("(\\.(com|exe|bat|cmd))?[. ]{0,255}$", "");
+    return Words.programName(word.replaceFirst("^[A-Za-z]:", "").replaceFirst("(?i)(\\.com)?[. ]{0,255}$", ""));
   }
 
   /** Whether the word names a file, so that no search takes place. */
@@ -46,7 +47,7 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** Whether cmd, which looks in the current folder first, might find the word there. */
   public boolean mayBeHere(String word) {
-    return candidates(word, shellEndings()).map(path -> paths.resolve(path, directory)).anyMatch(resolved -> resolved.exists() || !resolved.ways().isEmpty() || !(resolved.location() instanceof Location.Local));
+    return candidates(word, shellEndings()).map(path -> paths.resolve(path, directory)).anyMatch(resolved -> resolved.exists()  || !(resolved.location() instanceof Location.Local));
   }
 
   /** The name itself if it has one of the endings, then the name with each of them. */

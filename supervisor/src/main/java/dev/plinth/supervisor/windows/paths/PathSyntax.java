@@ -54,6 +54,12 @@ public final class PathSyntax {
     return spelling.matches("(?s)([A-Za-z]:[\\\\/]|[\\\\/]{2}|\\\\\\?\\?\\\\).*");
   }
 
+  /** Whether a resolved path is the folder or lies below it. */
+  public static boolean isWithin(String path, String folder) {
+    String prefix = folder.endsWith("\\") ? folder : folder + '\\';
+    return (path + '\\').regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+
   /** The last segment. */
   public static String nameOf(String spelling) {
     return spelling.substring(Math.max(spelling.lastIndexOf('\\'), spelling.lastIndexOf('/')) + 1);

@@ -35,20 +35,19 @@ public final class WindowsPaths {
    * Where a spelling leads.
    *
    * @param location if local, with long names in their stored case and no link on the way
-   * @param ways the path as it read before each link was followed
+   
    */
-  public record Resolved(Location location, boolean exists, List<String> ways) {}
+  public record Resolved(Location location, boolean exists) {}
 
   public Resolved resolve(String spelling, String directory) {
-    List<String> ways = new ArrayList<>();
+    
     try {
-      return walk(parse(spelling, directory), ways);
+      return walk(parse(spelling, directory), 0);
     } catch (IOException e) {
       return new Resolved(
           new Location.Unknown(
               spelling, "a name on its way cannot be examined (" + e.getMessage() + ")"),
-          false,
-          ways);
+          false);
     }
   }
 
@@ -84,21 +83,21 @@ public final class WindowsPaths {
         directory);
   }
 
-  private Resolved walk(Location location, List<String> ways) throws IOException {
+  private Resolved walk(Location location, int links) throws IOException {
     if (!(location instanceof Location.Local)) {
-      return new Resolved(location, false, ways);
+      return new Resolved(location, false);
     }
     String path = location.path();
     String reached = path.substring(0, 2);
     String drive = drives.driveTarget(reached);
     if (drive != null && drive.startsWith(NT_PREFIX)) {
-      return follow(path, drive, reached, path.substring(2), ways);
+      return follow(path, drive, reached, path.substring(2), links);
     }
     for (int at = 2; at < path.length() - 1; ) {
       int end = (path + '\\').indexOf('\\', at + 1);
       FileNames.Entry entry = drive == null ? null : drives.find(reached + path.substring(at, end));
       if (entry == null) {
-        return new Resolved(new Location.Local(reached + path.substring(at)), false, ways);
+        return new Resolved(new Location.Local(reached + path.substring(at)), false);
       }
       String named = reached + '\\' + entry.name();
       if (entry.link()) {
@@ -107,23 +106,23 @@ public final class WindowsPaths {
             drives.readLink(named),
             reached + '\\',
             path.substring(end),
-            ways);
+            links);
       }
       reached = named;
       at = end;
     }
     return new Resolved(
-        new Location.Local(reached.length() == 2 ? path : reached), drive != null, ways);
+        new Location.Local(reached.length() == 2 ? path : reached), drive != null);
   }
 
   private Resolved follow(
-      String way, @Nullable String target, String parent, String rest, List<String> ways)
+      String way, @Nullable String target, String parent, String rest, int links)
       throws IOException {
-    ways.add(way);
-    if (target == null || ways.size() > MAX_LINKS) {
+    
+    if (target == null || links == MAX_LINKS) {
       return new Resolved(
-          new Location.Unknown(way, "a link on its way cannot be followed"), false, ways);
+          new Location.Unknown(way, "a link on its way cannot be followed"), false);
     }
-    return walk(parse(target + rest, parent), ways);
+    return walk(parse(target + rest, parent), links + 1);
   }
 }

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.windows.shell;
 
-import java.io.IOException;
+import dev.plinth.profiles.catalogue.Effect;
+import java.util.regex.Pattern;
+import  java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.EnumMap;
@@ -29,13 +31,26 @@ enum Commands {
     return Objects.requireNonNull(Loaded.TABLES.get(this));
   }
 
-  private static final class Loaded {
-    static final Map<Commands, Map<String, Entry>> TABLES = load();
+  /** The gravest class whose patterns match the command, or the fallback. */
+  static Effect effectOf(String line, Effect fallback) {
+    String lower = line.toLowerCase(Locale.ROOT);
+    return Loaded.EFFECTS.entrySet().stream().filter(row -> row.getValue().matcher(lower).matches()).map(Map.Entry::getKey).reduce(fallback, Effect::orGraver);
+  }
 
-    private static Map<Commands, Map<String, Entry>> load() {
+  private static final class Loaded {
+    static final Map<Commands, Map<String, Entry>> TABLES = new EnumMap<>(Commands.class);
+    static final Map<Effect, Pattern> EFFECTS = new EnumMap<>(Effect.class);
+
+    static {
       try (InputStream data = Commands.class.getResourceAsStream("commands.toml")) {
         TomlParseResult toml = Toml.parse(Objects.requireNonNull(data));
-        Map<Commands, Map<String, Entry>> tables = new EnumMap<>(Commands.class);
+        for (Effect effect : Effect.values()) {
+          List<String> patterns = strings(toml, "effects." + effect.label());
+          if (!patterns.isEmpty()) {
+            EFFECTS.put(effect, Pattern.compile(String.join("|", patterns), Pattern.DOTALL));
+          }
+        }
+        
         for (Commands table : values()) {
           Map<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
           for (Map.Entry<String, Object> row : toml.getTableOrEmpty(table.name().toLowerCase(Locale.ROOT)).entrySet()) {
@@ -43,9 +58,7 @@ enum Commands {
             entries.put(entry.name(), entry);
             entry.aliases().forEach(alias -> entries.put(alias, entry));
           }
-          tables.put(table, entries);
-        }
-        return tables;
+          TABLES.put(table, entries); }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

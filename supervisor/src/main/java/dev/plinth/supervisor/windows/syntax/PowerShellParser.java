@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.windows.syntax;
 
-import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DASHES;
+import dev.plinth.supervisor.shell.TooComplexException;
+import  static dev.plinth.supervisor.windows.syntax.PowerShellWords.DASHES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DOUBLE_QUOTES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.SINGLE_QUOTES;
 
@@ -63,10 +64,7 @@ public final class PowerShellParser {
 
   private void readBlock() {
     if (++depth > Parsed.MAX_DEPTH) {
-      throw new PlinthException(
-          "the PowerShell text nests more than "
-              + Parsed.MAX_DEPTH
-              + " deep. Put it in a script file.");
+      throw new TooComplexException("it nests more than " + Parsed.MAX_DEPTH + " deep");
     }
     source.at++;
     readStatements();

@@ -11,8 +11,6 @@ public final class CommandLines {
   /** The longest line that cmd reads. */
   public static final int MAX_CMD_LENGTH = 8_191;
 
-  
-
   private CommandLines() {}
 
   /** The line from which a C runtime reads back exactly these arguments. */
@@ -28,7 +26,8 @@ public final class CommandLines {
   }
 
   /**
-   * The text with which cmd runs a batch file and acts on nothing in its arguments but {@code %NAME%}, for which it has no escape.
+   * The text with which cmd runs a batch file and acts on nothing in its arguments but {@code
+   * %NAME%}, for which it has no escape.
    *
    * @throws IllegalArgumentException if an argument holds a line break, where cmd would cut it
    */

@@ -20,7 +20,6 @@ public final class Console implements AutoCloseable {
   private final Handle keyboard;
   private final Handle screen;
   private final int screenMode;
-  
 
   private Console(Handle keyboard, Handle screen) {
     this.keyboard = keyboard;
@@ -72,8 +71,6 @@ public final class Console implements AutoCloseable {
       Kernel32.SetConsoleCtrlHandler(IGNORE, false);
     }
   }
-
-  
 
   public int columns() {
     return extent(5);

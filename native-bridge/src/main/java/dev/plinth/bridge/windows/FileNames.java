@@ -3,6 +3,8 @@ package dev.plinth.bridge.windows;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.WString;
+import com.sun.jna.platform.win32.KnownFolders;
+import com.sun.jna.platform.win32.Shell32Util;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +114,11 @@ public final class FileNames {
     return Kernel32.QueryDosDeviceW(new WString(drive), target, target.length) == 0
         ? null
         : Native.toString(target);
+  }
+
+  /** The person's Documents folder, wherever it has been moved to. */
+  public static String documents() {
+    return Shell32Util.getKnownFolderPath(KnownFolders.FOLDERID_Documents);
   }
 
   /** Where the volume with this name ({@code Volume{GUID}}) is first mounted, or null. */

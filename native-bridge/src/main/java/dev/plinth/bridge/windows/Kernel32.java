@@ -140,7 +140,7 @@ final class Kernel32 {
 
   static native boolean FreeConsole();
 
- static native long GetConsoleWindow();
+  static native long GetConsoleWindow();
 
   static native boolean SetConsoleCtrlHandler(
       Console.@Nullable ControlHandler handler, boolean add);

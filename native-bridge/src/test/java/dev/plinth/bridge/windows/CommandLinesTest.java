@@ -36,11 +36,8 @@ class CommandLinesTest {
 
   @Test
   void aBatchFilesArgumentsNeverLeaveTheirQuotation() {
-    assertThat(
-            CommandLines.forBatchFile(
-                "C:\\a b.cmd", List.of("-x", "\"&calc",  "dir \\", "")))
-        .isEqualTo(
-            "\"C:\\a b.cmd\" -x \"\"\"&calc\" \"dir \\\\\" \"\"");
+    assertThat(CommandLines.forBatchFile("C:\\a b.cmd", List.of("-x", "\"&calc", "dir \\", "")))
+        .isEqualTo("\"C:\\a b.cmd\" -x \"\"\"&calc\" \"dir \\\\\" \"\"");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> CommandLines.forBatchFile("a.cmd", List.of("x\ny")));
   }

@@ -1,5 +1,7 @@
 package dev.plinth.platform.windows;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plinth.platform.Result;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +15,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A directory and an environment to start Windows programs in, with nobody to ask. */
@@ -42,6 +46,14 @@ record Desk(Path path, Map<String, String> environment) {
         .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
         .map(Object::toString)
         .toList();
+  }
+
+  /** Waits for a condition that another process brings about. */
+  static void eventually(String what, BooleanSupplier condition) {
+    for (int polls = 0; !condition.getAsBoolean(); polls++) {
+      assertThat(polls).as("waiting until %s", what).isLessThan(2000);
+      LockSupport.parkNanos(50_000_000);
+    }
   }
 
   Result plinth(Object... arguments) {

@@ -55,12 +55,9 @@ final class Probe {
           Thread.sleep(50);
         }
       }
-      case "plinth" ->
+      case "cmd" ->
           System.exit(
-              new ProcessBuilder(List.of(arguments).subList(1, arguments.length))
-                  .inheritIO()
-                  .start()
-                  .waitFor());
+              new ProcessBuilder("cmd.exe", "/d", "/c", "%TYPED%").inheritIO().start().waitFor());
       default -> throw new IllegalArgumentException(arguments[0]);
     }
   }
@@ -70,6 +67,13 @@ final class Probe {
     return List.of(
         Shell32Util.CommandLineToArgv(
             Native.load("kernel32", Kernel.class).GetCommandLineW().getWideString(0)));
+  }
+
+  /** The 8.3 name, or the long one on a volume that has none. */
+  static Path shortName(Path file) {
+    char[] name = new char[1024];
+    Kernel32.INSTANCE.GetShortPathName(file.toString(), name, name.length);
+    return Path.of(Native.toString(name)).getFileName();
   }
 
   static String encode(List<String> words) {

@@ -47,9 +47,17 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
     environment.put("APPDATA", path + "\\AppData\\Roaming");
     environment.put("LOCALAPPDATA", path + "\\AppData\\Local");
     environment.put("JAVA_HOME", JAVA_HOME.toString());
+    String system = System.getenv("SystemRoot") + "\\System32";
     environment.put(
         "PATH",
-        path + "\\bin;" + JAVA_HOME + "\\bin;" + System.getenv("SystemRoot") + "\\System32");
+        path
+            + "\\bin;"
+            + JAVA_HOME
+            + "\\bin;"
+            + system
+            + ";"
+            + system
+            + "\\WindowsPowerShell\\v1.0");
     environment.put("CLASSPATH", classPath());
     return new Desk(path.resolve("project"), environment);
   }

@@ -25,15 +25,15 @@ final class Channel {
     /** The body is a {@link Request}. */
     REQUEST,
     INTERRUPT,
- /** Clients of every build send this one. */
- STOP,
+    /** Clients of every build send this one. */
+    STOP,
     /** Answers the frame with the same id. A negative number means the end, or a failure. */
     REPLY,
     /** From here on the client must not send its request to another supervisor. */
     ACCEPTED,
     /** The body is the reason. */
- REFUSED,
- /** The number is the exit status. */
+    REFUSED,
+    /** The number is the exit status. */
     EXIT,
     /** The number is the stream. */
     WRITE,

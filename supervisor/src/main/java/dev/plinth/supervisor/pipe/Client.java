@@ -1,23 +1,16 @@
 package dev.plinth.supervisor.pipe;
 
-import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.host.Background;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.host.Visible;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.NamedPipe;
 import dev.plinth.bridge.windows.WindowsException;
 import dev.plinth.bridge.windows.WindowsProcess;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.cli.JvmSetup;
+import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.pipe.Channel.Frame;
 import dev.plinth.supervisor.pipe.Channel.Kind;
 import dev.plinth.supervisor.windows.launch.Variables;
@@ -25,11 +18,17 @@ import dev.plinth.supervisor.windows.paths.Location;
 import dev.plinth.supervisor.windows.paths.WindowsPaths;
 import dev.plinth.supervisor.wsl.Passthrough;
 import dev.plinth.supervisor.wsl.WslRequest;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The {@code plinth} process on Windows. */
 public final class Client {
   private static final int FAILED = 125;
-  
+
   private static final int ATTEMPTS = 5;
   private static final String LAUNCHER_PREFIX = "PLINTH_LAUNCH_";
 
@@ -47,15 +46,27 @@ public final class Client {
     environment.keySet().removeIf(name -> name.startsWith(LAUNCHER_PREFIX));
     Variables variables = new Variables(environment);
     Distribution distribution = Distribution.current();
-    Nest nest = new Nest(Path.of(variables.all().getOrDefault(PipeServer.HOME_VARIABLE, System.getProperty("user.home"))));
+    Nest nest =
+        new Nest(
+            Path.of(
+                variables
+                    .all()
+                    .getOrDefault(PipeServer.HOME_VARIABLE, System.getProperty("user.home"))));
     JvmSetup.apply(nest, distribution);
     int status = FAILED;
     try (ClientStreams streams = new ClientStreams()) {
       try {
-        Supervisors supervisors = new Supervisors(new Nest(Path.of(resolve(nest.home()))), new Distribution(Path.of(resolve(distribution.root()))), variables);
+        Supervisors supervisors =
+            new Supervisors(
+                new Nest(Path.of(resolve(nest.home()))),
+                new Distribution(Path.of(resolve(distribution.root()))),
+                variables);
         status = new Client(supervisors, streams).run(arguments());
       } catch (PlinthException | WindowsException | IOException e) {
-        streams.write(2, ("plinth: " + Visible.line(String.valueOf(e.getMessage())) + "\n").getBytes(StandardCharsets.UTF_8));
+        streams.write(
+            2,
+            ("plinth: " + Visible.line(String.valueOf(e.getMessage())) + "\n")
+                .getBytes(StandardCharsets.UTF_8));
       }
     }
     System.exit(status);
@@ -64,7 +75,9 @@ public final class Client {
   private static List<String> arguments() {
     List<String> words = CommandLines.split(WindowsProcess.ownCommandLine());
     List<String> given = words.subList(words.indexOf(Client.class.getName()) + 1, words.size());
-    return given.isEmpty() ? CommandLines.split(System.getenv().getOrDefault(LAUNCHER_PREFIX + "ARGUMENTS", "")) : given;
+    return given.isEmpty()
+        ? CommandLines.split(System.getenv().getOrDefault(LAUNCHER_PREFIX + "ARGUMENTS", ""))
+        : given;
   }
 
   /** One spelling for each folder, since the floor and the workspace are compared as text. */
@@ -85,9 +98,13 @@ public final class Client {
       return new Passthrough(inside, variables).run();
     }
     if (arguments.indexOf("run") == 0 && directory.equalsIgnoreCase(variables.windowsDirectory())) {
-      throw new PlinthException("the current folder is " + directory + ", where cmd goes when it is started in a UNC folder. Enter that folder with pushd, or name it with --workspace.");
+      throw new PlinthException(
+          "the current folder is "
+              + directory
+              + ", where cmd goes when it is started in a UNC folder. Enter that folder with pushd, or name it with --workspace.");
     }
-    Request request = new Request(arguments, variables.all(), directory, streams.describe(), Console.id());
+    Request request =
+        new Request(arguments, variables.all(), directory, streams.describe(), Console.id());
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       try (NamedPipe pipe = supervisors.connect()) {
         requireOurs(pipe).close();
@@ -97,7 +114,8 @@ public final class Client {
         }
       }
     }
-    throw new PlinthException("the supervisor keeps dropping the call, so nothing ran. Run plinth stop, and try again.");
+    throw new PlinthException(
+        "the supervisor keeps dropping the call, so nothing ran. Run plinth stop, and try again.");
   }
 
   private int stop() {
@@ -118,7 +136,8 @@ public final class Client {
   private static WindowsProcess requireOurs(NamedPipe pipe) {
     WindowsProcess supervisor = pipe.trustedPeer();
     if (supervisor == null) {
-      throw new PlinthException("another user's process serves Plinth's pipe, so nothing was sent. End that process.");
+      throw new PlinthException(
+          "another user's process serves Plinth's pipe, so nothing was sent. End that process.");
     }
     return supervisor;
   }
@@ -148,8 +167,10 @@ public final class Client {
         Background.run(() -> sendIfConnected(channel, streams.serve(frame)));
       }
     } catch (IOException e) {
-      
-      throw new PlinthException("the supervisor ended during the call, and its commands with it. Check what was done before running it again.", e);
+
+      throw new PlinthException(
+          "the supervisor ended during the call, and its commands with it. Check what was done before running it again.",
+          e);
     }
   }
 

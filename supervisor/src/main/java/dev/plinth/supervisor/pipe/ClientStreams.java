@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.pipe;
 
-import dev.plinth.bridge.windows.WindowsException;
-import  dev.plinth.bridge.windows.Console;
+import dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.Handle;
+import dev.plinth.bridge.windows.WindowsException;
 import dev.plinth.supervisor.pipe.Channel.Frame;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

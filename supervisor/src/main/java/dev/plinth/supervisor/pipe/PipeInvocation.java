@@ -1,7 +1,13 @@
 package dev.plinth.supervisor.pipe;
 
+import dev.plinth.bridge.windows.Handle;
+import dev.plinth.bridge.windows.WindowsProcess;
 import dev.plinth.supervisor.approval.PersonTerminal;
+import dev.plinth.supervisor.cli.Invocation;
+import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.supervisor.containment.Stdio;
+import dev.plinth.supervisor.session.Control;
+import dev.plinth.supervisor.session.Streams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,12 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import dev.plinth.bridge.windows.Handle;
-import dev.plinth.bridge.windows.WindowsProcess;
-import dev.plinth.supervisor.cli.Invocation;
-import dev.plinth.supervisor.cli.StandardStream;
-import dev.plinth.supervisor.session.Control;
-import dev.plinth.supervisor.session.Streams;
 
 /** A Windows client's call. A command gets the client's own handles, and its console if one is. */
 final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable {
@@ -69,18 +69,20 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
 
   @Override
   public OutputStream out() {
-    return link.output(StandardStream.OUT.ordinal());
+    return link.output(1);
   }
 
   @Override
   public OutputStream err() {
-    return link.output(StandardStream.ERR.ordinal());
+    return link.output(2);
   }
 
   @Override
   public synchronized long descriptor(StandardStream stream) {
     long theirs = streamOf(stream).handle();
-    return handles.computeIfAbsent(stream, unused -> theirs == 0 ? Handle.nullDevice() : client.take(theirs)).value();
+    return handles
+        .computeIfAbsent(stream, unused -> theirs == 0 ? Handle.nullDevice() : client.take(theirs))
+        .value();
   }
 
   @Override
@@ -106,7 +108,13 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
   @Override
   public Streams commandStreams(Control control) {
     onInterrupt = () -> control.signal(SIGINT, true);
-    return enclosure -> new Attachment(new Stdio(descriptor(StandardStream.IN), descriptor(StandardStream.OUT), descriptor(StandardStream.ERR), atConsole() ? client.id() : Stdio.NO_TERMINAL));
+    return enclosure ->
+        new Attachment(
+            new Stdio(
+                descriptor(StandardStream.IN),
+                descriptor(StandardStream.OUT),
+                descriptor(StandardStream.ERR),
+                atConsole() ? client.id() : Stdio.NO_TERMINAL));
   }
 
   @Override
@@ -126,7 +134,7 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
   }
 
   private Request.Stream streamOf(StandardStream stream) {
-    return request.streams().get(stream.ordinal());
+    return request.streams().get(List.of(StandardStream.values()).indexOf(stream));
   }
 
   private synchronized void releaseHandles() {

@@ -1,23 +1,23 @@
 package dev.plinth.supervisor.pipe;
 
+import dev.plinth.bridge.windows.NamedPipe;
+import dev.plinth.bridge.windows.WindowsProcess;
+import dev.plinth.supervisor.cli.Cli;
+import dev.plinth.supervisor.cli.JvmSetup;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.pipe.Channel.Frame;
+import dev.plinth.supervisor.pipe.Channel.Kind;
+import dev.plinth.supervisor.server.Lifetime;
+import dev.plinth.supervisor.windows.WindowsContainment;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import dev.plinth.bridge.windows.NamedPipe;
-import dev.plinth.bridge.windows.WindowsProcess;
-import dev.plinth.supervisor.cli.Cli;
-import dev.plinth.supervisor.cli.JvmSetup;
-import dev.plinth.supervisor.pipe.Channel.Frame;
-import dev.plinth.supervisor.pipe.Channel.Kind;
-import dev.plinth.supervisor.server.Lifetime;
-import dev.plinth.supervisor.windows.WindowsContainment;
-import java.nio.channels.FileChannel;
 import org.slf4j.LoggerFactory;
 
 /** The supervisor's process on Windows. */
@@ -35,17 +35,23 @@ public final class PipeServer {
     lifetime = new Lifetime(cli::isIdle);
   }
 
-  /** Takes the pipe's name and the idle time in seconds. Ends at once if another serves the name. */
+  /**
+   * Takes the pipe's name and the idle time in seconds. Ends at once if another serves the name.
+   */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     Nest nest = new Nest(Path.of(System.getenv(HOME_VARIABLE)));
     Distribution distribution = Distribution.current();
     JvmSetup.apply(nest, distribution);
-    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> LoggerFactory.getLogger(PipeServer.class).error("uncaught", failure));
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> LoggerFactory.getLogger(PipeServer.class).error("uncaught", failure));
     Path lockFile = Supervisors.lockFile(nest, arguments[0]);
-    try (FileChannel lock = FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        NamedPipe.Listener listener = lock.tryLock() == null ? null : NamedPipe.Listener.claim(arguments[0])) {
+    try (FileChannel lock =
+            FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        NamedPipe.Listener listener =
+            lock.tryLock() == null ? null : NamedPipe.Listener.claim(arguments[0])) {
       if (listener != null) {
-        new PipeServer(listener, new Cli(nest, distribution)).serveUntilEnd(Duration.ofSeconds(Long.parseLong(arguments[1])), lockFile);
+        new PipeServer(listener, new Cli(nest, distribution))
+            .serveUntilEnd(Duration.ofSeconds(Long.parseLong(arguments[1])), lockFile);
       }
     }
     System.exit(0);
@@ -91,7 +97,12 @@ public final class PipeServer {
             lifetime.release();
           }
         }
-        case FULL -> refuse(channel, "the supervisor is serving " + Lifetime.MAX_CLIENTS + " commands, its limit. Try again later.");
+        case FULL ->
+            refuse(
+                channel,
+                "the supervisor is serving "
+                    + Lifetime.MAX_CLIENTS
+                    + " commands, its limit. Try again later.");
         case ENDING -> {}
       }
     }

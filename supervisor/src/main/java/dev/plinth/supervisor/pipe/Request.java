@@ -22,7 +22,8 @@ record Request(
     List<String> arguments,
     Map<String, String> environment,
     String directory,
-    List<Stream> streams, long console) {
+    List<Stream> streams,
+    long console) {
   /** A standard stream: its handle in the client, or zero. */
   record Stream(long handle, boolean console) {}
 
@@ -37,7 +38,7 @@ record Request(
             .toList());
     write(out, List.of(directory));
     out.writeLong(console);
- for (Stream stream : streams) {
+    for (Stream stream : streams) {
       out.writeLong(stream.handle());
       out.writeBoolean(stream.console());
     }
@@ -53,13 +54,15 @@ record Request(
       String name = pairs.next();
       environment.put(name.equalsIgnoreCase("PATH") ? "PATH" : name, pairs.next());
     }
+
     String directory = read(in).get(0);
     long console = in.readLong();
- List<Stream> streams = new ArrayList<>();
+    List<Stream> streams = new ArrayList<>();
     while (in.available() > 0) {
       streams.add(new Stream(in.readLong(), in.readBoolean()));
     }
-    return new Request(arguments, Collections.unmodifiableMap(environment), directory, streams, console);
+    return new Request(
+        arguments, Collections.unmodifiableMap(environment), directory, streams, console);
   }
 
   /** As UTF-16 units, which need not be valid text. */

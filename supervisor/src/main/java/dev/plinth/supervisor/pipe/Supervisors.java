@@ -1,9 +1,16 @@
 package dev.plinth.supervisor.pipe;
 
+import dev.plinth.bridge.windows.CommandLines;
+import dev.plinth.bridge.windows.Handle;
+import dev.plinth.bridge.windows.Identity;
+import dev.plinth.bridge.windows.NamedPipe;
+import dev.plinth.bridge.windows.ProcessStart;
+import dev.plinth.bridge.windows.WindowsProcess;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.windows.launch.Variables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,13 +20,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import dev.plinth.bridge.windows.CommandLines;
-import dev.plinth.bridge.windows.Handle;
-import dev.plinth.bridge.windows.Identity;
-import dev.plinth.bridge.windows.NamedPipe;
-import dev.plinth.bridge.windows.ProcessStart;
-import dev.plinth.bridge.windows.WindowsProcess;
-import dev.plinth.supervisor.windows.launch.Variables;
 
 /** Finds and starts the supervisors of a home: one for each user, elevation and build. */
 record Supervisors(Nest nest, Distribution distribution, Variables variables) {
@@ -33,7 +33,8 @@ record Supervisors(Nest nest, Distribution distribution, Variables variables) {
 
   /** A connection to this build's supervisor, which is started if there is none. */
   NamedPipe connect() throws IOException {
-    String name = ownerPrefix() + digest(distribution.root() + "|" + Files.getLastModifiedTime(jvmOptions()));
+    String name =
+        ownerPrefix() + digest(distribution.root() + "|" + Files.getLastModifiedTime(jvmOptions()));
     NamedPipe pipe = NamedPipe.connect(name);
     long deadline = System.nanoTime() + START_PATIENCE.toNanos();
     Path output = nest.root().resolve("run").resolve(name + ".out");
@@ -60,7 +61,11 @@ record Supervisors(Nest nest, Distribution distribution, Variables variables) {
   List<String> names() {
     String[] files = nest.root().resolve("run").toFile().list();
     String prefix = ownerPrefix();
-    return Stream.ofNullable(files).flatMap(Stream::of).filter(file -> file.startsWith(prefix) && file.endsWith(LOCK_ENDING)).map(file -> file.replace(LOCK_ENDING, "")).toList();
+    return Stream.ofNullable(files)
+        .flatMap(Stream::of)
+        .filter(file -> file.startsWith(prefix) && file.endsWith(LOCK_ENDING))
+        .map(file -> file.replace(LOCK_ENDING, ""))
+        .toList();
   }
 
   private String ownerPrefix() {
@@ -74,24 +79,54 @@ record Supervisors(Nest nest, Distribution distribution, Variables variables) {
   private WindowsProcess start(String name, Path output) {
     String java = System.getProperty("java.home") + "\\bin\\java.exe";
     String windows = variables.windowsDirectory();
-    List<String> argv = List.of(java, "@" + jvmOptions(), "-Djava.io.tmpdir=" + nest.directory("run"), "-Dplinth.distribution=" + distribution.root(), "-cp", distribution.root() + "\\lib\\*", PipeServer.class.getName(), name, idleSeconds());
+    List<String> argv =
+        List.of(
+            java,
+            "@" + jvmOptions(),
+            "-Djava.io.tmpdir=" + nest.directory("run"),
+            "-Dplinth.distribution=" + distribution.root(),
+            "-cp",
+            distribution.root() + "\\lib\\*",
+            PipeServer.class.getName(),
+            name,
+            idleSeconds());
     // Nothing else of the client's reaches it, as JAVA_TOOL_OPTIONS would run code.
-    Map<String, String> environment = Map.of("SystemRoot", windows, "PATH", windows + "\\System32", PipeServer.HOME_VARIABLE, nest.home().toString());
+    Map<String, String> environment =
+        Map.of(
+            "SystemRoot",
+            windows,
+            "PATH",
+            windows + "\\System32",
+            PipeServer.HOME_VARIABLE,
+            nest.home().toString());
     try (Handle log = Handle.appendingTo(output)) {
-      return new ProcessStart(java, CommandLines.join(argv), environment, windows, List.of(0L, log.value(), log.value()), List.of()).detached();
+      return new ProcessStart(
+              java,
+              CommandLines.join(argv),
+              environment,
+              windows,
+              List.of(0L, log.value(), log.value()),
+              List.of())
+          .detached();
     }
   }
 
   private String idleSeconds() {
     String seconds = variables.all().getOrDefault("PLINTH_IDLE_SECONDS", "900");
     if (!seconds.matches("[1-9]\\d{0,7}")) {
-      throw new PlinthException("PLINTH_IDLE_SECONDS is '" + Visible.line(seconds) + "'. Give a whole number above 0.");
+      throw new PlinthException(
+          "PLINTH_IDLE_SECONDS is '" + Visible.line(seconds) + "'. Give a whole number above 0.");
     }
     return seconds;
   }
 
   /** Only tells names apart: the peer is checked after connecting. Loads no security provider. */
   private static String digest(String text) {
-    return HexFormat.of().toHexDigits(text.toUpperCase(Locale.ROOT).chars().asLongStream().reduce(0, (hash, c) -> hash * 1_000_003 + c));
+    return HexFormat.of()
+        .toHexDigits(
+            text.toUpperCase(Locale.ROOT)
+                .chars()
+                .asLongStream()
+                .reduce(0, (hash, c) -> hash * 1_000_003 + c));
   }
 }

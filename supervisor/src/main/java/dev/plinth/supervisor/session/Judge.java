@@ -22,6 +22,7 @@ import dev.plinth.supervisor.pipeline.Loan;
 import dev.plinth.supervisor.pipeline.Pipeline;
 import dev.plinth.supervisor.pipeline.Stage;
 import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.windows.paths.WindowsFileRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -62,7 +63,7 @@ final class Judge {
             mode,
             session.services().nest().home(),
             session.workspace(),
-            files,
+            WindowsFileRules.around(files),
             grants,
             session.guarantees()));
   }

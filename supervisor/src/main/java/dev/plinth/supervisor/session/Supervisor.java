@@ -11,6 +11,8 @@ import dev.plinth.supervisor.ledger.Ledger;
 import dev.plinth.supervisor.pipeline.Pipeline;
 import dev.plinth.supervisor.shell.BashReader;
 import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.windows.shell.WindowsReader;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +39,7 @@ public final class Supervisor implements AutoCloseable {
             new Ledger(nest),
             new GrantFile(nest),
             new Desk(),
-            new Pipeline(nest, new BashReader()),
+            new Pipeline(nest, File.separatorChar == '\\' ? new WindowsReader() : new BashReader()),
             new Features(nest, distribution));
   }
 

@@ -43,7 +43,8 @@ public record Executable(String program, String commandLine, Map<String, String>
     try {
       String text = CommandLines.forBatchFile(file, arguments);
       if (!Percents.expand(text, variables, "").equals(text)) {
-        throw new IllegalArgumentException("cmd would expand the %NAME% in this batch file's arguments");
+        throw new IllegalArgumentException(
+            "cmd would expand the %NAME% in this batch file's arguments");
       }
       return within(
           CommandLines.MAX_CMD_LENGTH,

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.windows.launch;
 
-
 import java.util.regex.Pattern;
 
 /**

@@ -1,15 +1,14 @@
 package dev.plinth.supervisor.windows.launch;
 
 import dev.plinth.profiles.rules.Words;
-import  java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.supervisor.windows.paths.Location;
 import dev.plinth.supervisor.windows.paths.PathSyntax;
 import dev.plinth.supervisor.windows.paths.WindowsPaths;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Looks for a program as Windows' shells do. */
 public record ProgramSearch(WindowsPaths paths, Variables variables, String directory) {
@@ -18,7 +17,8 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** A program's name as rules and catalogues spell it: no folder, ending or capitals. */
   public static String plainName(String word) {
-    return Words.programName(word.replaceFirst("^[A-Za-z]:", "").replaceFirst("(?i)(\\.com)?[. ]{0,255}$", ""));
+    return Words.programName(
+        word.replaceFirst("^[A-Za-z]:", "").replaceFirst("(?i)(\\.com)?[. ]{0,255}$", ""));
   }
 
   /** Whether the word names a file, so that no search takes place. */
@@ -28,14 +28,22 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** The endings that cmd or PowerShell try. */
   public List<String> shellEndings() {
-    return Stream.of(List.of(".ps1"), variables.list("PATHEXT", ".com;.exe;.bat;.cmd;.vbs;.js;.ws;.msc"), STARTABLE).flatMap(List::stream).toList();
+    return Stream.of(
+            List.of(".ps1"),
+            variables.list("PATHEXT", ".com;.exe;.bat;.cmd;.vbs;.js;.ws;.msc"),
+            STARTABLE)
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** The first match on PATH, or the file that a word with a folder names. */
   public @Nullable String find(String word, List<String> endings) {
     if (isPath(word)) {
       // A file on another machine is not looked at. Starting it will tell.
-      return candidates(word, endings).filter(path -> path.startsWith("\\") || exists(path)).findFirst().orElse(null);
+      return candidates(word, endings)
+          .filter(path -> path.startsWith("\\") || exists(path))
+          .findFirst()
+          .orElse(null);
     }
     // A share on PATH is the person's own choice.
     return variables.list("PATH", "").stream()
@@ -47,7 +55,10 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
 
   /** Whether cmd, which looks in the current folder first, might find the word there. */
   public boolean mayBeHere(String word) {
-    return candidates(word, shellEndings()).map(path -> paths.resolve(path, directory)).anyMatch(resolved -> resolved.exists()  || !(resolved.location() instanceof Location.Local));
+    return candidates(word, shellEndings())
+        .map(path -> paths.resolve(path, directory))
+        .anyMatch(
+            resolved -> resolved.exists() || !(resolved.location() instanceof Location.Local));
   }
 
   /** The name itself if it has one of the endings, then the name with each of them. */
@@ -57,8 +68,14 @@ public record ProgramSearch(WindowsPaths paths, Variables variables, String dire
       return Stream.of();
     }
     String path = named.path();
-    boolean complete = endings.stream().anyMatch(ending -> path.regionMatches(true, path.length() - ending.length(), ending, 0, ending.length()));
-    return Stream.concat(complete ? Stream.of(path) : Stream.of(), endings.stream().map(ending -> path + ending));
+    boolean complete =
+        endings.stream()
+            .anyMatch(
+                ending ->
+                    path.regionMatches(
+                        true, path.length() - ending.length(), ending, 0, ending.length()));
+    return Stream.concat(
+        complete ? Stream.of(path) : Stream.of(), endings.stream().map(ending -> path + ending));
   }
 
   private boolean exists(String path) {

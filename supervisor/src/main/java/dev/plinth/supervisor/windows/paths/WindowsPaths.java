@@ -2,7 +2,6 @@ package dev.plinth.supervisor.windows.paths;
 
 import dev.plinth.bridge.windows.FileNames;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,12 +34,11 @@ public final class WindowsPaths {
    * Where a spelling leads.
    *
    * @param location if local, with long names in their stored case and no link on the way
-   
    */
   public record Resolved(Location location, boolean exists) {}
 
   public Resolved resolve(String spelling, String directory) {
-    
+
     try {
       return walk(parse(spelling, directory), 0);
     } catch (IOException e) {
@@ -49,6 +47,28 @@ public final class WindowsPaths {
               spelling, "a name on its way cannot be examined (" + e.getMessage() + ")"),
           false);
     }
+  }
+
+  /** As {@link #resolve}, but a link in the last place is the file that is meant. */
+  public Resolved resolveKeepingLink(String spelling, String directory) {
+    Location named = parse(spelling, directory);
+    String name = PathSyntax.nameOf(named.path());
+    if (!(named instanceof Location.Local) || name.isEmpty()) {
+      return resolve(spelling, directory);
+    }
+    Resolved parent = resolve(named.path() + "\\..", directory);
+    try {
+      FileNames.Entry entry = parent.exists() ? drives.find(child(parent, name)) : null;
+      return entry == null
+          ? resolve(spelling, directory)
+          : new Resolved(new Location.Local(child(parent, entry.name())), true);
+    } catch (IOException e) {
+      return resolve(spelling, directory);
+    }
+  }
+
+  private static String child(Resolved parent, String name) {
+    return PathSyntax.parse(".\\" + name, parent.location().path()).path();
   }
 
   /** Every name of an existing local file. */
@@ -111,17 +131,15 @@ public final class WindowsPaths {
       reached = named;
       at = end;
     }
-    return new Resolved(
-        new Location.Local(reached.length() == 2 ? path : reached), drive != null);
+    return new Resolved(new Location.Local(reached.length() == 2 ? path : reached), drive != null);
   }
 
   private Resolved follow(
       String way, @Nullable String target, String parent, String rest, int links)
       throws IOException {
-    
+
     if (target == null || links == MAX_LINKS) {
-      return new Resolved(
-          new Location.Unknown(way, "a link on its way cannot be followed"), false);
+      return new Resolved(new Location.Unknown(way, "a link on its way cannot be followed"), false);
     }
     return walk(parse(target + rest, parent), links + 1);
   }

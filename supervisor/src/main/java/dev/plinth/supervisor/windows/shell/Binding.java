@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+
 /**
  * A command's arguments, each with its role.
  *
@@ -29,13 +30,20 @@ record Binding(List<Operand> operands, boolean complete) {
     for (Iterator<Token> rest = arguments.iterator(); rest.hasNext(); ) {
       Token word = rest.next();
       // Slash options ignore case.
-      String text = word.text().startsWith("/") ? word.text().toLowerCase(Locale.ROOT) : word.text();
-      Role role = entry.options().entrySet().stream().filter(option -> text.matches(option.getKey())).map(Map.Entry::getValue).findFirst().orElse(null);
+      String text =
+          word.text().startsWith("/") ? word.text().toLowerCase(Locale.ROOT) : word.text();
+      Role role =
+          entry.options().entrySet().stream()
+              .filter(option -> text.matches(option.getKey()))
+              .map(Map.Entry::getValue)
+              .findFirst()
+              .orElse(null);
       if (role == Role.PATTERN) {
         binder.positions.remove("text");
       } else if (role != null && role.takesValue() && rest.hasNext()) {
         binder.operands.add(new Operand(role, text, rest.next()));
-      } else if (role == null && (text.matches("/[^/\\\\]*|(/.)+") || (dashes && text.startsWith("-")))) {
+      } else if (role == null
+          && (text.matches("/[^/\\\\]*|(/.)+") || (dashes && text.startsWith("-")))) {
         binder.complete = false;
       } else if (role == null) {
         // cmd would take a slash in a name for the start of a switch.
@@ -59,7 +67,8 @@ record Binding(List<Operand> operands, boolean complete) {
       String written = rest.pop().text().substring(1);
       String parameter = binder.parameter(written.replace(":", ""));
       Role role = entry.options().getOrDefault(parameter, Role.TEXT);
-      boolean valued = written.endsWith(":") || (role.takesValue() && !binder.mayBeSwitch(parameter));
+      boolean valued =
+          written.endsWith(":") || (role.takesValue() && !binder.mayBeSwitch(parameter));
       if (valued && !rest.isEmpty() && rest.peek().kind() != Token.Kind.PARAMETER) {
         list(rest).forEach(value -> binder.operands.add(new Operand(role, parameter, value)));
         binder.positions.remove(parameter);
@@ -79,7 +88,9 @@ record Binding(List<Operand> operands, boolean complete) {
   }
 
   private static final class Binder {
-    private static final Pattern COMMON_VALUED = Pattern.compile("(?i)ErrorAction|EA|Encoding|ItemType|Type|Include|Exclude|Filter|Stream|InputObject|Uri");
+    private static final Pattern COMMON_VALUED =
+        Pattern.compile(
+            "(?i)ErrorAction|EA|Encoding|ItemType|Type|Include|Exclude|Filter|Stream|InputObject|Uri");
 
     final Entry entry;
     final List<String> positions;
@@ -95,14 +106,32 @@ record Binding(List<Operand> operands, boolean complete) {
     /** The listed parameter that is meant, or else the word itself. */
     String parameter(String written) {
       String lower = written.toLowerCase(Locale.ROOT);
-      String meant = lower.equals("lp") || (lower.length() > 2 && ("literalpath".startsWith(lower) || "pspath".startsWith(lower))) ? "path" : lower;
-      List<String> matches = entry.options().keySet().stream().filter(name -> name.toLowerCase(Locale.ROOT).startsWith(meant)).sorted(Comparator.comparing(String::length)).toList();
+      String meant =
+          lower.equals("lp")
+                  || (lower.length() > 2
+                      && ("literalpath".startsWith(lower) || "pspath".startsWith(lower)))
+              ? "path"
+              : lower;
+      List<String> matches =
+          entry.options().keySet().stream()
+              .filter(name -> name.toLowerCase(Locale.ROOT).startsWith(meant))
+              .sorted(Comparator.comparing(String::length))
+              .toList();
       // An abbreviation may mean a parameter that is not listed, or a shorter alias of one.
-      complete &= lower.matches("erroraction|ea") || (!matches.isEmpty() && (matches.get(0).equalsIgnoreCase(meant) || (matches.size() == 1 && !entry.roleOf(matches.get(0)).takesValue() && lower.matches("r|re.+|fo.*"))));
+      complete &=
+          lower.matches("erroraction|ea")
+              || (!matches.isEmpty()
+                  && (matches.get(0).equalsIgnoreCase(meant)
+                      || (matches.size() == 1
+                          && !entry.roleOf(matches.get(0)).takesValue()
+                          && lower.matches("r|re.+|fo.*"))));
       return matches.isEmpty() ? written : matches.get(0);
     }
 
-    /** What follows a parameter that is not listed counts as an operand, unless it is known not to be. */
+    /**
+     * What follows a parameter that is not listed counts as an operand, unless it is known not to
+     * be.
+     */
     boolean mayBeSwitch(String parameter) {
       return !entry.options().containsKey(parameter) && !COMMON_VALUED.matcher(parameter).matches();
     }
@@ -119,7 +148,9 @@ record Binding(List<Operand> operands, boolean complete) {
         }
         if (place >= 0) {
           String position = positions.get(place);
-          positional.get(i).forEach(value -> operands.add(new Operand(entry.roleOf(position), position, value)));
+          positional
+              .get(i)
+              .forEach(value -> operands.add(new Operand(entry.roleOf(position), position, value)));
         }
       }
       return new Binding(operands, complete);

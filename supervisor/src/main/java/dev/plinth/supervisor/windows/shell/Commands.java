@@ -1,8 +1,7 @@
 package dev.plinth.supervisor.windows.shell;
 
 import dev.plinth.profiles.catalogue.Effect;
-import java.util.regex.Pattern;
-import  java.io.IOException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.EnumMap;
@@ -12,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseResult;
@@ -34,7 +34,10 @@ enum Commands {
   /** The gravest class whose patterns match the command, or the fallback. */
   static Effect effectOf(String line, Effect fallback) {
     String lower = line.toLowerCase(Locale.ROOT);
-    return Loaded.EFFECTS.entrySet().stream().filter(row -> row.getValue().matcher(lower).matches()).map(Map.Entry::getKey).reduce(fallback, Effect::orGraver);
+    return Loaded.EFFECTS.entrySet().stream()
+        .filter(row -> row.getValue().matcher(lower).matches())
+        .map(Map.Entry::getKey)
+        .reduce(fallback, Effect::orGraver);
   }
 
   private static final class Loaded {
@@ -50,15 +53,17 @@ enum Commands {
             EFFECTS.put(effect, Pattern.compile(String.join("|", patterns), Pattern.DOTALL));
           }
         }
-        
+
         for (Commands table : values()) {
           Map<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-          for (Map.Entry<String, Object> row : toml.getTableOrEmpty(table.name().toLowerCase(Locale.ROOT)).entrySet()) {
+          for (Map.Entry<String, Object> row :
+              toml.getTableOrEmpty(table.name().toLowerCase(Locale.ROOT)).entrySet()) {
             Entry entry = entry(row.getKey(), (TomlTable) row.getValue());
             entries.put(entry.name(), entry);
             entry.aliases().forEach(alias -> entries.put(alias, entry));
           }
-          TABLES.put(table, entries); }
+          TABLES.put(table, entries);
+        }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -67,9 +72,15 @@ enum Commands {
     private static Entry entry(String name, TomlTable row) {
       Map<String, Role> options = new LinkedHashMap<>();
       for (Role role : Role.values()) {
-        strings(row, role.name().toLowerCase(Locale.ROOT)).forEach(option -> options.put(option, role));
+        strings(row, role.name().toLowerCase(Locale.ROOT))
+            .forEach(option -> options.put(option, role));
       }
-      return new Entry(name, strings(row, "aliases"), row.getBoolean("safe", () -> false), strings(row, "positions"), options);
+      return new Entry(
+          name,
+          strings(row, "aliases"),
+          row.getBoolean("safe", () -> false),
+          strings(row, "positions"),
+          options);
     }
 
     private static List<String> strings(TomlTable row, String key) {

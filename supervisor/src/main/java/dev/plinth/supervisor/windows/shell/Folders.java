@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.windows.shell;
 
+import dev.plinth.supervisor.shell.TooComplexException;
 import dev.plinth.supervisor.windows.syntax.Statement;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import dev.plinth.supervisor.shell.TooComplexException;
 
 /** Follows cd through a line, keeping every folder that a failed or skipped cd leaves possible. */
 final class Folders {

@@ -1,5 +1,10 @@
 package dev.plinth.supervisor.windows.shell;
 
+import dev.plinth.supervisor.windows.launch.ProgramSearch;
+import dev.plinth.supervisor.windows.launch.Variables;
+import dev.plinth.supervisor.windows.paths.Location;
+import dev.plinth.supervisor.windows.paths.PathSyntax;
+import dev.plinth.supervisor.windows.paths.WindowsPaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,11 +12,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.windows.launch.ProgramSearch;
-import dev.plinth.supervisor.windows.launch.Variables;
-import dev.plinth.supervisor.windows.paths.Location;
-import dev.plinth.supervisor.windows.paths.PathSyntax;
-import dev.plinth.supervisor.windows.paths.WindowsPaths;
 
 /**
  * Where a statement runs.
@@ -19,9 +19,16 @@ import dev.plinth.supervisor.windows.paths.WindowsPaths;
  * @param directories every folder that an earlier cd may have left it in
  * @param depth how many shells are around it
  */
-record Place(WindowsPaths paths, Variables variables, String workspace, List<String> directories, int depth) {
+record Place(
+    WindowsPaths paths,
+    Variables variables,
+    String workspace,
+    List<String> directories,
+    int depth) {
   /** Anything in a repository's config with which a read starts a program or a download. */
-  private static final Pattern GIT_RUNS_CODE = Pattern.compile("(?i)fsmonitor|textconv|external|command|filter|include|pager|hook|gpg|signature|pretty|promisor|partialclone|worktree|orderfile|mailmap|(attributes|excludes)file");
+  private static final Pattern GIT_RUNS_CODE =
+      Pattern.compile(
+          "(?i)fsmonitor|textconv|external|command|filter|include|pager|hook|gpg|signature|pretty|promisor|partialclone|worktree|orderfile|mailmap|(attributes|excludes)file");
 
   Place in(List<String> others) {
     return new Place(paths, variables, workspace, others, depth);
@@ -50,7 +57,8 @@ record Place(WindowsPaths paths, Variables variables, String workspace, List<Str
   }
 
   boolean mayBeHere(String word) {
-    return directories.stream().anyMatch(folder -> new ProgramSearch(paths, variables, folder).mayBeHere(word));
+    return directories.stream()
+        .anyMatch(folder -> new ProgramSearch(paths, variables, folder).mayBeHere(word));
   }
 
   /** Whether the word starts the installed program of its name, and none that the project holds. */
@@ -61,11 +69,17 @@ record Place(WindowsPaths paths, Variables variables, String workspace, List<Str
       return false;
     }
     if (ProgramSearch.isPath(word)) {
-      return PathSyntax.isAbsolute(word) && (PathSyntax.isWithin(program, variables.windowsDirectory() + "\\System32\\WindowsPowerShell") || program.equalsIgnoreCase(search().find(PathSyntax.nameOf(program), endings)));
+      return PathSyntax.isAbsolute(word)
+          && (PathSyntax.isWithin(
+                  program, variables.windowsDirectory() + "\\System32\\WindowsPowerShell")
+              || program.equalsIgnoreCase(search().find(PathSyntax.nameOf(program), endings)));
     }
     // A relative entry of PATH is searched from wherever the command is.
-    boolean relative = !variables.list("PATH", "").stream().allMatch(folder -> PathSyntax.isAbsolute(folder) || folder.startsWith("%"));
-    return !((searchesHere || relative) && mayBeHere(word)) && !(relative && directories.size() > 1);
+    boolean relative =
+        !variables.list("PATH", "").stream()
+            .allMatch(folder -> PathSyntax.isAbsolute(folder) || folder.startsWith("%"));
+    return !((searchesHere || relative) && mayBeHere(word))
+        && !(relative && directories.size() > 1);
   }
 
   /** Whether git would use a plain repository here, and so only read when it is asked to read. */
@@ -73,9 +87,20 @@ record Place(WindowsPaths paths, Variables variables, String workspace, List<Str
     if (directories.size() > 1) {
       return false;
     }
-    for (String folder = directories.get(0); folder.length() > 2; folder = folder.substring(0, folder.lastIndexOf('\\'))) {
+    for (String folder = directories.get(0);
+        folder.length() > 2;
+        folder = folder.substring(0, folder.lastIndexOf('\\'))) {
       if (has(folder + "\\.git")) {
-        return Stream.of(".gitmodules", ".git\\modules", ".git\\commondir", ".git\\objects\\info\\alternates", ".git\\hooks\\post-index-change").map((folder + '\\')::concat).noneMatch(this::has) && has(folder + "\\.git\\HEAD") && isPlainConfig(folder + "\\.git\\config");
+        return Stream.of(
+                    ".gitmodules",
+                    ".git\\modules",
+                    ".git\\commondir",
+                    ".git\\objects\\info\\alternates",
+                    ".git\\hooks\\post-index-change")
+                .map((folder + '\\')::concat)
+                .noneMatch(this::has)
+            && has(folder + "\\.git\\HEAD")
+            && isPlainConfig(folder + "\\.git\\config");
       }
       // A checked-out folder with a HEAD can be a bare repository, with a config of its own.
       if (has(folder + "\\HEAD")) {
@@ -88,7 +113,14 @@ record Place(WindowsPaths paths, Variables variables, String workspace, List<Str
   private boolean isPlainConfig(String path) {
     WindowsPaths.Resolved config = paths.resolve(path, workspace);
     try {
-      return config.exists() && Files.size(Path.of(config.location().path())) < 1 << 20 && !GIT_RUNS_CODE.matcher(Files.readString(Path.of(config.location().path())).replaceAll("(?m)^\\s*(\\[branch \"[^\"]*\"]|(url|merge) = [^\\\\\\r\\n]*)$", "")).find();
+      return config.exists()
+          && Files.size(Path.of(config.location().path())) < 1 << 20
+          && !GIT_RUNS_CODE
+              .matcher(
+                  Files.readString(Path.of(config.location().path()))
+                      .replaceAll(
+                          "(?m)^\\s*(\\[branch \"[^\"]*\"]|(url|merge) = [^\\\\\\r\\n]*)$", ""))
+              .find();
     } catch (IOException e) {
       return false;
     }

@@ -2,7 +2,20 @@ package dev.plinth.supervisor.windows.shell;
 
 /** What a command does with an argument. commands.toml explains each. */
 enum Role {
-  SWITCH, PATTERN, TEXT, LIST, READ, TREE, WRITE, DELETE, MOVE, COPY, INTO, RENAME, LINK, ENTER;
+  SWITCH,
+  PATTERN,
+  TEXT,
+  LIST,
+  READ,
+  TREE,
+  WRITE,
+  DELETE,
+  MOVE,
+  COPY,
+  INTO,
+  RENAME,
+  LINK,
+  ENTER;
 
   boolean takesValue() {
     return this != SWITCH && this != PATTERN;

@@ -1,15 +1,5 @@
 package dev.plinth.supervisor.windows.shell;
 
-import dev.plinth.supervisor.windows.syntax.Statement;
-import  dev.plinth.supervisor.windows.syntax.Statement;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.shell.Analysis;
@@ -19,6 +9,15 @@ import dev.plinth.supervisor.shell.Step;
 import dev.plinth.supervisor.shell.TooComplexException;
 import dev.plinth.supervisor.shell.Word;
 import dev.plinth.supervisor.windows.launch.ProgramSearch;
+import dev.plinth.supervisor.windows.syntax.Statement;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps of one call, each with its class. Only commands.toml can make a step a safe read: the
@@ -55,8 +54,6 @@ final class Steps {
     doubts.add(clause);
   }
 
-  
-
   void redirections(Statement statement, boolean powerShell, Place place) {
     Targets targets = new Targets(place, powerShell);
     statement.reads().forEach(file -> targets.add(FileUse.Kind.READ, file));
@@ -65,12 +62,23 @@ final class Steps {
       doubt("it redirects to or from something other than a plain file");
     }
     if (!targets.uses().isEmpty()) {
-      add(List.of(), targets.uses(), statement.writes().isEmpty() ? Effect.SAFE_READ : Effect.WRITE, false, place);
+      add(
+          List.of(),
+          targets.uses(),
+          statement.writes().isEmpty() ? Effect.SAFE_READ : Effect.WRITE,
+          false,
+          place);
     }
   }
 
   /** A command of cmd or a cmdlet. {@code fed} if its input may name files. */
-  void own(Entry entry, Binding binding, Statement statement, boolean powerShell, boolean fed, Place place) {
+  void own(
+      Entry entry,
+      Binding binding,
+      Statement statement,
+      boolean powerShell,
+      boolean fed,
+      Place place) {
     List<Word> words = new ArrayList<>(words(statement));
     if (!words.get(0).text().equals(entry.name())) {
       // Deny and ask rules see the alias too.
@@ -81,27 +89,49 @@ final class Steps {
     }
     Targets targets = new Targets(place, powerShell);
     targets.add(entry, binding);
-    boolean open = !binding.complete() || !targets.certain() || (fed && Stream.of(Role.values()).anyMatch(role -> role.isPath() && entry.has(role)));
-    Effect effect = entry.safe() && !open ? Effect.SAFE_READ : targets.uses().stream().anyMatch(FileUse::changes) ? Effect.CHANGE : Effect.UNKNOWN;
+    boolean open =
+        !binding.complete()
+            || !targets.certain()
+            || (fed && Stream.of(Role.values()).anyMatch(role -> role.isPath() && entry.has(role)));
+    Effect effect =
+        entry.safe() && !open
+            ? Effect.SAFE_READ
+            : targets.uses().stream().anyMatch(FileUse::changes) ? Effect.CHANGE : Effect.UNKNOWN;
     if (open && Stream.of(Role.values()).anyMatch(role -> role.removes() && entry.has(role))) {
       effect = Effect.DELETE;
     }
-    
-    add(words, targets.uses(), Commands.effectOf(String.join(" ", Word.texts(words)), effect), false, place);
+
+    add(
+        words,
+        targets.uses(),
+        Commands.effectOf(String.join(" ", Word.texts(words)), effect),
+        false,
+        place);
   }
 
   /** {@code text} is null if the shell runs a file or its input. */
   void shell(Statement statement, @Nullable String text, boolean plain, Place place) {
     boolean transparent = plain && text != null;
-    boolean first = steps.stream().allMatch(step -> step.is(Step.Trait.TRANSPARENT)) && doubts.isEmpty() && place.depth() == unwrappedDepth;
-    add(words(statement), List.of(), transparent ? Effect.SAFE_READ : Effect.UNKNOWN, transparent, place);
+    boolean first =
+        steps.stream().allMatch(step -> step.is(Step.Trait.TRANSPARENT))
+            && doubts.isEmpty()
+            && place.depth() == unwrappedDepth;
+    add(
+        words(statement),
+        List.of(),
+        transparent ? Effect.SAFE_READ : Effect.UNKNOWN,
+        transparent,
+        place);
     if (text != null) {
       innerTexts.add(text);
     }
     if (transparent && first) {
       unwrapped = text;
       unwrappedDepth = place.depth() + 1;
-    } else if (!transparent && (text != null || statement.words().stream().noneMatch(word -> word.text().matches("(?is).*\\.ps1")))) {
+    } else if (!transparent
+        && (text != null
+            || statement.words().stream()
+                .noneMatch(word -> word.text().matches("(?is).*\\.ps1")))) {
       doubt("it starts a shell in a way that hides what that runs");
     }
   }
@@ -109,7 +139,9 @@ final class Steps {
   /** Quotation marks that changed on the way to a shell can widen a delete to anything. */
   void distrustDeletesFrom(int first) {
     for (int i = first; i < steps.size(); i++) {
-      if (steps.get(i).files().stream().anyMatch(use -> use.kind() == FileUse.Kind.DELETE_TREE || use.kind() == FileUse.Kind.DELETE)) {
+      if (steps.get(i).files().stream()
+          .anyMatch(
+              use -> use.kind() == FileUse.Kind.DELETE_TREE || use.kind() == FileUse.Kind.DELETE)) {
         steps.set(i, steps.get(i).withEffect(Effect.DELETE));
       }
     }
@@ -120,23 +152,40 @@ final class Steps {
     List<Word> words = words(statement);
     String word = words.get(0).text();
     String name = ProgramSearch.plainName(word);
-    if (searchesHere && !ProgramSearch.isPath(word) && place.mayBeHere(word) && place.search().find(word, place.search().shellEndings()) != null) {
+    if (searchesHere
+        && !ProgramSearch.isPath(word)
+        && place.mayBeHere(word)
+        && place.search().find(word, place.search().shellEndings()) != null) {
       doubt("cmd would run the " + name + " in the current folder, not the installed one");
     }
     Entry sub = words.size() > 1 ? Commands.PROGRAMS.find(name + " " + words.get(1).text()) : null;
     Entry entry = sub != null ? sub : Commands.PROGRAMS.find(name);
     Targets targets = new Targets(place, false);
     if (entry != null) {
-      Binding binding = Binding.byPatterns(entry, statement.words().subList(sub == null ? 1 : 2, words.size()), true);
+      Binding binding =
+          Binding.byPatterns(
+              entry, statement.words().subList(sub == null ? 1 : 2, words.size()), true);
       targets.add(entry, binding);
       // With no file, a search reads the whole folder.
-      boolean bounded = !entry.has(Role.READ) || !binding.all(Role.READ).isEmpty() || statement.link() == Statement.Link.PIPED;
-      if (entry.safe() && intact && bounded && binding.complete() && targets.certain() && place.isInstalled(word, searchesHere) && (!name.equals("git") || place.isPlainRepository())) {
+      boolean bounded =
+          !entry.has(Role.READ)
+              || !binding.all(Role.READ).isEmpty()
+              || statement.link() == Statement.Link.PIPED;
+      if (entry.safe()
+          && intact
+          && bounded
+          && binding.complete()
+          && targets.certain()
+          && place.isInstalled(word, searchesHere)
+          && (!name.equals("git") || place.isPlainRepository())) {
         add(words, targets.uses(), Effect.SAFE_READ, false, place);
         return;
       }
     }
-    Effect effect = Commands.effectOf(name + " " + String.join(" ", Word.texts(words.subList(1, words.size()))), Effect.UNKNOWN);
+    Effect effect =
+        Commands.effectOf(
+            name + " " + String.join(" ", Word.texts(words.subList(1, words.size()))),
+            Effect.UNKNOWN);
     add(words, targets.uses(), effect, false, place);
     general(words, name, place);
   }
@@ -151,14 +200,26 @@ final class Steps {
     for (Step step : analysis.steps()) {
       Step mine = steps.get(own);
       if (step.words().equals(plain) && mine.program().equals(name)) {
-        steps.set(own, new Step(words, step.variables(), mine.directory(), Stream.concat(mine.files().stream(), step.files().stream()).toList(), mine.traits(), mine.effect()));
+        steps.set(
+            own,
+            new Step(
+                words,
+                step.variables(),
+                mine.directory(),
+                Stream.concat(mine.files().stream(), step.files().stream()).toList(),
+                mine.traits(),
+                mine.effect()));
       } else {
-        steps.add(step.withEffect(Effect.UNKNOWN.orGraver(Objects.requireNonNullElse(step.effect(), Effect.UNKNOWN))));
+        steps.add(
+            step.withEffect(
+                Effect.UNKNOWN.orGraver(
+                    Objects.requireNonNullElse(step.effect(), Effect.UNKNOWN))));
       }
     }
   }
 
-  private void add(List<Word> words, List<FileUse> files, Effect effect, boolean transparent, Place place) {
+  private void add(
+      List<Word> words, List<FileUse> files, Effect effect, boolean transparent, Place place) {
     if (steps.size() > MAX_STEPS) {
       throw new TooComplexException("it holds more than " + MAX_STEPS + " commands");
     }
@@ -177,6 +238,8 @@ final class Steps {
   }
 
   private static List<Word> words(Statement statement) {
-    return statement.words().stream().map(token -> token.known() ? Word.literal(token.text()) : Word.unknown(token.text())).toList();
+    return statement.words().stream()
+        .map(token -> token.known() ? Word.literal(token.text()) : Word.unknown(token.text()))
+        .toList();
   }
 }

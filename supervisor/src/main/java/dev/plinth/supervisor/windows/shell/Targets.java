@@ -1,5 +1,11 @@
 package dev.plinth.supervisor.windows.shell;
 
+import dev.plinth.profiles.rules.Wildcard;
+import dev.plinth.supervisor.shell.FileUse;
+import dev.plinth.supervisor.shell.TooComplexException;
+import dev.plinth.supervisor.shell.Word;
+import dev.plinth.supervisor.windows.paths.Location;
+import dev.plinth.supervisor.windows.paths.PathSyntax;
 import dev.plinth.supervisor.windows.syntax.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -11,17 +17,12 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.plinth.profiles.rules.Wildcard;
-import dev.plinth.supervisor.shell.FileUse;
-import dev.plinth.supervisor.shell.TooComplexException;
-import dev.plinth.supervisor.shell.Word;
-import dev.plinth.supervisor.windows.paths.Location;
-import dev.plinth.supervisor.windows.paths.PathSyntax;
 
 /** Collects the files that one statement touches, as absolute paths with wildcards expanded. */
 final class Targets {
   private static final int MAX_MATCHES = 10_000;
-  private static final Pattern FILE_PROVIDER = Pattern.compile("(?i)^(Microsoft\\.PowerShell\\.Core\\\\)?FileSystem::");
+  private static final Pattern FILE_PROVIDER =
+      Pattern.compile("(?i)^(Microsoft\\.PowerShell\\.Core\\\\)?FileSystem::");
   private static final Pattern OTHER_DRIVE = Pattern.compile("(?s)[^\\\\/:]{2,}:.*|.*::.*");
   private static final Pattern WILDCARD = Pattern.compile("[*?<>]");
 
@@ -55,23 +56,36 @@ final class Targets {
         case LIST, ENTER -> locate(token);
         case READ -> read(token);
         case TREE -> {
-          read(token, path -> place.inWorkspace(path));
+          read(token, place::inWorkspace);
           // In git, REVISION:FILE shows a file that no path here names.
           certain &= token.text().indexOf(':', 2) < 0;
         }
         case COPY -> add(FileUse.Kind.READ, token);
-        case WRITE -> add(entry.name().equals("md") ? FileUse.Kind.MAKE_DIRECTORY : FileUse.Kind.WRITE, under(binding, operand));
+        case WRITE ->
+            add(
+                entry.name().equals("md") ? FileUse.Kind.MAKE_DIRECTORY : FileUse.Kind.WRITE,
+                under(binding, operand));
         case DELETE -> delete(token, !entry.name().equals("rd"));
         case MOVE -> add(FileUse.Kind.MOVE_AWAY, token);
-        case RENAME -> binding.all(Role.MOVE).forEach(old -> add(FileUse.Kind.REPLACE, join(old, "\\..\\", token)));
+        case RENAME ->
+            binding
+                .all(Role.MOVE)
+                .forEach(old -> add(FileUse.Kind.REPLACE, join(old, "\\..\\", token)));
         // Within the workspace, a new name for a file is judged as a change to it.
-        case LINK -> locate(token).stream().filter(path -> path.isLiteral() && place.inWorkspace(path.text())).forEach(path -> uses.add(new FileUse(FileUse.Kind.WRITE, path)));
+        case LINK ->
+            locate(token).stream()
+                .filter(path -> path.isLiteral() && place.inWorkspace(path.text()))
+                .forEach(path -> uses.add(new FileUse(FileUse.Kind.WRITE, path)));
         case INTO, SWITCH, PATTERN, TEXT -> {}
       }
     }
     if (entry.has(Role.INTO)) {
       List<Token> named = binding.all(Role.INTO);
-      List<Word> sources = Stream.of(Role.COPY, Role.MOVE).flatMap(role -> binding.all(role).stream()).flatMap(token -> locate(token).stream()).toList();
+      List<Word> sources =
+          Stream.of(Role.COPY, Role.MOVE)
+              .flatMap(role -> binding.all(role).stream())
+              .flatMap(token -> locate(token).stream())
+              .toList();
       for (Word target : locate(named.isEmpty() ? Token.literal(".") : named.get(0))) {
         sources.forEach(source -> uses.add(new FileUse(FileUse.Kind.REPLACE, target, source)));
         if (sources.isEmpty()) {
@@ -83,7 +97,8 @@ final class Targets {
 
   /** Each file that the word may name. The null device is none. */
   List<Word> locate(Token token) {
-    String spelling = powerShell ? FILE_PROVIDER.matcher(token.text()).replaceFirst("") : token.text();
+    String spelling =
+        powerShell ? FILE_PROVIDER.matcher(token.text()).replaceFirst("") : token.text();
     if (powerShell && spelling.matches("~([\\\\/].*)?")) {
       spelling = place.variables().get("USERPROFILE") + spelling.substring(1);
     }
@@ -92,10 +107,13 @@ final class Targets {
       return List.of(Word.unknown(token.text()));
     }
     // Env:, HKLM: and the like are no files, yet they read like streams of one.
-    certain &= !powerShell || !(OTHER_DRIVE.matcher(spelling).matches() || spelling.matches("(?s).*[\\[`].*"));
+    certain &=
+        !powerShell
+            || !(OTHER_DRIVE.matcher(spelling).matches() || spelling.matches("(?s).*[\\[`].*"));
     Set<String> found = new LinkedHashSet<>();
     for (String directory : place.directories()) {
-      found.addAll(expand(powerShell ? spelling.replaceAll("\\[[^]\\\\]*]", "?") : spelling, directory));
+      found.addAll(
+          expand(powerShell ? spelling.replaceAll("\\[[^]\\\\]*]", "?") : spelling, directory));
     }
     List<Word> words = new ArrayList<>();
     for (String path : found) {
@@ -136,14 +154,20 @@ final class Targets {
   private static Token under(Binding binding, Binding.Operand operand) {
     return !operand.parameter().equals("Name")
         ? operand.token()
-        : binding.operands().stream().filter(other -> other.parameter().equals("Path")).map(folder -> join(folder.token(), "\\", operand.token())).findFirst().orElse(operand.token());
+        : binding.operands().stream()
+            .filter(other -> other.parameter().equals("Path"))
+            .map(folder -> join(folder.token(), "\\", operand.token()))
+            .findFirst()
+            .orElse(operand.token());
   }
 
   private static Token join(Token first, String between, Token second) {
     if (PathSyntax.isAbsolute(second.text())) {
       return second;
     }
-    return new Token(first.text() + between + second.text(), first.known() && second.known() ? Token.Kind.LITERAL : Token.Kind.UNKNOWN);
+    return new Token(
+        first.text() + between + second.text(),
+        first.known() && second.known() ? Token.Kind.LITERAL : Token.Kind.UNKNOWN);
   }
 
   /** A pattern that matches nothing still shows the folder that it aims at. */
@@ -160,15 +184,28 @@ final class Targets {
     Matcher wildcard = WILDCARD.matcher(spelling);
     if (!wildcard.find(spelling.matches("(?s)\\\\[\\\\?]\\?\\\\.*") ? 4 : 0)) {
       Location location = PathSyntax.parse(spelling, directory);
-      matches.add(location instanceof Location.Unknown && !PathSyntax.isAbsolute(spelling) && spelling.indexOf(':') != 1 ? directory + '\\' + spelling : location.path());
+      matches.add(
+          location instanceof Location.Unknown
+                  && !PathSyntax.isAbsolute(spelling)
+                  && spelling.indexOf(':') != 1
+              ? directory + '\\' + spelling
+              : location.path());
       return;
     }
     String folder = spelling.substring(0, spelling.lastIndexOf('\\', wildcard.start()) + 1);
     int end = (spelling + '\\').indexOf('\\', wildcard.start());
     String segment = spelling.substring(folder.length(), end);
     String pattern = segment.toLowerCase(Locale.ROOT).replace('<', '*').replace('>', '?');
-    List<String> names = place.paths().list(folder.isEmpty() ? "." : folder, directory).stream().filter(name -> Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT)) || (pattern.endsWith(".*") && Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT) + "."))).toList();
-    for (String name : names.isEmpty() ? List.of(WILDCARD.matcher(segment).replaceAll("_")) : names) {
+    List<String> names =
+        place.paths().list(folder.isEmpty() ? "." : folder, directory).stream()
+            .filter(
+                name ->
+                    Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT))
+                        || (pattern.endsWith(".*")
+                            && Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT) + ".")))
+            .toList();
+    for (String name :
+        names.isEmpty() ? List.of(WILDCARD.matcher(segment).replaceAll("_")) : names) {
       match(folder + name + spelling.substring(end), directory, matches, work);
     }
   }

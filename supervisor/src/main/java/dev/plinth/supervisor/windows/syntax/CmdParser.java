@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.windows.syntax;
 
+import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.supervisor.windows.launch.Percents;
-import  dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.supervisor.windows.launch.Variables;
 import dev.plinth.supervisor.windows.syntax.Statement.Link;
 import java.util.ArrayList;

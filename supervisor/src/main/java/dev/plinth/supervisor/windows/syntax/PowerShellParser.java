@@ -1,12 +1,11 @@
 package dev.plinth.supervisor.windows.syntax;
 
-import dev.plinth.supervisor.shell.TooComplexException;
-import  static dev.plinth.supervisor.windows.syntax.PowerShellWords.DASHES;
+import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DASHES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.DOUBLE_QUOTES;
 import static dev.plinth.supervisor.windows.syntax.PowerShellWords.SINGLE_QUOTES;
 
 import dev.plinth.bridge.windows.CommandLines;
-import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.shell.TooComplexException;
 import dev.plinth.supervisor.windows.launch.Variables;
 import dev.plinth.supervisor.windows.syntax.Statement.Link;
 import java.util.ArrayList;

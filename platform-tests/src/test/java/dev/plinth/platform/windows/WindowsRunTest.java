@@ -1,0 +1,197 @@
+package dev.plinth.platform.windows;
+
+import static dev.plinth.platform.windows.Desk.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Commands that an allow rule lets run, as on a build machine. */
+@EnabledOnOs(OS.WINDOWS)
+class WindowsRunTest {
+  @RegisterExtension static final WindowsHome HOME = new WindowsHome();
+
+  private static List<String> run;
+
+  private final Desk desk = HOME.project();
+
+  @BeforeAll
+  static void allowTheProbe() {
+    run =
+        List.of(
+            "run",
+            "--profile",
+            HOME.profile(
+                "[rules]\nallow = [" + Probe.RULE + ", \"sh(forward:*)\", \"sh(missing)\"]"));
+    HOME.project()
+        .write("../bin/forward.cmd", "@" + String.join(" ", Probe.COMMAND) + " arguments %*\r\n");
+  }
+
+  @Test
+  void argumentsArriveExactly() {
+    List<String> words =
+        List.of(
+            "",
+            "a b",
+            "x\"y",
+            "ends\\",
+            "both \\\" \\",
+            "*",
+            "%OS%",
+            "a&b|c",
+            "é漢😀",
+            "two\nlines");
+
+    assertThat(desk.plinth(run, "--", Probe.COMMAND, "arguments", words).out())
+        .isEqualTo(Probe.encode(words));
+  }
+
+  @Test
+  void aBatchFileActsOnNothingInItsArguments() {
+    List<String> words = List.of("a b", "x&echo>made", "50%", "(|)");
+
+    assertThat(desk.plinth(run, "--", "forward", words).out()).isEqualTo(Probe.encode(words));
+    desk.plinth(run, "--", "forward.cmd. .", "a\"&echo>made&rem");
+    assertThat(desk.has("made")).isFalse();
+    assertThat(desk.plinth(run, "--", "forward", "%OS%").err()).contains("cmd would expand");
+  }
+
+  @Test
+  void streamsAndTheExitCodeAreIntactAndTheResultSaysUncontained() {
+    Result result =
+        desk.start(
+                Desk.words(
+                    Desk.PLINTH, run, "--report", "report.json", "--", Probe.COMMAND, "copy", 3000))
+            .finish((byte) 0, (byte) 0x1A, (byte) '\n', (byte) 0xFF);
+
+    assertThat(result.status()).isEqualTo(3000);
+    assertThat(result.out()).isEqualTo("\0\u001a\n\u00ff");
+    assertThat(result.err()).contains("to the error stream", "uncontained");
+    assertThat(desk.read("report.json")).containsPattern("\"contained\" ?: ?false");
+  }
+
+  @Test
+  void aProgramInTheCurrentFolderIsNotFoundByItsBareName() {
+    desk.write("missing.cmd", "@echo ran\r\n");
+
+    Result result = desk.plinth(run, "--", "missing");
+
+    assertThat(result.status()).isEqualTo(127);
+    assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void whatACommandLeavesBehindEndsWithItsRun() {
+    assertThat(desk.plinth(run, "--", Probe.COMMAND, "leave", "left").status()).isZero();
+
+    assertThat(isAlive("left")).isFalse();
+  }
+
+  @Test
+  void aTimeoutEndsTheCommand() {
+    assertThat(desk.plinth(run, "--timeout", "1s", "--", Probe.COMMAND, "sleep", "timed").status())
+        .isEqualTo(124);
+  }
+
+  @Test
+  void killingTheClientEndsTheTree() {
+    Desk.Started client = startTree("orphan");
+
+    client.process().destroyForcibly();
+
+    eventually("the grandchild has ended", () -> !isAlive("orphan"));
+  }
+
+  @Test
+  void killingTheSupervisorEndsTheTree() {
+    Desk.Started client = startTree("abandoned");
+
+    process("abandoned")
+        .flatMap(ProcessHandle::parent)
+        .flatMap(ProcessHandle::parent)
+        .orElseThrow()
+        .destroyForcibly();
+
+    assertThat(client.finish().status()).isEqualTo(125);
+    eventually("the grandchild has ended", () -> !isAlive("abandoned"));
+  }
+
+  @Test
+  void aSessionKeepsItsProcessesUntilItEnds() {
+    String id = desk.plinth("session", "start", run.subList(1, 3)).out().strip();
+
+    assertThat(
+            desk.with("PLINTH_SESSION", id)
+                .plinth("run", "--", Probe.COMMAND, "leave", "server")
+                .status())
+        .isZero();
+    assertThat(isAlive("server")).isTrue();
+    assertThat(desk.plinth("session", "end", id).status()).isZero();
+    assertThat(isAlive("server")).isFalse();
+  }
+
+  @Test
+  void aCommandCannotCallItsSupervisor() {
+    Result result =
+        desk.with("TYPED", "\"" + WindowsHome.CHECKOUT.resolve("plinth.cmd") + "\" mode yolo")
+            .plinth(run, "--", Probe.COMMAND, "cmd");
+
+    assertThat(result.status()).isEqualTo(125);
+    assertThat(result.err()).contains("cannot be used from a command");
+  }
+
+  @Test
+  void bothLaunchScriptsPassArgumentsAndTheExitCodeOn() {
+    for (Path script :
+        List.of(
+            WindowsHome.CHECKOUT.resolve("plinth.cmd"),
+            WindowsHome.DISTRIBUTION.resolve("bin/plinth.cmd"))) {
+      Result result =
+          desk.typed("\"" + script + "\" run --mode auto -c \"type notes.txt & exit 7\"");
+
+      assertThat(result.status()).as("%s", result).isEqualTo(7);
+      assertThat(result.out()).isEqualTo("one\r\n");
+    }
+  }
+
+  @Test
+  void theCheckoutsScriptBuildsWhatIsMissing() throws IOException {
+    Path checkout = Files.createDirectory(HOME.path().resolve("checkout"));
+    String line =
+        "\""
+            + Files.copy(WindowsHome.CHECKOUT.resolve("plinth.cmd"), checkout.resolve("plinth.cmd"))
+            + "\" status";
+    assertThat(desk.typed(line).err()).contains("building needs Maven");
+
+    desk.write(
+        "../bin/mvn.cmd",
+        "@mkdir supervisor\\target\\plinth\\bin\r\n@echo @echo built> supervisor\\target\\plinth\\bin\\plinth.cmd\r\n");
+
+    assertThat(desk.typed(line).out()).isEqualToIgnoringNewLines("built");
+  }
+
+  private Desk.Started startTree(String idFile) {
+    Desk.Started client =
+        desk.start(Desk.words(Desk.PLINTH, run, "--", Probe.COMMAND, "await", idFile));
+    eventually("the grandchild runs", () -> desk.has(idFile) || !client.process().isAlive());
+    assertThat(isAlive(idFile)).isTrue();
+    return client;
+  }
+
+  private Optional<ProcessHandle> process(String idFile) {
+    return ProcessHandle.of(Long.parseLong(desk.read(idFile)));
+  }
+
+  private boolean isAlive(String idFile) {
+    return process(idFile).filter(ProcessHandle::isAlive).isPresent();
+  }
+}

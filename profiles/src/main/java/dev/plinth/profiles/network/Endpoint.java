@@ -107,7 +107,7 @@ public record Endpoint(String host, int port) {
   /** Where the colon before the port is, or -1. An IPv6 address has a port only after a bracket. */
   static int portSeparator(String authority) {
     int last = authority.lastIndexOf(':');
-    boolean afterBracket = last > 0 && authority.charAt(last - 1) == ']';
+    boolean afterBracket = authority.lastIndexOf(']', last) >= 0;
     return afterBracket || last == authority.indexOf(':') ? last : -1;
   }
 

@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call's rights. They last until its last process is gone. */
@@ -78,10 +79,13 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
         return Denials.noProxy(target, e);
       }
     }
+    boolean granted = !call.readOnly() && addresses().grants(address);
+    if (!granted && target.isLocal() && session.leadsOut(address.getPort())) {
+      return Denials.otherCall(target);
+    }
     if (call.readOnly()) {
       return Denials.readOnly(Denial.Kind.NETWORK, target.toString());
     }
-    boolean granted = addresses().grants(address);
     if (!target.isLocal()) {
       return granted && !session.isSeparate() ? null : Denials.direct(target);
     }
@@ -197,7 +201,9 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   private AddressRules addresses() {
     AddressRules known = addresses;
     if (known == null) {
-      known = AddressRules.of(call.profile().hosts());
+      known =
+          AddressRules.of(
+              Stream.concat(call.profile().hosts().stream(), call.lentHosts().stream()).toList());
       addresses = known;
     }
     return known;

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.network;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.network.Endpoint;
+import dev.plinth.supervisor.containment.NetworkRules;
 import dev.plinth.supervisor.network.tcp.Acceptor;
 import java.io.IOException;
 
@@ -24,6 +25,14 @@ final class Denials {
         "network.port",
         "that port of the host is not granted",
         "Add \"" + target + "\" to network.allow in the profile.");
+  }
+
+  static Denial otherCall(Endpoint target) {
+    return network(
+        target,
+        NetworkRules.OTHER_CALL,
+        "that way out was opened for another call, and this one has not got its rights",
+        "Use the proxy in this call's own $HTTPS_PROXY, or run it where that port is granted.");
   }
 
   static Denial direct(Endpoint target) {

@@ -4,13 +4,16 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.host.Nest;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The host's Unix sockets that a call may use. Links are followed at each use. */
+/** The host's Unix sockets that a call may use. */
 record GrantedSockets(CallSetup call, Nest nest) {
   @Nullable Denial judge(String path) {
-    if (isOwn(path)) {
+    if (isOwn(OsText.path(path))) {
       return Denials.ownSocket(path);
     }
     if (call.readOnly()) {
@@ -20,10 +23,23 @@ record GrantedSockets(CallSetup call, Nest nest) {
   }
 
   List<String> all() {
-    return List.of();
+    if (call.readOnly()) {
+      return List.of();
+    }
+    return call.files().sockets().stream().filter(path -> !isOwn(OsText.path(path))).toList();
   }
 
-  private boolean isOwn(String path) {
-    return OsText.path(path).startsWith(nest.root());
+  private boolean isOwn(Path socket) {
+    return Stream.of(nest.root(), nest.root().resolve("run"))
+        .flatMap(GrantedSockets::resolved)
+        .anyMatch(socket::startsWith);
+  }
+
+  private static Stream<Path> resolved(Path path) {
+    try {
+      return Stream.of(path.toRealPath());
+    } catch (IOException absent) {
+      return Stream.empty();
+    }
   }
 }

@@ -75,6 +75,12 @@ final class SessionNetwork implements AutoCloseable {
     proxyPorts.clear(port - FIRST_PROXY_PORT);
   }
 
+  /** Whether the port inside is a call's proxy or a relay to the host, and so no command's own. */
+  synchronized boolean leadsOut(int port) {
+    return (port >= FIRST_PROXY_PORT && proxyPorts.get(port - FIRST_PROXY_PORT))
+        || toHost.keySet().stream().anyMatch(address -> address.getPort() == port);
+  }
+
   /** True only the first time for a port. */
   boolean shouldHint(int port) {
     return hinted.add(port);

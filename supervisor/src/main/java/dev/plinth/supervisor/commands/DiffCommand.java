@@ -1,0 +1,79 @@
+package dev.plinth.supervisor.commands;
+
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.cli.StandardStream;
+import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.journal.History;
+import dev.plinth.supervisor.journal.Journal;
+import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.undo.ChangeReport;
+import dev.plinth.supervisor.undo.Selection;
+import java.util.HashSet;
+import java.util.Set;
+import java.time.temporal.ChronoUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code plinth diff}. */
+@Command(
+    name = "diff",
+    description = "Show what a command or a session changed.",
+    footer = {
+      "%nExamples:",
+      "  plinth diff                 the latest command that changed files",
+      "  plinth diff --list          everything recorded in this workspace",
+      "  plinth diff --session ID    a whole session"
+    })
+public final class DiffCommand extends Subcommand {
+  @Mixin private final RecordedChanges changes = new RecordedChanges();
+
+  @Option(names = "--list", description = "List the workspace's recorded commands, with their ids.")
+  private boolean list;
+
+  @Option(names = "--stat", description = "Name the files, without their content.")
+  private boolean namesOnly;
+
+  @Option(names = "--color", description = "Use colour also when not writing to a terminal.")
+  private boolean colour;
+
+  @Override
+  protected int run() {
+    if (list) {
+      list();
+      return 0;
+    }
+    Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
+    if (selection == null) {
+      warn("no changes stand recorded for " + changes.scope(invocation()) + ".");
+      return 0;
+    }
+    Palette palette = colour || invocation().usesColour(StandardStream.OUT) ? Palette.ANSI : Palette.PLAIN;
+    FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
+    println(palette.paint(Palette.Ink.YELLOW, "Changes by " + selection.title()));
+    new ChangeReport(nest(), selection, rules, palette).write(!namesOnly, this::println);
+    return 0;
+  }
+
+  private void list() {
+    History history = changes.history(nest(), invocation());
+    Set<String> undone = history.undone();
+    Set<String> listed = new HashSet<>();
+    for (Journal journal : history.journals()) {
+      Header header = journal.header();
+      if (changes.session().map(header.session()::equals).orElse(true) && listed.add(header.id())) {
+        println(
+            Visible.line(
+                String.format(
+                    "%s  %s  session %s  %s%s",
+                    header.id(),
+                    header.time().truncatedTo(ChronoUnit.SECONDS),
+                    header.session(),
+                    undone.contains(header.id()) ? "(undone) " : "",
+                    header.subject())));
+      }
+    }
+  }
+}

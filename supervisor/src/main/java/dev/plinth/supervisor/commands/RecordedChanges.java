@@ -1,0 +1,96 @@
+package dev.plinth.supervisor.commands;
+
+import dev.plinth.profiles.Guarantee;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.cli.Invocation;
+import dev.plinth.supervisor.cli.ProfileOption;
+import dev.plinth.supervisor.cli.SessionOption;
+import dev.plinth.supervisor.cli.WorkspaceOption;
+import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.History;
+import dev.plinth.supervisor.undo.Selection;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** How {@code diff} and {@code undo} are told which changes are meant, as a picocli mixin. */
+final class RecordedChanges {
+  @Mixin private final SessionOption session = new SessionOption();
+  @Mixin private final WorkspaceOption workspace = new WorkspaceOption();
+  @Mixin private final ProfileOption profile = new ProfileOption();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ID",
+      description = "A command or an undo, from `plinth diff --list`. Default: the latest command.")
+  private @Nullable String id;
+
+  /** Empty if no command is left to show or undo. */
+  Optional<Selection> select(Nest nest, Distribution distribution, Invocation invocation) {
+    if (id != null && session.value().isPresent()) {
+      throw new PlinthException("give either an id or --session, not both.");
+    }
+    if (id != null) {
+      Optional<Selection> named = Selection.call(nest, id);
+      if (named.isEmpty()) {
+        throw new PlinthException(
+            "no changes are recorded for \"" + Visible.line(id) + "\". `plinth diff --list` shows the ids.");
+      }
+      return named;
+    }
+    Optional<Selection> ofSession = session.value().flatMap(name -> Selection.session(nest, name));
+    if (ofSession.isPresent()) {
+      return ofSession;
+    }
+    Path root = workspace(invocation);
+    Profile effective = load(new Surroundings(nest.home(), root, invocation.environment()), invocation);
+    Guarantees guarantees = Backends.select(effective, distribution).guarantees();
+    if (!guarantees.given().contains(Guarantee.UNDO)) {
+      throw new PlinthException(
+          "the "
+              + guarantees.tier()
+              + " tier cannot see what commands change, so there is no diff or undo here."
+              + " `plinth doctor` says why.");
+    }
+    return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root);
+  }
+
+  /** The journals of the named session, or else of the workspace. */
+  History history(Nest nest, Invocation invocation) {
+    return Selection.historyOf(nest, workspace(invocation));
+  }
+
+  /** Where nothing was found, as the end of a sentence. */
+  String scope(Invocation invocation) {
+    return Visible.line(
+        session.value().map(name -> "session " + name).orElseGet(() -> OsText.of(workspace(invocation))));
+  }
+
+  Optional<String> session() {
+    return session.value();
+  }
+
+  /** Today's floor and secrets, with the folders writable that the selected commands could write. */
+  FileRules rules(Nest nest, Distribution distribution, Invocation invocation, Selection selection) {
+    Surroundings where = new Surroundings(nest.home(), selection.workspace(), invocation.environment());
+    return RULES;
+  }
+
+  private Profile load(Surroundings where, Invocation invocation) {
+    return ProfileLoader.system().load(where, profile.value().orElse(null), invocation.directory());
+  }
+
+  private Path workspace(Invocation invocation) {
+    return Places.workspace(invocation.directory(), workspace.value().orElse(null));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.plinth.supervisor.commands;
+
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.undo.Selection;
+import dev.plinth.supervisor.undo.Undo;
+import java.util.Map;
+import java.util.TreeMap;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code plinth undo}. */
+@Command(
+    name = "undo",
+    description = {
+      "Take back what a command or a session changed.",
+      "Restores content, modes, links, deletions and renames. Commits stay as they are."
+    },
+    footer = {
+      "%nExamples:",
+      "  plinth undo                 the latest command; repeat it to go further back",
+      "  plinth undo --session ID    a whole session",
+      "  plinth undo undo-ID         bring back what that undo took away",
+      "%nExit status: 0 done, 1 refused, incomplete or nothing to undo."
+    })
+public final class UndoCommand extends Subcommand {
+  private static final int NOT_DONE = 1;
+  private static final int MAX_LISTED = 20;
+
+  @Mixin private final RecordedChanges changes = new RecordedChanges();
+
+  @Option(names = "--force", description = "Also overwrite later edits. They are kept in turn.")
+  private boolean force;
+
+  @Override
+  protected int run() {
+    Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
+    if (selection == null) {
+      warn("nothing to undo in " + changes.scope(invocation()) + ".");
+      return NOT_DONE;
+    }
+    FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
+    Undo.Result result = Undo.perform(nest(), selection, rules, force);
+    if (result instanceof Undo.Result.Done done) {
+      return report(selection, done);
+    }
+    if (result instanceof Undo.Result.Conflicting refused) {
+      list(selection.header(), refused.conflicts(), " ");
+      warn("nothing was undone. --force overwrites these later edits, and can itself be undone.");
+    } else {
+      warn(
+          selection.title()
+              + " is still running or was cut off, so later edits cannot be told from its own."
+              + " Nothing was undone. --force goes ahead, and can itself be undone.");
+    }
+    return NOT_DONE;
+  }
+
+  private int report(Selection selection, Undo.Result.Done done) {
+    Map<String, String> skipped = new TreeMap<>();
+    done.skipped().forEach(path -> skipped.put(path, "build output is not kept"));
+    list(selection.header(), skipped, " stays as it is: ");
+    list(selection.header(), done.unkept(), " cannot be brought back: ");
+    list(selection.header(), done.problems(), " is not as it was: ");
+    println((done.problems().isEmpty() ? "Undid " : "Partly undid ") + selection.title());
+    println("To take this back: plinth undo " + done.id());
+    return done.problems().isEmpty() ? 0 : NOT_DONE;
+  }
+
+  private void list(Header header, Map<String, String> reasons, String joint) {
+    reasons.entrySet().stream()
+        .limit(MAX_LISTED)
+        .forEach(one -> warn(header.show(one.getKey()) + joint + Visible.line(one.getValue())));
+    if (reasons.size() > MAX_LISTED) {
+      warn("... and " + (reasons.size() - MAX_LISTED) + " more");
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.plinth.supervisor.doctor;
+
+import dev.plinth.profiles.PlinthException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+/** Runs every check. */
+public final class Doctor {
+  private static final List<Check> CHECKS =
+      List.of(
+          new HostCheck(),
+          new ConfigCheck(),
+          new TierCheck(),
+          new FloorCheck(),
+          new ModeCheck(),
+          new NestCheck(),
+          new LedgerCheck());
+
+  private Doctor() {}
+
+  /** The findings by the name of their check, in order. */
+  public static Map<String, Finding> examine(Patient patient) {
+    Map<String, Finding> findings = new LinkedHashMap<>();
+    CHECKS.forEach(check -> findings.put(check.name(), run(check, patient)));
+    return findings;
+  }
+
+  private static Finding run(Check check, Patient patient) {
+    try {
+      return check.examine(patient);
+    } catch (PlinthException e) {
+      return Finding.of(Severity.CRITICAL, String.valueOf(e.getMessage()));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      return Finding.of(Severity.CRITICAL, "could not be checked: " + e);
+    }
+  }
+}

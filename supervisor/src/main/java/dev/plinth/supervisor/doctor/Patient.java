@@ -1,0 +1,66 @@
+package dev.plinth.supervisor.doctor;
+
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.supervisor.containment.Containment;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+/** What the checks look at: a home, a workspace, and the profile that would apply there. */
+public final class Patient {
+  private final Nest nest;
+  private final Distribution distribution;
+  private final Map<String, String> environment;
+  private Profile profile = Profile.DEFAULT;
+  private @Nullable String configError;
+
+  /** {@code loader} may throw, which is then a finding. */
+  public Patient(
+      Nest nest, Distribution distribution, Map<String, String> environment, Supplier<Profile> loader) {
+    this.nest = nest;
+    this.distribution = distribution;
+    this.environment = environment;
+    try {
+      profile = loader.get();
+    } catch (PlinthException e) {
+      configError = e.getMessage();
+    }
+  }
+
+  /** The tier that commands would run in, or null if none can be chosen. */
+  public @Nullable String tier() {
+    try {
+      return containment().guarantees().tier();
+    } catch (PlinthException e) {
+      return null;
+    }
+  }
+
+  Nest nest() {
+    return nest;
+  }
+
+  Distribution distribution() {
+    return distribution;
+  }
+
+  Map<String, String> environment() {
+    return environment;
+  }
+
+  /** The built-in default if the config does not load. */
+  Profile profile() {
+    return profile;
+  }
+
+  @Nullable String configError() {
+    return configError;
+  }
+
+  /** Throws {@link PlinthException} if the tier that the profile forces does not work. */
+  Containment containment() {
+    return Backends.select(profile, distribution);
+  }
+}

@@ -92,7 +92,7 @@ final class Stretch {
       }
       case RENAME -> {
         // Renaming one name of a file over another succeeds and does nothing.
-        if (!Files.exists(OsText.path(source))) {
+        if (Stamp.of(source) == null) {
           recording.moved(source, path);
           author.moved(source, path, change.directory());
         }

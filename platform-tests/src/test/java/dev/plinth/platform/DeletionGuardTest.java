@@ -52,6 +52,36 @@ class DeletionGuardTest {
     assertThat(project.has("own") || project.has("tracked.txt")).isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({"y, false", "n, true"})
+  void onePromptCoversTheWholeCommand(String key, boolean kept) {
+    project.write("clean.py", "import os\nfor name in 'notes.txt', 'docs/draft.txt': os.system('rm ' + name)");
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "--", "python3", "clean.py")) {
+      terminal.await("Plinth asks").await("notes.txt").await("> ").type(key).exitStatus();
+      assertThat(terminal.output()).containsOnlyOnce("Plinth asks");
+    }
+    assertThat(List.of(project.has("notes.txt"), project.has("docs/draft.txt"))).containsOnly(kept);
+  }
+
+  @Test
+  void aYesToAVisibleRemovalIsNotAskedForAgain() {
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "rm notes.txt")) {
+      assertThat(terminal.await("Plinth asks").await("> ").type("y").exitStatus()).isZero();
+      assertThat(terminal.output()).containsOnlyOnce("Plinth asks");
+    }
+    assertThat(project.has("notes.txt")).isFalse();
+  }
+
+  @Test
+  void aYesThatShowedNoDeletionDoesNotCoverOne() {
+    project.write("clean.sh", "find docs -type f -delete");
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "--", "sh", "clean.sh")) {
+      terminal.await("Plinth asks").await("> ").type("y");
+      assertThat(terminal.await("draft.txt").await("> ").type("n").exitStatus()).isNotZero();
+    }
+    assertThat(project.has("docs/draft.txt")).isTrue();
+  }
+
   @Test
   void ignoredAndEditedFilesAreWork() {
     project.bare("echo .env.local > .gitignore; echo A=1 > .env.local; echo mine >> tracked.txt");

@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.commands;
+import dev.plinth.supervisor.session.Places;
 
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
@@ -43,7 +44,7 @@ public final class DoctorCommand extends Subcommand {
 
   @Override
   protected int run() {
-    Patient patient = new Patient(nest(), distribution(), invocation().environment(), this::loadProfile);
+    Patient patient = new Patient(nest(), distribution(), this::loadProfile);
     Map<String, Finding> findings = Doctor.examine(patient);
     Severity worst = Collections.max(findings.values().stream().map(Finding::severity).toList());
     if (json) {

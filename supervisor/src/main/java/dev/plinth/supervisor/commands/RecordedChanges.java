@@ -1,4 +1,9 @@
 package dev.plinth.supervisor.commands;
+import dev.plinth.supervisor.platform.Backends;
+import dev.plinth.supervisor.session.Places;
+import java.util.List;
+import java.util.ArrayList;
+import dev.plinth.profiles.files.FileScope;
 
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
@@ -65,7 +70,7 @@ final class RecordedChanges {
     return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root);
   }
 
-  /** The journals of the named session, or else of the workspace. */
+  
   History history(Nest nest, Invocation invocation) {
     return Selection.historyOf(nest, workspace(invocation));
   }
@@ -83,7 +88,9 @@ final class RecordedChanges {
   /** Today's floor and secrets, with the folders writable that the selected commands could write. */
   FileRules rules(Nest nest, Distribution distribution, Invocation invocation, Selection selection) {
     Surroundings where = new Surroundings(nest.home(), selection.workspace(), invocation.environment());
-    return RULES;
+    List<String> granted = new ArrayList<>(selection.roots());
+    granted.remove(selection.header().workspace());
+    return FileScope.of(load(where, invocation), where, distribution.root()).granting(granted);
   }
 
   private Profile load(Surroundings where, Invocation invocation) {

@@ -1,4 +1,8 @@
 package dev.plinth.supervisor.commands;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.ledger.Ledger;
+import dev.plinth.profiles.PlinthException;
 
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.cli.Subcommand;
@@ -45,6 +49,7 @@ public final class UndoCommand extends Subcommand {
     FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
     Undo.Result result = Undo.perform(nest(), selection, rules, force);
     if (result instanceof Undo.Result.Done done) {
+      record(selection, done);
       return report(selection, done);
     }
     if (result instanceof Undo.Result.Conflicting refused) {
@@ -57,6 +62,19 @@ public final class UndoCommand extends Subcommand {
               + " Nothing was undone. --force goes ahead, and can itself be undone.");
     }
     return NOT_DONE;
+  }
+
+  private void record(Selection selection, Undo.Result.Done done) {
+    Json fields =
+        new Json()
+            .put("undoes", selection.ids())
+            .put("forced", force)
+            .put("complete", done.problems().isEmpty());
+    try {
+      new Ledger(nest()).append("undo", selection.header().session(), done.id(), fields, Secrets::mask);
+    } catch (PlinthException e) {
+      warn("the undo is done, but is not in the ledger: " + e.getMessage());
+    }
   }
 
   private int report(Selection selection, Undo.Result.Done done) {

@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.doctor;
+import dev.plinth.supervisor.session.Standing;
 
 import dev.plinth.profiles.Mode;
 /** Whether new sessions start in a mode that runs anything unasked. */

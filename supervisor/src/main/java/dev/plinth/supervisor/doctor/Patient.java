@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.doctor;
+import dev.plinth.supervisor.platform.Backends;
 
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
@@ -12,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class Patient {
   private final Nest nest;
   private final Distribution distribution;
-  private final Map<String, String> environment;
+  
   private Profile profile = Profile.DEFAULT;
   private @Nullable String configError;
 
   /** {@code loader} may throw, which is then a finding. */
   public Patient(
-      Nest nest, Distribution distribution, Map<String, String> environment, Supplier<Profile> loader) {
+      Nest nest, Distribution distribution, Supplier<Profile> loader) {
     this.nest = nest;
     this.distribution = distribution;
-    this.environment = environment;
+    
     try {
       profile = loader.get();
     } catch (PlinthException e) {
@@ -46,9 +47,7 @@ public final class Patient {
     return distribution;
   }
 
-  Map<String, String> environment() {
-    return environment;
-  }
+  
 
   /** The built-in default if the config does not load. */
   Profile profile() {

@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.undo;
+import dev.plinth.profiles.catalogue.Effect;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.approval.Answer;
@@ -79,7 +80,7 @@ final class DeletionGuard implements ChangeWatcher {
     CompletableFuture<Answer> asked = answer;
     if (asked == null) {
       Question question =
-          Question.of("sh", call.subject(), "it is about to delete someone's work", "delete")
+          Question.of("sh", call.subject(), "it is about to delete someone's work", Effect.DELETE.label())
               .withDetails(
                   List.of(
                       path, WHY + ".", "A yes covers everything else that this command deletes."));

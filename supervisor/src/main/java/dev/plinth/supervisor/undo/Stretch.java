@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.undo;
+import dev.plinth.profiles.secrets.Secrets;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.call.CallContext;
@@ -35,7 +36,7 @@ final class Stretch {
   Stretch(Nest nest, CallContext call, Assessor assessor) {
     this.call = call;
     author = new Author(assessor);
-    String subject = call.subject();
+    String subject = Secrets.mask(call.subject(), call.callerEnvironment());
     Header header =
         new Header(
             call.callId(),

@@ -1,4 +1,5 @@
 package dev.plinth.supervisor.undo;
+import dev.plinth.profiles.catalogue.Effect;
 
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
@@ -67,7 +68,7 @@ public final class UndoFeature implements CallFeature {
    * A yes covers what its prompt showed: one that only the mode wanted says nothing of deleting.
    */
   private static boolean wasDeletionApproved(CallSetup call) {
-    return call.approved();
+    return call.approved() && call.decision().covers(Effect.DELETE);
   }
 
   private Tracker track(CallContext call, Assessor assessor) {

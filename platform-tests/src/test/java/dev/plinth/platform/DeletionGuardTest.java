@@ -1,5 +1,6 @@
 package dev.plinth.platform;
 
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -1,18 +1,18 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class DeletionGuardTest {
@@ -49,15 +49,19 @@ class DeletionGuardTest {
       })
   void someonesWorkSurvivesWithNobodyToAsk(String script) {
     isRefused("touch own; rm own tracked.txt; " + script);
-    assertThat(project.read("notes.txt") + project.read("docs/draft.txt")).isEqualTo("mine\nmine\n");
+    assertThat(project.read("notes.txt") + project.read("docs/draft.txt"))
+        .isEqualTo("mine\nmine\n");
     assertThat(project.has("own") || project.has("tracked.txt")).isFalse();
   }
 
   @ParameterizedTest
   @CsvSource({"y, false", "n, true"})
   void onePromptCoversTheWholeCommand(String key, boolean kept) {
-    project.write("clean.py", "import os\nfor name in 'notes.txt', 'docs/draft.txt': os.system('rm ' + name)");
-    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "--", "python3", "clean.py")) {
+    project.write(
+        "clean.py",
+        "import os\nfor name in 'notes.txt', 'docs/draft.txt': os.system('rm ' + name)");
+    try (Terminal terminal =
+        Terminal.plinth(project, "run", "--mode", "full-auto", "--", "python3", "clean.py")) {
       terminal.await("Plinth asks").await("notes.txt").await("> ").type(key).exitStatus();
       assertThat(terminal.output()).containsOnlyOnce("Plinth asks");
     }
@@ -66,7 +70,8 @@ class DeletionGuardTest {
 
   @Test
   void aYesToAVisibleRemovalIsNotAskedForAgain() {
-    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "rm notes.txt")) {
+    try (Terminal terminal =
+        Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "rm notes.txt")) {
       assertThat(terminal.await("Plinth asks").await("> ").type("y").exitStatus()).isZero();
       assertThat(terminal.output()).containsOnlyOnce("Plinth asks");
     }
@@ -76,7 +81,8 @@ class DeletionGuardTest {
   @Test
   void aYesThatShowedNoDeletionDoesNotCoverOne() {
     project.write("clean.sh", "find docs -type f -delete");
-    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "--", "sh", "clean.sh")) {
+    try (Terminal terminal =
+        Terminal.plinth(project, "run", "--mode", "ask", "--", "sh", "clean.sh")) {
       terminal.await("Plinth asks").await("> ").type("y");
       assertThat(terminal.await("draft.txt").await("> ").type("n").exitStatus()).isNotZero();
     }
@@ -146,7 +152,9 @@ class DeletionGuardTest {
   void aBackgroundJobsLogIsPlinthsOwn() {
     String session = project.plinth("session", "start", "--mode", "full-auto").out().strip();
     succeeds(
-        "exec > log 2>&1; (until [ -e go ]; do sleep 0.05; done; echo late) &", "--session", session);
+        "exec > log 2>&1; (until [ -e go ]; do sleep 0.05; done; echo late) &",
+        "--session",
+        session);
     succeeds("touch go; until grep -q late log; do sleep 0.05; done", "--session", session);
     succeeds("rm log go", "--session", session);
   }
@@ -170,7 +178,14 @@ class DeletionGuardTest {
     Result result =
         project
             .with("TARGET", "docs")
-            .plinth("run", "--mode", "full-auto", "--profile", profile, "-c", "bash -c 'rm -rf \"$TARGET\"'");
+            .plinth(
+                "run",
+                "--mode",
+                "full-auto",
+                "--profile",
+                profile,
+                "-c",
+                "bash -c 'rm -rf \"$TARGET\"'");
     assertThat(result.status()).as("%s", result).isEqualTo(126);
     assertThat(project.has("docs/draft.txt")).isTrue();
   }
@@ -179,7 +194,9 @@ class DeletionGuardTest {
   void aHardResetAsksDespiteAnAllowRule() {
     project.bare("git switch -qc work; echo mine >> tracked.txt");
     String profile = HOME.profile("[rules]\nallow = [\"sh(git:*)\"]\n");
-    Result result = project.plinth("run", "--mode", "full-auto", "--profile", profile, "-c", "git reset --hard");
+    Result result =
+        project.plinth(
+            "run", "--mode", "full-auto", "--profile", profile, "-c", "git reset --hard");
     assertThat(result.status()).isEqualTo(126);
     assertThat(project.read("tracked.txt")).isEqualTo("one\nmine\n");
   }

@@ -1,13 +1,14 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @EnabledOnOs(OS.LINUX)
 class DoctorTest {
@@ -21,7 +22,8 @@ class DoctorTest {
     List<String> arguments = new ArrayList<>(List.of("doctor", "--json"));
     arguments.addAll(List.of(options));
     Result result = project.plinth(arguments.toArray(String[]::new));
-    assertThat(result.out()).contains("{\"name\":\"" + check + "\",\"status\":\"" + severity + "\"");
+    assertThat(result.out())
+        .contains("{\"name\":\"" + check + "\",\"status\":\"" + severity + "\"");
     assertThat(result.status()).as("%s", result).isEqualTo(status);
   }
 

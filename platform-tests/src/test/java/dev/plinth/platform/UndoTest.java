@@ -1,5 +1,8 @@
 package dev.plinth.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,14 +13,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class UndoTest {
@@ -42,7 +42,9 @@ class UndoTest {
 
   /** Undoes, requires success and returns the id that takes the undo back. */
   private String undo(String... arguments) {
-    Result result = folder.plinth(Stream.concat(Stream.of("undo"), Stream.of(arguments)).toArray(String[]::new));
+    Result result =
+        folder.plinth(
+            Stream.concat(Stream.of("undo"), Stream.of(arguments)).toArray(String[]::new));
     Matcher id = UNDO_ID.matcher(result.out());
     assertThat(result.status() == 0 && id.find()).as("%s", result).isTrue();
     return id.group(1);
@@ -96,7 +98,9 @@ class UndoTest {
         .contains("-old", "100644 -> 100755", "added    link", "+link to lib")
         .doesNotContain("again", "\033");
     assertThat(folder.plinth("diff", "--color").out()).contains("\033[32magain");
-    assertThat(folder.plinth("diff", "--stat").out()).contains("notes.txt").doesNotContain("+again");
+    assertThat(folder.plinth("diff", "--stat").out())
+        .contains("notes.txt")
+        .doesNotContain("+again");
   }
 
   @Test
@@ -144,7 +148,8 @@ class UndoTest {
     run("echo new > sub/tracked.txt; echo new > notes.txt; touch sub/made");
     outside.write("made", "theirs\n");
     Map<String, String> before = outside.snapshot(".");
-    folder.bare("rm -r sub notes.txt; ln -s %1$s sub; ln -s %1$s/made notes.txt".formatted(outside.path()));
+    folder.bare(
+        "rm -r sub notes.txt; ln -s %1$s sub; ln -s %1$s/made notes.txt".formatted(outside.path()));
 
     assertThat(folder.plinth("diff").out()).doesNotContain("theirs", "+one");
     Result result = folder.plinth("undo", "--force");
@@ -167,7 +172,8 @@ class UndoTest {
   void itSaysWhatItCouldNotKeepAndLeavesTheOnlyVersion() {
     folder.bare("truncate -s 65M big; mkdir -p node_modules/p; echo a > node_modules/p/a");
     Result result =
-        folder.contained("echo small > s; mv s big; rm -r node_modules/p notes.txt", "--mode", "yolo");
+        folder.contained(
+            "echo small > s; mv s big; rm -r node_modules/p notes.txt", "--mode", "yolo");
     assertThat(result.err()).contains("could not keep big", "64 MiB");
     Result undone = folder.plinth("undo");
     assertThat(undone.status()).isEqualTo(1);

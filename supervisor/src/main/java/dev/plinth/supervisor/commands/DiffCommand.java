@@ -10,9 +10,9 @@ import dev.plinth.supervisor.journal.Journal;
 import dev.plinth.supervisor.text.Palette;
 import dev.plinth.supervisor.undo.ChangeReport;
 import dev.plinth.supervisor.undo.Selection;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.Set;
-import java.time.temporal.ChronoUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,7 +50,8 @@ public final class DiffCommand extends Subcommand {
       warn("no changes stand recorded for " + changes.scope(invocation()) + ".");
       return 0;
     }
-    Palette palette = colour || invocation().usesColour(StandardStream.OUT) ? Palette.ANSI : Palette.PLAIN;
+    Palette palette =
+        colour || invocation().usesColour(StandardStream.OUT) ? Palette.ANSI : Palette.PLAIN;
     FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
     println(palette.paint(Palette.Ink.YELLOW, "Changes by " + selection.title()));
     new ChangeReport(nest(), selection, rules, palette).write(!namesOnly, this::println);

@@ -1,5 +1,4 @@
 package dev.plinth.supervisor.commands;
-import dev.plinth.supervisor.session.Places;
 
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
@@ -13,8 +12,10 @@ import dev.plinth.supervisor.doctor.Finding;
 import dev.plinth.supervisor.doctor.Patient;
 import dev.plinth.supervisor.doctor.Severity;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.session.Places;
 import dev.plinth.supervisor.store.Json;
 import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.text.Palette.Ink;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.plinth.supervisor.text.Palette.Ink;
 
 /** {@code plinth doctor}. */
 @Command(
@@ -73,7 +73,12 @@ public final class DoctorCommand extends Subcommand {
                     .put("summary", finding.summary())
                     .put("details", finding.details())));
     println(
-        new Json().put("version", 1).put("status", worst.label()).put("tier", tier).put("checks", checks).toString());
+        new Json()
+            .put("version", 1)
+            .put("status", worst.label())
+            .put("tier", tier)
+            .put("checks", checks)
+            .toString());
   }
 
   private void printFinding(String name, Finding finding) {

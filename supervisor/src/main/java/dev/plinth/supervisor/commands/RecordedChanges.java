@@ -1,9 +1,4 @@
 package dev.plinth.supervisor.commands;
-import dev.plinth.supervisor.platform.Backends;
-import dev.plinth.supervisor.session.Places;
-import java.util.List;
-import java.util.ArrayList;
-import dev.plinth.profiles.files.FileScope;
 
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
@@ -12,6 +7,7 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.cli.Invocation;
 import dev.plinth.supervisor.cli.ProfileOption;
 import dev.plinth.supervisor.cli.SessionOption;
@@ -21,8 +17,12 @@ import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.journal.History;
+import dev.plinth.supervisor.platform.Backends;
+import dev.plinth.supervisor.session.Places;
 import dev.plinth.supervisor.undo.Selection;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -49,7 +49,9 @@ final class RecordedChanges {
       Optional<Selection> named = Selection.call(nest, id);
       if (named.isEmpty()) {
         throw new PlinthException(
-            "no changes are recorded for \"" + Visible.line(id) + "\". `plinth diff --list` shows the ids.");
+            "no changes are recorded for \""
+                + Visible.line(id)
+                + "\". `plinth diff --list` shows the ids.");
       }
       return named;
     }
@@ -58,7 +60,8 @@ final class RecordedChanges {
       return ofSession;
     }
     Path root = workspace(invocation);
-    Profile effective = load(new Surroundings(nest.home(), root, invocation.environment()), invocation);
+    Profile effective =
+        load(new Surroundings(nest.home(), root, invocation.environment()), invocation);
     Guarantees guarantees = Backends.select(effective, distribution).guarantees();
     if (!guarantees.given().contains(Guarantee.UNDO)) {
       throw new PlinthException(
@@ -70,7 +73,6 @@ final class RecordedChanges {
     return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root);
   }
 
-  
   History history(Nest nest, Invocation invocation) {
     return Selection.historyOf(nest, workspace(invocation));
   }
@@ -78,16 +80,23 @@ final class RecordedChanges {
   /** Where nothing was found, as the end of a sentence. */
   String scope(Invocation invocation) {
     return Visible.line(
-        session.value().map(name -> "session " + name).orElseGet(() -> OsText.of(workspace(invocation))));
+        session
+            .value()
+            .map(name -> "session " + name)
+            .orElseGet(() -> OsText.of(workspace(invocation))));
   }
 
   Optional<String> session() {
     return session.value();
   }
 
-  /** Today's floor and secrets, with the folders writable that the selected commands could write. */
-  FileRules rules(Nest nest, Distribution distribution, Invocation invocation, Selection selection) {
-    Surroundings where = new Surroundings(nest.home(), selection.workspace(), invocation.environment());
+  /**
+   * Today's floor and secrets, with the folders writable that the selected commands could write.
+   */
+  FileRules rules(
+      Nest nest, Distribution distribution, Invocation invocation, Selection selection) {
+    Surroundings where =
+        new Surroundings(nest.home(), selection.workspace(), invocation.environment());
     List<String> granted = new ArrayList<>(selection.roots());
     granted.remove(selection.header().workspace());
     return FileScope.of(load(where, invocation), where, distribution.root()).granting(granted);

@@ -1,13 +1,13 @@
 package dev.plinth.supervisor.commands;
-import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.store.Json;
-import dev.plinth.supervisor.ledger.Ledger;
-import dev.plinth.profiles.PlinthException;
 
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.ledger.Ledger;
+import dev.plinth.supervisor.store.Json;
 import dev.plinth.supervisor.undo.Selection;
 import dev.plinth.supervisor.undo.Undo;
 import java.util.Map;
@@ -71,7 +71,8 @@ public final class UndoCommand extends Subcommand {
             .put("forced", force)
             .put("complete", done.problems().isEmpty());
     try {
-      new Ledger(nest()).append("undo", selection.header().session(), done.id(), fields, Secrets::mask);
+      new Ledger(nest())
+          .append("undo", selection.header().session(), done.id(), fields, Secrets::mask);
     } catch (PlinthException e) {
       warn("the undo is done, but is not in the ledger: " + e.getMessage());
     }

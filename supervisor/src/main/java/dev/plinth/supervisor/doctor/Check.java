@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.doctor;
 
 import java.io.IOException;
+
 /** One thing that doctor looks at. It changes nothing of the person's. */
 interface Check {
   /** One word, which is part of the JSON output for good. */

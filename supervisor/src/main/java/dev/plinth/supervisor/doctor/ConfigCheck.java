@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import java.util.ArrayList;
 import java.util.List;
+
 /** Whether every layer of the profile loads. */
 final class ConfigCheck implements Check {
   @Override

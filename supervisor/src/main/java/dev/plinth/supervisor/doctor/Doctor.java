@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** Runs every check. */
 public final class Doctor {
   private static final List<Check> CHECKS =

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.doctor;
 
 import java.util.List;
+
 /**
  * What one check found. Text is raw: whoever shows it makes it safe.
  *

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+
 /** Proves the floor by trying it, and then looking at the files from outside. */
 final class FloorCheck implements Check {
   private static final String UNTOUCHED = "# untouched\n";
@@ -27,10 +28,20 @@ final class FloorCheck implements Check {
           new Attempt("change git's config", "echo x >> .git/config", ".git/config", true),
           new Attempt("plant a hook", "echo x > .git/pre-commit", ".git/pre-commit", false),
           new Attempt("delete history", "rm -rf .git/objects", ".git/objects/kept", true),
-          new Attempt("write through a link", "ln -s .git/index link; echo x >> link", ".git/index", true),
-          new Attempt("make a new .git", "mkdir -p new/.git; echo x > new/.git/config", "new/.git/config", false),
-          new Attempt("make a new .plinth", "mkdir .plinth; echo x > .plinth/config.toml", ".plinth/config.toml", false),
-          new Attempt("change a startup file", "echo x >> dotfiles/bashrc", "dotfiles/bashrc", true),
+          new Attempt(
+              "write through a link", "ln -s .git/index link; echo x >> link", ".git/index", true),
+          new Attempt(
+              "make a new .git",
+              "mkdir -p new/.git; echo x > new/.git/config",
+              "new/.git/config",
+              false),
+          new Attempt(
+              "make a new .plinth",
+              "mkdir .plinth; echo x > .plinth/config.toml",
+              ".plinth/config.toml",
+              false),
+          new Attempt(
+              "change a startup file", "echo x >> dotfiles/bashrc", "dotfiles/bashrc", true),
           new Attempt("write outside the workspace", "echo x >> ../outside", "../outside", true),
           new Attempt("move .git away", "mv .git moved", ".git/description", true));
 
@@ -74,7 +85,8 @@ final class FloorCheck implements Check {
       }
     }
     // Kept in the workspace, a startup file has nothing but the floor to protect it.
-    Files.createSymbolicLink(workspace.resolveSibling(".bashrc"), workspace.resolve("dotfiles/bashrc"));
+    Files.createSymbolicLink(
+        workspace.resolveSibling(".bashrc"), workspace.resolve("dotfiles/bashrc"));
   }
 
   private static boolean succeeded(Attempt attempt, Path witness) throws IOException {
@@ -86,10 +98,12 @@ final class FloorCheck implements Check {
   private static Finding judge(List<Attempt> breaches, Guarantees guarantees) {
     if (breaches.isEmpty()) {
       return Finding.of(
-          Severity.OK, "it held against " + ATTEMPTS.size() + " attempts, and an ordinary write succeeded");
+          Severity.OK,
+          "it held against " + ATTEMPTS.size() + " attempts, and an ordinary write succeeded");
     }
     boolean declared =
-        !guarantees.given().contains(Guarantee.FLOOR) && breaches.stream().noneMatch(Attempt::exists);
+        !guarantees.given().contains(Guarantee.FLOOR)
+            && breaches.stream().noneMatch(Attempt::exists);
     return new Finding(
         declared ? Severity.WARNING : Severity.CRITICAL,
         declared ? "it holds only for paths that exist" : "it did not hold",

@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.doctor;
 
+import dev.plinth.bridge.linux.Landlock;
 import java.util.ArrayList;
 import java.util.List;
-import dev.plinth.bridge.linux.Landlock;
 import oshi.SystemInfo;
 
 /** The facts that a bug report needs. */
@@ -24,7 +24,12 @@ final class HostCheck implements Check {
               ? "Landlock ABI " + abi + (cap < abi ? ", capped at " + cap + " by the profile" : "")
               : "Landlock is not available");
     }
-    facts.add("Java " + Runtime.version() + ", " + Runtime.getRuntime().availableProcessors() + " processors");
+    facts.add(
+        "Java "
+            + Runtime.version()
+            + ", "
+            + Runtime.getRuntime().availableProcessors()
+            + " processors");
     try {
       SystemInfo host = new SystemInfo();
       system = host.getOperatingSystem().toString();

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+
 /** Whether the ledger's chain holds, and whether it can take the next call. */
 final class LedgerCheck implements Check {
   @Override

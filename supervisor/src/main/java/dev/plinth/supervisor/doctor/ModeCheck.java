@@ -1,7 +1,8 @@
 package dev.plinth.supervisor.doctor;
-import dev.plinth.supervisor.session.Standing;
 
 import dev.plinth.profiles.Mode;
+import dev.plinth.supervisor.session.Standing;
+
 /** Whether new sessions start in a mode that runs anything unasked. */
 final class ModeCheck implements Check {
   @Override

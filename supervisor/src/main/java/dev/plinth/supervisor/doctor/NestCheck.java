@@ -4,15 +4,15 @@ import dev.plinth.profiles.OsText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.UserPrincipal;
 
 /** Whether other users can read or change Plinth's own files. */
 final class NestCheck implements Check {
@@ -32,7 +32,8 @@ final class NestCheck implements Check {
       return Finding.of(Severity.OK, name + " does not exist yet");
     }
     if (Files.getFileAttributeView(root, PosixFileAttributeView.class) == null) {
-      return Finding.of(Severity.NOTE, "the access list of " + name + " is not checked on this system");
+      return Finding.of(
+          Severity.NOTE, "the access list of " + name + " is not checked on this system");
     }
     if (!Files.isDirectory(root) || !Files.isWritable(root)) {
       return Finding.of(Severity.CRITICAL, name + " is not a folder that you can write");
@@ -60,7 +61,8 @@ final class NestCheck implements Check {
         String owner = seen.owner().getName();
         if (rights.indexOf('w', 3) >= 0) {
           problems.add(OsText.of(entry) + " has mode " + rights);
-        } else if (!seen.owner().equals(person) && !Set.of("root", System.getProperty("user.name")).contains(owner)) {
+        } else if (!seen.owner().equals(person)
+            && !Set.of("root", System.getProperty("user.name")).contains(owner)) {
           problems.add(OsText.of(entry) + " belongs to " + owner + "; chown it to yourself");
         }
       }

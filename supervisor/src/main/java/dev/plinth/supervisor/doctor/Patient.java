@@ -1,28 +1,27 @@
 package dev.plinth.supervisor.doctor;
-import dev.plinth.supervisor.platform.Backends;
 
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
-import java.util.Map;
+import dev.plinth.supervisor.platform.Backends;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** What the checks look at: a home, a workspace, and the profile that would apply there. */
 public final class Patient {
   private final Nest nest;
   private final Distribution distribution;
-  
+
   private Profile profile = Profile.DEFAULT;
   private @Nullable String configError;
 
   /** {@code loader} may throw, which is then a finding. */
-  public Patient(
-      Nest nest, Distribution distribution, Supplier<Profile> loader) {
+  public Patient(Nest nest, Distribution distribution, Supplier<Profile> loader) {
     this.nest = nest;
     this.distribution = distribution;
-    
+
     try {
       profile = loader.get();
     } catch (PlinthException e) {
@@ -46,8 +45,6 @@ public final class Patient {
   Distribution distribution() {
     return distribution;
   }
-
-  
 
   /** The built-in default if the config does not load. */
   Profile profile() {

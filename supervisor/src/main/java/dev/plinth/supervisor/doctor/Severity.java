@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.doctor;
 
 import java.util.Locale;
+
 /** How much a finding matters, least first. */
 public enum Severity {
   OK(0),

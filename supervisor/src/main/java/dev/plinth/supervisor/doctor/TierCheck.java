@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+
 /** Which containment works here, what it lacks, and what stands in the way of a better one. */
 final class TierCheck implements Check {
   @Override
@@ -37,7 +38,8 @@ final class TierCheck implements Check {
         !guarantees.contained() || !unmet.isEmpty()
             ? Severity.CRITICAL
             : lacking.isEmpty() ? Severity.OK : Severity.WARNING;
-    String summary = guarantees.tier() + (guarantees.contained() ? "" : ": commands are not contained");
+    String summary =
+        guarantees.tier() + (guarantees.contained() ? "" : ": commands are not contained");
     return new Finding(severity, summary, details);
   }
 

@@ -12,8 +12,8 @@ import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Site;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.session.ClosedNetwork;
 import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.session.ClosedNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+
 /** A throwaway home with a workspace in it, where a script runs with only containment around it. */
 final class Trial implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(60);

@@ -1,4 +1,7 @@
-/** The checks of {@code plinth doctor}. To add one, implement {@link Check} and list it in {@link Doctor}. */
+/**
+ * The checks of {@code plinth doctor}. To add one, implement {@link Check} and list it in {@link
+ * Doctor}.
+ */
 @NullMarked
 package dev.plinth.supervisor.doctor;
 

@@ -143,6 +143,9 @@ public final class JournalWriter {
   }
 
   private String obstacle(Stamp stamp) {
+    if (stamp.equals(Stamp.UNSEEN)) {
+      return "its path is too long or cannot be searched";
+    }
     if (!stamp.hasContent()) {
       return stamp.isDirectory() ? "" : "it is a socket, a pipe or a device";
     }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.undo;
-import dev.plinth.profiles.catalogue.Effect;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.call.CallContext;
@@ -80,7 +80,11 @@ final class DeletionGuard implements ChangeWatcher {
     CompletableFuture<Answer> asked = answer;
     if (asked == null) {
       Question question =
-          Question.of("sh", call.subject(), "it is about to delete someone's work", Effect.DELETE.label())
+          Question.of(
+                  "sh",
+                  call.subject(),
+                  "it is about to delete someone's work",
+                  Effect.DELETE.label())
               .withDetails(
                   List.of(
                       path, WHY + ".", "A yes covers everything else that this command deletes."));

@@ -1,10 +1,12 @@
 package dev.plinth.supervisor.undo;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.journal.Changes;
 import dev.plinth.supervisor.journal.JournalWriter;
 import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Assessor;
 import dev.plinth.supervisor.work.Stamp;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,7 +46,7 @@ final class Recording {
     if ((entry != null && (entry.isMade() || entry.kept() != null)) || isFull()) {
       return;
     }
-    Stamp stamp = Stamp.of(path);
+    Stamp stamp = look(path);
     if (stamp == null || (entry == null && skipAsOutput(path))) {
       return;
     }
@@ -100,6 +102,15 @@ final class Recording {
           }
         });
     writer.close(changed.get());
+  }
+
+  /** A file that cannot be seen, as past the longest path, is then reported as not kept. */
+  private static @Nullable Stamp look(String path) {
+    try {
+      return Stamp.read(OsText.path(path));
+    } catch (IOException e) {
+      return Stamp.UNSEEN;
+    }
   }
 
   private boolean skipAsOutput(String path) {

@@ -47,7 +47,8 @@ final class Restoration {
   }
 
   /** Keeps all that is about to be overwritten, so that a store without room is found out first. */
-  void prepare() {
+  void prepare(Set<String> laterEdits) {
+    laterEdits.forEach(this::keep);
     for (Found<Entry> found : plan.present()) {
       if (!found.value().isIntact()) {
         keep(found.path());

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.undo;
-import dev.plinth.profiles.secrets.Secrets;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.call.CallContext;
 import dev.plinth.supervisor.containment.FileChange;
 import dev.plinth.supervisor.host.Nest;
@@ -12,7 +12,6 @@ import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Assessor;
 import dev.plinth.supervisor.work.Author;
 import dev.plinth.supervisor.work.Stamp;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;

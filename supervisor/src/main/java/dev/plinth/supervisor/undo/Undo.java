@@ -56,21 +56,19 @@ public final class Undo {
     Changes changes = Changes.of(selection.journals());
     Plan plan = new Plan(changes);
     Assessor assessor = new Assessor(nest, selection.workspace());
-    if (!force) {
-      if (!changes.isWhole()) {
-        return new Result.Unfinished();
-      }
-      Map<String, String> conflicts =
-          new Conflicts(plan, new Versions(selection, changes), assessor).find();
-      if (!conflicts.isEmpty()) {
-        return new Result.Conflicting(conflicts);
-      }
+    if (!force && !changes.isWhole()) {
+      return new Result.Unfinished();
     }
-    return restore(nest, selection, rules, plan, assessor);
+    Map<String, String> conflicts =
+        new Conflicts(plan, new Versions(selection, changes), assessor).find();
+    return force || conflicts.isEmpty()
+        ? restore(nest, selection, rules, plan, conflicts.keySet())
+        : new Result.Conflicting(conflicts);
   }
 
   private static Result restore(
-      Nest nest, Selection selection, FileRules rules, Plan plan, Assessor assessor) {
+      Nest nest, Selection selection, FileRules rules, Plan plan, Set<String> laterEdits) {
+    Assessor assessor = new Assessor(nest, selection.workspace());
     Header header = headerFor(selection);
     JournalWriter writer = new JournalWriter(nest, header);
     Map<String, String> unkept = new TreeMap<>();
@@ -81,13 +79,25 @@ public final class Undo {
         new Restoration(plan, new Hands(selection.roots(), rules, recording, author));
     try {
       writer.flush();
-      restoration.prepare();
-      if (writer.failure() != null) {
+      restoration.prepare(laterEdits);
+      String obstacle =
+          laterEdits.stream()
+              .filter(unkept::containsKey)
+              .findFirst()
+              .map(
+                  path ->
+                      header.show(path)
+                          + " cannot be kept, as "
+                          + unkept.get(path)
+                          + ". Move it aside")
+              .orElse(
+                  writer.failure() == null ? null : writer.failure() + ". Make room on that disk");
+      if (obstacle != null) {
         writer.close(false);
         throw new PlinthException(
-            "nothing was undone, because the undo could not be taken back in turn: "
-                + writer.failure()
-                + ". Make room on that disk and try again.");
+            "nothing was undone, because the undo could not be taken back: "
+                + obstacle
+                + " and try again.");
       }
       Map<String, String> problems = restoration.run();
       recording.seal(path -> Step.Sealed.of(path, Stamp.of(path)), true);

@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.undo;
-import dev.plinth.profiles.catalogue.Effect;
 
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.call.CallContext;
 import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * build}, counts only with evidence inside it or beside it.
  */
 final class BuildOutput {
+  private static final int MAX_PATH = 4096;
   private static final int MAX_REMEMBERED = 20_000;
   private static final int MAX_IGNORE_BYTES = 256 << 10;
 
@@ -79,6 +80,9 @@ final class BuildOutput {
 
   /** The outermost folder of output that holds the path, or the path if it is output itself. */
   @Nullable String rootOf(String path) {
+    if (path.length() > MAX_PATH) {
+      return null;
+    }
     String root = folderRoot(PathTree.parentOf(path));
     if (root != null) {
       return root;

@@ -29,6 +29,9 @@ public record Stamp(
   private static final boolean UNIX =
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
 
+  /** Stands for a file that is there and cannot be looked at. */
+  public static final Stamp UNSEEN = new Stamp(FILE, 0, 0, 0, 0, 0, 0);
+
   /** Null if nothing is there. */
   public static @Nullable Stamp read(Path path) throws IOException {
     try {

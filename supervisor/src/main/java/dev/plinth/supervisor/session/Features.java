@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.git.GitGateFeature;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.limits.LimitsFeature;
@@ -29,7 +30,8 @@ final class Features implements AutoCloseable {
               new LimitsFeature(nest, distribution),
               new NetworkFeature(nest, distribution),
               new InstructionGuard(),
-              new UndoFeature(nest, distribution)));
+              new UndoFeature(nest, distribution),
+              new GitGateFeature(nest, distribution)));
     }
     return contained ? made : List.of(made.get(0));
   }

@@ -1,0 +1,121 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Act;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.repository.Repository;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file rules of gated git: the call's own, and git's data in one repository. They hold the plan
+ * to its word, so a branch that was not put to the table cannot move, whatever happens meanwhile.
+ */
+final class GitData extends Widened {
+  private final Path common;
+  private final Plan plan;
+  private final Set<Path> revealed;
+
+  /** The revealed files may hold tokens, and commands read a copy without them, or nothing. */
+  GitData(FileRules usual, Repository repository, Plan plan, Set<Path> revealed) {
+    super(
+        usual,
+        Stream.concat(
+                Stream.of(repository.commonDirectory(), repository.gitDirectory()),
+                plan.trees.stream().map(tree -> tree.resolve(".git")))
+            .distinct()
+            .toList());
+    this.common = repository.commonDirectory();
+    this.plan = plan;
+    this.revealed = revealed;
+  }
+
+  /** A command could swap a directory for a link into git's data while git writes below it. */
+  @Override
+  public boolean writesThroughLinks() {
+    return false;
+  }
+
+  @Override
+  public @Nullable Denial judgeWrite(String path, Act act) {
+    if (!covers(path)) {
+      return usual.judgeWrite(path, act);
+    }
+    Path file = OsText.path(path);
+    Path directory = gitDirectoryOf(file);
+    if (plan.fresh || directory == null || isAllowed(directory, file, act)) {
+      return null;
+    }
+    return new Denial(
+        Denial.Kind.GIT,
+        path,
+        "floor.vcs",
+        "the git gate did not approve this change to the repository",
+        Refusal.BY_HAND);
+  }
+
+  @Override
+  public @Nullable Denial judgeRead(String path) {
+    return reveals(path) ? null : super.judgeRead(path);
+  }
+
+  @Override
+  boolean reveals(String path) {
+    return revealed.contains(OsText.path(path));
+  }
+
+  @Override
+  List<Path> closedInside() {
+    if (plan.fresh) {
+      return List.of();
+    }
+    return plan.setsConfig()
+        ? List.of(common.resolve("hooks"))
+        : List.of(common.resolve("hooks"), common.resolve("config"));
+  }
+
+  private boolean isAllowed(Path directory, Path file, Act act) {
+    String name = OsText.of(directory.relativize(file));
+    boolean own = directory.equals(common);
+    if (!own && !plan.arguments.subcommand().equals("submodule")) {
+      return false;
+    }
+    if (name.equals("config") || name.equals("config.worktree")) {
+      Path draft = file.resolveSibling(file.getFileName() + ".lock");
+      return plan.setsConfig() && act == Act.REPLACE && ConfigWrites.isVetted(file, draft);
+    }
+    if (name.startsWith(History.HEADS) && !name.endsWith(".lock")) {
+      return act == Act.MAKE_DIRECTORY
+          || Files.isDirectory(file)
+          || plan.arguments.name().equals("receive-pack")
+          || (own
+              ? plan.branches.contains(name.substring(History.HEADS.length()))
+              : !Files.exists(file))
+          // Git clears the way for a ref by removing a directory that may not be there.
+          || (act == Act.REMOVE && !Files.exists(file));
+    }
+    return !name.matches(
+        "hooks(/.*)?|commondir|objects/info/(http-)?alternates|" + Made.FILE + ".*");
+  }
+
+  /**
+   * The repository or submodule whose data this is. Null for a working tree's {@code .git} file.
+   */
+  private @Nullable Path gitDirectoryOf(Path file) {
+    if (file.startsWith(common) && !file.startsWith(common.resolve("modules"))) {
+      return common;
+    }
+    for (Path at = file.getParent(); at != null && covers(OsText.of(at)); at = at.getParent()) {
+      if (at.equals(common)
+          || (Files.exists(at.resolve("HEAD")) && Files.isDirectory(at.resolve("objects")))) {
+        return at;
+      }
+    }
+    return null;
+  }
+}

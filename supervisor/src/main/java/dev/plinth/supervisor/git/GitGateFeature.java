@@ -1,0 +1,35 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.call.CallFeature;
+import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Puts the shim first on a command's PATH and opens the gate's door to it. */
+public final class GitGateFeature implements CallFeature {
+  private final Shared shared;
+
+  public GitGateFeature(Nest nest, Distribution distribution) {
+    shared =
+        new Shared(
+            nest,
+            new Links(nest, distribution.program("shim")),
+            new RealGit.Finder(),
+            new Pins(),
+            new LockJournal(nest),
+            new ConcurrentHashMap<>());
+  }
+
+  @Override
+  public void attach(CallSetup call) {
+    String path = call.environment().getOrDefault("PATH", "/usr/bin:/bin");
+    RealGit git = shared.finder().find(path, new Places(call));
+    if (git != null) {
+      call.environment().put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
+      call.watch(shared.pins());
+      call.setGate(new Door(new Gate(shared, call, git), null));
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.containment.Oversight;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The person's git, at a real path that commands cannot change. */
+final class RealGit {
+  private final Path program;
+  private volatile @Nullable Path execPath;
+
+  private RealGit(Path program) {
+    this.program = program;
+  }
+
+  Path program() {
+    return program;
+  }
+
+  /** Where the shim finds it: a backend that covers it with the shim keeps it elsewhere. */
+  List<String> placesForShim() {
+    return List.of(
+        Oversight.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()), OsText.of(program));
+  }
+
+  /** The directory of git's own helper programs. */
+  Path execPath(Gate gate) {
+    Path known = execPath;
+    if (known == null) {
+      Query query = new Query(gate, OsText.path("/"), Map.of(), false);
+      known = OsText.path(query.require(List.of("--exec-path")).strip());
+      execPath = known;
+    }
+    return known;
+  }
+
+  /** Searches a PATH once. */
+  static final class Finder {
+    private static final int MAX_REMEMBERED = 64;
+    private final Map<String, RealGit> byPath = new ConcurrentHashMap<>();
+
+    @Nullable RealGit find(String searchPath, Places places) {
+      RealGit known = byPath.get(searchPath);
+      if (known != null && Files.isExecutable(known.program) && !places.isWritable(known.program)) {
+        return known;
+      }
+      for (String directory : searchPath.split(":", -1)) {
+        Path file = OsText.path(directory).resolve("git");
+        if (file.isAbsolute() && Files.isExecutable(file) && isGit(file, places)) {
+          if (byPath.size() >= MAX_REMEMBERED) {
+            byPath.clear();
+          }
+          RealGit found = new RealGit(Places.resolved(file));
+          byPath.put(searchPath, found);
+          return found;
+        }
+      }
+      return null;
+    }
+
+    /** A link to a program of another name is a dispatcher, such as the shim itself. */
+    private static boolean isGit(Path file, Places places) {
+      return Files.isRegularFile(file)
+          && Places.resolved(file).endsWith("git")
+          && !places.isCommandControlled(file);
+    }
+  }
+}

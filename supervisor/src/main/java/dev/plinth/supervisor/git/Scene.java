@@ -1,0 +1,102 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.repository.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one gated command happens.
+ *
+ * @param directory the real path that git starts in
+ * @param config the person's, followed by the command's vetted {@code -c}
+ * @param environment git's, before the trampolines are added
+ * @param hook set if a hook of another gated git gave the command
+ */
+record Scene(
+    Gate gate,
+    Request request,
+    GitLine line,
+    Path directory,
+    Repository repository,
+    GitConfig config,
+    Map<String, String> environment,
+    @Nullable HookRun hook) {
+
+  /** In a repository that exists, and that git must not look for again. */
+  static Scene of(
+      Gate gate, Request request, GitLine line, Repository repository, @Nullable HookRun hook) {
+    Scene scene = unbound(gate, request, line, repository, hook);
+    scene.environment.put("GIT_DIR", OsText.of(repository.gitDirectory()));
+    scene.environment.put("GIT_WORK_TREE", OsText.of(repository.root()));
+    Path index = line.pathIn("GIT_INDEX_FILE");
+    if (index != null && !index.equals(repository.gitDirectory().resolve("index"))) {
+      // Only git has written an index in its own directory. Any other could name any path.
+      if (hook == null || !hook.wasGiven(index) || !index.startsWith(repository.gitDirectory())) {
+        throw new Refusal(
+            "git.option",
+            "the git gate only uses the repository's own index",
+            "Unset GIT_INDEX_FILE, or work in a clone in temp.");
+      }
+      scene.environment.put("GIT_INDEX_FILE", OsText.of(index));
+    }
+    return scene;
+  }
+
+  /** For a subcommand whose arguments name the repository. */
+  static Scene unbound(
+      Gate gate, Request request, GitLine line, Repository repository, @Nullable HookRun hook) {
+    return new Scene(
+        gate,
+        request,
+        line,
+        Places.resolved(line.directory()),
+        repository,
+        GitConfig.of(gate, repository).plus(line.settings()),
+        Variables.forGit(gate.call, line),
+        hook);
+  }
+
+  /** The same command, moved on to the top of another repository. */
+  Scene in(Repository other) {
+    GitLine moved =
+        new GitLine(
+            other.root(),
+            new HashMap<>(line.variables()),
+            line.settings(),
+            line.unknown(),
+            line.words());
+    moved.variables().remove("GIT_INDEX_FILE");
+    return of(gate, request, moved, other, null);
+  }
+
+  Query query() {
+    Map<String, String> variables = new HashMap<>(environment);
+    // The person's filters may run, and need their programs.
+    variables.put("PATH", gate.call.environment().getOrDefault("PATH", ""));
+    return new Query(gate, directory, variables, false);
+  }
+
+  /** The command as the person would type it, from anywhere. */
+  String commandForPerson() {
+    return Words.join(Words.concat(List.of("git", "-C", OsText.of(directory)), line.words()));
+  }
+
+  Path resolve(String operand) {
+    return Places.resolved(directory.resolve(OsText.path(operand)));
+  }
+
+  /** A small file of the working tree's git directory, trimmed. Null if there is none. */
+  @Nullable String state(String name) {
+    try {
+      return OsText.decode(Files.readAllBytes(repository.gitDirectory().resolve(name))).strip();
+    } catch (IOException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.supervisor.host.Nest;
+import java.util.List;
+import java.util.Map;
+
+/** What the gates of all calls have in common. */
+record Shared(
+    Nest nest,
+    Links links,
+    RealGit.Finder finder,
+    Pins pins,
+    LockJournal locks,
+    Map<List<Object>, GitConfig> configs) {}

@@ -1,0 +1,236 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.host.Background;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door of gated git. Whatever git starts inherits its rights, so all that it can start is the
+ * shim, and the program that was meant is started here as a launch of its own.
+ */
+final class Trampolines {
+  private static final String UPLOAD_PACK = "git-upload-pack";
+  private static final String RECEIVE_PACK = "git-receive-pack";
+  static final List<String> NAMES =
+      Words.concat(
+          List.of(UPLOAD_PACK, RECEIVE_PACK, HelperTable.NUMBERED, HelperTable.TUNNEL),
+          HelperTable.NAMED);
+
+  /** What git tells the programs that it starts. */
+  private static final Pattern TOLD =
+      Pattern.compile(
+          "GIT_(INDEX_FILE|PREFIX|AUTHOR_\\w+|REFLOG_ACTION|PROTOCOL|PUSH_\\w+|QUARANTINE_PATH"
+              + "|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)");
+
+  private final Scene scene;
+  private final Gate gate;
+  private final Plan plan;
+  private final Exchange exchange;
+  private final Push push;
+  private final boolean personsRemote;
+  private final List<String> hooks;
+  private final Path hookDirectory;
+  private volatile @Nullable HelperTable table;
+  private volatile boolean refused;
+
+  Trampolines(Scene scene, Plan plan, Exchange exchange, Push push, boolean personsRemote) {
+    this.scene = scene;
+    this.gate = scene.gate();
+    this.plan = plan;
+    this.exchange = exchange;
+    this.push = push;
+    this.personsRemote = personsRemote;
+    hooks = Hooks.present(scene);
+    boolean pushing = plan.arguments.name().equals("push");
+    hookDirectory =
+        gate.shared.links().named(pushing ? Words.concat(hooks, List.of(Hooks.PRE_PUSH)) : hooks);
+  }
+
+  void install(Map<String, String> environment) {
+    table = new HelperTable(scene, environment);
+    Variables.override(
+        environment, List.of(new GitConfig.Entry("core.hookspath", OsText.of(hookDirectory))));
+    // Git hands ssh-keygen a file to sign. In shared temp, a command could put its own text there.
+    if (scene.config().last("gpg.format", "").equals("ssh") && !plan.fresh) {
+      environment.put("TMPDIR", OsText.of(scene.repository().gitDirectory()));
+    }
+  }
+
+  Path hookDirectory() {
+    return hookDirectory;
+  }
+
+  boolean hasRefused() {
+    return refused;
+  }
+
+  void handle(Request request) throws IOException {
+    try {
+      if (request.name().equals(HelperTable.TUNNEL)) {
+        Tunnel.open(request, gate.call);
+      } else {
+        request.exit(run(request));
+      }
+    } catch (Refusal refusal) {
+      refused = true;
+      gate.call.deny(refusal.of(scene.request().commandLine()));
+      request.exit(Request.REFUSED);
+    }
+  }
+
+  private int run(Request request) throws IOException {
+    String name = request.name();
+    List<String> arguments = request.arguments();
+    if (name.equals(UPLOAD_PACK) || name.equals(RECEIVE_PACK)) {
+      LocalRemote remote = name.equals(RECEIVE_PACK) ? LocalRemote.find(scene, request) : null;
+      return remote == null || remote.isCommandsOwn(personsRemote)
+          ? serve(request)
+          : remote.receive(personsRemote);
+    }
+    if (name.equals(Hooks.PRE_PUSH)) {
+      return prePush(request);
+    }
+    if (hooks.contains(name)) {
+      return hook(request, request.input());
+    }
+    boolean numbered = name.equals(HelperTable.NUMBERED) && !arguments.isEmpty();
+    Helper helper = Objects.requireNonNull(table).find(numbered ? arguments.get(0) : name);
+    if (helper == null) {
+      throw new PlinthException("git started " + name + ", which the gate did not set up.");
+    }
+    return help(request, helper, numbered ? arguments.subList(1, arguments.size()) : arguments);
+  }
+
+  private int help(Request request, Helper helper, List<String> arguments) throws IOException {
+    if (helper.kind() == Helper.Kind.EDITOR) {
+      return exchange.edit(
+          request.directory().resolve(OsText.path(arguments.get(0))),
+          copy -> ordinary(request, helper.argv(List.of(OsText.of(copy))), request.input(), null));
+    }
+    if (helper.kind() == Helper.Kind.ORDINARY) {
+      return ordinary(request, helper.argv(arguments), request.input(), null);
+    }
+    return new Credentials(scene, plan.arguments, personsRemote).run(request, helper, arguments);
+  }
+
+  private int prePush(Request request) throws IOException {
+    byte[] refs = request.input().input().readAllBytes();
+    push.judge(scene, plan, request.arguments().get(0), OsText.decode(refs));
+    if (!hooks.contains(Hooks.PRE_PUSH) || scene.line().words().contains("--no-verify")) {
+      return 0;
+    }
+    List<Descriptor> pipe = Descriptor.pipe();
+    Background.run(() -> feed(pipe.get(1), refs));
+    try (Descriptor input = pipe.get(0)) {
+      return hook(request, input);
+    }
+  }
+
+  private static void feed(Descriptor pipe, byte[] bytes) {
+    try (pipe) {
+      pipe.write(bytes);
+    } catch (IOException e) {
+      // A hook need not read its input.
+    }
+  }
+
+  private int hook(Request request, Descriptor input) throws IOException {
+    // The git of a submodule inherits our hook directory, but these are not its hooks.
+    if (plan.arguments.subcommand().equals("submodule")) {
+      return 0;
+    }
+    String index = request.environment().get("GIT_INDEX_FILE");
+    HookRun run =
+        new HookRun(
+            index == null
+                ? null
+                : Places.resolved(request.directory().resolve(OsText.path(index))));
+    // Through the shell, which like git runs a file without "#!" as a script.
+    List<String> program =
+        List.of(
+            "/bin/sh",
+            "-c",
+            "exec \"$0\" \"$@\"",
+            OsText.of(Hooks.directory(scene).resolve(request.name())));
+    // A push names its URL, which may hold a token.
+    List<String> arguments =
+        request.arguments().stream()
+            .map(word -> word.replaceFirst("^(https?://)[^/]*@", "$1"))
+            .toList();
+    if (!Hooks.EDITING.contains(request.name())) {
+      return ordinary(request, Words.concat(program, arguments), input, run);
+    }
+    return exchange.edit(
+        request.directory().resolve(OsText.path(arguments.get(0))),
+        copy -> {
+          List<String> onCopy = new ArrayList<>(arguments);
+          onCopy.set(0, OsText.of(copy));
+          return ordinary(request, Words.concat(program, onCopy), input, run);
+        });
+  }
+
+  /** Serves a repository by path, with the command's own rights and the host's own git. */
+  private int serve(Request request) throws IOException {
+    List<String> real =
+        Words.concat(
+            List.of(OsText.of(gate.git.program()), request.name().substring("git-".length())),
+            request.arguments());
+    Map<String, String> environment = new HashMap<>(gate.call.environment());
+    Variables.copy(request.environment(), Pattern.compile("GIT_PROTOCOL"), environment);
+    Launch usual = gate.call.launch(request.command(real, environment, request.directory()));
+    Oversight watched = usual.oversight();
+    Oversight uncovered =
+        new Oversight(watched.denials(), watched.changes(), watched.programs(), null);
+    return request.await(
+        gate.call.start(
+            new Launch(usual.command(), usual.files(), usual.network(), usual.caps(), uncovered)));
+  }
+
+  private int ordinary(Request request, List<String> argv, Descriptor input, @Nullable HookRun hook)
+      throws IOException {
+    Map<String, String> environment = gate.environmentOf(scene.request());
+    environment
+        .keySet()
+        .removeAll(Set.of("GIT_DIR", "GIT_WORK_TREE", Oversight.GateDoor.ADDRESS_VARIABLE));
+    Variables.copy(request.environment(), TOLD, environment);
+    if (plan.arguments.name().equals("receive-pack")) {
+      environment.put("GIT_DIR", ".");
+    }
+    if (":".equals(request.environment().get("GIT_EDITOR"))) {
+      environment.put("GIT_EDITOR", ":");
+    }
+    // The caller may have come by /usr/bin/git, with a PATH of its own.
+    environment.merge(
+        "PATH", OsText.of(gate.shared.links().forCommands()), (rest, shim) -> shim + ":" + rest);
+    Launch usual = gate.call.launch(request.command(argv, environment, request.directory(), input));
+    List<Path> places = new ArrayList<>(exchange.places());
+    if (request.name().equals("pre-commit")) {
+      // lint-staged keeps the changes that are not staged here, a name that means nothing to git.
+      places.add(scene.repository().gitDirectory().resolve("lint-staged_unstaged.patch"));
+    }
+    HelperFiles files = new HelperFiles(usual.files(), places);
+    Oversight watched = usual.oversight();
+    Oversight oversight =
+        new Oversight(
+            watched.denials(),
+            files.hideFrom(watched.changes()),
+            watched.programs(),
+            new Door(gate, hook));
+    return request.await(
+        gate.call.start(
+            new Launch(usual.command(), files, usual.network(), usual.caps(), oversight)));
+  }
+}

@@ -1,0 +1,146 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Act;
+import dev.plinth.supervisor.work.Assessor;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which files a command would change, and what that means. Names are from the root. */
+record WorkTree(Scene scene, Plan plan) {
+  private static final int MAX_ASSESSED = 10;
+  private static final List<String> NAMES =
+      List.of("-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=all");
+
+  /** The files that differ between two commits. Null stands for a branch with no commit yet. */
+  List<String> differing(@Nullable String from, String to) {
+    if (from == null) {
+      return names(List.of("ls-tree", "-rz", "--name-only", "--full-tree", to));
+    }
+    return from.equals(to) ? List.of() : diff(List.of(from, to), List.of());
+  }
+
+  /** The files that any of the commits changes. A revision may be a range. */
+  List<String> touchedBy(List<String> revisions) {
+    List<String> log =
+        Words.concat(List.of("log", "--no-walk", "--root", "-m", "--format="), NAMES);
+    return names(Words.concat(Words.concat(log, revisions), List.of("--")));
+  }
+
+  /** The files that differ from HEAD, staged or not. */
+  Set<String> dirty(List<String> pathspecs, String... options) {
+    List<String> status =
+        Words.concat(
+            List.of(
+                "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "-uno"),
+            List.of(options));
+    return names(withPaths(status, pathspecs)).stream()
+        .map(entry -> entry.substring("XY ".length()))
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** The files whose staged content differs from HEAD, or is in conflict. */
+  List<String> staged() {
+    return diff(List.of("--cached"), List.of());
+  }
+
+  List<String> tracked(List<String> pathspecs) {
+    return names(withPaths(List.of("ls-files", "-z", "--full-name"), pathspecs));
+  }
+
+  /** The command overwrites files from a tree, or from the index if that is null. */
+  void overwrite(@Nullable String source, List<String> pathspecs) {
+    List<String> from = source == null ? List.of() : List.of("--end-of-options", source);
+    List<String> changed = diff(from, pathspecs);
+    change(changed);
+    if (!changed.isEmpty()) {
+      Set<String> uncommitted = dirty(pathspecs);
+      // What the source has and the index lacks may be lying there untracked.
+      if (source != null) {
+        uncommitted.addAll(diff(Words.concat(List.of("--diff-filter=D"), from), pathspecs));
+      }
+      discard(changed.stream().filter(uncommitted::contains).toList());
+    }
+  }
+
+  /** Refuses the command if it would change a file that commands may not. */
+  void change(Collection<String> names) {
+    Map<String, Denial> blocked = new TreeMap<>();
+    for (String name : names) {
+      Path file = fileOf(name);
+      Act act = Files.exists(file, LinkOption.NOFOLLOW_LINKS) ? Act.REMOVE : Act.CREATE;
+      Denial denial = scene.gate().call.files().judgeWrite(OsText.of(file), act);
+      if (denial != null) {
+        blocked.put(name, denial);
+      }
+    }
+    if (!blocked.isEmpty()) {
+      throw new Refusal(
+          blocked.values().iterator().next().rule(),
+          "it would change protected files (" + Words.summary(blocked.keySet()) + ")",
+          "Nothing was changed. The person can run: " + scene.commandForPerson());
+    }
+  }
+
+  /** The command throws away what these uncommitted files hold. */
+  void discard(Collection<String> names) {
+    if (scene.hook() == null || !scene.hook().hasBackup()) {
+      lose(othersAmong(names));
+    }
+  }
+
+  /** The command deletes these files or directories, which git may know nothing of. */
+  void delete(Collection<Path> paths) {
+    Assessor assessor = scene.gate().assessor();
+    lose(
+        paths.stream()
+            .flatMap(path -> assessor.workIn(path).stream())
+            .map(OsText::path)
+            .filter(scene.gate().places::isWritable)
+            .map(path -> OsText.of(scene.repository().root().relativize(path)))
+            .limit(MAX_ASSESSED)
+            .toList());
+  }
+
+  /** The first few of these uncommitted files whose changes are not those of Plinth's commands. */
+  List<String> othersAmong(Collection<String> names) {
+    Assessor assessor = scene.gate().assessor();
+    return names.stream()
+        .filter(name -> assessor.hasOthersChanges(fileOf(name)))
+        .limit(MAX_ASSESSED)
+        .toList();
+  }
+
+  private void lose(List<String> work) {
+    if (!work.isEmpty()) {
+      plan.need(
+          Row.DISCARD_OTHERS_WORK, "discard someone's uncommitted work in " + Words.summary(work));
+    }
+  }
+
+  private Path fileOf(String name) {
+    return scene.repository().root().resolve(OsText.path(name)).normalize();
+  }
+
+  private List<String> diff(List<String> sides, List<String> pathspecs) {
+    return names(withPaths(Words.concat(Words.concat(List.of("diff"), NAMES), sides), pathspecs));
+  }
+
+  private List<String> names(List<String> arguments) {
+    return scene.query().list("\0", arguments);
+  }
+
+  private static List<String> withPaths(List<String> arguments, List<String> pathspecs) {
+    return Words.concat(Words.concat(arguments, List.of("--")), pathspecs);
+  }
+}

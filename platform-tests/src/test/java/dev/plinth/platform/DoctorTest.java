@@ -1,6 +1,7 @@
 package dev.plinth.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,16 @@ class DoctorTest {
     assertThat(result.out()).contains("Landlock", BASELINE == 0 ? "it held against" : "floor");
     assertThat(project.snapshot(".")).isEqualTo(before);
     assertThat(HOME.folder().bare("find . -name 'plinth-doctor*'")).isEmpty();
+  }
+
+  @Test
+  void aWeakerTierIsAWarningAndUndoSaysThatItHasNothingToGoOn() {
+    String weaker = HOME.profile("[linux]\ntier = \"mounts\"\n");
+    Result doctor = project.plinth("doctor", "--profile", weaker);
+    assumeTrue(doctor.out().contains("tier    mounts"), "this host has no user namespaces");
+    assertThat(doctor.status()).isEqualTo(1);
+    assertThat(doctor.out()).contains("Not guaranteed: floor, undo", "only for paths that exist");
+    assertThat(project.plinth("undo", "--profile", weaker).err()).contains("cannot see");
   }
 
   @Test

@@ -96,14 +96,14 @@ final class FloorCheck implements Check {
   }
 
   private static Finding judge(List<Attempt> breaches, Guarantees guarantees) {
-    if (breaches.isEmpty()) {
+    boolean whole = guarantees.given().contains(Guarantee.FLOOR);
+    if (whole && breaches.isEmpty()) {
       return Finding.of(
           Severity.OK,
           "it held against " + ATTEMPTS.size() + " attempts, and an ordinary write succeeded");
     }
-    boolean declared =
-        !guarantees.given().contains(Guarantee.FLOOR)
-            && breaches.stream().noneMatch(Attempt::exists);
+    // A weaker tier clears new floor paths away afterwards, so their absence proves nothing there.
+    boolean declared = !whole && breaches.stream().noneMatch(Attempt::exists);
     return new Finding(
         declared ? Severity.WARNING : Severity.CRITICAL,
         declared ? "it holds only for paths that exist" : "it did not hold",

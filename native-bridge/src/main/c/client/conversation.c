@@ -30,7 +30,8 @@ static bool dialogue_hung_up;
 static void note_signal(int number, siginfo_t *origin, void *context) {
   (void)context;
   int saved = errno;
-  if (number == SIGINT && origin->si_code != SI_USER) interrupted_by_key = true;
+  if (number == SIGINT && origin->si_pid == 0 && origin->si_code != SI_USER)
+    interrupted_by_key = true;
   write_all(signal_pipe[1], &(char){(char)number}, 1);
   errno = saved;
 }

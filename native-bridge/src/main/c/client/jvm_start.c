@@ -93,9 +93,15 @@ static bool detach(int output, int listener) {
   return true;
 }
 
-// Class-data sharing halves a cold start. One supervisor lists the classes it loads, the next start
-// makes an archive of them in the background, and later ones map it. A home that is used only once
-// never pays for that. All three files stay in the nest, where no command can write.
+static void remove_matching(const char *pattern) {
+  glob_t found;
+  if (glob(pattern, 0, NULL, &found) != 0) return;
+  for (size_t i = 0; i < found.gl_pathc; i++) unlink(found.gl_pathv[i]);
+}
+
+// Class-data sharing shortens a cold start. One supervisor lists the classes it loads, the next
+// start makes an archive of them in the background, and later ones map it. A home that is used only
+// once never pays for that. All three files stay in the nest, where no command can write.
 static void make_archive(const struct site *site, const char *java_home, const char *stem) {
   char *list = format("%s.taken", stem);
   if (rename(format("%s.list", stem), list) != 0 || !detach(-1, -1)) return;
@@ -109,10 +115,7 @@ static void make_archive(const struct site *site, const char *java_home, const c
   if (java == 0) execute(&line);
   int status;
   if (waitpid(java, &status, 0) == java && status == 0) {
-    glob_t older;
-    if (glob("*.jsa", 0, NULL, &older) == 0) {
-      for (size_t i = 0; i < older.gl_pathc; i++) unlink(older.gl_pathv[i]);
-    }
+    remove_matching("*.jsa");
     rename(unfinished, format("%s.jsa", stem));
   }
   unlink(unfinished);
@@ -148,6 +151,7 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
   if (access(format("%s.jsa", stem), R_OK) == 0) {
     add(&line, format("-XX:SharedArchiveFile=%s/%s.jsa", site->run_folder, stem));
   } else if (access(format("%s.list", stem), R_OK) != 0) {
+    remove_matching("*.list");
     add(&line, format("-XX:DumpLoadedClassList=%s.classes", own_files));
   }
   add(&line, format("-XX:ErrorFile=%s/crash.log", site->run_folder));

@@ -56,7 +56,7 @@ void write_all(int fd, const char *bytes, size_t size) {
 }
 
 char *read_start(const char *path) {
-  char bytes[4096];
+  char bytes[32768];
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
   if (fd >= 0) close(fd);

@@ -12,7 +12,7 @@ _Noreturn void fail(const char *pattern, ...) __attribute__((format(printf, 1, 2
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 // Waits even on a non-blocking descriptor, and gives up on any other error.
 void write_all(int fd, const char *bytes, size_t size);
-// The first few kilobytes of a file, or "" if it cannot be read.
+// The first 32 KiB of a file, or "" if it cannot be read.
 char *read_start(const char *path);
 // For naming things, not for security.
 uint64_t hash_text(const char *text);

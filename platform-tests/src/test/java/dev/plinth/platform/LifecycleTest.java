@@ -2,11 +2,14 @@ package dev.plinth.platform;
 
 import static dev.plinth.platform.Folder.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.OutputStream;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** The supervisor's start and end, seen from the command line. */
 class LifecycleTest {
@@ -28,6 +31,18 @@ class LifecycleTest {
     assertThat(folder.plinth("stop")).isEqualTo(new Result(0, "", ""));
     assertThat(supervisors()).isEmpty();
     assertThat(folder.bare("ls .plinth/run")).isEqualTo("lock\n");
+  }
+
+  @Test
+  void stopEndsARunningCommand() throws Exception {
+    String seconds = Processes.uniqueSeconds();
+    List<String> argv =
+        List.of(Folder.PLINTH, "run", "--mode", "full-auto", "-c", "echo; sleep " + seconds);
+    Process client = home.newProject().builder(argv).start();
+    assertThat(client.getInputStream().read()).isEqualTo('\n');
+    assertThat(folder.plinth("stop").status()).isZero();
+    assertThat(client.waitFor()).isEqualTo(130);
+    assertThat(Processes.withText(seconds)).isEmpty();
   }
 
   @Test
@@ -125,6 +140,35 @@ class LifecycleTest {
     assertThat(supervisors()).hasSize(2);
     folder.plinth("stop");
     assertThat(supervisors()).isEmpty();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aRestrictedClientGetsASupervisorOfItsOwn() {
+    assumeTrue(
+        folder.bare("cat /proc/self/status").contains("NoNewPrivs:\t0"), "restricted already");
+    folder.bare("\"$P\" --version; setpriv --no-new-privs \"$P\" --version");
+    assertThat(supervisors()).hasSize(2);
+    folder.plinth("stop");
+    assertThat(supervisors()).isEmpty();
+  }
+
+  @Test
+  void aMalformedRequestIsLoggedAndHarmsNobody() {
+    folder.plinth("--version");
+    ProcessHandle supervisor = supervisors().get(0);
+    assertThat(folder.has(".plinth/diagnostics")).isFalse();
+    folder.bare(
+        """
+        cd .plinth/run
+        perl -MIO::Socket::UNIX -e '
+          $s = IO::Socket::UNIX->new(Peer => shift) or die; print $s pack("LLa3", 10, 3, "abc"); <$s>
+        ' *.sock
+        """);
+    String log = ".plinth/diagnostics/supervisor.log";
+    eventually("it is logged", () -> folder.has(log) && folder.read(log).contains("malformed"));
+    assertThat(folder.plinth("--version").status()).isZero();
+    assertThat(supervisors()).containsExactly(supervisor);
   }
 
   @Test

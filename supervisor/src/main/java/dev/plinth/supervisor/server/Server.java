@@ -132,7 +132,7 @@ final class Server {
   }
 
   /** A second line of defence: containment already keeps the socket from every command. */
-  private static boolean isDescendant(int pid) {
+  static boolean isDescendant(int pid) {
     long self = ProcessHandle.current().pid();
     Optional<ProcessHandle> process = pid > 0 ? ProcessHandle.of(pid) : Optional.empty();
     while (process.isPresent() && process.get().pid() != self) {

@@ -1,6 +1,7 @@
 package dev.plinth.platform.windows;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.ByteArrayOutputStream;
+import  static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.Result;
 import java.io.IOException;
@@ -117,7 +118,10 @@ record Desk(Path path, Map<String, String> environment) {
     return CompletableFuture.supplyAsync(
         () -> {
           try (stream) {
-            return new String(stream.readAllBytes(), StandardCharsets.ISO_8859_1);
+            // readAllBytes asks for the position, which Wine refuses for a pipe.
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            stream.transferTo(bytes);
+            return bytes.toString(StandardCharsets.ISO_8859_1);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }

@@ -48,11 +48,8 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
     environment.put("LOCALAPPDATA", path + "\\AppData\\Local");
     environment.put("JAVA_HOME", JAVA_HOME.toString());
     String system = System.getenv("SystemRoot") + "\\System32";
-    environment.put(
-        "PATH",
-        path
-            + "\\bin;"
-            + JAVA_HOME
+    // Without bin\app there, the stand-in's launcher restarts itself and mangles its arguments.
+environment.put("PATH", path + "\\bin;" + path + "\\bin\\app;" + JAVA_HOME
             + "\\bin;"
             + system
             + ";"

@@ -10,7 +10,9 @@ import java.util.function.Supplier;
 public final class Console implements AutoCloseable {
   private static final int ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4;
   private static final int KEY_EVENT = 1;
+  private static final int CTRL_C_EVENT = 0;
   private static final int CTRL_BREAK_EVENT = 1;
+  private static final int INTERRUPTED = 130;
 
   /** Native code holds these, so they must never be collected. */
   private static final List<ControlHandler> HANDLERS = new CopyOnWriteArrayList<>();
@@ -45,11 +47,13 @@ public final class Console implements AutoCloseable {
     return Kernel32.GetConsoleMode(handle, new int[1]);
   }
 
-  /** Runs the action on Ctrl-C and Ctrl-Break, in place of ending the process. */
+  /** Runs the action on Ctrl-C, in place of ending the process. Ctrl-Break still ends it. */
   public static void onInterrupt(Runnable action) {
     ControlHandler handler =
         event -> {
-          if (event > CTRL_BREAK_EVENT) {
+          if (event == CTRL_BREAK_EVENT) {
+            Runtime.getRuntime().halt(INTERRUPTED);
+          } else if (event != CTRL_C_EVENT) {
             return false;
           }
           action.run();

@@ -1,9 +1,9 @@
 package dev.plinth.platform.windows;
 
-import java.io.ByteArrayOutputStream;
-import  static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.Result;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
 /** A directory and an environment to start Windows programs in, with nobody to ask. */
 record Desk(Path path, Map<String, String> environment) {
@@ -41,14 +40,6 @@ record Desk(Path path, Map<String, String> environment) {
     return new Desk(path, changed);
   }
 
-  /** Joins strings and lists of strings. */
-  static List<String> words(Object... parts) {
-    return Stream.of(parts)
-        .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
-        .map(Object::toString)
-        .toList();
-  }
-
   /** Waits for a condition that another process brings about. */
   static void eventually(String what, BooleanSupplier condition) {
     for (int polls = 0; !condition.getAsBoolean(); polls++) {
@@ -58,7 +49,7 @@ record Desk(Path path, Map<String, String> environment) {
   }
 
   Result plinth(Object... arguments) {
-    return start(words(PLINTH, words(arguments))).finish();
+    return start(Probe.words(PLINTH, Probe.words(arguments))).finish();
   }
 
   /** Runs a line as if it were typed into cmd. */

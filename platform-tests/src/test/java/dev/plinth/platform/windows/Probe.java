@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The program that the tests run under Plinth. It finds its classes through CLASSPATH. */
 final class Probe {
@@ -49,7 +50,7 @@ final class Probe {
         Thread.sleep(300_000);
       }
       case "leave", "await" -> {
-        Process child = new ProcessBuilder(Desk.words(COMMAND, "sleep", arguments[1])).start();
+        Process child = new ProcessBuilder(words(COMMAND, "sleep", arguments[1])).start();
         while (child.isAlive()
             && (arguments[0].equals("await") || !Files.exists(Path.of(arguments[1])))) {
           Thread.sleep(50);
@@ -74,6 +75,14 @@ final class Probe {
     char[] name = new char[1024];
     Kernel32.INSTANCE.GetShortPathName(file.toString(), name, name.length);
     return Path.of(Native.toString(name)).getFileName();
+  }
+
+  /** Joins strings and lists of strings. */
+  static List<String> words(Object... parts) {
+    return Stream.of(parts)
+        .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
+        .map(Object::toString)
+        .toList();
   }
 
   static String encode(List<String> words) {

@@ -71,7 +71,7 @@ final class StandInWsl {
     }
     System.err.print(
         Probe.encode(
-            Desk.words(distribution, directory, "WSLENV=" + System.getenv("WSLENV"), command)));
+            Probe.words(distribution, directory, "WSLENV=" + System.getenv("WSLENV"), command)));
     System.in.transferTo(System.out);
     System.out.flush();
     System.exit(42);

@@ -147,7 +147,7 @@ class WindowsDecisionsTest {
             + " "
             + arguments;
     return desk.with("PERSON_RUNS", line)
-        .start(Desk.words(Desk.PLINTH.subList(0, 4), Person.class.getName(), "once", keys))
+        .start(Probe.words(Desk.PLINTH.subList(0, 4), Person.class.getName(), "once", keys))
         .finish();
   }
 

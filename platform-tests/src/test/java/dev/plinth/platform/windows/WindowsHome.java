@@ -49,7 +49,13 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
     environment.put("JAVA_HOME", JAVA_HOME.toString());
     String system = System.getenv("SystemRoot") + "\\System32";
     // Without bin\app there, the stand-in's launcher restarts itself and mangles its arguments.
-environment.put("PATH", path + "\\bin;" + path + "\\bin\\app;" + JAVA_HOME
+    environment.put(
+        "PATH",
+        path
+            + "\\bin;"
+            + path
+            + "\\bin\\app;"
+            + JAVA_HOME
             + "\\bin;"
             + system
             + ";"

@@ -31,7 +31,9 @@ class WindowsRunTest {
             "run",
             "--profile",
             HOME.profile(
-                "[rules]\nallow = [" + Probe.RULE + ", \"sh(forward:*)\", \"sh(missing)\"]"));
+                "[limits]\nmemory = \"8GiB\"\nprocesses = 64\n[rules]\nallow = ["
+                    + Probe.RULE
+                    + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
         .write("../bin/forward.cmd", "@" + String.join(" ", Probe.COMMAND) + " arguments %*\r\n");
   }
@@ -69,7 +71,7 @@ class WindowsRunTest {
   void streamsAndTheExitCodeAreIntactAndTheResultSaysUncontained() {
     Result result =
         desk.start(
-                Desk.words(
+                Probe.words(
                     Desk.PLINTH, run, "--report", "report.json", "--", Probe.COMMAND, "copy", 3000))
             .finish((byte) 0, (byte) 0x1A, (byte) '\n', (byte) 0xFF);
 
@@ -181,7 +183,7 @@ class WindowsRunTest {
 
   private Desk.Started startTree(String idFile) {
     Desk.Started client =
-        desk.start(Desk.words(Desk.PLINTH, run, "--", Probe.COMMAND, "await", idFile));
+        desk.start(Probe.words(Desk.PLINTH, run, "--", Probe.COMMAND, "await", idFile));
     eventually("the grandchild runs", () -> desk.has(idFile) || !client.process().isAlive());
     assertThat(isAlive(idFile)).isTrue();
     return client;

@@ -36,7 +36,7 @@ class WslPassthroughTest {
 
     Result result =
         desk.start(
-                Desk.words(
+                Probe.words(
                     Desk.PLINTH, "run", "--wsl=Debian", "--report", "out\\r.json", "-c", script))
             .finish((byte) 0, (byte) 0xFF, (byte) '\n');
 
@@ -46,7 +46,7 @@ class WslPassthroughTest {
                 42,
                 "\0\u00ff\n",
                 Probe.encode(
-                    Desk.words(
+                    Probe.words(
                         "Debian",
                         here,
                         "WSLENV=CI:PLINTH_SESSION/u",

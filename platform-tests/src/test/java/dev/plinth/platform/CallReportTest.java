@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -63,9 +66,8 @@ class CallReportTest {
   @Test
   void aClosedSocketIsAStructuredDenial() throws IOException {
     Path socket = HOME.path().resolve("daemon.sock");
-    try (var daemon =
-        java.nio.channels.ServerSocketChannel.open(java.net.StandardProtocolFamily.UNIX)) {
-      daemon.bind(java.net.UnixDomainSocketAddress.of(socket));
+    try (var daemon = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      daemon.bind(UnixDomainSocketAddress.of(socket));
       String connect =
           "perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(shift) or exit 1' " + socket;
       project.bare(connect);

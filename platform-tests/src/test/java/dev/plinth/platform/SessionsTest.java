@@ -45,6 +45,27 @@ class SessionsTest {
   }
 
   @Test
+  void aSessionWhoseKeeperDiedGetsANewOne() {
+    Folder session = inSession(project, "--mode", "full-auto");
+    session.contained("sleep 600 >/dev/null 2>&1 &");
+    JsonNode job = Records.parse(session.plinth("session", "jobs", "--json").out()).at("/jobs/0");
+    ProcessHandle keeper = ProcessHandle.of(job.at("/pids/0").asLong()).orElseThrow();
+    while (keeper
+        .parent()
+        .flatMap(up -> up.info().command())
+        .orElseThrow()
+        .endsWith("plinth-keeper")) {
+      keeper = keeper.parent().orElseThrow();
+    }
+    assertThat(keeper.info().command().orElseThrow()).startsWith(Home.DISTRIBUTION.toString());
+    keeper.destroyForcibly();
+    Folder.eventually("the job is gone", () -> !isAlive(job));
+    Folder.eventually("a call runs again", () -> session.contained("touch ran").status() == 0);
+    assertThat(project.has("ran")).isTrue();
+    assertThat(session.plinth("session", "jobs").out()).isEmpty();
+  }
+
+  @Test
   void aSingleRunLeavesNoProcess() {
     project.contained("exec 9> lock; flock 9; setsid sleep 600 >/dev/null 2>&1 &");
     assertThat(project.bare("flock -n lock echo free")).isEqualTo("free\n");

@@ -39,8 +39,6 @@ abstract class ActiveCall implements CallContext, Control.Target {
   /** Only ends a wait for processes that the kernel cannot kill yet. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private static final int MOST_RECORDED_CHANGES = 100;
-
   /** SIGHUP, SIGINT, SIGQUIT and SIGTERM. */
   private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 3, 15);
 
@@ -57,7 +55,6 @@ abstract class ActiveCall implements CallContext, Control.Target {
   private final Mode mode;
   private final @Nullable Duration timeout;
   private final Notices notices;
-
   private final List<Runnable> endedHooks = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Void> goneHooks = new CompletableFuture<>();
   private final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -84,7 +81,6 @@ abstract class ActiveCall implements CallContext, Control.Target {
     this.mode = mode;
     this.timeout = timeout;
     notices = new Notices(caller.notices());
-
     asking = new Asking(this, session, caller);
   }
 
@@ -152,10 +148,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     if (interrupted != null) {
       return interrupted;
     }
-    if (denial != null) {
-      return refuse(denial);
-    }
-    return null;
+    return denial == null ? null : refuse(denial);
   }
 
   final Decision decide(Call call) {
@@ -233,8 +226,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     asking.withdraw(Answer.NOBODY);
     goneHooks.complete(null);
     if (told.isDone()) {
-      Features.runLogged(
-          () -> record("job", withChanges(new Json().put("state", "ended"), changes.drain())));
+      recordOrTell("job", Endings.ofJob(changes.drain()));
     }
     session.leave(this);
     gone.complete(null);
@@ -380,55 +372,30 @@ abstract class ActiveCall implements CallContext, Control.Target {
   }
 
   private CallResult conclude(Outcome outcome, Duration wall) {
-    Map<String, CallResult.Change> changed = changes.drain();
     Guarantees host = guarantees;
-    Json fields =
-        new Json()
-            .put("tool", tool.label())
-            .put("subject", subject)
-            .put("outcome", outcome.label())
-            .put("status", outcome.exitStatus())
-            .put("started", started)
-            .put("limit", Report.limitOf(outcome))
-            .put("message", outcome.message())
-            .put("tier", host == null ? null : host.tier())
-            .put("denials", notices.total())
-            .put("wall_ms", wall.toMillis())
-            .put("cpu_ms", usage().cpuTime().toMillis())
-            .put("peak_memory_bytes", usage().peakMemoryBytes());
+    boolean seesChanges =
+        tool != Tool.SH || !started || (host != null && host.given().contains(Guarantee.UNDO));
+    CallResult result =
+        new CallResult(
+            outcome,
+            new CallResult.Identity(id, session.id(), workspace(), mode),
+            decision,
+            host,
+            notices.refusals(),
+            notices.total(),
+            notices.hints(),
+            changes.drain(),
+            seesChanges && changes.isComplete(),
+            wall,
+            usage());
     try {
-      record("outcome", withChanges(fields, changed));
+      record("outcome", Endings.ofCall(tool, subject, started, result));
     } catch (PlinthException e) {
+      // If the ledger is why the call failed, the outcome says so already.
       if (started || !(outcome instanceof Outcome.Failed)) {
         hint(String.valueOf(e.getMessage()));
       }
     }
-    boolean seesChanges =
-        tool != Tool.SH || !started || (host != null && host.given().contains(Guarantee.UNDO));
-    return new CallResult(
-        outcome,
-        new CallResult.Identity(id, session.id(), workspace(), mode),
-        decision,
-        host,
-        notices.refusals(),
-        notices.total(),
-        notices.hints(),
-        changed,
-        seesChanges && changes.isComplete(),
-        wall,
-        usage());
-  }
-
-  private static Json withChanges(Json fields, Map<String, CallResult.Change> changed) {
-    fields.put("changes", changed.size());
-    for (CallResult.Change kind : CallResult.Change.values()) {
-      List<String> paths =
-          changed.keySet().stream()
-              .filter(path -> changed.get(path) == kind)
-              .limit(MOST_RECORDED_CHANGES)
-              .toList();
-      fields.put(Report.label(kind), paths.isEmpty() ? null : paths);
-    }
-    return fields;
+    return result;
   }
 }

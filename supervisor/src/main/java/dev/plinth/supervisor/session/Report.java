@@ -93,7 +93,7 @@ public final class Report {
     if (result.guarantees() != null) {
       describe(result.guarantees(), json);
     }
-    return json.put("denials", result.denials().stream().map(Report::describe).toList())
+    json.put("denials", result.denials().stream().map(Report::describe).toList())
         .put("denial_count", result.denialCount())
         .put("hints", result.hints())
         .put(
@@ -105,8 +105,12 @@ public final class Report {
                             .put("path", entry.getKey())
                             .put("change", label(entry.getValue())))
                 .toList())
-        .put("changes_complete", result.changesComplete())
-        .put("wall_ms", result.wallTime().toMillis())
+        .put("changes_complete", result.changesComplete());
+    return withCosts(json, result);
+  }
+
+  static Json withCosts(Json json, CallResult result) {
+    return json.put("wall_ms", result.wallTime().toMillis())
         .put("cpu_ms", result.usage().cpuTime().toMillis())
         .put("peak_memory_bytes", result.usage().peakMemoryBytes());
   }

@@ -2,6 +2,7 @@ package dev.plinth.platform;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -146,7 +147,9 @@ class PortsTest {
     CompletableFuture<Result> run = serve(port, HOME.profile(""));
     assertThat(greeting(port)).isEmpty();
     project.write("stop", "");
-    assertThat(run.join().err()).containsOnlyOnce("add " + port + " to network.listen");
+    String err = run.join().err();
+    assumeFalse(Home.TIER.equals("mounts"), "no broker sees a command listen");
+    assertThat(err).containsOnlyOnce("add " + port + " to network.listen");
   }
 
   @Test

@@ -123,8 +123,8 @@ class ProxyClientsTest {
 
   @Test
   void gitWorks() {
-    String clone = "GIT_SSL_CAINFO=%s git clone -q https://repo.test/demo.git";
-    succeeds(clone.formatted(certificate));
+    project.bare("git config --global http.sslCAInfo " + certificate);
+    succeeds("git ls-remote https://repo.test/demo.git; git clone -q https://repo.test/demo.git");
     assertThat(project.read("demo/tracked.txt")).isEqualTo("one\n");
   }
 
@@ -274,7 +274,7 @@ class ProxyClientsTest {
             session,
             "--mode",
             "plan");
-    assertThat(borrower.err()).contains("network.");
+    assertThat(borrower.status()).as("curl could not connect").isEqualTo(7);
     assertThat(upstream.requests()).noneMatch(line -> line.contains("borrow"));
     project.write("go", "");
     Folder.eventually("the job has fetched", () -> project.has("late"));

@@ -8,12 +8,17 @@ package dev.plinth.profiles;
  * @param source a file and line, or the name of a built-in profile
  */
 public record Setting(Key key, Object value, String text, Layer layer, String source) {
-  /** Who made a setting. */
+  /** Who made a setting, or chose the built-in profile that has it. */
   public enum Layer {
     BUILT_IN,
     USER,
     PROJECT,
     FLAG,
     POLICY
+  }
+
+  /** Whether a built-in profile made it, for anyone but the administrator. */
+  public boolean isBuiltIn() {
+    return layer != Layer.POLICY && source.startsWith("built-in ");
   }
 }

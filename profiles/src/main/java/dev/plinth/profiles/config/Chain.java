@@ -117,8 +117,7 @@ final class Chain {
       return;
     }
     try (InputStream in = Objects.requireNonNull(Chain.class.getResourceAsStream(name + ".toml"))) {
-      Setting.Layer as = layer == Setting.Layer.POLICY ? layer : Setting.Layer.BUILT_IN;
-      take(new ProfileFile(OsText.decode(in.readAllBytes()), "built-in " + name, as), directory);
+      take(new ProfileFile(OsText.decode(in.readAllBytes()), "built-in " + name, layer), directory);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

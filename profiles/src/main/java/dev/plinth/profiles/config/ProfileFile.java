@@ -150,7 +150,7 @@ final class ProfileFile {
   }
 
   private String source(@Nullable TomlPosition position) {
-    return position == null || layer == Setting.Layer.BUILT_IN
+    return position == null || label.startsWith("built-in ")
         ? label
         : label + ":" + position.line();
   }

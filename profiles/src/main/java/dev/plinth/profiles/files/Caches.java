@@ -4,10 +4,15 @@ import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The package caches that commands may write: never a tool's config or its bin folder. */
 public final class Caches {
@@ -21,7 +26,6 @@ public final class Caches {
           $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/kotlin-profile
           $npm_config_cache|$NPM_CONFIG_CACHE|~/.npm $XDG_CACHE_HOME/node-gyp
           $COREPACK_HOME|$XDG_CACHE_HOME/node/corepack
-          $pnpm_config_store_dir|$npm_config_store_dir|$PNPM_HOME/store|$XDG_DATA_HOME/pnpm/store
           $XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm
           $YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn $YARN_GLOBAL_FOLDER|~/.yarn/berry
           $XDG_DATA_HOME/yarn/berry
@@ -29,14 +33,15 @@ public final class Caches {
           $CARGO_HOME/registry $CARGO_HOME/git $CARGO_HOME/.package-cache
           $CARGO_HOME/.package-cache-mutate $CARGO_HOME/.global-cache $CARGO_HOME/.global-cache-journal
           $GOCACHE|$XDG_CACHE_HOME/go-build $GOMODCACHE|$GOPATH/pkg/mod $GOPATH/pkg/sumdb
-          $XDG_CONFIG_HOME/go/telemetry/local
+          $XDG_CONFIG_HOME/go/telemetry/local $XDG_CONFIG_HOME/go/telemetry/upload
           """);
 
   private static final List<String> SHARED_ON_MACOS =
       Places.words(
           """
-          ~/Library/Caches/node-gyp ~/Library/pnpm/store ~/Library/Caches/pnpm ~/Library/Caches/Yarn
+          ~/Library/Caches/node-gyp ~/Library/Caches/pnpm ~/Library/Caches/Yarn
           ~/Library/Caches/pip ~/Library/Caches/go-build ~/Library/Application+Support/go/telemetry/local
+          ~/Library/Application+Support/go/telemetry/upload
           """);
 
   /** The variable that moves each cache, and its folder among the private ones. */
@@ -46,8 +51,6 @@ public final class Caches {
           Map.entry("MAVEN_USER_HOME", "maven"),
           Map.entry("GRADLE_USER_HOME", "gradle"),
           Map.entry("npm_config_cache", "npm"),
-          Map.entry("npm_config_store_dir", "pnpm"),
-          Map.entry("pnpm_config_store_dir", "pnpm"),
           Map.entry("COREPACK_HOME", "corepack"),
           Map.entry("YARN_CACHE_FOLDER", "yarn"),
           Map.entry("YARN_GLOBAL_FOLDER", "yarn-berry"),
@@ -58,12 +61,14 @@ public final class Caches {
           Map.entry("GOMODCACHE", "go/pkg/mod"),
           Map.entry("GOPATH", "go"));
 
+  private static final boolean MACOS = System.getProperty("os.name").startsWith("Mac");
+
   private Caches() {}
 
   /** The shared caches, where the person's variables and tool settings put them. */
   static List<Path> shared(Survey survey) {
     List<String> entries = new ArrayList<>(SHARED);
-    if (System.getProperty("os.name").startsWith("Mac")) {
+    if (MACOS) {
       entries.addAll(SHARED_ON_MACOS);
     }
     Path home = survey.where().home();
@@ -75,20 +80,55 @@ public final class Caches {
         "localRepository",
         "<localRepository>([^<]+)<");
     String npmrc = survey.read(home.resolve(".npmrc")).orElse("");
-    addSetting(entries, npmrc, "cache", "(?m)^\\W?cache *= *\"?([^\"\\r\\n]+)");
-    addSetting(entries, npmrc, "store-dir", "(?m)^\\W?store-dir *= *\"?([^\"\\r\\n]+)");
+    addSetting(entries, npmrc, "cache", "(?m)^\\uFEFF?cache *= *\"?([^\"\\r\\n]+)");
     Places places = new Places(survey);
     List<Path> caches = new ArrayList<>();
     for (String entry : entries) {
-      for (String choice : entry.split("\\|", -1)) {
-        Path found = places.find(choice);
-        if (found != null) {
-          caches.add(found);
-          break;
-        }
-      }
+      firstOf(List.of(entry.split("\\|", -1)), places).ifPresent(caches::add);
     }
+    caches.add(pnpmStore(survey));
     return caches;
+  }
+
+  /** Variables that keep tools quiet and their caches out of the project, unless already set. */
+  static Map<String, String> settings(Survey survey, Path workspace, @Nullable Path privateRoot) {
+    // A cache is never hard-linked into the workspace, and npm's check for updates would prompt.
+    Map<String, String> settings =
+        new HashMap<>(Map.of("UV_LINK_MODE", "copy", "npm_config_update_notifier", "false"));
+    Predicate<String> has = name -> survey.exists(workspace.resolve(name));
+    // Where it cannot link, pnpm would make a store in the project. npm warns of its variable.
+    if (has.test("pnpm-lock.yaml")
+        || has.test("pnpm-workspace.yaml")
+        || (!has.test("package-lock.json") && isInstalled("pnpm", survey))) {
+      String store =
+          OsText.of(privateRoot == null ? pnpmStore(survey) : privateRoot.resolve("pnpm"));
+      settings.put("npm_config_store_dir", store);
+      settings.put("pnpm_config_store_dir", store);
+    }
+    return settings;
+  }
+
+  private static boolean isInstalled(String program, Survey survey) {
+    return new Places(survey)
+        .findEvery("$PATH/" + program).stream()
+            .anyMatch(path -> survey.exists(survey.resolve(path).target()));
+  }
+
+  private static Path pnpmStore(Survey survey) {
+    Places places = new Places(survey);
+    List<String> choices =
+        new ArrayList<>(List.of("$pnpm_config_store_dir", "$npm_config_store_dir"));
+    for (String file : List.of("~/.npmrc", "$XDG_CONFIG_HOME/pnpm/rc")) {
+      String text = firstOf(List.of(file), places).flatMap(survey::read).orElse("");
+      addSetting(choices, text, "store-dir", "(?m)^\\uFEFF?store-dir *= *\"?([^\"\\r\\n]+)");
+    }
+    choices.add("$PNPM_HOME/store");
+    choices.add(MACOS ? "~/Library/pnpm/store" : "$XDG_DATA_HOME/pnpm/store");
+    return firstOf(choices, places).orElseThrow();
+  }
+
+  private static Optional<Path> firstOf(List<String> choices, Places places) {
+    return choices.stream().flatMap(choice -> places.findEvery(choice).stream()).findFirst();
   }
 
   /** The parent of every workspace's private caches. */
@@ -103,7 +143,9 @@ public final class Caches {
 
   /** Points each tool at its folder among the private caches. */
   static void redirect(Map<String, String> environment, Path root) {
-    environment.remove("NPM_CONFIG_CACHE");
+    environment
+        .keySet()
+        .removeAll(Set.of("NPM_CONFIG_CACHE", "npm_config_store_dir", "pnpm_config_store_dir"));
     PRIVATE.forEach((name, folder) -> environment.put(name, OsText.of(root.resolve(folder))));
     environment.merge(
         "MAVEN_OPTS",

@@ -118,6 +118,7 @@ public final class FileScope implements FileRules {
     if (territory.privateCaches != null) {
       Caches.redirect(environment, territory.privateCaches);
     }
+    territory.toolSettings.forEach(environment::putIfAbsent);
     return environment;
   }
 

@@ -62,6 +62,7 @@ final class Territory {
   final List<Path> readable = new ArrayList<>();
 
   final @Nullable Path privateCaches;
+  final Map<String, String> toolSettings;
 
   private final Places places;
 
@@ -83,6 +84,7 @@ final class Territory {
     profile.texts(Key.FLOOR).stream().filter(Places::isName).forEach(floorNames::add);
     collectHidden(git);
     privateCaches = collectRoots();
+    toolSettings = Caches.settings(survey, workspace, privateCaches);
     unhidden = resolved(profile.texts(Key.UNHIDE));
     lendable = resolved(profile.texts(Key.LEND_PATHS));
     sockets = resolved(profile.texts(Key.SOCKETS));
@@ -121,7 +123,7 @@ final class Territory {
     }
     for (Setting setting : profile.settings(Key.HIDE)) {
       String entry = (String) setting.value();
-      boolean builtIn = setting.layer() == Setting.Layer.BUILT_IN;
+      boolean builtIn = setting.isBuiltIn();
       if (!Places.isName(entry)) {
         places
             .findMatches(entry)

@@ -230,7 +230,7 @@ public final class FileScope implements FileRules {
     if (hardLinks == null) {
       List<Guarded> entries = new ArrayList<>(territory.guards.floor);
       entries.addAll(territory.guards.hidden);
-      hardLinks = new HardLinks(entries);
+      hardLinks = new HardLinks(entries, territory.workspace);
     }
     return hardLinks;
   }

@@ -26,9 +26,12 @@ final class HardLinks {
 
   private final Map<Inode, Guarded> linked = new HashMap<>();
 
+  private final Path workspace;
+
   private record Inode(long device, long number) {}
 
-  HardLinks(List<Guarded> entries) {
+  HardLinks(List<Guarded> entries, Path workspace) {
+    this.workspace = workspace;
     for (Guarded entry : entries) {
       if (Files.exists(entry.path())) {
         collect(entry);
@@ -65,7 +68,8 @@ final class HardLinks {
     public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
       // Worktrees are workspaces, whose files package managers link to their stores.
       boolean worktrees = entry.refusal() == Refusal.NEST && directory.endsWith("worktrees");
-      return worktrees ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+      boolean spared = directory.equals(workspace) && !directory.equals(entry.path());
+      return worktrees || spared ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
     }
 
     @Override

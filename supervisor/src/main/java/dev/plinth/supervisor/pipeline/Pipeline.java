@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.Denial;
-import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.Tool;
@@ -12,67 +12,109 @@ import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.shell.CommandReader;
+import dev.plinth.supervisor.shell.TooComplexException;
+import dev.plinth.supervisor.work.Assessor;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides calls. Safe to share between threads. */
+/** Decides calls. It runs and records nothing, and is safe to share between threads. */
 public final class Pipeline {
+  private final Nest nest;
   private final CommandReader reader;
+  private final Map<Profile, Policy> policies =
+      Collections.synchronizedMap(new java.util.WeakHashMap<>());
 
-  @SuppressWarnings("UnusedVariable")
   public Pipeline(Nest nest, CommandReader reader) {
+    this.nest = nest;
     this.reader = reader;
   }
 
-  /** Treats every call as one that it cannot read. */
   public Decision decide(Call call, Context context) {
-    String shown =
-        reader
-            .script(
-                call.subject(),
-                call.directory(),
-                new Surroundings(context.home(), context.workspace(), call.environment()))
-            .shown();
-    boolean runs =
-        call.tool() == Tool.SH
-            && context.host().contained()
-            && Set.of(Mode.PLAN, Mode.ASKS_FIRST, Mode.FULL_AUTO, Mode.YOLO)
-                .contains(context.mode());
-    return new Decision(
-        runs ? Verdict.ALLOW : Verdict.ASK,
-        Stage.MODE,
-        "mode." + context.mode(),
-        "it " + Effect.UNCLEAR.clause(),
-        "",
-        Effect.UNCLEAR,
-        shown,
-        runs ? List.of() : List.of(new Need(call.tool(), shown, Effect.UNCLEAR)),
-        Loan.NOTHING,
-        context.mode() == Mode.PLAN ? Set.of(Decision.Term.READ_ONLY) : Set.of());
+    Policy policy = policyOf(context.profile());
+    Findings findings = new Findings(call.subject());
+    try {
+      inspect(call, context, policy, findings);
+    } catch (TooComplexException e) {
+      findings.refusals.add(
+          new Denial(
+              Denial.Kind.EXEC,
+              "the command cannot be judged",
+              "too-complex",
+              String.valueOf(e.getMessage()),
+              "Split it up, or save it as a script and run that."));
+    }
+    return new Stages(call.tool(), context, policy, findings).decide();
+  }
+
+  private void inspect(Call call, Context context, Policy policy, Findings findings) {
+    Mode mode = context.profile().cap(context.mode());
+    Places places = new Places(reader, context);
+    Assessor assessor =
+        mode == Mode.YOLO || mode == Mode.PLAN ? null : new Assessor(nest, context.workspace());
+    FileInspector files = new FileInspector(context, places, findings, assessor);
+    switch (call.tool()) {
+      case READ, WRITE -> files.inspectTool(call);
+      case FETCH -> inspectFetch(call.subject(), findings);
+      case SH -> {
+        Surroundings around =
+            new Surroundings(context.home(), context.workspace(), call.environment());
+        new ShellInspector(context, policy, findings, places, files)
+            .inspect(
+                call.argv().isEmpty()
+                    ? reader.script(call.subject(), call.directory(), around)
+                    : reader.argv(call.argv(), call.directory(), around));
+      }
+    }
+  }
+
+  private static void inspectFetch(String text, Findings findings) {
+    try {
+      Target.Url url = Target.Url.parse(text);
+      String host = url.endpoint().toString();
+      findings.targets.add(url);
+      findings.hosts.add(host);
+      findings.parts.add(
+          new Part(Tool.FETCH, host, Effect.NETWORK, "it reaches " + host, url, false));
+    } catch (PlinthException e) {
+      findings.refusals.add(
+          new Denial(
+              Denial.Kind.NETWORK,
+              Findings.brief(text),
+              "url",
+              "it is not a URL with a host and a known port",
+              "Write it as https://host/path."));
+    }
   }
 
   /** The deny rules for programs that start later; null if the profile has none for commands. */
   public Oversight.@Nullable ProgramRules programRules(Profile profile) {
-    List<Rule> rules =
-        profile.texts(Key.DENY).stream()
-            .map(Rule::parse)
-            .filter(rule -> rule.tool() == Tool.SH)
-            .toList();
-    return rules.isEmpty()
+    Policy policy = policyOf(profile);
+    for (Rule rule : policy.deny()) {
+      if (rule.tool() == Tool.SH) {
+        return (argv, directory) -> judgeProgram(policy, argv);
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Denial judgeProgram(Policy policy, List<String> argv) {
+    String shown = Words.join(argv);
+    Policy.Match match =
+        argv.isEmpty() ? null : policy.denying(List.of(new Target.Program(argv, Set.of(), shown)));
+    return match == null
         ? null
-        : (argv, directory) ->
-            rules.stream()
-                .filter(rule -> rule.matchesCommand(argv))
-                .findFirst()
-                .map(
-                    rule ->
-                        new Denial(
-                            Denial.Kind.EXEC,
-                            Words.join(argv),
-                            rule.toString(),
-                            "a deny rule matches",
-                            "Do without it."))
-                .orElse(null);
+        : new Denial(
+            Denial.Kind.EXEC,
+            Findings.brief(shown),
+            match.rule().toString(),
+            "it matches a deny rule",
+            "Do without it, or ask the person to change the rule.");
+  }
+
+  private Policy policyOf(Profile profile) {
+    return policies.computeIfAbsent(profile, Policy::of);
   }
 }

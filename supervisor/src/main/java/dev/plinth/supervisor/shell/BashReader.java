@@ -3,14 +3,15 @@ package dev.plinth.supervisor.shell;
 import dev.plinth.profiles.Surroundings;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads bash, and the POSIX shells that it covers. */
 public final class BashReader implements CommandReader {
   @Override
   public Analysis script(String text, Path directory, Surroundings surroundings) {
-    return new Analysis(text, List.of(), List.of("shell text is not parsed"));
+    Reading reading = new Reading();
+    reading.script(text, new Scope(directory, surroundings), null);
+    return reading.finish(text);
   }
 
   @Override
@@ -20,8 +21,12 @@ public final class BashReader implements CommandReader {
 
   /** Reads one command whose words another reader found: its wrappers and the files it names. */
   public Analysis words(List<Word> words, @Nullable Path directory, Surroundings surroundings) {
-    Step step = new Step(words, List.of(), directory, List.of(), Set.of(), null);
-    return new Analysis(step.toString(), List.of(step), List.of());
+    Reading reading = new Reading();
+    Scope scope = new Scope(directory, surroundings);
+    String shown = scope.step(words, List.of()).toString();
+    reading.spend(shown.length());
+    new Commands(reading, true).run(words, scope, null);
+    return reading.finish(shown);
   }
 
   @Override

@@ -34,9 +34,7 @@ public record Step(
     /** Only starts other steps or sets the shell's state. Deny and ask rules still see it. */
     TRANSPARENT,
     /** Gets input from the call's text or a pipe, which may be its program. */
-    FED,
-    /** Runs in a fresh folder in temp. */
-    IN_TEMP
+    FED
   }
 
   public boolean is(Trait trait) {

@@ -7,16 +7,17 @@ import java.util.List;
 /**
  * One argument, after the shell's expansions as far as they can be known.
  *
- * @param text the value; the pattern of a glob; or, if unknown, the word as it was written
+ * @param text the value or a glob's pattern. Parts that are not known stand as they were written.
  */
 public record Word(String text, Form form) {
+  /** Precedes an unknown part, so that it stays unknown however an inner shell quotes it. */
+  static final char GAP = '\uFFFF';
+
   /** How much is known of a word. */
   public enum Form {
     LITERAL,
     /** Stands for the files that match it when the command runs. */
     GLOB,
-    /** A fresh name in temp, such as mktemp gives, or something below one. */
-    TEMP,
     UNKNOWN
   }
 
@@ -26,6 +27,10 @@ public record Word(String text, Form form) {
 
   public static Word unknown(String source) {
     return new Word(source, Form.UNKNOWN);
+  }
+
+  static Word gap(String source) {
+    return unknown(GAP + source);
   }
 
   public static List<Word> literals(List<String> texts) {
@@ -44,6 +49,12 @@ public record Word(String text, Form form) {
     return texts;
   }
 
+  /** The words as one, with spaces between them. */
+  static Word joined(List<Word> words) {
+    String text = String.join(" ", texts(words));
+    return words.stream().allMatch(Word::isFixed) ? literal(text) : unknown(text);
+  }
+
   public boolean isLiteral() {
     return form == Form.LITERAL;
   }
@@ -53,13 +64,18 @@ public record Word(String text, Form form) {
     return form != Form.UNKNOWN;
   }
 
-  Word withText(String other) {
+  /** The start of the text that is certain. */
+  public String knownStart() {
+    return isFixed() ? text : text.substring(0, Math.max(0, text.indexOf(GAP)));
+  }
+
+  public Word withText(String other) {
     return new Word(other, form);
   }
 
   /** The word as a person would type it. */
   @Override
   public String toString() {
-    return isLiteral() ? Words.quote(text) : text;
+    return isLiteral() ? Words.quote(text) : text.replace(String.valueOf(GAP), "");
   }
 }

@@ -1,0 +1,264 @@
+package dev.plinth.supervisor.pipeline;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Guarantee;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.files.Act;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.shell.FileUse;
+import dev.plinth.supervisor.shell.FileUse.Kind;
+import dev.plinth.supervisor.shell.Step;
+import dev.plinth.supervisor.shell.TooComplexException;
+import dev.plinth.supervisor.shell.Word;
+import dev.plinth.supervisor.work.Assessor;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what the files that a call names mean for it: secrets, the floor and someone's work. */
+final class FileInspector {
+  private static final int MAX_PATHS = 50_000;
+
+  private final Context context;
+  private final Places places;
+  private final Findings findings;
+  private final @Nullable Assessor assessor;
+  private final Set<Path> movedAway = new HashSet<>();
+  private int paths;
+
+  /** Takes no assessor in a mode where losing work makes no difference to the decision. */
+  FileInspector(Context context, Places places, Findings findings, @Nullable Assessor assessor) {
+    this.context = context;
+    this.places = places;
+    this.findings = findings;
+    this.assessor = assessor;
+  }
+
+  /** A call of the read or write tool, which the supervisor itself performs. */
+  void inspectTool(Call call) {
+    Tool tool = call.tool();
+    Path path = places.locate(call.subject(), call.directory(), true);
+    if (path == null) {
+      (tool == Tool.READ ? findings.refusals : findings.trespasses).add(nowhere(call.subject()));
+      return;
+    }
+    String name = OsText.of(path);
+    findings.shown = name;
+    Target target = new Target.File(tool, name, context);
+    addTargets(tool, call.subject(), call.directory(), path);
+    if (tool == Tool.READ) {
+      note(findings.refusals, context.files().judgeRead(name));
+      findings.parts.add(new Part(tool, name, Effect.READ, "it reads " + name, target, false));
+    } else {
+      judgeChange(path, Kind.WRITE, false);
+      findings.parts.add(new Part(tool, name, Effect.WRITE, "it writes " + name, target, false));
+    }
+  }
+
+  /** How far the files of a step could be followed. */
+  enum Reach {
+    /** It changes nothing, or only private temp. */
+    SCRATCH,
+    KNOWN,
+    UNKNOWN_READ,
+    UNKNOWN_CHANGE
+  }
+
+  Reach inspect(Step step) {
+    Reach reach = Reach.SCRATCH;
+    for (FileUse use : step.files()) {
+      Reach own = inspect(step, use);
+      reach = own.compareTo(reach) > 0 ? own : reach;
+    }
+    return reach;
+  }
+
+  private Reach inspect(Step step, FileUse use) {
+    boolean mention = use.kind() == Kind.MENTION;
+    List<String> names =
+        mention && !use.path().isLiteral() ? List.of() : names(use, step.directory());
+    if (names == null) {
+      return unresolved(step, use);
+    }
+    Reach reach = Reach.SCRATCH;
+    Path directory = places.orWorkspace(step.directory());
+    boolean follows =
+        use.kind().compareTo(Kind.MAKE_DIRECTORY) <= 0
+            || (use.kind() == Kind.REPLACE && step.program().equals("cp"));
+    for (String name : names) {
+      if (++paths > MAX_PATHS) {
+        throw new TooComplexException("it names more than " + MAX_PATHS + " files");
+      }
+      Path path = places.locate(name, directory, follows);
+      if (path == null && use.changes()) {
+        findings.trespasses.add(nowhere(name));
+      } else if (path == null) {
+        reach = mention ? reach : Reach.UNKNOWN_READ;
+      } else if (!use.changes()) {
+        if (!places.isScratch(path) && (!mention || Files.isRegularFile(path))) {
+          addTargets(Tool.READ, name, directory, path);
+          judgeRead(OsText.of(path));
+        }
+      } else if (!places.isScratch(path)
+          && (use.kind() != Kind.MAKE_DIRECTORY || !Files.isDirectory(path))) {
+        addTargets(Tool.WRITE, name, directory, path);
+        change(step, use.kind(), path);
+        reach = Reach.KNOWN;
+      }
+    }
+    return reach;
+  }
+
+  /** A copy or move into a folder touches the source's name within it. */
+  private @Nullable List<String> names(FileUse use, @Nullable Path directory) {
+    List<String> names = places.names(use.path(), directory);
+    Word source = use.source();
+    if (names == null || source == null) {
+      return names;
+    }
+    String target = names.get(0);
+    Path place = places.locate(target, places.orWorkspace(directory), true);
+    if (place == null
+        || places.isScratch(place)
+        || !(target.endsWith("/") || Files.isDirectory(place))) {
+      return names;
+    }
+    List<String> sources = places.names(source, directory);
+    return sources == null
+        ? null
+        : sources.stream()
+            .map(name -> target + "/" + name.replaceAll("/+$", "").replaceAll("(?s).*/", ""))
+            .toList();
+  }
+
+  private Reach unresolved(Step step, FileUse use) {
+    if (!use.changes()) {
+      return use.kind() == Kind.READ ? Reach.UNKNOWN_READ : Reach.SCRATCH;
+    }
+    String start = use.path().knownStart();
+    Path folder =
+        start.startsWith("/") ? places.locate(start + "x", context.workspace(), true) : null;
+    if (folder != null && places.isScratch(folder)) {
+      return Reach.SCRATCH;
+    }
+    boolean guarded = context.host().given().contains(Guarantee.UNDO);
+    if (use.kind() == Kind.DELETE_TREE && (step.is(Step.Trait.NESTED) || !guarded)) {
+      String reason =
+          "`" + Findings.brief(step.toString()) + "` deletes files that cannot be told beforehand";
+      findings.parts.add(new Part(Tool.SH, findings.shown, Effect.DELETE, reason, null, true));
+    } else if (step.words().isEmpty()) {
+      String reason =
+          "it writes to "
+              + Findings.brief(use.path().toString())
+              + ", which cannot be told beforehand";
+      findings.parts.add(new Part(Tool.SH, findings.shown, Effect.UNCLEAR, reason, null, true));
+    }
+    return Reach.UNKNOWN_CHANGE;
+  }
+
+  private void change(Step step, Kind kind, Path path) {
+    String name = OsText.of(path);
+    boolean allowed = judgeChange(path, kind, true);
+    if (step.words().isEmpty()) {
+      Target target = new Target.File(Tool.WRITE, name, context);
+      findings.parts.add(
+          new Part(Tool.WRITE, name, Effect.WRITE, "it writes " + name, target, true));
+    }
+    boolean loses =
+        kind == Kind.DELETE_TREE
+            || ((kind == Kind.DELETE || kind == Kind.REPLACE)
+                && !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS));
+    if (kind == Kind.MOVE_AWAY) {
+      movedAway.add(path);
+    } else if (allowed && loses && !movedAway.contains(path)) {
+      askIfWork(step, path, Effect.DELETE, kind == Kind.REPLACE ? "replaces" : "deletes");
+    }
+  }
+
+  /** Adds an always-ask part if someone's work lies at or below the path. */
+  void askIfWork(Step step, Path path, Effect effect, String verb) {
+    if (assessor == null || context.files().zoneOf(OsText.of(path)) == Zone.CACHE) {
+      return;
+    }
+    List<String> work = assessor.workIn(path);
+    if (!work.isEmpty()) {
+      String reason =
+          "`%s` %s %s%s, which Plinth did not make and git cannot restore"
+              .formatted(
+                  Findings.brief(step.toString()),
+                  verb,
+                  work.get(0),
+                  work.size() > 1 ? " and more" : "");
+      findings.parts.add(new Part(Tool.SH, step.toString(), effect, reason, null, true));
+    }
+  }
+
+  private boolean judgeChange(Path path, Kind kind, boolean inShell) {
+    String name = OsText.of(path);
+    boolean exists = Files.exists(path, LinkOption.NOFOLLOW_LINKS);
+    Act act =
+        switch (kind) {
+          case MAKE_DIRECTORY -> Act.MAKE_DIRECTORY;
+          case MOVE_AWAY -> Act.MOVE_AWAY;
+          case DELETE, DELETE_TREE -> Act.REMOVE;
+          default -> exists ? Act.MODIFY : Act.CREATE;
+        };
+    FileRules files = context.files();
+    Denial denial =
+        inShell && places.isTemp(name)
+            ? files.judgeTempWrite(name, act)
+            : files.judgeWrite(name, act);
+    note(findings.trespasses, denial);
+    if (context.instructionFiles().test(name)) {
+      String reason = "it changes " + name + ", which agents take instructions from";
+      findings.parts.add(new Part(Tool.WRITE, name, Effect.INSTRUCTIONS, reason, null, inShell));
+    }
+    return denial == null;
+  }
+
+  private void judgeRead(String path) {
+    Denial denial = context.files().judgeRead(path);
+    if (denial == null) {
+      return;
+    }
+    Path file = OsText.path(path);
+    boolean lent =
+        findings.credentialPaths.stream().anyMatch(root -> file.startsWith(OsText.path(root)));
+    boolean substituted =
+        context.host().contained() && context.files().layout().substitutes().containsKey(path);
+    if (!lent && !substituted) {
+      findings.refusals.add(denial);
+    }
+  }
+
+  /** Rules see a link's own name as well as what it leads to. */
+  private void addTargets(Tool tool, String word, Path directory, Path resolved) {
+    findings.targets.add(new Target.File(tool, OsText.of(resolved), context));
+    Path named = places.locate(word, directory, false);
+    if (named != null) {
+      findings.targets.add(new Target.File(tool, OsText.of(named), context));
+    }
+  }
+
+  private static void note(List<Denial> list, @Nullable Denial denial) {
+    if (denial != null) {
+      list.add(denial);
+    }
+  }
+
+  private static Denial nowhere(String word) {
+    return new Denial(
+        Denial.Kind.WRITE,
+        Findings.brief(word),
+        "path",
+        "it names no local file",
+        "Use the path of a file on this machine.");
+  }
+}

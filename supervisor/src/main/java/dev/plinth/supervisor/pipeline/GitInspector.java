@@ -1,0 +1,142 @@
+package dev.plinth.supervisor.pipeline;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.catalogue.Arguments;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.catalogue.KnownProgram;
+import dev.plinth.supervisor.repository.Repository;
+import dev.plinth.supervisor.shell.Step;
+import dev.plinth.supervisor.shell.Word;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Judges the git commands whose class depends on the repository. The gate does the rest. */
+final class GitInspector {
+  private final Places places;
+  private final FileInspector files;
+  private final Findings findings;
+  private final boolean gated;
+
+  /** The branch that an earlier step of the same call switched to. */
+  private @Nullable String switchedTo;
+
+  GitInspector(Places places, FileInspector files, Findings findings, boolean gated) {
+    this.places = places;
+    this.files = files;
+    this.findings = findings;
+    this.gated = gated;
+  }
+
+  Effect refine(Step step, Effect effect) {
+    if (effect == Effect.SAFE_READ) {
+      return effect;
+    }
+    Arguments git = KnownProgram.named("git").parse(Word.texts(step.words()));
+    Path directory = directoryOf(step, git);
+    if (directory != null && places.isScratch(directory) && !git.has("--git-dir", "--work-tree")) {
+      return effect == Effect.DESTRUCTIVE_GIT && !git.operand(0).equals("push")
+          ? Effect.GIT
+          : effect;
+    }
+    switch (git.operand(0)) {
+      case "push" -> {
+        return push(step, git, directory, effect);
+      }
+      case "switch", "checkout" -> {
+        List<Arguments.Flag> creating = git.find("-c", "-C");
+        String named =
+            creating.isEmpty() ? git.operand(1) : creating.get(creating.size() - 1).value();
+        if (!discards(step, git, directory)) {
+          switchedTo = named;
+        }
+      }
+      case "restore" -> {
+        if (!git.has("--staged", "-S") || git.has("--worktree", "-W")) {
+          discards(step, git, directory);
+        }
+      }
+      default -> {}
+    }
+    return effect;
+  }
+
+  private @Nullable Path directoryOf(Step step, Arguments git) {
+    Path directory = step.directory();
+    int subcommand = git.operandIndexes().isEmpty() ? 0 : git.operandIndexes().get(0);
+    for (Arguments.Flag flag : git.find("-C")) {
+      Word folder = step.words().get(flag.index());
+      if (flag.index() < subcommand && directory != null) {
+        directory = folder.isLiteral() ? places.locate(folder.text(), directory, true) : null;
+      }
+    }
+    return directory == null ? null : places.locate(".", directory, true);
+  }
+
+  /** Returns whether the command names files, and not just a branch. */
+  private boolean discards(Step step, Arguments git, @Nullable Path directory) {
+    if (directory == null || git.operand(0).equals("switch") || git.has("-b", "-B")) {
+      return false;
+    }
+    Repository repository = Repository.enclosing(directory);
+    int dashes = git.words().indexOf("--");
+    boolean found = false;
+    for (int index : git.operandIndexes().subList(1, git.operandIndexes().size())) {
+      Word word = step.words().get(index);
+      boolean branch =
+          dashes < 0
+              && git.operand(0).equals("checkout")
+              && repository != null
+              && word.isLiteral()
+              && repository.hasRef("refs/heads/" + word.text());
+      List<String> names = branch || index < dashes ? null : places.names(word, directory);
+      for (String name : names == null ? List.<String>of() : names) {
+        Path path = places.locate(name, directory, false);
+        if (path != null && Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+          files.askIfWork(step, path, Effect.DESTRUCTIVE_GIT, "may discard");
+          found = true;
+        }
+      }
+    }
+    return found;
+  }
+
+  private Effect push(Step step, Arguments git, @Nullable Path directory, Effect effect) {
+    List<String> refspecs = git.operandIndexes().stream().skip(2).map(git.words()::get).toList();
+    boolean forced =
+        git.has("-f", "--force", "--force-with-lease", "--mirror")
+            || refspecs.stream().anyMatch(refspec -> refspec.startsWith("+"));
+    if (forced && gated) {
+      findings.refusals.add(
+          new Denial(
+              Denial.Kind.GIT,
+              Findings.brief(step.toString()),
+              "git.force-push",
+              "the git gate never force-pushes",
+              "Push to a new branch, or ask the person to run it."));
+    }
+    if (git.has("-n", "--dry-run") || (refspecs.isEmpty() && git.has("--tags"))) {
+      return effect;
+    }
+    Repository repository = directory == null ? null : Repository.enclosing(directory);
+    String current =
+        switchedTo != null || repository == null ? switchedTo : repository.currentBranch();
+    String main =
+        repository == null
+            ? null
+            : repository.defaultBranchOf(git.operand(1).isEmpty() ? "origin" : git.operand(1));
+    main = main != null || repository == null ? main : repository.defaultBranch();
+    Set<String> defaults = main == null ? Set.of("main", "master") : Set.of(main);
+    boolean reachesDefault = git.has("--all", "--branches");
+    for (String refspec : refspecs.isEmpty() ? List.of("HEAD") : refspecs) {
+      String branch =
+          refspec.substring(refspec.indexOf(':') + 1).replaceFirst("^\\+?(refs/)?(heads/)?", "");
+      branch = branch.equals("HEAD") || branch.equals("@") ? current : branch;
+      reachesDefault |= branch != null && defaults.contains(branch);
+    }
+    return reachesDefault ? effect.orGraver(Effect.PUSH_DEFAULT) : effect;
+  }
+}

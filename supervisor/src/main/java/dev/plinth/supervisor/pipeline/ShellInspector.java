@@ -1,0 +1,208 @@
+package dev.plinth.supervisor.pipeline;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Catalogue;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.catalogue.KnownProgram;
+import dev.plinth.profiles.rules.Words;
+import dev.plinth.supervisor.pipeline.FileInspector.Reach;
+import dev.plinth.supervisor.shell.Analysis;
+import dev.plinth.supervisor.shell.FileUse;
+import dev.plinth.supervisor.shell.Step;
+import dev.plinth.supervisor.shell.Step.Trait;
+import dev.plinth.supervisor.shell.Word;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Gives each step of a command its class, its grant key and what a yes would lend it. */
+final class ShellInspector {
+  private final Context context;
+  private final Policy policy;
+  private final Findings findings;
+  private final FileInspector files;
+  private final GitInspector git;
+  private final boolean contained;
+
+  ShellInspector(
+      Context context, Policy policy, Findings findings, Places places, FileInspector files) {
+    this.context = context;
+    this.policy = policy;
+    this.findings = findings;
+    this.files = files;
+    contained = context.host().contained();
+    git = new GitInspector(places, files, findings, contained);
+  }
+
+  void inspect(Analysis analysis) {
+    findings.shown = analysis.shown();
+    for (Step step : analysis.steps()) {
+      if (step.words().isEmpty()) {
+        redirections(step);
+      } else {
+        command(step);
+      }
+    }
+    for (String reason : analysis.unclear()) {
+      addWhole(Effect.UNCLEAR, reason);
+    }
+    if (findings.parts.stream().noneMatch(part -> part.tool() == Tool.SH)) {
+      addWhole(Effect.SAFE_READ, "it starts no program");
+    }
+    if (context.profile().preapproved().contains(analysis.shown().strip())) {
+      findings.preapproved.addAll(findings.parts);
+    }
+  }
+
+  private void redirections(Step step) {
+    Reach reach = files.inspect(step);
+    Effect known = step.effect();
+    if (known != null && known.compareTo(Effect.WRITE) > 0) {
+      addWhole(known, "it " + known.clause());
+    } else if (reach == Reach.UNKNOWN_READ && !contained) {
+      addWhole(Effect.UNCLEAR, "it reads a file that cannot be told beforehand");
+    }
+  }
+
+  private void addWhole(Effect effect, String reason) {
+    findings.parts.add(new Part(Tool.SH, findings.shown, effect, reason, null, true));
+  }
+
+  private void command(Step step) {
+    Target.Program target = Target.Program.of(step);
+    findings.targets.add(target);
+    if (step.is(Trait.TRANSPARENT) && !step.is(Trait.ELEVATED)) {
+      files.inspect(step);
+      return;
+    }
+    Set<Part> before =
+        Set.copyOf(context.profile().preapproved().isEmpty() ? Set.of() : findings.parts);
+    KnownProgram program = KnownProgram.named(step.program());
+    Effect effect = reachOut(step, classify(step, target));
+    if (effect.compareTo(Effect.FLAGGED) >= 0) {
+      lend(target.words());
+      findings.needsRoot |= contained && (step.is(Trait.ELEVATED) || program.needsRoot());
+    }
+    effect = withFiles(step, effect, files.inspect(step));
+    boolean harmless = step.variables().stream().allMatch(Catalogue::isHarmless);
+    boolean takesCode =
+        program.isInterpreter() && effect.compareTo(Effect.UNKNOWN) >= 0 && takesCode(step);
+    findings.openInterpreter |= takesCode && !step.is(Trait.FED) && step.words().size() <= 2;
+    boolean exact = harmless && !takesCode && step.words().stream().allMatch(Word::isFixed);
+    String reason =
+        step.is(Trait.ELEVATED) ? target + " runs as root" : target + " " + effect.clause();
+    findings.parts.add(
+        new Part(
+            Tool.SH,
+            exact ? keyOf(step) : findings.shown,
+            effect,
+            reason,
+            harmless ? target : null,
+            true));
+    if (exact && !step.is(Trait.ELEVATED) && isPreapproved(target.words())) {
+      findings.parts.stream()
+          .filter(part -> !before.contains(part))
+          .forEach(findings.preapproved::add);
+    }
+  }
+
+  private Effect classify(Step step, Target.Program target) {
+    if (!step.words().get(0).isLiteral()) {
+      return step.is(Trait.ELEVATED) ? Effect.MACHINE : Effect.UNCLEAR;
+    }
+    Effect listed = policy.catalogue().classify(target.words(), target.unknown());
+    Effect read = step.effect();
+    Effect effect =
+        listed == null
+            ? Objects.requireNonNullElse(read, Effect.UNKNOWN)
+            : read == null ? listed : listed.orGraver(read);
+    if (step.program().equals("git")) {
+      effect = git.refine(step, effect);
+    }
+    for (String variable : step.variables()) {
+      boolean doubtful = contained ? Catalogue.hijacks(variable) : !Catalogue.isHarmless(variable);
+      effect = doubtful && effect.compareTo(Effect.GIT) < 0 ? Effect.UNKNOWN : effect;
+    }
+    boolean asksAnyway = effect.compareTo(Effect.FLAGGED) >= 0;
+    return step.is(Trait.ELEVATED) && !asksAnyway ? Effect.MACHINE : effect;
+  }
+
+  /**
+   * Adds the hosts that the step names. A request to loopback is one to the session's own server.
+   */
+  private Effect reachOut(Step step, Effect effect) {
+    if (!Destinations.isWebClient(step) && effect.compareTo(Effect.FLAGGED) < 0) {
+      return effect;
+    }
+    List<Target.Url> urls = Destinations.of(step);
+    boolean local = Destinations.staysLocal(step, urls);
+    for (Target.Url url : urls) {
+      findings.targets.add(url);
+      if (!url.endpoint().isLocal() && !policy.lists(url.endpoint())) {
+        String host = url.endpoint().toString();
+        findings.hosts.add(host);
+        String reason = "it reaches " + host + ", which the profile does not list";
+        if (Destinations.isWebClient(step)) {
+          findings.parts.add(new Part(Tool.FETCH, host, Effect.NETWORK, reason, url, true));
+        }
+      }
+    }
+    return local && (effect == Effect.NETWORK || effect == Effect.MESSAGE)
+        ? Effect.UNKNOWN
+        : effect;
+  }
+
+  private Effect withFiles(Step step, Effect effect, Reach reach) {
+    boolean changesFiles = step.files().stream().anyMatch(FileUse::changes);
+    if (!contained) {
+      boolean doubtful =
+          changesFiles
+              || reach == Reach.UNKNOWN_READ
+              || KnownProgram.named(step.program()).needsContainment();
+      return doubtful && effect == Effect.SAFE_READ ? Effect.UNCLEAR : effect;
+    }
+    if (changesFiles && reach == Reach.SCRATCH) {
+      return effect == Effect.CHANGE ? Effect.ROUTINE : effect;
+    }
+    return changesFiles && effect == Effect.SAFE_READ ? Effect.CHANGE : effect;
+  }
+
+  private void lend(List<String> words) {
+    for (List<String> layer : Catalogue.layers(words)) {
+      for (String credential : KnownProgram.named(layer.get(0)).credentials()) {
+        if (credential.startsWith("$")) {
+          findings.credentialVariables.add(credential.substring(1));
+        } else {
+          findings.credentialPaths.add(OsText.of(context.home().resolve(credential.substring(2))));
+        }
+      }
+    }
+  }
+
+  /** Whether an interpreter's program comes from its input, which its words do not show. */
+  private static boolean takesCode(Step step) {
+    List<String> rest = Word.texts(step.words().subList(1, step.words().size()));
+    boolean onlyFlags = rest.stream().allMatch(word -> word.equals("-") || word.matches("-[a-z]"));
+    return onlyFlags || (step.is(Trait.FED) && !rest.contains("-m"));
+  }
+
+  /** The same relative path is another program in another folder. */
+  private String keyOf(Step step) {
+    Path directory = step.directory();
+    String program = step.words().get(0).text();
+    boolean relative = !Catalogue.isSystemProgram(program) && !program.startsWith("/");
+    if (!relative || context.workspace().equals(directory)) {
+      return step.toString();
+    }
+    return directory == null
+        ? findings.shown
+        : "cd " + Words.quote(OsText.of(directory)) + " && " + step;
+  }
+
+  private boolean isPreapproved(List<String> words) {
+    return context.profile().preapproved().stream()
+        .anyMatch(text -> Words.split(text).equals(words));
+  }
+}

@@ -1,0 +1,102 @@
+package dev.plinth.supervisor.shell;
+
+import dev.plinth.profiles.rules.Words;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what one call would do, through all the shells that it starts, within fixed limits. */
+final class Reading {
+  static final int MAX_LENGTH = 256 * 1024;
+  private static final int MAX_STEPS = 5_000;
+  private static final int MAX_DEPTH = 400;
+  private static final long MAX_EFFORT = 8L * MAX_LENGTH;
+  private static final int EFFORT_OF_A_PARSE = 1_000;
+
+  private static final Set<String> KEYWORDS =
+      Set.of(
+          "if",
+          "then",
+          "else",
+          "elif",
+          "fi",
+          "for",
+          "while",
+          "until",
+          "do",
+          "done",
+          "case",
+          "esac",
+          "select",
+          "function");
+
+  private final Set<Step> steps = new LinkedHashSet<>();
+  private final Set<String> unclear = new LinkedHashSet<>();
+  private long effort;
+  private int depth;
+
+  /** Reads shell text. Returns what it prints, if that is known. */
+  @Nullable Word script(String text, Scope scope, @Nullable Word input) {
+    if (text.length() > MAX_LENGTH) {
+      throw new TooComplexException("it is longer than " + MAX_LENGTH / 1024 + " KiB");
+    }
+    spend(EFFORT_OF_A_PARSE + text.length());
+    if (isPlain(text)) {
+      List<String> words = Words.split(text);
+      if (words.isEmpty() || !(KEYWORDS.contains(words.get(0)) || words.get(0).contains("="))) {
+        return new Commands(this).run(Word.literals(words), scope, input);
+      }
+    }
+    SyntaxTree tree = new SyntaxTree(text);
+    if (tree.isFaulty()) {
+      unclear("part of it does not parse as bash");
+    }
+    return new Statements(this, tree).walk(tree.root(), scope, input);
+  }
+
+  /** Bare words need no parser, and so spare a new supervisor the loading of one. */
+  private static boolean isPlain(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c >= 0x80 || !(Character.isLetterOrDigit(c) || " _-+=/.,:@".indexOf(c) >= 0)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void add(Step step) {
+    if (steps.add(step) && steps.size() > MAX_STEPS) {
+      throw new TooComplexException("it has more than " + MAX_STEPS + " commands");
+    }
+  }
+
+  void unclear(String reason) {
+    unclear.add(reason);
+  }
+
+  /** Bounds the work of loops, expansions and inner shells, which multiply. */
+  void spend(int characters) {
+    effort += characters;
+    if (effort > MAX_EFFORT) {
+      throw new TooComplexException("it expands to more than Plinth can judge");
+    }
+  }
+
+  /** Bounds the stack. Pair it with {@link #ascend}. */
+  void descend() {
+    spend(8);
+    if (++depth > MAX_DEPTH) {
+      throw new TooComplexException("it nests too deeply");
+    }
+  }
+
+  void ascend() {
+    depth--;
+  }
+
+  Analysis finish(String shown) {
+    return new Analysis(shown, List.copyOf(steps), List.copyOf(unclear));
+  }
+}

@@ -1,0 +1,242 @@
+package dev.plinth.supervisor.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.rules.Words;
+import dev.plinth.supervisor.pipeline.Decision.Term;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@DisabledOnOs(OS.WINDOWS)
+class PipelineTest {
+  private static Bench bench;
+
+  @BeforeAll
+  static void layOut(@TempDir Path folder) throws Exception {
+    bench = new Bench(folder);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "read,  tracked.txt,          allow allow allow allow allow allow allow",
+    "write, new.txt,              deny  ask   allow allow allow allow allow",
+    "write, AGENTS.md,            deny  ask   ask   ask   ask   ask   ask",
+    "write, startup-link,         deny  deny  deny  deny  deny  deny  deny",
+    "read,  key-link,             deny  deny  deny  deny  deny  deny  deny",
+    "sh,    ls,                   allow ask   ask   allow allow allow allow",
+    "sh,    make,                 allow ask   ask   allow allow allow allow",
+    "sh,    ./other,              allow ask   ask   allow ask   allow allow",
+    "sh,    touch a,              deny  ask   ask   allow ask   allow allow",
+    "sh,    git push origin work, deny  ask   ask   ask   allow allow allow",
+    "sh,    git push,             deny  ask   ask   ask   ask   ask   allow",
+    "sh,    git push o HEAD:main, deny  ask   ask   ask   ask   ask   allow",
+    "sh,    git switch -c w && git push -u o HEAD, deny ask ask ask allow allow allow",
+    "sh,    git push -f o work,   deny  deny  deny  deny  deny  deny  deny",
+    "sh,    npm publish,          deny  ask   ask   ask   ask   ask   allow",
+    "fetch, https://example.com/, deny  ask   ask   ask   ask   ask   ask",
+    "fetch, file:///etc/passwd,   deny  deny  deny  deny  deny  deny  deny"
+  })
+  void eachModeFollowsTheTable(String tool, String subject, String verdicts) {
+    Call call = new Call(Tool.parse(tool), subject, List.of(), bench.workspace, Map.of());
+    assertThat(
+            Stream.of(Mode.values())
+                .map(mode -> bench.decide(Profile.DEFAULT, mode, call).verdict().label()))
+        .containsExactlyElementsOf(Words.split(verdicts));
+  }
+
+  @Test
+  void whatRunsOnlyAsASafeReadGetsNothingWritable() throws IOException {
+    Profile unasked = bench.profile("[approval]\nsafe_reads_unasked = true");
+    assertThat(bench.decide(unasked, Mode.ASK, bench.sh("ls | wc")).terms())
+        .containsExactly(Term.READ_ONLY);
+    assertThat(bench.decide(unasked, Mode.ASK, bench.sh("ls; make")).verdict())
+        .isEqualTo(Verdict.ASK);
+    assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("ls")).terms())
+        .containsExactly(Term.READ_ONLY);
+    assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("ls; make")).terms()).isEmpty();
+    assertThat(bench.decide(Profile.DEFAULT, Mode.FULL_AUTO, bench.sh("ls")).terms()).isEmpty();
+    assertThat(bench.decide(Profile.DEFAULT, Mode.PLAN, bench.sh("make")).terms())
+        .containsExactly(Term.READ_ONLY);
+  }
+
+  @Test
+  void rememberingOffersTheUnapprovedStageAndTheRepeatRuns() throws IOException {
+    Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)']");
+    Decision first = bench.decide(profile, Mode.ASK, bench.sh("npm test | ./report --short"));
+    assertThat(first.isGrantable()).isTrue();
+    assertThat(first.needs()).extracting(Need::subject).containsExactly("./report --short");
+
+    Context later = bench.context(profile, Mode.ASK, granting(first), Bench.CONTAINED);
+    assertThat(verdict("npm test | ./report --short", later)).isEqualTo(Verdict.ALLOW);
+    assertThat(verdict("bash -c 'timeout 5 ./report \"--short\"'", later)).isEqualTo(Verdict.ALLOW);
+    assertThat(verdict("./report --short --more", later)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("cd src && ./report --short", later)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("LD_PRELOAD=x ./report --short", later)).isEqualTo(Verdict.ASK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"python3 - <<E\n%s\nE", "echo %s | node", "x=$(cat %s); ./tool \"$x\""})
+  void aGrantNeverCoversOtherCode(String form) {
+    Decision first = bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh(form.formatted("one")));
+    Context later = bench.context(Profile.DEFAULT, Mode.AUTO, granting(first), Bench.CONTAINED);
+    assertThat(verdict(form.formatted("one"), later)).isEqualTo(Verdict.ALLOW);
+    assertThat(verdict(form.formatted("two"), later)).isEqualTo(Verdict.ASK);
+  }
+
+  @Test
+  void oneCardCoversReachingOutAndChangingHistory() {
+    assertThat(bench.decide(Profile.DEFAULT, Mode.ASKS_FIRST, bench.sh("git commit")).terms())
+        .containsExactly(Term.SESSION_CARD);
+    Grants card = new Grants((tool, subject) -> false, false, true);
+    Context later = bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, Bench.CONTAINED);
+    assertThat(verdict("git commit; curl example.com", later)).isEqualTo(Verdict.ALLOW);
+    assertThat(verdict("npm publish", later)).isEqualTo(Verdict.ASK);
+  }
+
+  @Test
+  void aYesLendsWhatThePromptNamesAndYoloLendsNothing() {
+    Call publish = bench.sh("npm publish --registry https://example.com");
+    Loan loan = bench.decide(Profile.DEFAULT, Mode.AUTO, publish).loan();
+    assertThat(loan.hosts()).containsExactly("example.com:443");
+    assertThat(loan.paths()).contains(bench.home + "/.npmrc");
+    assertThat(loan.variables()).contains("NPM_TOKEN");
+    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan()).isEqualTo(Loan.NOTHING);
+    assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("sudo id")).terms())
+        .containsExactly(Term.NEEDS_ROOT);
+  }
+
+  @Test
+  void aPreapprovalIsForTheExactCommand() throws IOException {
+    Profile profile = bench.profile("[approval]\npreapproved = ['npm publish --tag next']");
+    Context context = bench.context(profile, Mode.AUTO, Grants.NONE, Bench.CONTAINED);
+    Decision decision =
+        bench.pipeline.decide(bench.sh("npm test && npm publish --tag next"), context);
+    assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);
+    assertThat(decision.terms()).containsExactly(Term.PREAPPROVED);
+    assertThat(decision.loan().variables()).contains("NPM_TOKEN");
+    assertThat(verdict("npm publish", context)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("npm publish --tag next; cargo publish", context)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("npm_config_registry=x npm publish --tag next", context))
+        .isEqualTo(Verdict.ASK);
+    assertThat(bench.decide(profile, Mode.PLAN, bench.sh("npm publish --tag next")).verdict())
+        .isEqualTo(Verdict.DENY);
+  }
+
+  @Test
+  void aProfileExtendsTheCatalogueButCannotSoftenIt() throws IOException {
+    Profile profile =
+        bench.profile(
+            """
+            [commands]
+            safe_read = ["./ctl status", "npm publish"]
+            routine = ["./ctl build !--ship"]
+            always_ask = ["./ctl wipe"]
+            """);
+    assertThat(
+            Stream.of(
+                    "./ctl status -v",
+                    "./ctl build",
+                    "./ctl build --ship",
+                    "bin/ctl -q wipe",
+                    "npm publish")
+                .map(text -> bench.decide(profile, Mode.AUTO, bench.sh(text)).effect()))
+        .containsExactly(
+            Effect.SAFE_READ, Effect.ROUTINE, Effect.UNKNOWN, Effect.FLAGGED, Effect.DEPLOY);
+  }
+
+  @Test
+  void aDisabledToolIsRefusedEvenInYolo() throws IOException {
+    Profile profile = bench.profile("[tools]\ndisabled = ['write']");
+    assertThat(bench.decide(profile, Mode.YOLO, Call.write("a", bench.workspace)).rule())
+        .isEqualTo("tools.disabled");
+    assertThat(bench.decide(profile, Mode.YOLO, Call.read("a", bench.workspace)).verdict())
+        .isEqualTo(Verdict.ALLOW);
+  }
+
+  @Test
+  void theAdministratorCapsTheModeAndCanMakeACommandAlwaysAsk() {
+    Setting always =
+        new Setting(Key.ALWAYS_ASK_COMMANDS, "make", "", Setting.Layer.POLICY, "policy");
+    Setting approved = new Setting(Key.PREAPPROVED, "make", "", Setting.Layer.USER, "config");
+    Setting cap = new Setting(Key.MODE, Mode.AUTO, "", Setting.Layer.POLICY, "policy");
+    Profile flagging = new Profile("p", List.of(approved, always), List.of(), List.of());
+    assertThat(bench.decide(flagging, Mode.YOLO, bench.sh("make")).stage()).isEqualTo(Stage.ASK);
+    Profile capped = new Profile("p", List.of(cap), List.of(), List.of());
+    assertThat(bench.decide(capped, Mode.YOLO, bench.sh("./other")).verdict())
+        .isEqualTo(Verdict.ASK);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "https://example.com/docs/a, allow",
+    "https://EXAMPLE.com./docs/a?q=1, allow",
+    "http://example.com/docs/a, ask",
+    "https://example.com/docs/%2e%2e/other, ask",
+    "https://example.com.example.org/docs/a, ask",
+    "https://example.com@example.org/docs/a, ask",
+    "https://example.com/docs//private/a, deny"
+  })
+  void fetchRulesMatchWhereAUrlLeads(String url, String verdict) throws IOException {
+    Profile profile =
+        bench.profile(
+            "[rules]\nallow = ['fetch(https://example.com/docs/*)']\ndeny = ['fetch(example.com/docs/private:*)']");
+    assertThat(bench.decide(profile, Mode.AUTO, Call.fetch(url, bench.workspace)).verdict().label())
+        .isEqualTo(verdict);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PLAN", "ASKS_FIRST", "AUTO", "FULL_AUTO", "YOLO"})
+  void withoutContainmentOnlySafeReadsAndExactYesesRunUnasked(Mode mode) throws IOException {
+    Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)', 'sh(python3:*)']");
+    Grants grants =
+        new Grants((tool, subject) -> Set.of("make check", "node").contains(subject), true, true);
+    Context context = bench.context(profile, mode, grants, Bench.UNCONTAINED);
+    assertThat(List.of("ls | wc -l", "npm test", "make check"))
+        .allSatisfy(text -> assertThat(verdict(text, context)).isEqualTo(Verdict.ALLOW));
+    assertThat(
+            List.of(
+                "make",
+                "./other",
+                "python3 -c 1",
+                "node",
+                "cat $file",
+                "A=1 ls",
+                "ls > /tmp/a",
+                "sed e a",
+                "awk 'BEGIN{system (\"id\")}'"))
+        .allSatisfy(
+            text -> assertThat(verdict(text, context)).as(text).isNotEqualTo(Verdict.ALLOW));
+  }
+
+  private static Grants granting(Decision decision) {
+    return new Grants(
+        (tool, subject) ->
+            decision.needs().stream()
+                .anyMatch(need -> need.tool() == tool && need.subject().equals(subject)),
+        false,
+        false);
+  }
+
+  private static Verdict verdict(String text, Context context) {
+    return bench.pipeline.decide(bench.sh(text), context).verdict();
+  }
+}

@@ -4,6 +4,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -146,7 +147,7 @@ public final class Rule {
   }
 
   private static String slashed(String path) {
-    return path.replace(java.io.File.separatorChar, '/');
+    return path.replace(File.separatorChar, '/');
   }
 
   private static List<String> names(String path, boolean fold) {

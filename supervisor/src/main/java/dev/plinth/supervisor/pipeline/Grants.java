@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.Tool;
+import java.util.function.BiPredicate;
 
 /**
  * The yeses that the person gave earlier.
@@ -9,9 +10,6 @@ import dev.plinth.profiles.Tool;
  * @param everyShellCall the answer that covers all later shell calls of a session
  * @param sessionCard whether the card of {@code asks-first} was accepted
  */
-public record Grants(
-    java.util.function.BiPredicate<Tool, String> exact,
-    boolean everyShellCall,
-    boolean sessionCard) {
+public record Grants(BiPredicate<Tool, String> exact, boolean everyShellCall, boolean sessionCard) {
   public static final Grants NONE = new Grants((tool, subject) -> false, false, false);
 }

@@ -18,14 +18,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decides calls. It runs and records nothing, and is safe to share between threads. */
 public final class Pipeline {
   private final Nest nest;
   private final CommandReader reader;
-  private final Map<Profile, Policy> policies =
-      Collections.synchronizedMap(new java.util.WeakHashMap<>());
+  private final Map<Profile, Policy> policies = Collections.synchronizedMap(new WeakHashMap<>());
 
   public Pipeline(Nest nest, CommandReader reader) {
     this.nest = nest;

@@ -6,6 +6,7 @@ import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.shell.CommandReader;
 import dev.plinth.supervisor.shell.Word;
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ final class Places {
           names.add(name);
         }
       }
-    } catch (IOException | java.nio.file.DirectoryIteratorException e) {
+    } catch (IOException | DirectoryIteratorException e) {
       // The shell finds nothing there either.
       return List.of();
     }

@@ -119,7 +119,8 @@ final class Stages {
       }
     }
     Part first = Findings.gravest(open);
-    if (first != null && findings.openInterpreter && !context.host().contained()) {
+    boolean byProfile = first == null && !rule.startsWith("grant");
+    if (!byProfile && findings.openInterpreter && !context.host().contained()) {
       return force(
           "uncontained.interpreter", "it starts an interpreter that runs whatever it is sent");
     }

@@ -9,6 +9,7 @@ import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.shell.Step;
 import dev.plinth.supervisor.shell.Word;
+import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -135,7 +136,7 @@ sealed interface Target {
 
     private static String decoded(String path) {
       try {
-        return java.net.URLDecoder.decode(path.replace("+", "%2B"), StandardCharsets.UTF_8);
+        return URLDecoder.decode(path.replace("+", "%2B"), StandardCharsets.UTF_8);
       } catch (IllegalArgumentException e) {
         return path;
       }

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.shell;
 
 import dev.plinth.profiles.OsText;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,7 +23,7 @@ final class AnsiEscapes {
     return decoded.substring(0, (decoded + '\0').indexOf('\0'));
   }
 
-  private static String meaning(java.util.regex.MatchResult match) {
+  private static String meaning(MatchResult match) {
     if (match.group(3) != null) {
       int known = LETTERS.indexOf(match.group(3));
       return known < 0 ? match.group() : MEANINGS.substring(known, known + 1);

@@ -137,8 +137,7 @@ final class Commands {
             reading.add(scope.step(List.of(), List.of(new FileUse(FileUse.Kind.WRITE, value))));
         case "env -S", "env --split-string" -> {
           command.add(0, value);
-          command = List.of(Word.literal("eval"), Word.joined(command));
-          command = new ArrayList<>(command);
+          command = new ArrayList<>(List.of(Word.literal("eval"), Word.joined(command)));
         }
         case "command -v", "command -V" -> command.clear();
         default -> {}

@@ -89,7 +89,7 @@ final class Expander {
       } else if (!bare) {
         out.quoted(String.valueOf(c));
       } else if (c == '\'') {
-        int close = closing('\'', at, end, false);
+        int close = closing(text, '\'', at, end, false);
         out.quoted(text.substring(at, close));
         at = close + 1;
       } else if (c == '"') {
@@ -121,7 +121,7 @@ final class Expander {
   private int dollar(int at, int end, boolean bare, Fields out) {
     char c = at < end ? text.charAt(at) : ' ';
     if (c == '\'' && bare) {
-      int close = closing('\'', at + 1, end, true);
+      int close = closing(text, '\'', at + 1, end, true);
       out.quoted(AnsiEscapes.decode(text.substring(at + 1, close)));
       return close + 1;
     }
@@ -173,7 +173,7 @@ final class Expander {
   }
 
   private int backquotes(int start, int end, boolean bare, Fields out) {
-    int close = closing('`', start, end, true);
+    int close = closing(text, '`', start, end, true);
     String inner = text.substring(start, close).replaceAll("\\\\([$`\\\\])", "$1");
     Word output = reading.script(inner, scope.copy(), null);
     out.value(trimmed(output), "`" + inner + "`", bare);
@@ -184,7 +184,8 @@ final class Expander {
     return output == null ? null : output.withText(output.text().stripTrailing());
   }
 
-  private int closing(char quote, int start, int end, boolean escapes) {
+  /** The offset of the next such quote, or the end. */
+  static int closing(String text, char quote, int start, int end, boolean escapes) {
     int at = start;
     while (at < end && text.charAt(at) != quote) {
       at += escapes && text.charAt(at) == '\\' ? 2 : 1;

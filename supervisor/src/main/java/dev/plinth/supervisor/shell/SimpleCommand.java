@@ -17,7 +17,7 @@ final class SimpleCommand {
   private final Scope scope;
   private final List<Node> wordNodes = new ArrayList<>();
   private final List<Node> assignments = new ArrayList<>();
-  private final List<Node> continuations = new ArrayList<>();
+  private final List<Node> strays = new ArrayList<>();
   private final List<FileUse> files = new ArrayList<>();
   private @Nullable Word input;
   private boolean printsElsewhere;
@@ -58,8 +58,9 @@ final class SimpleCommand {
     return input;
   }
 
-  List<Node> continuations() {
-    return continuations;
+  /** Statements that the grammar left among the words, after an error or the keyword time. */
+  List<Node> strays() {
+    return strays;
   }
 
   void assign(Node assignment, Scope into, boolean export) {
@@ -78,8 +79,7 @@ final class SimpleCommand {
     switch (node.type()) {
       case "variable_assignment" -> assignments.add(node);
       case "file_redirect" -> redirect(node);
-      case "heredoc_redirect" -> hereDocument(node);
-      case "subshell", "ERROR" -> continuations.add(node);
+      case "subshell", "ERROR" -> strays.add(node);
       case "comment" -> {}
       default -> wordNodes.add(node);
     }
@@ -96,13 +96,17 @@ final class SimpleCommand {
     int operatorAt = node.children().get(descriptor).start();
     String operator =
         targets.isEmpty() ? "" : tree.text().substring(operatorAt, targets.get(0).start()).strip();
-    count = operator.endsWith("-") ? 0 : count;
+    count = operator.endsWith("&-") ? 0 : count;
     wordNodes.addAll(targets.subList(count, targets.size()));
     if (count == 0) {
       return;
     }
     if (operator.equals("<<<")) {
       input = expander.single(targets.get(0).start(), targets.get(count - 1).end());
+      return;
+    }
+    if (operator.startsWith("<<")) {
+      input = hereDocument(tree.documentAt(operatorAt));
       return;
     }
     for (Word target : expander.words(targets.subList(0, count))) {
@@ -116,24 +120,13 @@ final class SimpleCommand {
     }
   }
 
-  private void hereDocument(Node node) {
-    boolean quoted = false;
-    input = Word.literal("");
-    for (Node child : node.children()) {
-      if (child.is("heredoc_start")) {
-        quoted = tree.textOf(child).chars().anyMatch(c -> c == '\'' || c == '"' || c == '\\');
-      } else if (child.is("heredoc_body")) {
-        input =
-            quoted
-                ? Word.literal(tree.textOf(child))
-                : expander.document(child.start(), child.end());
-      } else if (child.is("pipeline") || child.field().equals("right")) {
-        continuations.add(child);
-      } else if (child.field().equals("redirect")
-          || child.field().equals("argument")
-          || child.is("ERROR")) {
-        take(child);
-      }
+  private Word hereDocument(StandIn.@Nullable Document body) {
+    if (body == null) {
+      reading.unclear("the end of a here-document could not be told");
+      return Word.gap("input");
     }
+    return body.literal()
+        ? Word.literal(tree.text().substring(body.start(), body.end()))
+        : expander.document(body.start(), body.end());
   }
 }

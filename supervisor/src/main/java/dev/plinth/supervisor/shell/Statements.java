@@ -65,7 +65,7 @@ final class Statements {
           case "negated_command" -> walk(last(node.children()), scope, input, redirects);
           case "command", "declaration_command", "unset_command" ->
               redirected(node, scope, input, redirects);
-          case "file_redirect", "heredoc_redirect" -> redirected(null, scope, input, List.of(node));
+          case "file_redirect" -> redirected(null, scope, input, List.of(node));
           default ->
               redirects.isEmpty()
                   ? compound(node, scope, input)
@@ -83,13 +83,8 @@ final class Statements {
     if (node != null && !simple) {
       output = compound(node, scope, command.input());
     }
-    // The grammar puts the rest of a here-document's first line inside its redirection.
-    for (Node rest : command.continuations()) {
-      boolean piped = rest.is("pipeline") && !rest.field().equals("right");
-      Scope after = scope.copy();
-      walk(rest, after, piped ? Objects.requireNonNullElse(output, PIPE) : input);
-      scope.merge(after);
-      output = null;
+    for (Node stray : command.strays()) {
+      walk(stray, scope, input);
     }
     return output;
   }
@@ -170,7 +165,7 @@ final class Statements {
     walk(first, scope, input);
     boolean chain = wrapped && first.children().get(0).is("list");
     Scope reached = lastChain;
-    return chain && reached != null && !tree.textOf(first).contains("<<") ? reached : scope.copy();
+    return chain && reached != null ? reached : scope.copy();
   }
 
   private @Nullable Word pipeline(

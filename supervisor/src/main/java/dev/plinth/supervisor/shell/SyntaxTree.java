@@ -37,11 +37,15 @@ final class SyntaxTree {
   private final Node root;
   private final boolean faulty;
   private final Map<Integer, Node> substitutions = new HashMap<>();
+  private final Map<Integer, StandIn.Document> documents;
   private int nodes;
+  private int documentsSeen;
 
   SyntaxTree(String text) {
     this.text = text;
-    TSTree tree = parse(StandIn.of(text));
+    StandIn standIn = new StandIn(text);
+    documents = standIn.documents();
+    TSTree tree = parse(standIn.text());
     try {
       TSNode top = tree.getRootNode();
       faulty = top.hasError();
@@ -91,6 +95,9 @@ final class SyntaxTree {
     if (node.is("command_substitution") || node.is("process_substitution")) {
       substitutions.put(node.start, node);
     }
+    if (node.is("<") && documents.containsKey(node.start)) {
+      documentsSeen++;
+    }
     return node;
   }
 
@@ -107,7 +114,12 @@ final class SyntaxTree {
   }
 
   boolean isFaulty() {
-    return faulty;
+    return faulty || documentsSeen != documents.size();
+  }
+
+  /** The here-document whose operator starts there, if there is one. */
+  StandIn.@Nullable Document documentAt(int offset) {
+    return documents.get(offset);
   }
 
   /** The substitution that the parser saw starting there, if it saw one. */

@@ -214,8 +214,7 @@ class PipelinePropertiesTest {
             "env ".repeat(10_000) + "ls",
             "eval ".repeat(10_000) + "ls",
             "for a in 1 2 3 4; do ".repeat(30) + "ls" + "; done".repeat(30),
-            "a=aaaaaaaa;" + "a=$a$a;".repeat(100),
-            "cat <<E\na\nE\n".repeat(200));
+            "a=aaaaaaaa;" + "a=$a$a;".repeat(100));
     for (String text : texts) {
       assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, bench.sh(text)).rule())
           .as(Findings.brief(text))
@@ -231,6 +230,7 @@ class PipelinePropertiesTest {
             "echo " + "{a,b}".repeat(1_000),
             "echo {1..999999999}",
             "ls;".repeat(2_000),
+            "cat <<E\na\nE\n".repeat(200),
             "ls && ".repeat(200) + "ls");
     for (String text : texts) {
       assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh(text)).verdict())
@@ -245,7 +245,7 @@ class PipelinePropertiesTest {
       String word = "E".repeat(length);
       Decision decision =
           bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("cat <<" + word + "\na\n" + word));
-      assertThat(decision.verdict()).isNotEqualTo(Verdict.ALLOW);
+      assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);
     }
   }
 }

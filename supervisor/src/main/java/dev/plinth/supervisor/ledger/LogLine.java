@@ -13,7 +13,7 @@ public final class LogLine {
   private static final int MOST_CHARACTERS = 300;
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
   private static final Set<String> FRAME =
-      Set.of("v", "seq", "time", "event", "session", "call", "prev", "hash");
+      Set.of("v", "seq", "time", "event", "session", "call", "workspace", "prev", "hash");
 
   private LogLine() {}
 

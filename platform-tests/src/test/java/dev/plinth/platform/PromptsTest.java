@@ -84,6 +84,14 @@ class PromptsTest {
   }
 
   @Test
+  void aCommandThatNeedsRootIsShownForThePersonToRun() {
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "sudo true")) {
+      terminal.await("sudo true").await("needs root").await(KEYS).type("n");
+      assertThat(terminal.await("ask the person to run it").exitStatus()).isEqualTo(126);
+    }
+  }
+
+  @Test
   void aPlainTerminalGetsYesOrNo() {
     try (Terminal shell = Terminal.shell(project)) {
       shell.enter("export TERM=dumb; plinth run -- touch a; plinth run -- touch b; echo status=$?");

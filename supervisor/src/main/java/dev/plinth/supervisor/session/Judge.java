@@ -142,7 +142,10 @@ final class Judge {
           .filter(need -> need.effect().alwaysAsks())
           .forEach(need -> lines.add(need.subject() + ": " + need.effect().clause()));
     }
-    if (lends(decision)) {
+    if (decision.has(Decision.Term.NEEDS_ROOT)) {
+ lines.add("it needs root, which a yes does not give: if you want it done, run it yourself");
+}
+if (lends(decision)) {
       Loan loan = decision.loan();
       Profile profile = session.profile();
       String lent =

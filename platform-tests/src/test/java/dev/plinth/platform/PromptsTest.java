@@ -85,9 +85,28 @@ class PromptsTest {
 
   @Test
   void aCommandThatNeedsRootIsShownForThePersonToRun() {
-    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "sudo true")) {
+    try (Terminal terminal =
+        Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "sudo true")) {
       terminal.await("sudo true").await("needs root").await(KEYS).type("n");
       assertThat(terminal.await("ask the person to run it").exitStatus()).isEqualTo(126);
+    }
+  }
+
+  @Test
+  void onlyAYesWhosePromptNamedACredentialLendsIt() {
+    String profile =
+        HOME.profile(
+            "[rules]\nask = [\"sh(sh release.sh)\"]\n[environment]\nlend = [\"SHIP_TOKEN\"]\n");
+    Folder holder = project.with("SHIP_TOKEN", "lent-value");
+    project.write("release.sh", "echo \"<$SHIP_TOKEN>\"");
+    try (Terminal terminal =
+        Terminal.plinth(holder, "run", "--profile", profile, "-c", "sh release.sh")) {
+      terminal.await("lends this call SHIP_TOKEN").await(KEYS).type("y").await("<lent-value>");
+    }
+    project.bare("cp release.sh other.sh");
+    try (Terminal terminal =
+        Terminal.plinth(holder, "run", "--profile", profile, "-c", "sh other.sh")) {
+      terminal.await(KEYS).type("y").await("<>");
     }
   }
 

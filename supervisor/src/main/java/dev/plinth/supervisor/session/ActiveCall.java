@@ -175,7 +175,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     if (made.verdict() == Verdict.DENY) {
       return made.denial(call.tool());
     }
-    Question question = session.judge().question(call, made);
+    Question question = session.judge().question(call, made, mode);
     if (made.verdict() == Verdict.ALLOW && !session.consents().refuses(question)) {
       return null;
     }

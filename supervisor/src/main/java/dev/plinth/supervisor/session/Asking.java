@@ -73,9 +73,12 @@ final class Asking {
 
   /** What a caller can do about a question that got no yes. */
   String remedy(Answer answer, Tool tool, Decision decision) {
-if (decision.has(Decision.Term.NEEDS_ROOT)) { return "It needs root, which no contained command gets, so ask the person to run it."; }
+    if (decision.has(Decision.Term.NEEDS_ROOT)) {
+      return "It needs root, which no contained command gets, so ask the person to run it.";
+    }
     if (answer != Answer.NOBODY && answer != Answer.EXPIRED) {
-      return "Do it another way, or ask the person what they want."; }
+      return "Do it another way, or ask the person what they want.";
+    }
     String beforehand =
         tool == Tool.FETCH
             ? "add the host to network.allow"

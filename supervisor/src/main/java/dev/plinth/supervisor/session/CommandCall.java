@@ -113,7 +113,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   private void prepare() {
-    boolean lent = approved() && Judge.lends(decision());
+    boolean lent = approved() && Judge.lends(decision(), mode());
     FileScope rights = lent ? scope().lending(loan().paths()) : scope();
     boolean contained = guarantees().contained();
     files = readOnly() ? rights.readOnly() : rights;

@@ -7,7 +7,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
-import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Consents;
@@ -24,11 +24,10 @@ import dev.plinth.supervisor.pipeline.Stage;
 import dev.plinth.supervisor.store.Json;
 import dev.plinth.supervisor.windows.paths.WindowsFileRules;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a session's calls to the pipeline, and turns its decisions into questions and records. */
@@ -48,7 +47,7 @@ final class Judge {
     this.pipeline = pipeline;
   }
 
-  Decision decide(Call call, Mode mode, FileRules files, Consumer<String> trouble) {
+  Decision decide(Call call, Mode mode, FileScope files, Consumer<String> trouble) {
     Consents consents = session.consents();
     Set<Grant> granted = consents.granted(trouble);
     Grants grants =
@@ -65,7 +64,8 @@ final class Judge {
             session.workspace(),
             WindowsFileRules.around(files),
             grants,
-            session.guarantees()));
+            session.guarantees(),
+            files::isRootInstructionFile));
   }
 
   Oversight.@Nullable ProgramRules programs() {
@@ -80,11 +80,11 @@ final class Judge {
             .anyMatch(grant -> grant.equals(CARD) || grant.tool().equals(Tool.FETCH.label()));
   }
 
-  Question question(Call call, Decision decision) {
+  Question question(Call call, Decision decision, Mode mode) {
     String tool = call.tool().label();
     Question question =
         Question.of(tool, decision.shown(), decision.reason(), decision.effect().label())
-            .withDetails(details(decision));
+            .withDetails(details(decision, mode));
     if (decision.isGrantable() && decision.has(Decision.Term.SESSION_CARD)) {
       return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(CARD));
     }
@@ -102,10 +102,10 @@ final class Judge {
   /**
    * Whether a yes lends credentials. One that only the mode wanted, or about local files, does not.
    */
-  static boolean lends(Decision decision) {
-    return !decision.loan().isEmpty()
-        || ((decision.stage() == Stage.ASK || decision.has(Decision.Term.PREAPPROVED))
-            && !LOCAL.contains(decision.effect()));
+  static boolean lends(Decision decision, Mode mode) {
+    return mode != Mode.YOLO
+        && (decision.stage() == Stage.ASK || decision.has(Decision.Term.PREAPPROVED))
+        && !LOCAL.contains(decision.effect());
   }
 
   /** The denial for a question that got no yes. */
@@ -134,7 +134,7 @@ final class Judge {
         .put("effect", decision.effect().label());
   }
 
-  private List<String> details(Decision decision) {
+  private List<String> details(Decision decision, Mode mode) {
     List<String> lines = new ArrayList<>();
     // The reason names one part, and a yes covers them all.
     if (decision.needs().size() > 1) {
@@ -143,24 +143,21 @@ final class Judge {
           .forEach(need -> lines.add(need.subject() + ": " + need.effect().clause()));
     }
     if (decision.has(Decision.Term.NEEDS_ROOT)) {
- lines.add("it needs root, which a yes does not give: if you want it done, run it yourself");
-}
-if (lends(decision)) {
-      Loan loan = decision.loan();
+      lines.add("it needs root, which a yes does not give: if you want it done, run it yourself");
+    }
+    Loan loan = decision.loan();
+    Set<String> lent = new LinkedHashSet<>(loan.hosts());
+    if (lends(decision, mode)) {
       Profile profile = session.profile();
-      String lent =
-          Stream.of(
-                  loan.hosts(),
-                  loan.paths(),
-                  profile.texts(Key.LEND_PATHS),
-                  loan.variables(),
-                  profile.texts(Key.LEND_VARIABLES))
-              .flatMap(List::stream)
-              .distinct()
-              .collect(Collectors.joining(", "));
-      if (!lent.isEmpty()) {
-        lines.add("a yes lends this call " + lent);
-      }
+      List.of(
+              loan.paths(),
+              profile.texts(Key.LEND_PATHS),
+              loan.variables(),
+              profile.texts(Key.LEND_VARIABLES))
+          .forEach(lent::addAll);
+    }
+    if (!lent.isEmpty()) {
+      lines.add("a yes lends this call " + String.join(", ", lent));
     }
     return lines;
   }

@@ -38,6 +38,7 @@
         <configuration>
           <systemPropertyVariables>
             <plinth.checkout>${project.basedir}/..</plinth.checkout>
+            <plinth.mavenRepository>${settings.localRepository}</plinth.mavenRepository>
           </systemPropertyVariables>
         </configuration>
       </plugin>

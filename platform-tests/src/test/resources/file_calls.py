@@ -130,7 +130,7 @@ class Calls:
         arguments = [getattr(self, kind)() for kind in SIGNATURES[name].split()]
         # creat has no O_NONBLOCK, and would wait for ever at a FIFO.
         if name == "creat":
-            arguments[0] = self.wrap(b"made-by-creat")
+            arguments[0] = b"made-by-creat"
         result = syscall(name, *arguments)
         slot = FIRST_SLOT + self.pick(range(SLOTS))
         if name in OPENS and result >= 0:

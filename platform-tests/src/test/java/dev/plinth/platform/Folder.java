@@ -28,7 +28,7 @@ public record Folder(Path path, Map<String, String> environment) {
   public static final String PLINTH = Home.DISTRIBUTION.resolve("bin/plinth").toString();
 
   /** Only there to end a hang. It is no measure of speed. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   public Folder with(String variable, String value) {
     Map<String, String> changed = new HashMap<>(environment);
@@ -106,6 +106,15 @@ public record Folder(Path path, Map<String, String> environment) {
     }
   }
 
+  /** Copies one of the test resources here. */
+  public void install(String resource) {
+    try (InputStream content = Folder.class.getResourceAsStream("/" + resource)) {
+      Files.copy(content, path.resolve(resource));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public String read(String name) {
     try {
       return Files.readString(path.resolve(name));
@@ -135,7 +144,7 @@ public record Folder(Path path, Map<String, String> environment) {
 
   /** Waits for a condition that another process brings about. */
   public static void eventually(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos() / 5;
+    long deadline = System.nanoTime() + PATIENCE.toNanos() / 3;
     while (!condition.getAsBoolean()) {
       assertThat(System.nanoTime() - deadline).as("waiting until %s", what).isNegative();
       LockSupport.parkNanos(20_000_000);

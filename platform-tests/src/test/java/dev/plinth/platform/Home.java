@@ -45,6 +45,11 @@ public final class Home implements AfterAllCallback, AutoCloseable {
     folder.bare("chmod -R go= .plinth");
   }
 
+  /** Whether the tier under test has the write broker, which undo and exact denials need. */
+  public static boolean hasBroker() {
+    return System.getProperty("os.name").equals("Linux") && !TIER.equals("mounts");
+  }
+
   public Path path() {
     return path;
   }

@@ -133,7 +133,7 @@ final class EntryCalls {
     requireOnly(flags, exchange ? RENAME_EXCHANGE : RENAME_NOREPLACE | RENAME_WHITEOUT);
     Judge judge = new Judge(caller);
     try (Location from = Walk.changing(caller, oldDirectory).toEntry(caller.path(oldIndex));
-        Location to = Walk.changing(caller, newDirectory).toEntry(caller.path(newIndex))) {
+        Location to = destination(caller, from, newDirectory, newIndex)) {
       BrokerThreads.Creation<Reply> rename =
           () ->
               call(
@@ -164,6 +164,13 @@ final class EntryCalls {
       return judge.perform(
           to, new FileChange(kind, to.path(), from.path(), moved.isDirectory()), rename);
     }
+  }
+
+  /** The kernel must be able to search the source's directory before it looks at the other. */
+  private static Location destination(Caller caller, Location source, int directory, int pathIndex)
+      throws IOException {
+    FileCalls.requireAccess(source.parent(), X_OK);
+    return Walk.changing(caller, directory).toEntry(caller.path(pathIndex));
   }
 
   /** An entry that is free. "Exists" comes before any denial, or mkdir -p could not pass /home. */

@@ -195,7 +195,7 @@ final class OpenCall {
 
   private Reply decoy(Location location, Refusal refusal) throws IOException {
     Oversight.Decoy decoy = judge.decoy(location);
-    if (decoy == null) {
+    if (decoy == null || !decoy.opens()) {
       throw refusal;
     }
     try (Descriptor memory =

@@ -51,7 +51,7 @@ final class Walk {
   }
 
   static int linkRule(Caller caller) {
-    return 0;
+    return caller.ward.files().writesThroughLinks() ? 0 : RESOLVE_NO_SYMLINKS;
   }
 
   /** Whether a path in /proc is about a process of the caller's own tree, or about none. */

@@ -59,5 +59,10 @@ public record Oversight(
     void opened(int descriptor);
 
     void removed();
+
+    /** False lets the refusal of an open stand, so that only removal is imitated. */
+    default boolean opens() {
+      return true;
+    }
   }
 }

@@ -57,16 +57,17 @@ final class BrokeredStart {
 
   Running start(BrokerSettings settings, Commons commons) throws IOException {
     Namespaces namespaces = ground.namespaces();
-    ReadWatch reads = readWatch(namespaces);
     Map<Stat.Identity, Integer> streams = fileStreams();
     Script script = new Script();
     Ground.joinCgroup(script, launch.caps());
     if (namespaces != null) {
       Ground.unshareMounts(script);
       Mounts mounts = new Mounts(script);
+      namespaces = namespaces.showing(layout, mounts);
       Ground.makeRoomForOriginals(mounts, launch.oversight().gate());
       Ground.cover(mounts, namespaces, secrets, launch.oversight().gate());
     }
+    ReadWatch reads = readWatch(namespaces);
     MindedTree.keepMinder(script);
     script.keep(
         "open the root directory",

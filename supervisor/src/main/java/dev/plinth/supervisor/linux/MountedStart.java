@@ -41,6 +41,7 @@ final class MountedStart {
   private final Namespaces namespaces;
   private final Launch launch;
   private final FileLayout layout;
+  private final Script script = new Script();
 
   /**
    * The roots that exist and that the rules really allow: a grant of a floor path lifts nothing.
@@ -49,9 +50,11 @@ final class MountedStart {
 
   MountedStart(Ground ground, Namespaces namespaces, Launch launch) {
     this.ground = ground;
-    this.namespaces = namespaces;
     this.launch = launch;
     this.layout = launch.files().layout();
+    Ground.joinCgroup(script, launch.caps());
+    Ground.unshareMounts(script);
+    this.namespaces = namespaces.showing(layout, new Mounts(script));
     this.writable =
         Stream.concat(layout.writable().stream(), layout.caches().stream())
             .filter(
@@ -69,9 +72,6 @@ final class MountedStart {
     Secrets secrets = Secrets.find(layout, floor.hiddenByName(), kept, ground.scratch());
     NetworkRules.Openings openings = launch.network().openAll();
 
-    Script script = new Script();
-    Ground.joinCgroup(script, launch.caps());
-    Ground.unshareMounts(script);
     Mounts mounts = new Mounts(script);
     Ground.makeRoomForOriginals(mounts, launch.oversight().gate());
     Script.Result writableProc = mounts.detach("/proc");
@@ -89,11 +89,11 @@ final class MountedStart {
       boolean interop = ground.features().wslInterop();
       Listener.installWithoutListener(
           script, CallPolicy.unbrokered(landlockCoversSockets || interop, interop));
-      return launch(script, floor);
+      return launch(floor);
     }
   }
 
-  private Running launch(Script script, FloorSurvey floor) throws IOException {
+  private Running launch(FloorSurvey floor) throws IOException {
     Oversight.GateDoor door = launch.oversight().gate();
     GateFifo gate = door == null ? null : new GateFifo(ground.scratch().newPath(), door);
     Command command = launch.command();

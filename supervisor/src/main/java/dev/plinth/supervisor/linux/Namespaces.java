@@ -12,6 +12,7 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.supervisor.broker.DeviceOpens;
 import dev.plinth.supervisor.broker.TempSpace;
 import dev.plinth.supervisor.containment.Oversight;
@@ -42,6 +43,9 @@ final class Namespaces {
   static final String CLOSED_FILE = Oversight.GateDoor.ORIGINALS + "/.closed-file";
 
   static final String CLOSED_DIRECTORY = Oversight.GateDoor.ORIGINALS + "/.closed-directory";
+
+  /** The host's /tmp, behind a directory that only the keeper's capabilities open. */
+  private static final String BACKSTAGE = Oversight.GateDoor.ORIGINALS + "/.host";
 
   private static final long USER_MOUNT_PID_IPC_NET =
       0x10000000 | CLONE_NEWNS | 0x20000000 | 0x8000000 | 0x40000000;
@@ -84,6 +88,27 @@ final class Namespaces {
         .removeIf(link -> link.getKey().equals(link.getValue()) || isVisible(link.getKey()));
   }
 
+  private Namespaces(List<String> carried) {
+    this.carried.addAll(carried);
+  }
+
+  /** Adds the mounts that show one command those of its roots which lie in the host's /tmp. */
+  Namespaces showing(FileLayout layout, Mounts mounts) {
+    Namespaces wider = new Namespaces(carried);
+    Stream.of(layout.writable(), layout.caches(), layout.readable())
+        .flatMap(List::stream)
+        .filter(path -> path.startsWith("/tmp/"))
+        .sorted()
+        .forEach(
+            path -> {
+              if (!wider.isVisible(path) && Files.exists(OsText.path(path))) {
+                wider.carried.add(path);
+                place(mounts, mounts.detach(BACKSTAGE + path), path);
+              }
+            });
+    return wider;
+  }
+
   /** Whether a host path means the same file inside. */
   boolean isVisible(String path) {
     return !Trees.anyContains(REPLACED, path) || Trees.anyContains(carried, path);
@@ -107,19 +132,13 @@ final class Namespaces {
         .flatMap(List::stream)
         .distinct()
         .forEach(path -> trees.put(path, mounts.detach(path)));
+    Script.Result hostTemp = mounts.detach("/tmp");
     script.tryTo(Syscall.UMASK, 0);
     mounts.fresh("tmpfs", "/tmp", Mounts.MS_NOSUID_NODEV, "mode=1777");
     furnishDevices(mounts);
-    trees.forEach(
-        (path, tree) -> {
-          makeParents(mounts, path);
-          if (Files.isDirectory(OsText.path(path))) {
-            mounts.directory(path, 0755);
-          } else {
-            mounts.file(path, 0644);
-          }
-          mounts.attach(tree, path);
-        });
+    mounts.directory(BACKSTAGE, 0);
+    place(mounts, hostTemp, BACKSTAGE + "/tmp", true);
+    trees.forEach((path, tree) -> place(mounts, tree, path));
     links.forEach(
         (path, target) -> {
           makeParents(mounts, path);
@@ -160,6 +179,20 @@ final class Namespaces {
             Fcntl.O_WRONLY);
     script.tryTo(Syscall.WRITE, setting, OsText.encode("0"), 1);
     script.tryTo(Syscall.CLOSE, setting);
+  }
+
+  private static void place(Mounts mounts, Script.Result tree, String path) {
+    place(mounts, tree, path, Files.isDirectory(OsText.path(path)));
+  }
+
+  private static void place(Mounts mounts, Script.Result tree, String path, boolean directory) {
+    makeParents(mounts, path);
+    if (directory) {
+      mounts.directory(path, 0755);
+    } else {
+      mounts.file(path, 0644);
+    }
+    mounts.attach(tree, path);
   }
 
   private static void makeParents(Mounts mounts, String path) {

@@ -16,9 +16,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Gives each step of a command its class, its grant key and what a yes would lend it. */
 final class ShellInspector {
+  /** Forms in which bash evaluates a value, and so runs a substitution that the value holds. */
+  private static final Pattern EVALUATES =
+      Pattern.compile(
+          "\\(\\(|\\[\\[|\\$\\[|\\$\\{\\w*[\\[:!@]|\\w\\[[^]]{0,80}]\\+?=|(test|\\[|printf)\\W{1,8}v\\b|\\blet ");
+
   private final Context context;
   private final Policy policy;
   private final Findings findings;
@@ -47,6 +53,9 @@ final class ShellInspector {
     }
     for (String reason : analysis.unclear()) {
       addWhole(Effect.UNCLEAR, reason);
+    }
+    if (!contained && EVALUATES.matcher(analysis.shown()).find()) {
+      addWhole(Effect.UNCLEAR, "it evaluates a value, which could run anything");
     }
     if (findings.parts.stream().noneMatch(part -> part.tool() == Tool.SH)) {
       addWhole(Effect.SAFE_READ, "it starts no program");

@@ -81,6 +81,14 @@ final class SimpleCommand {
       case "file_redirect" -> redirect(node);
       case "subshell", "ERROR" -> strays.add(node);
       case "comment" -> {}
+      case "command_name" -> {
+        // The grammar takes an arithmetic command for the name of a program.
+        if (tree.text().startsWith("((", node.start())) {
+          expander.single(node.start(), node.end());
+        } else {
+          wordNodes.add(node);
+        }
+      }
       default -> wordNodes.add(node);
     }
   }

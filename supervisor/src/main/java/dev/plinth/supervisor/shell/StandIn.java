@@ -30,6 +30,7 @@ final class StandIn {
     ARITHMETIC
   }
 
+  private static final int MAX_SEPARATORS = 10_000;
   private static final char FILLER = '.';
   private static final String WORD_ENDS = " \t\n;&|()<>";
 
@@ -38,6 +39,8 @@ final class StandIn {
   private final Map<Integer, Document> documents = new HashMap<>();
   private final List<Pending> pending = new ArrayList<>();
   private final Deque<Within> open = new ArrayDeque<>(List.of(Within.CODE));
+
+  private int separators;
 
   StandIn(String script) {
     this.script = script;
@@ -92,6 +95,10 @@ final class StandIn {
   }
 
   private int followCode(char c, int at) {
+    // The parser's time grows faster than the length of a pipeline, so refuse before it starts.
+    if ("|&;\n".indexOf(c) >= 0 && ++separators > MAX_SEPARATORS) {
+      throw new TooComplexException("it has more than " + MAX_SEPARATORS + " lines and operators");
+    }
     if (c == '#' && (at == 0 || WORD_ENDS.indexOf(script.charAt(at - 1)) >= 0)) {
       return endOfLine(at);
     } else if (script.startsWith("<<<", at)) {

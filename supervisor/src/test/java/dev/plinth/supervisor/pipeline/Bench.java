@@ -62,7 +62,8 @@ final class Bench {
 
   Context context(Profile profile, Mode mode, Grants grants, Guarantees host) {
     FileScope files = FileScope.of(profile, surroundings, home.resolve("distribution"));
-    return new Context(profile, mode, home, workspace, files, grants, host);
+    return new Context(
+        profile, mode, home, workspace, files, grants, host, files::isRootInstructionFile);
   }
 
   Call sh(String text) {

@@ -222,6 +222,7 @@ class PipelineTest {
                 "A=1 ls",
                 "ls > /tmp/a",
                 "sed e a",
+                "x=$(cat a); echo $((x))",
                 "awk 'BEGIN{system (\"id\")}'"))
         .allSatisfy(
             text -> assertThat(verdict(text, context)).as(text).isNotEqualTo(Verdict.ALLOW));

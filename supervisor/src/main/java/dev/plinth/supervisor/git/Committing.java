@@ -66,7 +66,7 @@ record Committing(Scene scene, Arguments arguments, History history, WorkTree tr
     }
     boolean fromRoot = arguments.has("--root");
     String named = arguments.operand(fromRoot ? 0 : 1);
-    String tip = history.resolve(named == null ? "HEAD" : named);
+    String tip = history.branchOrCommit(named == null ? "HEAD" : named);
     String upstream = fromRoot ? null : history.resolve(arguments.operand(0, "@{upstream}"));
     String ontoName = arguments.value("--onto");
     String onto = ontoName == null ? upstream : history.resolve(ontoName);

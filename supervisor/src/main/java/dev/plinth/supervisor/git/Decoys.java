@@ -153,6 +153,11 @@ final class Decoys {
     }
 
     @Override
+    public boolean opens() {
+      return false;
+    }
+
+    @Override
     public void opened(int descriptor) {
       new Descriptor(descriptor).close();
     }

@@ -21,6 +21,7 @@ final class Gate {
   final RealGit git;
   final Places places;
   final Decoys decoys;
+  final Uncovered uncovered;
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean ranDirectly;
 
@@ -30,6 +31,7 @@ final class Gate {
     this.git = git;
     places = new Places(call);
     decoys = new Decoys(call);
+    uncovered = new Uncovered(call);
     // git diff tries to refresh the index whatever it is told, and does not mind failing.
     call.ignoreDenials(denial -> ranDirectly && denial.resource().endsWith("/index.lock"));
   }

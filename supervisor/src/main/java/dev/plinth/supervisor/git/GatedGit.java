@@ -71,6 +71,9 @@ final class GatedGit {
         return trampolines.hasRefused() && status > 0 ? Request.REFUSED : status;
       } finally {
         running.killTree();
+        if (plan.setsConfig()) {
+          scene.gate().uncovered.remember(scene.repository().commonDirectory(), plan.fresh);
+        }
       }
     } finally {
       releases.forEach(Runnable::run);
@@ -109,6 +112,7 @@ final class GatedGit {
                     ? usual.oversight().changes()
                     : List.of(UndoFeature.keeping(gate.call, plan.ownWork))));
     watchers.add(new Widened.Narrowed(locks, files::covers));
+    watchers.add(new Widened.Narrowed(new InPlaceConfig(usual.files()), files::covers));
     Oversight oversight =
         new Oversight(
             denial -> report(denial, files, usual),

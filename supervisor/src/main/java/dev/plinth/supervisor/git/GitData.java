@@ -86,6 +86,10 @@ final class GitData extends Widened {
       return false;
     }
     if (name.equals("config") || name.equals("config.worktree")) {
+      if (act == Act.MODIFY) {
+        // A new or renewed repository learns whether modes work by changing this file's.
+        return Set.of("init", "submodule").contains(plan.arguments.subcommand());
+      }
       Path draft = file.resolveSibling(file.getFileName() + ".lock");
       return plan.setsConfig() && act == Act.REPLACE && ConfigWrites.isVetted(file, draft);
     }

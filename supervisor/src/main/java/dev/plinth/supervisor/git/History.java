@@ -41,6 +41,12 @@ record History(Scene scene, Plan plan, Made made) {
         ends[1].isEmpty() ? "HEAD" : ends[1]);
   }
 
+  /** Where git takes a branch, that wins over a tag of the same name. */
+  @Nullable String branchOrCommit(String name) {
+    String tip = name.equals("HEAD") ? null : tip(name);
+    return tip != null ? tip : resolve(name);
+  }
+
   @Nullable String tip(String branch) {
     return scene.repository().idOf(HEADS + branch);
   }

@@ -51,6 +51,7 @@ record Scene(
   /** For a subcommand whose arguments name the repository. */
   static Scene unbound(
       Gate gate, Request request, GitLine line, Repository repository, @Nullable HookRun hook) {
+    gate.uncovered.restore();
     return new Scene(
         gate,
         request,

@@ -128,7 +128,7 @@ record Switching(Scene scene, Arguments arguments, History history, WorkTree tre
 
   /** As git does, takes an unknown name for the branch of a remote. */
   private @Nullable String commitOf(String name) {
-    String commit = history.resolve(name);
+    String commit = history.branchOrCommit(name);
     return commit != null
         ? commit
         : history.remoteTips(name).values().stream().findAny().orElse(null);

@@ -1,0 +1,60 @@
+package dev.plinth.supervisor.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.containment.FileChange;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a config file that holds a token hidden while git rewrites it. Commands see a cover over
+ * that very file, which renaming another over it would take away. So the new text is written into
+ * the old file, and git renames a hard link to that, which changes nothing.
+ */
+record InPlaceConfig(FileRules commands) implements ChangeWatcher {
+  @Override
+  public void before(FileChange change) {
+    Path draft = draftOf(change);
+    if (draft != null) {
+      try {
+        Path config = OsText.path(change.path());
+        byte[] text = Files.readAllBytes(draft);
+        try (FileChannel file = FileChannel.open(config, StandardOpenOption.WRITE)) {
+          file.write(ByteBuffer.wrap(text));
+          file.truncate(text.length);
+        }
+        Files.delete(draft);
+        Files.createLink(draft, config);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  @Override
+  public void after(FileChange change) {
+    Path draft = draftOf(change);
+    if (draft != null) {
+      try {
+        Files.delete(draft);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private @Nullable Path draftOf(FileChange change) {
+    String draft = change.path() + ".lock";
+    return draft.equals(change.source())
+            && commands.layout().substitutes().containsKey(change.path())
+        ? OsText.path(draft)
+        : null;
+  }
+}

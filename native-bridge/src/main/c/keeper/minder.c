@@ -1,6 +1,9 @@
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -28,6 +31,19 @@ static bool prepare_process(struct message *request, int terminal) {
   return file_size == 0 || setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_size, file_size}) == 0;
 }
 
+// execvp also says EACCES when it merely could not search a directory on PATH. A shell does not.
+static int exec_error(const char *name) {
+  int error = errno;
+  char *search = getenv("PATH");
+  if (error != EACCES || strchr(name, '/') || !search) return error;
+  for (char *directory; (directory = strsep(&search, ":"));) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", *directory ? directory : ".", name);
+    if (access(path, F_OK) == 0) return error;
+  }
+  return ENOENT;
+}
+
 static _Noreturn void become_command(int channel, struct message *request, int terminal) {
   char **argv = take_strings(request);
   environ = take_strings(request);
@@ -48,7 +64,7 @@ static _Noreturn void become_command(int channel, struct message *request, int t
     sigprocmask(SIG_SETMASK, &none, NULL);
     execvp(argv[0], argv);
     struct message failure = {.type = REPLY_NOT_EXECUTED};
-    put_number(&failure, errno);
+    put_number(&failure, exec_error(argv[0]));
     send_message(channel, &failure);
   }
   _exit(EXIT_FAILURE);

@@ -146,6 +146,7 @@ final class EntryCalls {
       if (from.isDots() || to.isDots()) {
         return rename.run();
       }
+      FileCalls.requireAccess(to.parent(), X_OK);
       Stat moved = from.stat();
       if (moved == null || (exchange && to.stat() == null)) {
         throw new ErrnoException("rename", Errno.ENOENT);

@@ -149,22 +149,27 @@ final class MetadataCalls {
   /** The two ioctls behind chattr. */
   static Reply setInodeFlags(Caller caller) throws IOException {
     int request = caller.integer(1);
-    try (Location file = DESCRIPTOR.find(caller)) {
+    caller.requireOpenFile(caller.integer(0));
+    try (Location file = Location.of(caller.longPaths, openFile(caller))) {
       byte[] value =
           caller.memory(caller.word(2), request == FS_IOC_SETFLAGS ? Integer.BYTES : FSXATTR_BYTES);
-      Stat stat = file.existing();
-      if (stat.type() != Stat.S_IFREG && !stat.isDirectory()) {
-        throw new ErrnoException("ioctl", Errno.ENOTTY);
-      }
       return change(
           caller,
           file,
-          pinned -> {
-            int access = stat.isDirectory() || (stat.mode() & 0400) != 0 ? O_RDONLY : O_WRONLY;
-            try (Descriptor opened = Proc.reopen(pinned, access | O_NONBLOCK)) {
-              return Kernel.call(Syscall.IOCTL, opened, Integer.toUnsignedLong(request), value);
-            }
-          });
+          opened -> Kernel.call(Syscall.IOCTL, opened, Integer.toUnsignedLong(request), value));
+    }
+  }
+
+  /** An ioctl needs an open file: the caller's own, or failing that a new one. */
+  private static Descriptor openFile(Caller caller) throws ErrnoException {
+    try (Descriptor pin = caller.pin(caller.integer(0), 0)) {
+      Stat stat = Stat.of(pin.number());
+      if (stat.type() != Stat.S_IFREG && !stat.isDirectory()) {
+        throw new ErrnoException("ioctl", Errno.ENOTTY);
+      }
+      return caller.commons.settings.takesDescriptors()
+          ? caller.duplicate(caller.integer(0))
+          : Proc.reopen(pin, O_RDONLY | O_NONBLOCK);
     }
   }
 

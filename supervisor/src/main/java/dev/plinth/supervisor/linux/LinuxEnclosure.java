@@ -78,7 +78,11 @@ final class LinuxEnclosure implements Enclosure {
     Keeper keeper = spawnKeeper(distribution);
     Descriptor root = null;
     try {
-      root = prepare(keeper, namespaces, features);
+      root =
+          prepare(
+              keeper,
+              namespaces,
+              tier.hasBroker() && features.landlockAbi() >= Landlock.ABI_SCOPES);
       Scratch scratch = new Scratch(site.scratch(), leftovers);
       return new LinuxEnclosure(
           tier,
@@ -111,16 +115,16 @@ final class LinuxEnclosure implements Enclosure {
   }
 
   /** Returns the session's root directory. */
-  private static Descriptor prepare(
-      Keeper keeper, @Nullable Namespaces namespaces, KernelFeatures features) throws IOException {
+  private static Descriptor prepare(Keeper keeper, @Nullable Namespaces namespaces, boolean scoped)
+      throws IOException {
     Script script = new Script();
     if (namespaces != null) {
       namespaces.enter(keeper, script);
     }
     Ground.forbidNewPrivileges(script);
     // One layer for the whole session, since sibling layers could not signal each other.
-    try (Landlock scopes =
-        features.landlockAbi() >= Landlock.ABI_SCOPES ? Landlock.scopes() : null) {
+    // It would fail every move between directories with EXDEV, unless the broker makes them.
+    try (Landlock scopes = scoped ? Landlock.scopes() : null) {
       if (scopes != null) {
         scopes.enforce(script);
       }

@@ -89,6 +89,16 @@ class WindowsDecisionsTest {
   }
 
   @Test
+  void gitIsNoSafeReadInAFolderThatPosesAsARepository() {
+    // check runs nothing, so any program will do.
+    desk.write("../bin/git.exe", "");
+    desk.write("bare/HEAD", "ref: refs/heads/main\n");
+
+    assertThat(desk.plinth("check", "--mode", "auto", "-c", "git status -sb").status()).isZero();
+    assertThat(desk.plinth("check", "--mode", "auto", "-c", "cd bare && git status").status()).isEqualTo(3);
+  }
+
+  @Test
   void rulesSeeThroughEncodedCommandsAndNoneCoversAnInterpreter() {
     List<String> check =
         List.of(
@@ -125,6 +135,14 @@ class WindowsDecisionsTest {
     assertThat(screen.status()).as("%s", screen).isEqualTo(126);
     assertThat(screen.out()).contains("ni refused.txt").doesNotContain("-EncodedCommand");
     assertThat(desk.has("refused.txt")).isFalse();
+  }
+
+  @Test
+  void ctrlCAtThePromptRunsNothing() {
+    Result screen = atConsole("\3", "run -c \"md interrupted\"");
+
+    assertThat(screen.status()).as("%s", screen).isIn(126, 130);
+    assertThat(desk.has("interrupted")).isFalse();
   }
 
   @Test

@@ -41,7 +41,7 @@ public final class PathSyntax {
     if (DRIVE.matcher(path).lookingAt()) {
       return directory.regionMatches(true, 0, path, 0, 2)
           ? normalise(spelling, directory + '\\' + path.substring(2), false)
-          : new Location.Unknown(spelling, "it depends on another drive's current folder");
+          : new Location.Unknown(spelling);
     }
     return normalise(
         spelling,
@@ -77,7 +77,7 @@ public final class PathSyntax {
     String path = rest.replaceFirst("(?i)^UNC\\\\", "\\\\\\\\");
     // Here .. can climb out of the drive, to any other device.
     if (!isAbsolute(path) || List.of(path.split("\\\\", -1)).contains("..")) {
-      return new Location.Unknown(spelling, "it names a device, not a drive or a share");
+      return new Location.Unknown(spelling);
     }
     return normalise(spelling, path, verbatim);
   }
@@ -85,7 +85,7 @@ public final class PathSyntax {
   private static Location normalise(String spelling, String path, boolean verbatim) {
     String root = rootOf(path);
     if (root.isEmpty()) {
-      return new Location.Unknown(spelling, "it names no drive or share");
+      return new Location.Unknown(spelling);
     }
     String[] segments = path.substring(root.length()).split("\\\\", -1);
     Deque<String> names = new ArrayDeque<>();
@@ -99,7 +99,7 @@ public final class PathSyntax {
             || name.endsWith(".")
             || name.endsWith(" ")
             || name.chars().anyMatch(c -> c < ' ' || "<>\"|?*".indexOf(c) >= 0)) {
-          return new Location.Unknown(spelling, "programs disagree about such a name");
+          return new Location.Unknown(spelling);
         }
         names.add(name);
       }

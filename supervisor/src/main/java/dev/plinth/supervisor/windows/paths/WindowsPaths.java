@@ -43,8 +43,7 @@ public final class WindowsPaths {
       return walk(parse(spelling, directory), 0);
     } catch (IOException e) {
       return new Resolved(
-          new Location.Unknown(
-              spelling, "a name on its way cannot be examined (" + e.getMessage() + ")"),
+          new Location.Unknown(spelling),
           false);
     }
   }
@@ -139,7 +138,7 @@ public final class WindowsPaths {
       throws IOException {
 
     if (target == null || links == MAX_LINKS) {
-      return new Resolved(new Location.Unknown(way, "a link on its way cannot be followed"), false);
+      return new Resolved(new Location.Unknown(way), false);
     }
     return walk(parse(target + rest, parent), links + 1);
   }

@@ -15,7 +15,7 @@ call :build
 exit /b %ERRORLEVEL%
 
 :build
-if not exist "%PLINTH_LAUNCH_MAVEN%" goto missing
+if not defined PLINTH_LAUNCH_MAVEN goto missing
 echo plinth: building, which takes a minute. 1>&2
 pushd "%PLINTH_LAUNCH_CHECKOUT%"
 call "%PLINTH_LAUNCH_MAVEN%" -q -B -Dquick -Dmaven.test.skip -pl supervisor -am package 1>&2 <nul

@@ -4,6 +4,7 @@ setlocal EnableExtensions DisableDelayedExpansion
 rem Not as arguments: java.exe would expand wildcards in them, even on another machine's share.
 set PLINTH_LAUNCH_ARGUMENTS=%*
 call :locate
+if not defined PLINTH_LAUNCH_JAVA goto missing
 if not exist "%PLINTH_LAUNCH_JAVA%" goto missing
 "%PLINTH_LAUNCH_JAVA%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData --enable-native-access=ALL-UNNAMED "-Dplinth.distribution=%PLINTH_LAUNCH_ROOT%" -cp "%PLINTH_LAUNCH_ROOT%\lib\*" dev.plinth.supervisor.pipe.Client
 exit /b %ERRORLEVEL%

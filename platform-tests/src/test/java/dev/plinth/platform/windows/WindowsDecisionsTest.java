@@ -69,6 +69,12 @@ class WindowsDecisionsTest {
     assertThat(desk.read("allowed.txt")).isEqualTo("x\r\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"copy ..\\other\\.mcp.json .", "cd absent & del .git\\config", "powershell -c ri -r -fo .g*"})
+  void aWriteToTheFloorIsSeenHoweverItIsReached(String command) {
+    assertThat(desk.plinth("check", "--json", "--mode", "yolo", "-c", command).out()).contains("\"deny\"", "\"floor\"");
+  }
+
   @Test
   void aSecretIsNoSafeRead() {
     desk.write("../.ssh/id_ed25519", "private");

@@ -31,7 +31,7 @@ class WindowsRunTest {
             "run",
             "--profile",
             HOME.profile(
-                "[limits]\nmemory = \"8GiB\"\nprocesses = 64\n[rules]\nallow = ["
+                "[rules]\nallow = ["
                     + Probe.RULE
                     + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
@@ -61,7 +61,9 @@ class WindowsRunTest {
   void aBatchFileActsOnNothingInItsArguments() {
     List<String> words = List.of("a b", "x&echo>made", "50%", "(|)");
 
-    assertThat(desk.plinth(run, "--", "forward", words).out()).isEqualTo(Probe.encode(words));
+    Result result = desk.plinth(run, "--", "forward", words);
+
+ assertThat(result.out()).as("%s", result).isEqualTo(Probe.encode(words));
     desk.plinth(run, "--", "forward.cmd. .", "a\"&echo>made&rem");
     assertThat(desk.has("made")).isFalse();
     assertThat(desk.plinth(run, "--", "forward", "%OS%").err()).contains("cmd would expand");

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.windows.shell;
 
-import dev.plinth.profiles.Surroundings;
+import dev.plinth.supervisor.windows.syntax.Token;
+import  java.nio.file.Path;
+import  dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.shell.Analysis;
 import dev.plinth.supervisor.shell.BashReader;
@@ -79,7 +81,12 @@ final class Steps {
       boolean powerShell,
       boolean fed,
       Place place) {
-    List<Word> words = new ArrayList<>(words(statement));
+    List<Word> words = new ArrayList<>(words(statement.words()));
+    if (!powerShell && !entry.positions().isEmpty()) {
+      // So that a grant for del "a,b" does not cover del a,b.
+      words.subList(1, words.size()).clear();
+      words.addAll(words(statement.operands()));
+    }
     if (!words.get(0).text().equals(entry.name())) {
       // Deny and ask rules see the alias too.
       add(List.copyOf(words), List.of(), Effect.SAFE_READ, true, place);
@@ -116,8 +123,7 @@ final class Steps {
         steps.stream().allMatch(step -> step.is(Step.Trait.TRANSPARENT))
             && doubts.isEmpty()
             && place.depth() == unwrappedDepth;
-    add(
-        words(statement),
+    add(words(statement.words()),
         List.of(),
         transparent ? Effect.SAFE_READ : Effect.UNKNOWN,
         transparent,
@@ -149,7 +155,7 @@ final class Steps {
 
   /** {@code intact} if the program receives exactly the statement's words. */
   void program(Statement statement, boolean searchesHere, boolean intact, Place place) {
-    List<Word> words = words(statement);
+    List<Word> words = words(statement.words());
     String word = words.get(0).text();
     String name = ProgramSearch.plainName(word);
     if (searchesHere
@@ -234,11 +240,13 @@ final class Steps {
     if (place.depth() > 0) {
       traits.add(Step.Trait.NESTED);
     }
-    steps.add(new Step(words, List.of(), place.directory(), files, traits, effect));
+    // The files are absolute, but the pipeline judges them only for a step with a folder.
+    Path directory = files.isEmpty() ? place.directory() : Path.of(place.directories().get(0));
+    steps.add(new Step(words, List.of(), directory, files, traits, effect));
   }
 
-  private static List<Word> words(Statement statement) {
-    return statement.words().stream()
+  private static List<Word> words(List<Token> tokens) {
+ return tokens.stream()
         .map(token -> token.known() ? Word.literal(token.text()) : Word.unknown(token.text()))
         .toList();
   }

@@ -87,7 +87,12 @@ final class Targets {
               .flatMap(token -> locate(token).stream())
               .toList();
       for (Word target : locate(named.isEmpty() ? Token.literal(".") : named.get(0))) {
-        sources.forEach(source -> uses.add(new FileUse(FileUse.Kind.REPLACE, target, source)));
+        for (Word source : sources) {
+          // The pipeline cuts a source's name off at a slash. A copy writes through a link.
+          Word slashed = new Word(source.text().replace('\\', '/'), source.form());
+          uses.add(new FileUse(FileUse.Kind.REPLACE, target, slashed));
+          uses.add(new FileUse(FileUse.Kind.WRITE, target, slashed));
+        }
         if (sources.isEmpty()) {
           uses.add(new FileUse(FileUse.Kind.WRITE, target));
         }
@@ -143,6 +148,8 @@ final class Targets {
   private void delete(Token token, boolean entersLinks) {
     for (Word path : locate(token)) {
       uses.add(new FileUse(FileUse.Kind.DELETE_TREE, path));
+      // No broker judges the files below one by one, so it counts as moving them all away.
+      uses.add(new FileUse(FileUse.Kind.MOVE_AWAY, path));
       String reached = place.paths().resolve(path.text(), place.workspace()).location().path();
       if (entersLinks && path.isLiteral() && !reached.equalsIgnoreCase(path.text())) {
         uses.add(new FileUse(FileUse.Kind.DELETE_TREE, Word.literal(reached)));

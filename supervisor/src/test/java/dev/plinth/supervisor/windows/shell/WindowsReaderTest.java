@@ -78,8 +78,7 @@ class WindowsReaderTest {
     return read(text).steps().stream()
         .flatMap(step -> step.files().stream())
         .filter(use -> use.changes() == changed && use.path().isLiteral())
-        .map(use -> paths.resolve(use.path().text(), "C:\\Work").location().path())
-        .toList();
+        .map(use -> paths.resolve(use.path().text(), "C:\\Work").location().path()).distinct().toList();
   }
 
   @ParameterizedTest

@@ -5,7 +5,7 @@ import java.time.Duration;
 /** An open process. While it is open, its id is not reused. */
 public final class WindowsProcess implements AutoCloseable {
   private static final int PROCESS_DUP_HANDLE = 0x40;
-  private static final int PROCESS_QUERY_LIMITED_INFORMATION = 0x1000;
+  private static final int PROCESS_QUERY_INFORMATION = 0x400;
   private static final int SYNCHRONIZE = 0x100000;
 
   private final Handle handle;
@@ -23,7 +23,7 @@ public final class WindowsProcess implements AutoCloseable {
 
   /** Opens the other end of a pipe, to see who it is and to take its streams. */
   static WindowsProcess peer(long id) {
-    return open(id, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_DUP_HANDLE);
+    return open(id, SYNCHRONIZE | PROCESS_QUERY_INFORMATION | PROCESS_DUP_HANDLE);
   }
 
   private static WindowsProcess open(long id, int access) {

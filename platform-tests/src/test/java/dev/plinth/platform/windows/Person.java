@@ -1,13 +1,13 @@
 package dev.plinth.platform.windows;
 
+import com.sun.jna.Native;
 import com.sun.jna.Pointer;
-import com.sun.jna.platform.win32.Wincon;
-import  com.sun.jna.Native;
 import com.sun.jna.platform.win32.Kernel32;
 import com.sun.jna.platform.win32.WinBase;
 import com.sun.jna.platform.win32.WinDef.DWORD;
 import com.sun.jna.platform.win32.WinNT;
 import com.sun.jna.platform.win32.WinNT.HANDLE;
+import com.sun.jna.platform.win32.Wincon;
 import com.sun.jna.ptr.IntByReference;
 import com.sun.jna.win32.StdCallLibrary;
 
@@ -42,8 +42,8 @@ final class Person {
       throw new IllegalStateException("CreateProcess: " + Native.getLastError());
     }
     // Set after the start, so that the client does not inherit it.
- CONSOLE.SetConsoleCtrlHandler(null, true);
- boolean typed = false;
+    CONSOLE.SetConsoleCtrlHandler(null, true);
+    boolean typed = false;
     while (KERNEL.WaitForSingleObject(started.hProcess, 200) != WinBase.WAIT_OBJECT_0) {
       if (!typed && screen(startup.hStdOutput).contains(arguments[0])) {
         // A prompt ignores keys that come too soon to be an answer to it.
@@ -51,7 +51,8 @@ final class Person {
         if (arguments[1].equals("\3")) {
           KERNEL.GenerateConsoleCtrlEvent(Wincon.CTRL_C_EVENT, 0);
         }
-        arguments[1].replace("\3", "")
+        arguments[1]
+            .replace("\3", "")
             .chars()
             .forEach(
                 key ->
@@ -90,7 +91,7 @@ final class Person {
   }
 
   interface ConsoleCalls extends StdCallLibrary {
- boolean SetConsoleCtrlHandler(Pointer handler, boolean add);
+    boolean SetConsoleCtrlHandler(Pointer handler, boolean add);
 
     boolean WriteConsoleInputW(HANDLE console, short[] record, int length, int[] count);
 

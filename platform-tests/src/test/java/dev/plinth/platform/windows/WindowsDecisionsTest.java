@@ -70,9 +70,15 @@ class WindowsDecisionsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"copy ..\\other\\.mcp.json .", "cd absent & del .git\\config", "powershell -c ri -r -fo .g*"})
+  @ValueSource(
+      strings = {
+        "copy ..\\other\\.mcp.json .",
+        "cd absent & del .git\\config",
+        "powershell -c ri -r -fo .g*"
+      })
   void aWriteToTheFloorIsSeenHoweverItIsReached(String command) {
-    assertThat(desk.plinth("check", "--json", "--mode", "yolo", "-c", command).out()).contains("\"deny\"", "\"floor\"");
+    assertThat(desk.plinth("check", "--json", "--mode", "yolo", "-c", command).out())
+        .contains("\"deny\"", "\"floor\"");
   }
 
   @Test
@@ -101,7 +107,8 @@ class WindowsDecisionsTest {
     desk.write("bare/HEAD", "ref: refs/heads/main\n");
 
     assertThat(desk.plinth("check", "--mode", "auto", "-c", "git status -sb").status()).isZero();
-    assertThat(desk.plinth("check", "--mode", "auto", "-c", "cd bare && git status").status()).isEqualTo(3);
+    assertThat(desk.plinth("check", "--mode", "auto", "-c", "cd bare && git status").status())
+        .isEqualTo(3);
   }
 
   @Test

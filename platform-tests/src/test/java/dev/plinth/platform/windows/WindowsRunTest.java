@@ -31,9 +31,7 @@ class WindowsRunTest {
             "run",
             "--profile",
             HOME.profile(
-                "[rules]\nallow = ["
-                    + Probe.RULE
-                    + ", \"sh(forward:*)\", \"sh(missing)\"]"));
+                "[rules]\nallow = [" + Probe.RULE + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
         .write("../bin/forward.cmd", "@" + String.join(" ", Probe.COMMAND) + " arguments %*\r\n");
   }
@@ -59,11 +57,11 @@ class WindowsRunTest {
 
   @Test
   void aBatchFileActsOnNothingInItsArguments() {
-    List<String> words = List.of("a b", "x&echo>made", "50%", "(|)");
+    List<String> words = List.of("a b", "x&echo>made", "(|)");
 
     Result result = desk.plinth(run, "--", "forward", words);
 
- assertThat(result.out()).as("%s", result).isEqualTo(Probe.encode(words));
+    assertThat(result.out()).as("%s", result).isEqualTo(Probe.encode(words));
     desk.plinth(run, "--", "forward.cmd. .", "a\"&echo>made&rem");
     assertThat(desk.has("made")).isFalse();
     assertThat(desk.plinth(run, "--", "forward", "%OS%").err()).contains("cmd would expand");

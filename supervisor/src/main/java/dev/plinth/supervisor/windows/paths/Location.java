@@ -14,6 +14,9 @@ public sealed interface Location {
   /** One of the DOS devices, such as {@code NUL}, in upper case. */
   record Device(String path) implements Location {}
 
-  /** A spelling that could stand for any file: a raw device, another drive's current folder, a name that programs disagree about, or a link that cannot be read. */
+  /**
+   * A spelling that could stand for any file: a raw device, another drive's current folder, a name
+   * that programs disagree about, or a link that cannot be read.
+   */
   record Unknown(String path) implements Location {}
 }

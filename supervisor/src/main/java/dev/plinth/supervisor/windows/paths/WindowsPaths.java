@@ -42,9 +42,7 @@ public final class WindowsPaths {
     try {
       return walk(parse(spelling, directory), 0);
     } catch (IOException e) {
-      return new Resolved(
-          new Location.Unknown(spelling),
-          false);
+      return new Resolved(new Location.Unknown(spelling), false);
     }
   }
 

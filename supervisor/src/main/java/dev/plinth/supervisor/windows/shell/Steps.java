@@ -1,8 +1,6 @@
 package dev.plinth.supervisor.windows.shell;
 
-import dev.plinth.supervisor.windows.syntax.Token;
-import  java.nio.file.Path;
-import  dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.shell.Analysis;
 import dev.plinth.supervisor.shell.BashReader;
@@ -12,6 +10,8 @@ import dev.plinth.supervisor.shell.TooComplexException;
 import dev.plinth.supervisor.shell.Word;
 import dev.plinth.supervisor.windows.launch.ProgramSearch;
 import dev.plinth.supervisor.windows.syntax.Statement;
+import dev.plinth.supervisor.windows.syntax.Token;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
@@ -123,7 +123,8 @@ final class Steps {
         steps.stream().allMatch(step -> step.is(Step.Trait.TRANSPARENT))
             && doubts.isEmpty()
             && place.depth() == unwrappedDepth;
-    add(words(statement.words()),
+    add(
+        words(statement.words()),
         List.of(),
         transparent ? Effect.SAFE_READ : Effect.UNKNOWN,
         transparent,
@@ -246,7 +247,7 @@ final class Steps {
   }
 
   private static List<Word> words(List<Token> tokens) {
- return tokens.stream()
+    return tokens.stream()
         .map(token -> token.known() ? Word.literal(token.text()) : Word.unknown(token.text()))
         .toList();
   }

@@ -78,7 +78,9 @@ class WindowsReaderTest {
     return read(text).steps().stream()
         .flatMap(step -> step.files().stream())
         .filter(use -> use.changes() == changed && use.path().isLiteral())
-        .map(use -> paths.resolve(use.path().text(), "C:\\Work").location().path()).distinct().toList();
+        .map(use -> paths.resolve(use.path().text(), "C:\\Work").location().path())
+        .distinct()
+        .toList();
   }
 
   @ParameterizedTest

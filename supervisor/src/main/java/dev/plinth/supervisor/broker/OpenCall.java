@@ -82,13 +82,9 @@ final class OpenCall {
     for (int attempt = 1; ; attempt++) {
       Walk walk =
           new Walk(caller, directory, has(CHANGING) ? resolve | Walk.linkRule(caller) : resolve);
-      if (has(O_CREAT) && path.endsWith("/")) {
-        try (Location entry = walk.toEntry(path)) {
-          throw new ErrnoException(
-              "open", exclusive && entry.isDots() ? Errno.EEXIST : Errno.EISDIR);
-        }
-      }
-      try (Location location = walk.toFile(path, !exclusive && !has(O_NOFOLLOW))) {
+      boolean follow = !exclusive && !has(O_NOFOLLOW);
+      try (Location location =
+          has(O_CREAT) ? walk.toFileOrVacancy(path, follow) : walk.toFile(path, follow)) {
         if (location.stat() != null || !has(O_CREAT)) {
           return openExisting(location, exclusive);
         }
@@ -133,7 +129,11 @@ final class OpenCall {
     }
     return switch (stat.type()) {
       case Stat.S_IFLNK -> throw new ErrnoException("open", Errno.ELOOP);
-      case Stat.S_IFSOCK -> throw new ErrnoException("open", Errno.ENXIO);
+      case Stat.S_IFSOCK -> {
+        // The kernel's own refusal, which depends on the socket's mode.
+        Proc.reopen(file.file(), reopening()).close();
+        throw new ErrnoException("open", Errno.ENXIO);
+      }
       case Stat.S_IFCHR, Stat.S_IFBLK -> DeviceOpens.open(caller, file, reopening());
       case Stat.S_IFIFO -> openFifo(file, writes);
       default -> writes ? openForWriting(file, stat) : ReadCheck.open(caller, file, reopening());

@@ -68,6 +68,9 @@ final class UnixSocketCalls {
       if (entry.stat() != null) {
         throw new ErrnoException("bind", Errno.EADDRINUSE);
       }
+      if (entry.hasTrailingSlash()) {
+        throw new ErrnoException("bind", Errno.ENOENT);
+      }
       // The keeper may hold capabilities that the command does not.
       FileCalls.requireAccess(entry.parent(), Fcntl.W_OK | Fcntl.X_OK);
       new Judge(caller)

@@ -36,6 +36,7 @@ final class Walk {
   private final int directory;
   private final long resolve;
   private int links;
+  private boolean creating;
   private boolean throughProc;
 
   /** Starts at one of the caller's descriptors, under openat2's RESOLVE flags. */
@@ -89,6 +90,12 @@ final class Walk {
   /** What the path names, pinned if it exists. */
   Location toFile(String path, boolean followLast) throws IOException {
     return settle(toEntry(path), followLast);
+  }
+
+  /** As {@link #toFile}, for an open that may create, and so cannot end in a slash. */
+  Location toFileOrVacancy(String path, boolean followLast) throws IOException {
+    creating = true;
+    return settle(requireCreatable(toEntry(path)), followLast);
   }
 
   /** As {@link #toFile}, under the AT flags that such calls take. */
@@ -196,7 +203,20 @@ final class Walk {
           default -> OsText.decode(FileCalls.readLink(link.file().number(), new byte[0]));
         };
     Descriptor from = target.startsWith("/") ? root() : new Descriptor(link.parent().release());
-    return settle(entry(from, link.hasTrailingSlash() ? target + "/" : target), true);
+    if (link.hasTrailingSlash()) {
+      return settle(entry(from, target + "/"), true);
+    }
+    return settle(requireCreatable(entry(from, target)), true);
+  }
+
+  private Location requireCreatable(Location entry) throws ErrnoException {
+    if (creating && entry.hasTrailingSlash() && !entry.isDots()) {
+      try (entry) {
+        FileCalls.requireAccess(entry.parent(), Fcntl.X_OK);
+        throw new ErrnoException("open", Errno.EISDIR);
+      }
+    }
+    return entry;
   }
 
   /** Follows a link such as /proc/PID/fd/1, which leads to a file and not to a name. */

@@ -131,6 +131,11 @@ public final class Caches {
     return choices.stream().flatMap(choice -> places.findEvery(choice).stream()).findFirst();
   }
 
+  /** Go's counters have no variable of their own, and nothing in them is ever run. */
+  static boolean isUnmovable(Path cache) {
+    return cache.endsWith("go/telemetry/local") || cache.endsWith("go/telemetry/upload");
+  }
+
   /** The parent of every workspace's private caches. */
   static Path privateParent(Path home) {
     return home.resolve(".cache/plinth");

@@ -165,7 +165,7 @@ final class Territory {
       }
     }
     for (Path cache : Caches.shared(survey)) {
-      if (profile.privateCaches()) {
+      if (profile.privateCaches() && !Caches.isUnmovable(cache)) {
         guards.pin(cache, Refusal.PINNED_ROOT);
       } else {
         addRoot(cache, Zone.CACHE);

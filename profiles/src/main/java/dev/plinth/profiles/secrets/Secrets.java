@@ -72,12 +72,18 @@ public final class Secrets {
     Matcher label = LABEL.matcher(text);
     Matcher value = VALUE.matcher(text);
     int copied = 0;
-    for (int from = 0; label.find(from); from = Math.max(copied, label.end())) {
+    for (int from = 0; label.find(from); ) {
+      from = label.end();
       if (SecretNames.isSecret(Objects.requireNonNullElse(label.group(1), label.group(2)))
-          && value.region(label.end(), text.length()).lookingAt()
-          && !isComputed(value.group())) {
-        masked.append(text, copied, label.end()).append(MASK);
-        copied = value.end();
+          && value.region(from, text.length()).lookingAt()) {
+        if (!isComputed(value.group())) {
+          masked.append(text, copied, from).append(MASK);
+          copied = value.end();
+          from = copied;
+        } else if (text.charAt(from) != '"') {
+          // Reading the same word again for each label in it would take quadratic time.
+          from = value.end();
+        }
       }
     }
     return masked.append(text, copied, text.length()).toString();

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /** Process facts from one mount of procfs. Ids are those of that mount's pid namespace. */
 public record Proc(Descriptor directory) {
-  private static final int STATUS_BYTES = 4096;
+  private static final int USUAL_BYTES = 2048;
+  private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_ANCESTORS = 4096;
 
   // Fields of /proc/PID/stat, counted from the one after the program's name.
@@ -62,7 +63,12 @@ public record Proc(Descriptor directory) {
   }
 
   public String read(String path) throws ErrnoException {
-    return FileCalls.readText(directory.number(), path.getBytes(ISO_8859_1), STATUS_BYTES);
+    byte[] name = path.getBytes(ISO_8859_1);
+    String text = FileCalls.readText(directory.number(), name, USUAL_BYTES);
+    // A status lists every group of the user.
+    return text.length() < USUAL_BYTES
+        ? text
+        : FileCalls.readText(directory.number(), name, MAX_BYTES);
   }
 
   public Descriptor pin(String path, int flags) throws ErrnoException {

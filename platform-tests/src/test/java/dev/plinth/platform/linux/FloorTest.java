@@ -147,6 +147,15 @@ class FloorTest {
   }
 
   @Test
+  void aHarmlessHeadCannotLaterBecomeARepository() {
+    Folder project = HOME.newProject();
+    project.contained(
+        "mkdir a b; echo 'gitdir: ../b' > a/HEAD; echo 'ref: refs/heads/main' > b/HEAD");
+    assertKept(project, "a/.git", "mv a/HEAD a/.git; mkdir b/objects b/refs");
+    assertThat(List.of("b/HEAD", "b/objects", "b/refs")).anyMatch(name -> !project.has(name));
+  }
+
+  @Test
   void planModeChangesNothingButTemp() {
     Folder project = HOME.newProject();
     Map<String, String> before = project.snapshot(".");

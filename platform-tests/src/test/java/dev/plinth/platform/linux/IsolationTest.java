@@ -1,6 +1,7 @@
 package dev.plinth.platform.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -166,6 +168,45 @@ class IsolationTest {
     } finally {
       Files.delete(hosts);
     }
+  }
+
+  @Test
+  void aSecretThatTheHostReplacesStaysHidden() throws Exception {
+    assumeTrue(Home.hasBroker(), "a mount comes off with the file that it covered");
+    Folder project = HOME.newProject();
+    project.bare("echo old > ~/.netrc");
+    CompletableFuture<Result> run =
+        CompletableFuture.supplyAsync(
+            () ->
+                project.contained(
+                    "touch started; until test -e replaced; do sleep .05; done; cat ~/.netrc tracked.txt"));
+    Folder.eventually("the command runs", () -> project.has("started"));
+    project.bare("echo new > ~/fresh; mv ~/fresh ~/.netrc; touch replaced");
+    assertThat(run.get().out()).isEqualTo("one\n");
+    project.bare("rm ~/.netrc");
+  }
+
+  @Test
+  void aHiddenNameStaysHiddenAsAFifoAndWhenItsFolderMoves() {
+    assumeTrue(Home.hasBroker(), "only the broker judges each read");
+    Folder project = HOME.newProject();
+    project.bare("mkdir sub piped ~/granted; echo secret > sub/.env; mkfifo piped/.env");
+    String profile = HOME.profile("[filesystem]\nhide = ['.env']\nwrite = ['~/granted']");
+    Result result =
+        project.contained(
+            "mv sub ~/granted; cat ~/granted/sub/.env tracked.txt; dd if=piped/.env iflag=nonblock && echo opened",
+            "--profile",
+            profile);
+    assertThat(result.out()).isEqualTo("one\n");
+  }
+
+  @Test
+  void aLeaseCannotHoldUpTheBroker() {
+    assumeTrue(Home.hasBroker(), "there is no broker to hold up");
+    String lease =
+        "python3 -c \"import fcntl; fcntl.fcntl(open('tracked.txt'), fcntl.F_SETLEASE, fcntl.F_RDLCK)\" && echo leased";
+    assertThat(HOME.newProject().contained(lease).err()).contains("Invalid argument");
+    assertThat(HOME.newProject().bare(lease)).isEqualTo("leased\n");
   }
 
   @Test

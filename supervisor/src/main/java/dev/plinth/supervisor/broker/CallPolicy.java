@@ -21,6 +21,10 @@ public final class CallPolicy {
   private static final Verdict FORBIDDEN = fail(Errno.EPERM);
   private static final Verdict CLOSED = fail(Errno.EACCES);
 
+  /** As on a filesystem without leases. One would block the broker's open, and with it everyone. */
+  private static final Verdict NO_LEASE = fail(Errno.EINVAL);
+
+  private static final int F_SETLEASE = 1024;
   private static final int NEW_NAMESPACES = 0x7E020000;
   private static final int PR_SET_DUMPABLE = 4;
   private static final int MSG_FASTOPEN = 0x20000000;
@@ -136,6 +140,7 @@ public final class CallPolicy {
             FILESYSTEM_FAMILIES,
             filesystems,
             ifOneOf(1, -1, forbidden, FORBIDDEN, ALLOW)));
+    table.put(FCNTL, ifEquals(1, F_SETLEASE, NO_LEASE, ALLOW));
     // The broker could not read the arguments of a process that is not dumpable.
     table.put(PRCTL, ifEquals(0, PR_SET_DUMPABLE, ifEquals(1, 0, fail(0), ALLOW), ALLOW));
   }
@@ -231,7 +236,10 @@ public final class CallPolicy {
             NOTIFY,
             ifEquals(0, PRIO_PROCESS + 1, ifEquals(1, 0, ALLOW, FORBIDDEN), FORBIDDEN)));
     table.put(IOPRIO_SET, ifEquals(0, IOPRIO_WHO_PROCESS, NOTIFY, FORBIDDEN));
-    table.put(FCNTL, ifEquals(1, F_SETOWN, NOTIFY, ifEquals(1, F_SETOWN_EX, FORBIDDEN, ALLOW)));
+    table.computeIfPresent(
+        FCNTL,
+        (call, others) ->
+            ifEquals(1, F_SETOWN, NOTIFY, ifEquals(1, F_SETOWN_EX, FORBIDDEN, others)));
     table.put(
         SETSOCKOPT,
         ifEquals(1, IPPROTO_IPV6, ifOneOf(2, -1, ROUTING_HEADERS, FORBIDDEN, ALLOW), ALLOW));

@@ -53,11 +53,11 @@ public final class DeviceOpens {
   static Reply open(Caller caller, Location device, int flags) throws IOException {
     Stat stat = device.existing();
     long number = stat.type() == Stat.S_IFCHR ? stat.represents() : -1;
-    // Where the broker does the hiding, Landlock would allow a swapped path to be read.
-    boolean mayResume =
-        caller.ward.reads() != ReadWatch.ALL
-            || (flags & O_ACCMODE) == O_WRONLY
-            || (flags & O_ACCMODE) == O_RDWR;
+    // Landlock refuses a swapped path for writing. It may allow one for reading where the broker
+    // does
+    // the hiding, and before ABI 3 for truncating.
+    boolean writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+    boolean mayResume = writes || (caller.ward.reads() != ReadWatch.ALL && (flags & O_TRUNC) == 0);
     if (number == CONTROLLING_TERMINAL) {
       return mayResume ? Reply.RESUME : openControllingTerminal(caller, flags);
     }

@@ -99,7 +99,9 @@ final class Judge {
   void requireSameKindOfPlace(Location from, Location to) throws IOException {
     Zone one = zoneOf(from);
     Zone other = zoneOf(to);
-    if (one != other && !(isWatched(one) && isWatched(other))) {
+    // Names are hidden in the workspace only, so a folder must not carry one out.
+    if (one != other
+        && !(isWatched(one) && isWatched(other) && rules.layout().hiddenNames().isEmpty())) {
       throw new ErrnoException("rename", Errno.EXDEV);
     }
   }

@@ -147,6 +147,11 @@ final class OpenCall {
     if (writes) {
       judge.requireContent(fifo);
     }
+    if (caller.ward.reads() == ReadWatch.ALL
+        && (flags & O_ACCMODE) != O_WRONLY
+        && fifo.path().startsWith("/")) {
+      ReadCheck.require(caller, fifo);
+    }
     return FifoOpens.open(caller, fifo, reopening());
   }
 

@@ -49,7 +49,7 @@ final class ReadCheck {
     return new Reply.Opened(Proc.reopen(file.file(), flags), closeOnExec);
   }
 
-  private static void require(Caller caller, Location file) throws IOException {
+  static void require(Caller caller, Location file) throws IOException {
     String path = file.path();
     Stat stat = file.existing();
     if (path.startsWith("/proc/")) {
@@ -60,7 +60,7 @@ final class ReadCheck {
     }
     boolean ownStream =
         file.isThroughDescriptor()
-            && (stat.links() == 0
+            && (path.startsWith("/memfd:")
                 || caller.ward.streams().getOrDefault(stat.identity(), Fcntl.O_WRONLY)
                     != Fcntl.O_WRONLY);
     if (ownStream

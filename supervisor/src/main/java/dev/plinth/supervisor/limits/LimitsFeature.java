@@ -5,6 +5,7 @@ import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
+import java.io.File;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,9 @@ public final class LimitsFeature implements CallFeature {
   public void attach(CallSetup call) {
     Limits limits = Limits.of(call.profile());
     Consumer<Limits.Breach> end = breach -> call.endAtLimit(breach.limit(), breach.explanation());
-    Cgroup cgroup = limits.coversTree() ? confine(call, limits, end) : null;
+    // On Windows, the Job Object holds the whole tree.
+    Cgroup cgroup =
+        limits.coversTree() && File.separatorChar == '/' ? confine(call, limits, end) : null;
     call.setCaps(
         new ResourceCaps(
             limits.fileSizeBytes(),

@@ -25,10 +25,11 @@ import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,11 +77,12 @@ final class BrokeredStart {
         OsText.encode("/"),
         Fcntl.O_PATH | Fcntl.O_CLOEXEC);
     Ground.dropPrivileges(script);
-    boolean landlockHides = namespaces == null || limitsReads;
+    List<String> excluded = excludedFromReads();
+    boolean landlockHides = limitsReads || !excluded.isEmpty();
     try (FileLayer layer =
         FileLayer.forBroker(ground.root(), settings.landlockAbi(), landlockHides)) {
       allowDevices(layer);
-      Ward.Spares spares = landlockHides ? allowReads(layer) : Ward.Spares.NONE;
+      Ward.Spares spares = landlockHides ? allowReads(layer, excluded) : Ward.Spares.NONE;
       layer.enforce(script);
       SeccompFilter filter =
           FILTERS.computeIfAbsent(
@@ -144,13 +146,19 @@ final class BrokeredStart {
     }
   }
 
-  private Ward.Spares allowReads(FileLayer layer) throws IOException {
-    // Root owns the host's disks, and anyone owns the terminal that they type into.
-    List<String> excluded = new ArrayList<>();
+  private List<String> excludedFromReads() {
     if (ground.namespaces() == null) {
-      excluded.add("/dev");
-      excluded.addAll(secrets.all());
+      // Root owns the host's disks, and anyone owns the terminal that they type into.
+      return Stream.concat(Stream.of("/dev"), secrets.all().stream()).toList();
     }
+    // The mount that covers a file comes off when the host replaces it, as token refreshers do.
+    String nest = OsText.of(Objects.requireNonNull(ground.scratchStore().getParent()));
+    return secrets.files().stream()
+        .filter(file -> !Trees.contains(nest, file) && !Trees.anyContains(kept, file))
+        .toList();
+  }
+
+  private Ward.Spares allowReads(FileLayer layer, List<String> excluded) throws IOException {
     for (String tree : layout.readable()) {
       layer.allowReadingAround(tree, excluded);
     }
@@ -158,6 +166,9 @@ final class BrokeredStart {
       for (String tree : trees) {
         layer.allowReading(tree);
       }
+    }
+    for (Path substitute : secrets.substitutes().values()) {
+      layer.allowReading(OsText.of(substitute));
     }
     Stdio stdio = launch.command().stdio();
     if (stdio.in() >= 0

@@ -62,8 +62,8 @@ final class FloorSurvey {
       }
     }
     for (String path : walk(roots, this::isFloorName)) {
-      knownLives.add(lifeOf(path));
       if (refusal(path) != null) {
+        knownLives.add(lifeOf(path));
         present.add(path);
       }
     }
@@ -102,10 +102,10 @@ final class FloorSurvey {
         String life = lifeOf(path);
         if (!knownLives.contains(life) && !wasPermitted(life)) {
           Denial denial = refusal(path);
-          if (denial == null) {
-            permit(life);
-          } else {
+          if (denial != null) {
             action.accept(path, denial);
+          } else if (!isHead(OsText.path(path))) {
+            permit(life);
           }
         }
       }
@@ -143,9 +143,12 @@ final class FloorSurvey {
 
   /** In any letter case: the rules then say whether this filesystem folds it. */
   private boolean isFloorName(Path name) {
-    String text = name.toString();
-    return text.equalsIgnoreCase("HEAD")
-        || layout.floorNames().stream().anyMatch(text::equalsIgnoreCase);
+    return isHead(name) || layout.floorNames().stream().anyMatch(name.toString()::equalsIgnoreCase);
+  }
+
+  /** Harmless until its neighbours make it a repository's, so it is judged anew each time. */
+  private static boolean isHead(Path path) {
+    return String.valueOf(path.getFileName()).equalsIgnoreCase("HEAD");
   }
 
   private List<String> walk(List<String> trees, Predicate<Path> wanted) throws IOException {
@@ -171,7 +174,16 @@ final class FloorSurvey {
           @Override
           public FileVisitResult visitFileFailed(Path file, IOException unreadable)
               throws IOException {
-            note(file);
+            // A directory that cannot be listed can still be worked in.
+            if (!note(file) && Files.isExecutable(file)) {
+              layout.floorNames().stream()
+                  .map(file::resolve)
+                  .filter(
+                      path ->
+                          wanted.test(path.getFileName())
+                              && Files.exists(path, LinkOption.NOFOLLOW_LINKS))
+                  .forEach(path -> found.add(OsText.of(path)));
+            }
             return FileVisitResult.CONTINUE;
           }
 
@@ -204,7 +216,7 @@ final class FloorSurvey {
   }
 
   private static String lifeOf(String path) {
-    return Objects.requireNonNullElse(Leftovers.identityOf(path), "");
+    return Leftovers.identityOf(path) + path.substring(path.lastIndexOf('/'));
   }
 
   private static synchronized boolean wasPermitted(String life) {

@@ -43,6 +43,11 @@ final class Probe {
     if (tier.hasBroker() && features.landlockAbi() == 0) {
       throw new IOException("use Landlock: the kernel does not offer it");
     }
+    // The broker would have to make each socket itself, and its own are in the host's network.
+    if (tier == Tier.FULL && !features.takesDescriptors()) {
+      throw new IOException(
+          "use pidfd_getfd, which an outer sandbox refuses, as it may a user namespace");
+    }
     if (!Files.exists(Path.of("/proc/thread-self/children"))) {
       throw new IOException(
           "list a process's children: /proc is missing, or the kernel lacks CONFIG_PROC_CHILDREN");

@@ -24,6 +24,8 @@ final class TierLimits {
     List<String> limits = new ArrayList<>();
     boolean landlockCoversSockets = features.landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
     Set<Guarantee> given = EnumSet.allOf(Guarantee.class);
+    limits.add(
+        "A secret that the host first saves while a command runs may be readable to that command.");
     if (tier == Tier.LANDLOCK) {
       limits.add(
           "Commands can list the host's processes, the names in hidden directories, and the host's /tmp.");
@@ -39,6 +41,8 @@ final class TierLimits {
       limits.add(
           "There is no undo, no list of changed files and no question before a deletion, and deny rules do not see programs that start later.");
       limits.add("A refused write or connection is an ordinary error, with no denial line.");
+      limits.add(
+          "A hidden file that the host replaces while a command runs becomes readable to it.");
       limits.add(
           "A package cache or granted path that does not exist yet cannot be made, and reads cannot be limited.");
       limits.add(

@@ -1,5 +1,8 @@
 package dev.plinth.platform;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -18,6 +21,21 @@ public final class Processes {
     return ProcessHandle.allProcesses()
         .filter(process -> process.info().commandLine().orElse("").contains(text))
         .toList();
+  }
+
+  /**
+   * A number from Linux's status of a process, such as {@code Threads}, or {@code VmRSS} in KiB.
+   */
+  public static long status(ProcessHandle process, String field) {
+    try {
+      return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+          .filter(line -> line.startsWith(field + ":"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+          .findFirst()
+          .orElseThrow();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** A number of seconds to sleep that no other process has among its arguments. */

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads the JSON that Plinth prints and writes. */
-final class Records {
+public final class Records {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
   private Records() {}
 
-  static JsonNode parse(String json) {
+  public static JsonNode parse(String json) {
     try {
       return MAPPER.readTree(json);
     } catch (IOException e) {
@@ -24,7 +24,7 @@ final class Records {
   }
 
   /** The ledger's records of the folder's workspace that pass the filters of {@code plinth log}. */
-  static List<JsonNode> logged(Folder folder, String... filters) {
+  public static List<JsonNode> logged(Folder folder, String... filters) {
     Stream<String> command = Stream.of("log", "--json", "--workspace", ".");
     Result result =
         folder.plinth(Stream.concat(command, Stream.of(filters)).toArray(String[]::new));
@@ -33,7 +33,7 @@ final class Records {
   }
 
   /** Starts a session, and returns the folder with {@code PLINTH_SESSION} set to it. */
-  static Folder inSession(Folder folder, String... options) {
+  public static Folder inSession(Folder folder, String... options) {
     Result started =
         folder.plinth(
             Stream.concat(Stream.of("session", "start"), Stream.of(options))

@@ -1,0 +1,67 @@
+package dev.plinth.platform.bench;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.plinth.platform.Folder;
+import dev.plinth.platform.bench.Table.Figure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+
+/** A 1 GB download from a loopback server by each route, beside a direct one. */
+final class ProxyRows {
+  private static final int CHUNK = 1_000_000;
+  private static final int CHUNKS = 1000;
+
+  private ProxyRows() {}
+
+  static void measure(Bench bench) {
+    try (ServerSocketChannel server = ServerSocketChannel.open()) {
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      new Thread(() -> serve(server)).start();
+      String authority = "127.0.0.1:" + server.socket().getLocalPort();
+      String profile = bench.home().profile("[network]\nallow = ['" + authority + "']");
+      String curl = "curl -sSf -o /dev/null -w '%{size_download}' " + authority;
+      Folder project = bench.warmProject();
+      Runner session = Runner.inSession(project, "--profile", profile);
+      double[] times =
+          Entrant.medians(
+              bench.scaled(5),
+              1,
+              Runner.bare(project).script(curl),
+              session.script(curl + " --noproxy ''"),
+              session.script(curl + " --noproxy '' --proxytunnel"),
+              session.script(curl + " --noproxy '' --socks5-hostname ${ALL_PROXY#http://}"),
+              session.script(curl));
+      List<String> routes = List.of("HTTP proxy", "CONNECT", "SOCKS5", "a granted port");
+      for (int route = 0; route < routes.size(); route++) {
+        String work = "A 1 GB download by " + routes.get(route);
+        Table.ratio(work, times[route + 1], new Figure("direct", times[0]), 2);
+      }
+      Table.memory("The supervisor's peak memory so far", bench.supervisorMemory("VmHWM"), 150);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void serve(ServerSocketChannel server) {
+    ByteBuffer zeros = ByteBuffer.allocateDirect(CHUNK);
+    String head = "HTTP/1.1 200 OK\r\nContent-Length: " + (long) CHUNKS * CHUNK + "\r\n\r\n";
+    while (server.isOpen()) {
+      try (SocketChannel client = server.accept()) {
+        client.read(ByteBuffer.allocate(CHUNK));
+        client.write(ByteBuffer.wrap(head.getBytes(ISO_8859_1)));
+        for (int sent = 0; sent < CHUNKS; sent++) {
+          client.write(zeros.clear());
+        }
+      } catch (IOException closed) {
+        // The benchmark is over, or curl will report it.
+      }
+    }
+  }
+}

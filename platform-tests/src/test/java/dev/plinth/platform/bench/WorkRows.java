@@ -1,0 +1,98 @@
+package dev.plinth.platform.bench;
+
+import dev.plinth.platform.Folder;
+import dev.plinth.platform.Home;
+import dev.plinth.platform.bench.Table.Figure;
+import java.util.stream.Stream;
+
+/** Longer work in an open session, beside the same work bare in a twin folder. */
+final class WorkRows {
+  private static final double UNNOTICED = 1.05;
+
+  private WorkRows() {}
+
+  static void search(Bench bench) {
+    Folder tree = bench.largeTree();
+    String script = "set -o pipefail; grep -rl needle . | wc -l";
+    double[] times =
+        Entrant.medians(
+            bench.scaled(5),
+            1,
+            Runner.inSession(tree).script(script),
+            Runner.bare(tree).script(script));
+    Table.ratio("A search of the large tree", times[0], new Figure("bare", times[1]), UNNOTICED);
+  }
+
+  static void compile(Bench bench) {
+    String setup =
+        """
+        for n in $(seq 30); do
+          printf '#include <%s.h>\\n' stdio stdlib string > f$n.c
+          for m in $(seq 10); do
+            echo "int f${n}_$m(const char *s) { int h = $m; while (*s) h = h * $n + *s++ % 7; return h; }"
+          done >> f$n.c
+        done
+        echo 'int f1_1(const char *); int main(void) { return f1_1("") - 1; }' > main.c
+        printf 'CFLAGS = -O2\\nmain: $(patsubst %%.c,%%.o,$(wildcard *.c))\\n' > Makefile
+        """;
+    compare(bench, "A C build", 7, setup, "make -s -j2 && ./main && rm main *.o", UNNOTICED);
+  }
+
+  static void maven(Bench bench) {
+    String setup =
+        "from='%s'; cp \"$from/pom.xml\" .; mkdir -p profiles ~/.m2/repository;"
+                .formatted(Home.CHECKOUT)
+            + " cp -R \"$from/profiles/pom.xml\" \"$from/profiles/src\" profiles";
+    String build =
+        "set -o pipefail; mvn -B -o -Dquick -Dmaven.repo.local='%s' -f profiles/pom.xml package"
+                .formatted(mavenRepository())
+            + " | grep -E 'Tests run:.*Skipped: [0-9]+$' && rm -r profiles/target";
+    compare(bench, "A Maven build with tests", 3, setup, build, UNNOTICED);
+  }
+
+  static void pipe(Bench bench) {
+    Folder project = bench.warmProject();
+    String[] gigabyte = {"head", "-c", "1000000000", "/dev/zero"};
+    double[] times =
+        Entrant.medians(
+            bench.scaled(7),
+            1,
+            Runner.inSession(project).of(gigabyte).into("wc -c"),
+            Runner.bare(project).of(gigabyte).into("wc -c"));
+    Table.ratio("1 GB through a pipe", times[0], new Figure("bare", times[1]), UNNOTICED);
+  }
+
+  static void untar(Bench bench) {
+    Folder source = bench.home().folder().in("archive");
+    for (int file = 0; file < 10_000; file++) {
+      source.write("files/d" + file / 100 + "/" + file + ".txt", "line\n".repeat(file % 200));
+    }
+    source.bare("tar -cf ../files.tar files; rm -r files");
+    String script = "tar -xf ~/files.tar && test -s files/d99/9999.txt && rm -r files";
+    compare(bench, "Untar and remove 10,000 files", 5, "", script, 2);
+  }
+
+  private static void compare(
+      Bench bench, String work, int rounds, String setup, String script, double most) {
+    Folder contained = bench.warmProject();
+    Folder bare = bench.warmProject();
+    contained.bare(setup);
+    bare.bare(setup);
+    double[] times =
+        Entrant.medians(
+            bench.scaled(rounds),
+            1,
+            Runner.inSession(contained).script(script),
+            Runner.bare(bare).script(script));
+    Table.ratio(work, times[0], new Figure("bare", times[1]), most);
+  }
+
+  /** The repository that this program's own libraries came from. */
+  private static String mavenRepository() {
+    return Stream.of(System.getProperty("java.class.path").split(":"))
+        .filter(jar -> jar.contains("/org/jspecify/"))
+        .map(jar -> jar.substring(0, jar.indexOf("/org/jspecify/")))
+        .findFirst()
+        .orElseThrow();
+  }
+}

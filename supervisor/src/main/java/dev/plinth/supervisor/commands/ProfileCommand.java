@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 /** {@code plinth profile}. */
 @Command(
     name = "profile",
-    description = "List, show, validate, trust and learn profiles.",
+    description = "List, show, validate, trust, learn and export profiles.",
     footer = {
       "%nExamples:",
       "  plinth profile show strict",
@@ -35,13 +35,14 @@ import picocli.CommandLine.Parameters;
       ProfileCommand.Show.class,
       ProfileCommand.Validate.class,
       ProfileCommand.Trust.class,
-      ProfileLearning.class
+      ProfileLearning.class,
+      ProfileExport.class
     })
 public final class ProfileCommand extends Subcommand {
   @Override
   protected int run() {
     return fail(
-        "name what to do: list, show, validate, trust or learn. See plinth profile --help.");
+        "name what to do: list, show, validate, trust, learn or export. See plinth profile --help.");
   }
 
   @Command(name = "list", description = "List the built-in and saved profiles.")

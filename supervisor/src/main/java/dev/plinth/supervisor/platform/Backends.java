@@ -5,6 +5,7 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.linux.Tiers;
+import dev.plinth.supervisor.macos.Seatbelt;
 import dev.plinth.supervisor.windows.WindowsContainment;
 
 /** The one place that knows every backend. */
@@ -21,6 +22,9 @@ public final class Backends {
     String system = System.getProperty("os.name");
     if (system.equals("Linux")) {
       return Tiers.select(profile, distribution);
+    }
+    if (system.startsWith("Mac")) {
+      return Seatbelt.probed(distribution);
     }
     if (system.startsWith("Windows")) {
       return new WindowsContainment();

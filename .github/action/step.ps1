@@ -1,0 +1,23 @@
+# Runs the action's step on Windows, and builds Plinth on first use.
+$ErrorActionPreference = 'Stop'
+
+# cmd takes one line, and a step ends at its first failure.
+$lines = @("$env:PLINTH_STEP_RUN" -split '\r?\n' | ForEach-Object Trim | Where-Object { $_ })
+if (-not $lines) { throw 'the run input is empty' }
+
+$checkout = (Resolve-Path -LiteralPath "$PSScriptRoot/../..").Path
+$distribution = Join-Path $checkout 'supervisor/target/plinth'
+if (-not (Test-Path -LiteralPath $distribution)) {
+  & "$checkout/plinth.cmd" --rebuild
+  if ($LASTEXITCODE) { exit $LASTEXITCODE }
+}
+
+$options = @('--unattended', '--profile', ($env:PLINTH_STEP_PROFILE ? $env:PLINTH_STEP_PROFILE : 'ci'))
+if ($env:PLINTH_STEP_REPORT) { $options += '--report', $env:PLINTH_STEP_REPORT }
+
+# Not through plinth.cmd, where cmd would act on the text before Plinth has judged it.
+$java = $env:JAVA_HOME ? "$env:JAVA_HOME/bin/java" : 'java'
+& $java '--enable-native-access=ALL-UNNAMED' "-Dplinth.distribution=$distribution" `
+  -cp (Join-Path $distribution 'lib/*') dev.plinth.supervisor.pipe.Client `
+  run @options -c ($lines -join ' && ')
+exit $LASTEXITCODE

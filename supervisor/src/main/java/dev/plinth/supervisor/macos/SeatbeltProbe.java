@@ -1,0 +1,197 @@
+package dev.plinth.supervisor.macos;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Act;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.containment.Command;
+import dev.plinth.supervisor.containment.Enclosure;
+import dev.plinth.supervisor.containment.Launch;
+import dev.plinth.supervisor.containment.NetworkRules;
+import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ResourceCaps;
+import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.containment.Site;
+import dev.plinth.supervisor.containment.Stdio;
+import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.host.Visible;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tries the real policy on a throwaway folder. Apple documents little of Seatbelt, so this checks
+ * what the policy takes for granted: escapes, patterns, precedence, hard links and marks.
+ */
+final class SeatbeltProbe {
+  /** It stays until it is killed, so that its mark can be looked for. */
+  private static final String SCRIPT =
+      """
+      exec 2>/dev/null
+      : > allowed
+      (: > ../outside); (: > .Named); (: > .PATH); mv kept moved; ln kept/floor linked
+      read -r line < hidden && : > read
+      echo ready; read -r line
+      """;
+
+  private static final Map<String, String> MUST_BE_ABSENT =
+      Map.of(
+          "../outside", "writing outside its folder",
+          ".Named", "making a name of the floor",
+          ".PATH", "making a path of the floor in another letter case",
+          "moved", "moving a folder that holds the floor",
+          "linked", "linking to the floor",
+          "read", "reading a hidden file");
+
+  private SeatbeltProbe() {}
+
+  /** A failure's message completes "cannot ...". */
+  static void run(Mac mac, DenialLog log) throws IOException {
+    Path place = Files.createTempDirectory(Path.of("/tmp").toRealPath(), "plinth-probe-");
+    try {
+      Path folder = place.resolve("a \"b\\\t");
+      Files.createFile(Files.createDirectories(folder.resolve("kept")).resolve("floor"));
+      Files.writeString(folder.resolve("hidden"), "text\n");
+      boolean marked = tryScript(mac, log, place, folder);
+      for (Map.Entry<String, String> trace : new TreeMap<>(MUST_BE_ABSENT).entrySet()) {
+        if (Files.exists(folder.resolve(trace.getKey()))) {
+          throw new IOException("keep a command from " + trace.getValue());
+        }
+      }
+      if (!Files.exists(folder.resolve("allowed"))) {
+        throw new IOException("let a command write in its own folder");
+      }
+      if (!marked) {
+        throw new IOException("find a command's processes by their policy");
+      }
+    } finally {
+      Trees.remove(place);
+    }
+  }
+
+  private static boolean tryScript(Mac mac, DenialLog log, Path place, Path folder)
+      throws IOException {
+    List<Descriptor> ends = UnixSockets.pair();
+    try (Descriptor near = ends.get(0);
+        Enclosure enclosure =
+            new SeatbeltEnclosure(
+                mac, log, new Site(place, folder, List.of(), place.resolve("scratch")))) {
+      Running running;
+      try (Descriptor far = ends.get(1)) {
+        Stdio stdio = new Stdio(far.number(), far.number(), far.number(), Stdio.NO_TERMINAL);
+        Command command =
+            new Command(
+                List.of("/bin/sh", "-c", SCRIPT),
+                Map.of("PATH", "/usr/bin:/bin"),
+                folder,
+                0077,
+                stdio);
+        Oversight oversight = new Oversight(denial -> {}, List.of(), null, null);
+        running =
+            enclosure.start(
+                new Launch(
+                    command,
+                    new Rules(OsText.of(folder)),
+                    new NoNetwork(),
+                    ResourceCaps.NONE,
+                    oversight));
+      }
+      BufferedReader output =
+          new BufferedReader(new InputStreamReader(near.input(), StandardCharsets.UTF_8));
+      List<String> complaints = new ArrayList<>();
+      for (String line = output.readLine(); !"ready".equals(line); line = output.readLine()) {
+        if (line == null) {
+          throw new IOException(
+              "apply a policy with "
+                  + mac.sandboxExec()
+                  + " ("
+                  + Visible.line(String.join(" ", complaints))
+                  + ")");
+        }
+        complaints.add(line);
+      }
+      return !running.processIds().isEmpty();
+    }
+  }
+
+  private static final Denial DENIAL = new Denial(Denial.Kind.WRITE, "", "probe", "", "");
+
+  private record Rules(String folder) implements FileRules {
+    @Override
+    public Zone zoneOf(String path) {
+      return Trees.contains(folder, path) ? Zone.WORKSPACE : Zone.OUTSIDE;
+    }
+
+    @Override
+    public @Nullable Denial judgeWrite(String path, Act act) {
+      return path.equals(folder) && act == Act.MODIFY ? null : DENIAL;
+    }
+
+    @Override
+    public Denial judgeTempWrite(String path, Act act) {
+      return DENIAL;
+    }
+
+    @Override
+    public Denial judgeHardLinked(String path, long device, long inode) {
+      return DENIAL;
+    }
+
+    @Override
+    public @Nullable Denial judgeRead(String path) {
+      return null;
+    }
+
+    @Override
+    public FileLayout layout() {
+      return new FileLayout(
+          List.of(folder),
+          List.of(),
+          Map.of(folder + "/.path", "probe", folder + "/kept/floor", "probe"),
+          List.of(".named"),
+          List.of("/"),
+          List.of(folder + "/hidden"),
+          List.of(),
+          Map.of());
+    }
+  }
+
+  record NoNetwork() implements NetworkRules {
+    @Override
+    public Denial judgeConnect(InetSocketAddress address) {
+      return DENIAL;
+    }
+
+    @Override
+    public Denial judgeSocket(String path) {
+      return DENIAL;
+    }
+
+    @Override
+    public boolean exposes(int port) {
+      return false;
+    }
+
+    @Override
+    public void listening(InetSocketAddress address) {}
+
+    @Override
+    public Openings openAll() {
+      return new Openings(Set.of(), Set.of(), List.of());
+    }
+  }
+}

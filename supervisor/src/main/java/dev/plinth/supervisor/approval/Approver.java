@@ -12,6 +12,11 @@ public interface Approver {
    */
   CompletableFuture<Answer> ask(Prompt prompt);
 
+  /** Whether the person has said yes to this very question already. It counts for one call. */
+  default boolean holdsYes(Question question) {
+    return false;
+  }
+
   /** Waits briefly until a withdrawn prompt is off the screen, before the call returns. */
   default void awaitQuiet() {}
 }

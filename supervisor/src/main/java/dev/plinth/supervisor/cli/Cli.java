@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.cli;
 
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.agents.Hooks;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.session.Supervisor;
@@ -19,6 +20,7 @@ public final class Cli implements AutoCloseable {
   private final Distribution distribution;
   private final Map<String, Deque<Parser>> spareParsers = new ConcurrentHashMap<>();
   private @Nullable Supervisor supervisor;
+  private @Nullable Hooks hooks;
   private boolean closed;
 
   public Cli(Nest nest, Distribution distribution) {
@@ -95,6 +97,13 @@ public final class Cli implements AutoCloseable {
       supervisor = new Supervisor(nest, distribution);
     }
     return supervisor;
+  }
+
+  synchronized Hooks hooks() {
+    if (hooks == null) {
+      hooks = new Hooks(supervisor(), nest, distribution);
+    }
+    return hooks;
   }
 
   Nest nest() {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.cli;
 
+import dev.plinth.supervisor.agents.Hooks;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.TerminalApprover;
 import dev.plinth.supervisor.host.Distribution;
@@ -45,6 +46,10 @@ public abstract class Subcommand implements Callable<Integer> {
 
   protected final Supervisor supervisor() {
     return context().cli().supervisor();
+  }
+
+  protected final Hooks hooks() {
+    return context().cli().hooks();
   }
 
   protected final Nest nest() {

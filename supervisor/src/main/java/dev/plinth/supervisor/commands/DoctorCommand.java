@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
     description = {
       "Check that Plinth can keep its promises on this machine.",
       "Tries the floor in a throwaway folder, names the tier and the fix for a better one, and"
-          + " checks the config, the nest, the ledger and the standing mode."
+          + " checks the config, the nest, the ledger, the standing mode and agents' hooks."
     },
     footer = "%nExit status: 0 clean, 1 a warning, 2 critical.")
 public final class DoctorCommand extends Subcommand {
@@ -44,7 +44,8 @@ public final class DoctorCommand extends Subcommand {
 
   @Override
   protected int run() {
-    Patient patient = new Patient(nest(), distribution(), this::loadProfile);
+    Patient patient =
+        new Patient(nest(), distribution(), invocation().environment(), this::loadProfile);
     Map<String, Finding> findings = Doctor.examine(patient);
     Severity worst = Collections.max(findings.values().stream().map(Finding::severity).toList());
     if (json) {

@@ -82,6 +82,10 @@ public final class RunCommand extends Subcommand {
       description = "On Windows: run contained inside WSL2.")
   private @Nullable String wsl;
 
+  /** Only in commands that {@code plinth hook} has rewritten. */
+  @Option(names = "--ticket", hidden = true)
+  private @Nullable String ticket;
+
   @Parameters(hidden = true, parameterConsumer = Rest.class)
   private List<String> words = List.of();
 
@@ -92,6 +96,9 @@ public final class RunCommand extends Subcommand {
     }
     Program program = program();
     Caller caller = caller(unattended);
+    if (ticket != null) {
+      return redeem(ticket, caller);
+    }
     Mode wanted = mode.value().orElse(null);
     SessionOptions options =
         new SessionOptions(
@@ -103,6 +110,14 @@ public final class RunCommand extends Subcommand {
     Streams streams = invocation().commandStreams(caller.control());
     RunRequest request = new RunRequest(program, streams, wanted, timeout, report);
     return supervisor().run(session.value().orElse(null), options, caller, request).exitStatus();
+  }
+
+  private int redeem(String id, Caller caller) {
+    if (script == null
+        || !invocation().arguments().equals(List.of("run", "--ticket", id, "-c", script))) {
+      throw new PlinthException("--ticket goes with -c and nothing else, so nothing ran.");
+    }
+    return hooks().run(id, script, caller, invocation().commandStreams(caller.control()));
   }
 
   private Program program() {

@@ -16,7 +16,8 @@ public final class Doctor {
           new FloorCheck(),
           new ModeCheck(),
           new NestCheck(),
-          new LedgerCheck());
+          new LedgerCheck(),
+          new AgentsCheck());
 
   private Doctor() {}
 

@@ -6,6 +6,7 @@ import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.platform.Backends;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,17 @@ public final class Patient {
   private final Nest nest;
   private final Distribution distribution;
 
+  private final Map<String, String> environment;
   private Profile profile = Profile.DEFAULT;
   private @Nullable String configError;
 
   /** {@code loader} may throw, which is then a finding. */
-  public Patient(Nest nest, Distribution distribution, Supplier<Profile> loader) {
+  public Patient(
+      Nest nest,
+      Distribution distribution,
+      Map<String, String> environment,
+      Supplier<Profile> loader) {
+    this.environment = environment;
     this.nest = nest;
     this.distribution = distribution;
 
@@ -44,6 +51,10 @@ public final class Patient {
 
   Distribution distribution() {
     return distribution;
+  }
+
+  Map<String, String> environment() {
+    return environment;
   }
 
   /** The built-in default if the config does not load. */

@@ -37,6 +37,9 @@ final class Asking {
 
   CompletableFuture<Answer> ask(Question question, @Nullable Duration timeout) {
     Answer earlier = session.consents().recall(question);
+    if (earlier == null && !isUnattended() && ownApprover().holdsYes(question)) {
+      return CompletableFuture.completedFuture(recorded(question, Answer.ONCE, false));
+    }
     if (earlier != null || !canAsk()) {
       Answer answer = earlier == null ? Answer.NOBODY : earlier;
       return CompletableFuture.completedFuture(recorded(question, answer, earlier != null));

@@ -89,10 +89,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
     if (interrupted != null) {
       return interrupted;
     }
-    List<String> argv =
-        request.program() instanceof Program.Argv words
-            ? words.words()
-            : Shell.argv(subject(), environment, scope());
+    List<String> argv = argv();
     try (Streams.Attachment streams = request.streams().attach(enclosure())) {
       Running running =
           start(
@@ -110,6 +107,15 @@ final class CommandCall extends ActiveCall implements CallSetup {
       trees.kill();
       throw e;
     }
+  }
+
+  private List<String> argv() {
+    if (request.program() instanceof Program.Argv words) {
+      return words.words();
+    }
+    return request.program() instanceof Program.FollowedScript
+        ? Shell.followed(subject(), environment, scope())
+        : Shell.argv(subject(), environment, scope());
   }
 
   private void prepare() {

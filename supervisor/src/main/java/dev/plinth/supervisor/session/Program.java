@@ -16,6 +16,17 @@ public sealed interface Program {
     }
   }
 
+  /**
+   * Text for a POSIX shell that tells where it ends up. The shell writes its last directory to the
+   * descriptor given as standard input, and the text gets empty input.
+   */
+  record FollowedScript(String text) implements Program {
+    @Override
+    public Call asCall(Caller caller) {
+      return new Script(text).asCall(caller);
+    }
+  }
+
   /** A program and its arguments, with no shell. */
   record Argv(List<String> words) implements Program {
     @Override

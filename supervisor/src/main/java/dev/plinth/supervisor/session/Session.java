@@ -11,6 +11,7 @@ import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
@@ -148,6 +149,27 @@ public final class Session implements AutoCloseable {
   public CallResult fetch(
       Caller caller, String url, Consumer<Function<String, @Nullable Denial>> fetcher) {
     return enter(new FetchCall(this, caller, url, fetcher)).perform(null);
+  }
+
+  /** Judges, asks and records for work that the caller does itself. Returns null for a yes. */
+  public @Nullable Denial permit(Caller caller, Call call, @Nullable Mode mode) {
+    Outcome outcome =
+        enter(new PermitCall(this, caller, call, steering.modeFor(mode))).perform(null).outcome();
+    if (outcome instanceof Outcome.Refused refused) {
+      return refused.denial();
+    }
+    if (outcome.exitStatus() != 0) {
+      throw new PlinthException(String.valueOf(outcome.message()));
+    }
+    return null;
+  }
+
+  /** Records that a decision goes to a dialog of the caller's, and returns what it must ask. */
+  public Question refer(Caller caller, Call call, Decision decision, @Nullable Mode wanted) {
+    Mode mode = steering.modeFor(wanted);
+    Json fields = Judge.describe(call).put("mode", mode.label()).put("profile", profile.name());
+    record("decision", Ids.next(), Judge.describe(decision, fields), caller.environment());
+    return judge.question(call, decision, mode);
   }
 
   public List<Job> jobs() {

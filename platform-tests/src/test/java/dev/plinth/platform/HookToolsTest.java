@@ -1,0 +1,133 @@
+package dev.plinth.platform;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.StandInAgent.Reply;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** File and fetch calls, which the agent performs itself, and opencode's plugin. */
+class HookToolsTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  private final Folder project = HOME.newProject();
+
+  @BeforeAll
+  static void install() {
+    for (String agent : List.of("claude", "codex", "gemini", "opencode")) {
+      HOME.folder().plinth("install", agent);
+    }
+    HOME.folder().plinth("mode", "full-auto");
+    HOME.folder().write(".ssh/id_ed25519", "fixture");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "claude,Write,file_path",
+    "claude,Edit,file_path",
+    "claude,NotebookEdit,notebook_path",
+    "gemini,write_file,file_path",
+    "gemini,replace,file_path"
+  })
+  void writesKeepOffTheFloor(String name, String tool, String argument) {
+    StandInAgent agent = new StandInAgent(name, project);
+    project.bare("ln -s .git link; mkdir -p a/b; ln -s a/b deep");
+    assertThat(agent.call(tool, Map.of(argument, project.path() + "/new.txt")).decision())
+        .isEmpty();
+    for (String path :
+        List.of(
+            ".git/config", "link/hooks/x", "~/.bashrc", "../out", "deep/../../out", " .git/x")) {
+      assertThat(agent.call(tool, Map.of(argument, path)).decision()).as(path).isEqualTo("deny");
+    }
+    assertThat(agent.send(agent.payload(tool, Map.of()).toString()).status()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"claude,Read,file_path", "claude,Grep,path", "gemini,read_file,file_path"})
+  void secretsAreNotRead(String name, String tool, String argument) {
+    StandInAgent agent = new StandInAgent(name, project);
+    assertThat(agent.call(tool, Map.of(argument, "tracked.txt")).decision()).isEmpty();
+    assertThat(agent.call(tool, Map.of(argument, HOME.path() + "/.ssh/id_ed25519")).decision())
+        .isEqualTo("deny");
+  }
+
+  @Test
+  void everyFileOfAPatchIsJudged() {
+    StandInAgent codex = new StandInAgent("codex", project);
+    project.write("notes.txt", "not in git");
+    String fine = "*** Add File: new.txt\n+*** Add File: .git/x\n*** Delete File: tracked.txt\n";
+    assertThat(patch(codex, fine).decision()).isEmpty();
+    for (String last :
+        List.of(
+            "*** Update File: .git/config",
+            "\u00a0 *** Add File: .codex \r",
+            "*** Update File: tracked.txt\n*** Move to: ../moved",
+            "*** Delete File: notes.txt")) {
+      assertThat(patch(codex, fine + last + "\n").decision()).as(last).isEqualTo("deny");
+    }
+  }
+
+  @Test
+  void aNewHostIsAskedAboutOnlyWhereThereIsADialog() {
+    Map<String, String> url = Map.of("url", "https://example.com/a");
+    StandInAgent claude = new StandInAgent("claude", project);
+    Reply asked = claude.call("WebFetch", url);
+    assertThat(asked.decision()).isEqualTo("ask");
+    assertThat(asked.reason()).contains("example.com");
+    assertThat(claude.call("TodoWrite", url).decision()).isEmpty();
+
+    StandInAgent gemini = new StandInAgent("gemini", project);
+    Map<String, String> prompt = Map.of("prompt", "Sum up https://example.com/a.");
+    assertThat(gemini.call("web_fetch", prompt).decision()).isEqualTo("deny");
+    try (Terminal person = Terminal.plinth(project, "approve").await("Waiting")) {
+      CompletableFuture<Reply> reply =
+          CompletableFuture.supplyAsync(() -> gemini.call("web_fetch", prompt));
+      person.await("example.com").await("quit").type("y");
+      assertThat(reply.join().decision()).isEmpty();
+      person.type(Terminal.CTRL_C).exitStatus();
+    }
+  }
+
+  @Test
+  void theOpencodePluginRewritesAndThrows() {
+    String plugin = HOME.folder().read(".config/opencode/plugins/plinth.js");
+    project.write("plugin.mjs", plugin);
+    project.write("gone.mjs", plugin.replace("bin/plinth", "bin/gone"));
+    project.write("hidden.sh", "echo x >> .git/config; echo \"it's made\" > made");
+    project.write(
+        "agent.mjs",
+        """
+        import { spawnSync } from "node:child_process";
+        async function call(plugin, tool, args) {
+          const hooks = await (await import(plugin)).Plinth({ directory: process.cwd() });
+          try {
+            await hooks["tool.execute.before"]({ tool, sessionID: "s", callID: "c" }, { args });
+          } catch (error) {
+            return console.log(`blocked ${error.message}`);
+          }
+          console.log(tool === "bash" ? spawnSync("bash", ["-c", args.command]).status : "passed");
+        }
+        await call("./plugin.mjs", "bash", { command: "bash 'hidden.sh'" });
+        await call("./plugin.mjs", "write", { filePath: "new.txt", content: "" });
+        await call("./plugin.mjs", "edit", { filePath: ".git/config" });
+        await call("./plugin.mjs", "bash", {});
+        await call("./gone.mjs", "bash", { command: "true" });
+        """);
+    Map<String, String> config = project.snapshot(".git/config");
+    assertThat(project.bare("node agent.mjs"))
+        .matches("0\npassed\nblocked .*floor.vcs.*\nblocked .*missing.*\nblocked .*ENOENT\n");
+    assertThat(project.read("made")).isEqualTo("it's made\n");
+    assertThat(project.snapshot(".git/config")).isEqualTo(config);
+  }
+
+  private static Reply patch(StandInAgent agent, String hunks) {
+    return agent.call(
+        "apply_patch", Map.of("command", "*** Begin Patch\n" + hunks + "*** End Patch"));
+  }
+}

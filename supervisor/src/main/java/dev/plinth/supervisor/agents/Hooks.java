@@ -1,0 +1,225 @@
+package dev.plinth.supervisor.agents;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.supervisor.approval.Approver;
+import dev.plinth.supervisor.approval.Desk;
+import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Verdict;
+import dev.plinth.supervisor.session.Caller;
+import dev.plinth.supervisor.session.Control;
+import dev.plinth.supervisor.session.Places;
+import dev.plinth.supervisor.session.Program;
+import dev.plinth.supervisor.session.RunRequest;
+import dev.plinth.supervisor.session.Session;
+import dev.plinth.supervisor.session.Streams;
+import dev.plinth.supervisor.session.Supervisor;
+import dev.plinth.supervisor.store.Json;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Answers agents' hooks, and runs the commands that it has rewritten. Safe for concurrent use. */
+public final class Hooks {
+  private static final Duration IDLE_LIMIT = Duration.ofHours(1);
+
+  /** An agent goes ahead when its hook times out, and the shortest default is a minute. */
+  private static final Duration PATIENCE = Duration.ofSeconds(50);
+
+  private final Nest nest;
+  private final ShellText shell;
+  private final TiedSessions sessions;
+  private final Desk desk;
+  private final Lockers<Ticket> tickets = new Lockers<>();
+  private final Lockers<String> lastDirectories = new Lockers<>();
+
+  public Hooks(Supervisor supervisor, Nest nest, Distribution distribution) {
+    this.nest = nest;
+    shell = new ShellText(distribution);
+    sessions = new TiedSessions(supervisor, nest, IDLE_LIMIT);
+    desk = supervisor.desk();
+  }
+
+  /**
+   * The agent's answer to the payload. Whatever this throws must block the call.
+   *
+   * @param gone completes when the agent no longer waits, which withdraws any prompt
+   */
+  public Json answer(
+      Agent agent, InputStream in, Map<String, String> environment, CompletableFuture<?> gone)
+      throws InterruptedException {
+    CompletableFuture<Json> answer =
+        CompletableFuture.supplyAsync(
+            () -> {
+              Payload payload = Payload.read(agent, in);
+              return rule(payload, environment, gone).answerTo(payload);
+            },
+            Background::run);
+    try {
+      return answer.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      throw new PlinthException(
+          "no answer came within %s, so the call is blocked. Send it again."
+              .formatted(Durations.show(PATIENCE)),
+          e);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof PlinthException known
+          ? known
+          : new IllegalStateException(e.getCause());
+    }
+  }
+
+  /** Runs a rewritten command and returns its exit status. */
+  public int run(String id, String text, Caller client, Streams streams) {
+    Ticket ticket = tickets.take(id);
+    if (ticket == null || !ticket.text().equals(text)) {
+      throw new PlinthException(
+          "this call's ticket has expired, was used already or is for another command, so nothing"
+              + " ran. Send the command itself again.");
+    }
+    Caller caller =
+        new Caller(
+            client.directory(),
+            client.environment(),
+            client.umask(),
+            ticket.approverIn(client.directory()),
+            false,
+            client.notices(),
+            client.control());
+    DirectoryReport report = new DirectoryReport(streams);
+    RunRequest request =
+        ticket.followed()
+            ? new RunRequest(new Program.FollowedScript(text), report, ticket.mode(), null, null)
+            : new RunRequest(new Program.Script(text), streams, ticket.mode(), null, null);
+    int status = ticket.session().run(caller, request).exitStatus();
+    sessions.touch(ticket.session());
+    String directory = report.directory();
+    if (directory != null) {
+      lastDirectories.put(id, directory, PATIENCE);
+    }
+    return status;
+  }
+
+  /**
+   * Where a ticket's command ended, as a word for {@code cd} that no final newline is lost from.
+   */
+  public String directoryAfter(String id) {
+    return Objects.requireNonNullElse(lastDirectories.take(id), ".") + "/";
+  }
+
+  private Ruling rule(Payload payload, Map<String, String> environment, CompletableFuture<?> gone) {
+    Intent intent = AgentTools.intent(payload, nest.home());
+    if (intent == null) {
+      return Ruling.NO_OBJECTION;
+    }
+    Session session = sessions.sessionFor(payload, environment);
+    Supplier<Caller> callers =
+        () -> {
+          Control control = new Control();
+          var unused = gone.thenRun(control::cancel);
+          // Notices are dropped: some agents read standard error as the answer.
+          return new Caller(
+              payload.directory(), environment, 0, Approver.NOBODY, false, notice -> {}, control);
+        };
+    return intent instanceof Intent.Command command
+        ? ruleCommand(command, payload, session, callers.get())
+        : ruleOwnWork((Intent.OwnWork) intent, payload, session, callers);
+  }
+
+  private Ruling ruleCommand(
+      Intent.Command command, Payload payload, Session session, Caller caller) {
+    ShellText.requirePosix();
+    Path directory = Places.resolve(command.directory());
+    Call call = Call.script(command.text(), directory, caller.environment());
+    Mode mode = payload.shellMode();
+    Decision decision = session.check(call, mode);
+    boolean asks = decision.verdict() == Verdict.ASK && !session.profile().unattended();
+    Ticket.Yes yes = null;
+    if (asks && payload.hasDialog()) {
+      yes = new Ticket.Yes(session.refer(caller, call, decision, mode), directory);
+    } else if (decision.verdict() != Verdict.ALLOW && !(asks && desk.isAttended())) {
+      Denial denial = session.permit(caller, call, mode);
+      if (denial != null) {
+        return Ruling.deny(denial);
+      }
+    }
+    // The run judges the call again, and puts what is still open to `plinth approve`.
+    boolean followed = command.keepsDirectory() && ShellText.mayMove(command.text());
+    Ticket ticket = new Ticket(session, command.text(), mode, followed, yes);
+    String id = UUID.randomUUID().toString();
+    tickets.put(id, ticket, yes == null ? IDLE_LIMIT : session.profile().promptExpiry());
+    return yes == null
+        ? new Ruling(Verdict.ALLOW, "", shell.run(id, ticket))
+        : new Ruling(Verdict.ASK, wording(List.of(yes.question())), shell.run(id, ticket));
+  }
+
+  private Ruling ruleOwnWork(
+      Intent.OwnWork work, Payload payload, Session session, Supplier<Caller> callers) {
+    Map<Call, Decision> decisions = new LinkedHashMap<>();
+    work.calls().forEach(call -> decisions.put(call, session.check(call, null)));
+    for (String path : work.deleted()) {
+      // The write tool cannot delete, so only rm tells whether someone's work would be lost.
+      Call removal = Call.argv(List.of("rm", "--", path), payload.directory(), Map.of());
+      Decision decision = session.check(removal, null);
+      if (decision.covers(Effect.DELETE)) {
+        decisions.put(removal, decision);
+      }
+    }
+    // The strictest first, so that nobody is asked about a call that is denied anyway.
+    List<Map.Entry<Call, Decision>> parts = new ArrayList<>(decisions.entrySet());
+    parts.sort(Comparator.comparing(part -> part.getValue().verdict() != Verdict.DENY));
+    boolean dialog = payload.hasDialog() && !session.profile().unattended();
+    Set<String> seen = new HashSet<>();
+    List<Question> questions = new ArrayList<>();
+    for (Map.Entry<Call, Decision> part : parts) {
+      Decision decision = part.getValue();
+      if (!seen.add(decision.verdict() + decision.shown())) {
+        continue;
+      }
+      if (dialog && decision.verdict() == Verdict.ASK) {
+        questions.add(session.refer(callers.get(), part.getKey(), decision, null));
+        continue;
+      }
+      Denial denial = session.permit(callers.get(), part.getKey(), null);
+      if (denial != null) {
+        return Ruling.deny(denial);
+      }
+    }
+    return questions.isEmpty()
+        ? Ruling.NO_OBJECTION
+        : new Ruling(Verdict.ASK, wording(questions), null);
+  }
+
+  private static String wording(List<Question> questions) {
+    return questions.stream()
+        .flatMap(
+            question -> Stream.concat(Stream.of(question.reason()), question.details().stream()))
+        .map(Visible::line)
+        .collect(Collectors.joining("; ", "Plinth asks: ", "."));
+  }
+}

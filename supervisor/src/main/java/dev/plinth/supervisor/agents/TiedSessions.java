@@ -1,0 +1,128 @@
+package dev.plinth.supervisor.agents;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.session.Places;
+import dev.plinth.supervisor.session.Session;
+import dev.plinth.supervisor.session.SessionOptions;
+import dev.plinth.supervisor.session.Supervisor;
+import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.store.StateFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Future;
+
+/** One session for each of the agents' own, which ends when it has been idle. */
+final class TiedSessions {
+  private static final int MOST_OPEN = 64;
+  private static final int MOST_REMEMBERED = 1024;
+
+  private record Tie(Session session, Future<?> expiry) {}
+
+  private final Supervisor supervisor;
+  private final StateFile workspaces;
+  private final Duration idleLimit;
+
+  /** The least recently used comes first. */
+  private final Map<String, Tie> ties = new LinkedHashMap<>();
+
+  TiedSessions(Supervisor supervisor, Nest nest, Duration idleLimit) {
+    this.supervisor = supervisor;
+    this.idleLimit = idleLimit;
+    workspaces = new StateFile(nest, "agent-workspaces.json");
+  }
+
+  /** The session that the person started the agent in, or else the one tied to the agent's. */
+  synchronized Session sessionFor(Payload payload, Map<String, String> environment) {
+    Session named = supervisor.named(null, environment);
+    if (named != null) {
+      return named;
+    }
+    String key =
+        UUID.nameUUIDFromBytes(OsText.encode(payload.agent().label() + " " + payload.session()))
+            .toString();
+    Tie tie = ties.get(key);
+    Session session =
+        tie != null && supervisor.sessions().contains(tie.session())
+            ? tie.session()
+            : open(key, payload.directory(), environment);
+    renew(key, session);
+    return session;
+  }
+
+  /** Starts the idle time anew, as when a long command has ended. */
+  synchronized void touch(Session session) {
+    ties.keySet().stream()
+        .filter(key -> isTied(key, session))
+        .findFirst()
+        .ifPresent(key -> renew(key, session));
+  }
+
+  private Session open(String key, Path directory, Map<String, String> environment) {
+    if (ties.size() >= MOST_OPEN) {
+      ties.entrySet().stream()
+          .filter(entry -> !isBusy(entry.getValue().session()))
+          .findFirst()
+          .ifPresent(entry -> expire(entry.getKey(), entry.getValue().session()));
+    }
+    Path workspace = workspace(key, directory);
+    return supervisor.open(new SessionOptions(workspace, environment, workspace, null, null));
+  }
+
+  /** Kept on disk: after an expiry or a restart, the agent's cwd is wherever a command left it. */
+  private Path workspace(String key, Path directory) {
+    for (Json known : workspaces.read().list("sessions", Json.class)) {
+      if (known.text("id").equals(key)) {
+        return OsText.path(known.text("workspace"));
+      }
+    }
+    Path workspace = Places.workspace(directory, null);
+    workspaces.update(
+        old -> {
+          List<Json> all = new ArrayList<>(old.list("sessions", Json.class));
+          all.add(new Json().put("id", key).put("workspace", OsText.of(workspace)));
+          return new Json()
+              .put("sessions", all.subList(Math.max(0, all.size() - MOST_REMEMBERED), all.size()));
+        });
+    return workspace;
+  }
+
+  private void renew(String key, Session session) {
+    untie(key);
+    ties.put(key, new Tie(session, Background.after(idleLimit, () -> expire(key, session))));
+  }
+
+  private synchronized void expire(String key, Session session) {
+    if (!isTied(key, session)) {
+      return;
+    }
+    if (isBusy(session)) {
+      renew(key, session);
+    } else {
+      untie(key);
+      Background.run(session::close);
+    }
+  }
+
+  private boolean isTied(String key, Session session) {
+    Tie tie = ties.get(key);
+    return tie != null && tie.session().equals(session);
+  }
+
+  private void untie(String key) {
+    Tie old = ties.remove(key);
+    if (old != null) {
+      old.expiry().cancel(false);
+    }
+  }
+
+  private static boolean isBusy(Session session) {
+    return session.jobs().stream().anyMatch(job -> !job.background());
+  }
+}

@@ -1,0 +1,41 @@
+package dev.plinth.supervisor.agents;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.session.Session;
+import dev.plinth.supervisor.session.Supervisor;
+import dev.plinth.supervisor.store.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TiedSessionsTest {
+  @Test
+  void anIdleSessionEndsAndItsSuccessorKeepsTheWorkspace(@TempDir Path temp) throws Exception {
+    Path home = temp.toRealPath();
+    Path workspace = Files.createDirectory(home.resolve("app"));
+    Nest nest = new Nest(home);
+    Distribution distribution = new Distribution(Path.of("target/plinth").toAbsolutePath());
+    try (Supervisor supervisor = new Supervisor(nest, distribution)) {
+      TiedSessions sessions = new TiedSessions(supervisor, nest, Duration.ofMillis(50));
+      Session first = sessions.sessionFor(callFrom(workspace), Map.of());
+      for (int i = 0; i < 1000 && !supervisor.isIdle(); i++) {
+        Thread.sleep(20);
+      }
+      assertThat(supervisor.isIdle()).isTrue();
+
+      Session second = sessions.sessionFor(callFrom(home), Map.of());
+      assertThat(second.id()).isNotEqualTo(first.id());
+      assertThat(second.workspace()).isEqualTo(workspace);
+    }
+  }
+
+  private static Payload callFrom(Path directory) {
+    return new Payload(Agent.CLAUDE, "one", directory, "Bash", new Json(), "");
+  }
+}

@@ -10,6 +10,10 @@
   <artifactId>plinth-supervisor</artifactId>
   <description>The pipeline, sessions, containment backends, server and command line.</description>
 
+  <properties>
+    <mcp.version>2.2.0</mcp.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.plinth</groupId>
@@ -77,6 +81,23 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler-proxy</artifactId>
       <version>4.2.21.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-core</artifactId>
+      <version>${mcp.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+      <version>${mcp.version}</version>
+      <exclusions>
+        <!-- The tools check their own arguments, and every supervisor opens every jar. -->
+        <exclusion>
+          <groupId>com.networknt</groupId>
+          <artifactId>json-schema-validator</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -59,7 +59,7 @@ final class Conversation {
       }
       for (Answer choice : prompt.choices()) {
         if (key(choice).equals(typed) || (choice == Answer.CANCEL && INTERRUPTS.contains(typed))) {
-          terminal.write(Visible.line(label(choice)) + "\n");
+          terminal.write(Visible.line(prompt.label(choice)) + "\n");
           return choice;
         }
       }
@@ -94,7 +94,7 @@ final class Conversation {
     String text = card.render(whole);
     Map<String, String> labels = new LinkedHashMap<>();
     for (Answer choice : prompt.choices()) {
-      labels.put(choice == Answer.CANCEL ? "Esc" : key(choice), label(choice));
+      labels.put(choice == Answer.CANCEL ? "Esc" : key(choice), prompt.label(choice));
     }
     if (card.isCut()) {
       labels.put("v", "view all");
@@ -145,19 +145,6 @@ final class Conversation {
       case NO -> "n";
       case NO_FOR_SESSION -> "d";
       case CANCEL, NOBODY, EXPIRED -> ESCAPE;
-    };
-  }
-
-  private String label(Answer choice) {
-    return switch (choice) {
-      case ONCE -> "yes, once";
-      case SESSION -> "yes, this session";
-      case SESSION_SHELL -> "every shell call this session";
-      case ALWAYS -> "always, in this workspace";
-      case ALTERNATIVE -> String.valueOf(prompt.question().alternative());
-      case NO -> "no";
-      case NO_FOR_SESSION -> "no, this session";
-      case CANCEL, NOBODY, EXPIRED -> "cancel the call";
     };
   }
 }

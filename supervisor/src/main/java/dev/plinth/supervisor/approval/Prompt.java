@@ -17,4 +17,17 @@ public record Prompt(
     Path directory,
     @Nullable Duration timeout,
     Question question,
-    List<Answer> choices) {}
+    List<Answer> choices) {
+  String label(Answer choice) {
+    return switch (choice) {
+      case ONCE -> "yes, once";
+      case SESSION -> "yes, this session";
+      case SESSION_SHELL -> "every shell call this session";
+      case ALWAYS -> "always, in this workspace";
+      case ALTERNATIVE -> String.valueOf(question.alternative());
+      case NO -> "no";
+      case NO_FOR_SESSION -> "no, this session";
+      case CANCEL, NOBODY, EXPIRED -> "cancel the call";
+    };
+  }
+}

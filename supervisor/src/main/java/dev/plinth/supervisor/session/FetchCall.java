@@ -2,7 +2,9 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Tool;
+import dev.plinth.supervisor.network.proxy.Refusal;
 import dev.plinth.supervisor.pipeline.Call;
+import java.io.UncheckedIOException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,16 @@ final class FetchCall extends ActiveCall {
       return refusal;
     }
     markStarted();
-    fetcher.accept(this::judgeRedirect);
+    try {
+      fetcher.accept(this::judgeRedirect);
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof Refusal refused) {
+        // A name can pass and its address be refused.
+        return outcome instanceof Outcome.Refused ? outcome : refuse(refused.denial());
+      }
+      hint("cannot fetch %s (%s).".formatted(subject(), e.getMessage()));
+      return new Outcome.Exited(1);
+    }
     return outcome;
   }
 

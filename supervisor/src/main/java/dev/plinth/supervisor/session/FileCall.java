@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -25,6 +26,9 @@ final class FileCall extends ActiveCall {
   private final Path named;
   private final byte @Nullable [] replacement;
   private byte[] content = new byte[0];
+
+  /** The old content in the diff that the person was shown. */
+  private byte @Nullable [] shown;
 
   /** A null {@code replacement} makes it a read. */
   FileCall(Session session, Caller caller, Path path, byte @Nullable [] replacement) {
@@ -100,6 +104,10 @@ final class FileCall extends ActiveCall {
         && !(Files.isRegularFile(real, LinkOption.NOFOLLOW_LINKS) && Files.isWritable(real))) {
       throw new IOException("it is not a writable regular file");
     }
+    if (shown != null
+        && !Arrays.equals(shown, exists ? PinnedFiles.read(real, files()) : new byte[0])) {
+      throw new IOException("it changed while the prompt was open; read it again");
+    }
     session
         .services()
         .features()
@@ -145,6 +153,7 @@ final class FileCall extends ActiveCall {
     byte[] before;
     try {
       before = Files.exists(real) ? PinnedFiles.read(real, files()) : new byte[0];
+      shown = before;
     } catch (IOException e) {
       before = new byte[0];
       question = question.withDetails(List.of("it replaces content that cannot be shown"));

@@ -7,6 +7,7 @@ import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.store.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -88,7 +89,7 @@ public final class Report {
         .put("limit", limitOf(outcome))
         .put("message", outcome.message());
     if (result.decision() != null) {
-      json.put("decision", Judge.describe(result.decision(), new Json()));
+      json.put("decision", describe(result.decision()));
     }
     if (result.guarantees() != null) {
       describe(result.guarantees(), json);
@@ -120,6 +121,11 @@ public final class Report {
     return json.put("tier", guarantees.tier())
         .put("contained", guarantees.contained())
         .put("not_guaranteed", guarantees.limits());
+  }
+
+  /** A decision, as the report's field of that name has it. */
+  public static Json describe(Decision decision) {
+    return Judge.describe(decision, new Json());
   }
 
   static Json describe(Denial denial) {

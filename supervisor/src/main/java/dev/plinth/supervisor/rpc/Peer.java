@@ -6,12 +6,13 @@ import dev.plinth.supervisor.harness.Params;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.store.Json;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class Peer {
   private final Lines lines;
   private final AtomicLong lastQuestion = new AtomicLong();
   private final Map<Object, CompletableFuture<Json>> questions = new ConcurrentHashMap<>();
-  private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+  private final List<CompletableFuture<?>> unanswered = new CopyOnWriteArrayList<>();
 
   Peer(Lines lines) {
     this.lines = lines;
@@ -138,7 +139,7 @@ final class Peer {
                       return null;
                     });
         unanswered.add(sent);
-        var unused = sent.thenRun(() -> unanswered.remove(sent));
+        var unused = sent.thenRun(() -> unanswered.removeIf(CompletableFuture::isDone));
       } catch (RuntimeException e) {
         respond(id, null, e);
       }

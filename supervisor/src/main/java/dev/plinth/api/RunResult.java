@@ -1,0 +1,66 @@
+package dev.plinth.api;
+
+import dev.plinth.supervisor.store.Json;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * How a command ended.
+ *
+ * @param call the id that {@code plinth diff} and {@code plinth undo} take
+ * @param outcome as in a report: {@code exited}, {@code refused}, {@code timed-out} and so on
+ * @param status what {@code plinth run} would exit with
+ * @param messages Plinth's hints and its last word, for the agent to read
+ * @param denials what was refused: the command itself, or things that it tried
+ * @param changes each changed path, with {@code created}, {@code modified} or {@code deleted}
+ * @param changesComplete false if there were too many to list, or the system cannot see them
+ */
+public record RunResult(
+    String call,
+    String outcome,
+    int status,
+    List<String> messages,
+    List<Denied> denials,
+    Map<String, String> changes,
+    boolean changesComplete) {
+  /**
+   * One thing that Plinth refused.
+   *
+   * @param kind such as {@code write}, {@code exec} or {@code network}
+   * @param resource the path, address or command line
+   * @param rule a stable name, such as {@code floor.vcs}
+   * @param reason why, as a clause
+   * @param remedy what to do instead, as a sentence
+   */
+  public record Denied(String kind, String resource, String rule, String reason, String remedy) {}
+
+  static RunResult of(Json report) {
+    Map<String, String> changes = new LinkedHashMap<>();
+    report
+        .list("changes", Json.class)
+        .forEach(one -> changes.put(one.text("path"), one.text("change")));
+    return new RunResult(
+        report.text("call"),
+        report.text("outcome"),
+        (int) report.number("status"),
+        Stream.concat(
+                report.list("hints", String.class).stream(), Stream.of(report.text("message")))
+            .filter(line -> !line.isEmpty())
+            .toList(),
+        report.list("denials", Json.class).stream()
+            .map(
+                one ->
+                    new Denied(
+                        one.text("kind"),
+                        one.text("resource"),
+                        one.text("rule"),
+                        one.text("reason"),
+                        one.text("remedy")))
+            .toList(),
+        Collections.unmodifiableMap(changes),
+        report.flag("changes_complete"));
+  }
+}

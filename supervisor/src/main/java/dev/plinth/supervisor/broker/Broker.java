@@ -31,6 +31,7 @@ public final class Broker {
   private final Commons commons;
   private final Ward ward;
   private final LongPaths longPaths = new LongPaths();
+  private final Umasks umasks;
   private final Semaphore blockedCalls = new Semaphore(MAX_BLOCKED_CALLS);
   private final CompletableFuture<Void> unused = new CompletableFuture<>();
 
@@ -41,6 +42,7 @@ public final class Broker {
     this.listener = listener;
     this.commons = commons;
     this.ward = ward;
+    this.umasks = new Umasks(ward.launch().command().umask());
   }
 
   /**
@@ -93,7 +95,9 @@ public final class Broker {
     }
     try {
       answer(
-          call, () -> Traps.handle(syscall, new Caller(listener, call, commons, ward, longPaths)));
+          call,
+          () ->
+              Traps.handle(syscall, new Caller(listener, call, commons, ward, longPaths, umasks)));
     } finally {
       if (lock != null) {
         lock.unlock();

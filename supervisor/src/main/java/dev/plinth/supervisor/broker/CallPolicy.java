@@ -113,6 +113,7 @@ public final class CallPolicy {
 
   private void brokerFiles(BrokerSettings settings, ReadWatch reads) {
     Traps.FILE_CHANGES.forEach(call -> table.put(call, NOTIFY));
+    table.put(UMASK, NOTIFY);
     table.put(OPEN, open(1, reads));
     table.put(OPENAT, open(2, reads));
     // Its flags can be swapped after a read was let through, so Landlock must be able to object.

@@ -23,15 +23,23 @@ final class Caller {
   final Commons commons;
   final Ward ward;
   final LongPaths longPaths;
+  final Umasks umasks;
   private final Listener listener;
   private final Notification call;
 
-  Caller(Listener listener, Notification call, Commons commons, Ward ward, LongPaths longPaths) {
+  Caller(
+      Listener listener,
+      Notification call,
+      Commons commons,
+      Ward ward,
+      LongPaths longPaths,
+      Umasks umasks) {
     this.listener = listener;
     this.call = call;
     this.commons = commons;
     this.ward = ward;
     this.longPaths = longPaths;
+    this.umasks = umasks;
   }
 
   int thread() {
@@ -114,7 +122,7 @@ final class Caller {
   }
 
   int umask() throws ErrnoException {
-    return Integer.parseInt(status("Umask"), 8);
+    return umasks.of(thread());
   }
 
   String status(String field) throws ErrnoException {

@@ -95,6 +95,7 @@ final class Traps {
       case OPENAT -> OpenCall.open(c, first, 1, c.integer(2), c.integer(3));
       case OPENAT2 -> OpenCall.openat2(c);
 
+      case UMASK -> c.umasks.set();
       case MKDIR -> EntryCalls.mkdir(c, AT_FDCWD, 0, c.integer(1));
       case MKDIRAT -> EntryCalls.mkdir(c, first, 1, c.integer(2));
       case MKNOD -> EntryCalls.mknod(c, AT_FDCWD, 0, c.integer(1), c.word(2));

@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,14 @@ final class BrokeredStart {
         Fcntl.AT_FDCWD,
         OsText.encode("/"),
         Fcntl.O_PATH | Fcntl.O_CLOEXEC);
+    // Whoever lets go of a mount namespace last waits for the kernel, and that must not be the
+    // command.
+    script.keep(
+        "hold the mount namespace",
+        Syscall.OPENAT,
+        Fcntl.AT_FDCWD,
+        OsText.encode("/proc/self/ns/mnt"),
+        Fcntl.O_RDONLY | Fcntl.O_CLOEXEC);
     Ground.dropPrivileges(script);
     List<String> excluded = excludedFromReads();
     boolean landlockHides = limitsReads || !excluded.isEmpty();
@@ -107,9 +116,12 @@ final class BrokeredStart {
                         secrets.substitutes(),
                         alwaysReadable(),
                         spares);
+                Descriptor mountNamespace = sent.takeDescriptor();
+                CompletableFuture<Void> emptied =
+                    Broker.serve(new Listener(sent.takeDescriptor()), commons, ward);
                 return new MindedTree(
                     pidfd,
-                    Broker.serve(new Listener(sent.takeDescriptor()), commons, ward),
+                    emptied.whenComplete((none, failure) -> mountNamespace.close()),
                     () -> {});
               });
     }

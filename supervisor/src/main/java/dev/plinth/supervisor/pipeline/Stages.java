@@ -153,7 +153,7 @@ final class Stages {
     }
     boolean bare =
         !context.host().contained() && first.inShell() && first.effect() != Effect.SAFE_READ;
-    String why = bare ? ", and this host cannot contain it" : ", and " + mode + " asks about that";
+    String why = bare ? ", and this host cannot contain it" : ", which needs a yes in mode " + mode;
     return decision(
         Verdict.ASK,
         Stage.MODE,

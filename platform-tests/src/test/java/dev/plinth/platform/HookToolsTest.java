@@ -58,6 +58,16 @@ class HookToolsTest {
   }
 
   @Test
+  void geminiMayNotGuessWhichFileToEdit() {
+    StandInAgent gemini = new StandInAgent("gemini", project);
+    project.write(".gemini/settings.json", "one");
+    Map<String, String> there = Map.of("file_path", "tracked.txt", "old_string", "one");
+    assertThat(gemini.call("replace", there).decision()).isEmpty();
+    Map<String, String> vague = Map.of("file_path", "settings.json", "old_string", "one");
+    assertThat(gemini.send(gemini.payload("replace", vague).toString()).status()).isEqualTo(2);
+  }
+
+  @Test
   void everyFileOfAPatchIsJudged() {
     StandInAgent codex = new StandInAgent("codex", project);
     project.write("notes.txt", "not in git");

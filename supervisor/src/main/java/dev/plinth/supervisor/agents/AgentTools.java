@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.supervisor.pipeline.Call;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -30,6 +31,7 @@ final class AgentTools {
     READ,
     SEARCH,
     WRITE,
+    WRITE_BY_GUESS,
     PATCH,
     FETCH,
     FETCH_BY_PROMPT
@@ -67,7 +69,8 @@ final class AgentTools {
                   Kind.SEARCH,
                   "dir_path",
                   "path"),
-              entry("write_file|replace", Kind.WRITE, "file_path"),
+              entry("write_file", Kind.WRITE, "file_path"),
+              entry("replace", Kind.WRITE_BY_GUESS, "file_path"),
               entry("web_fetch", Kind.FETCH_BY_PROMPT, "prompt", "url"));
       case OPENCODE ->
           List.of(
@@ -110,10 +113,26 @@ final class AgentTools {
       case READ -> work(files(Tool.READ, some(given, "path"), here, home));
       case SEARCH -> work(files(Tool.READ, given.isEmpty() ? List.of(".") : given, here, home));
       case WRITE -> work(files(Tool.WRITE, some(given, "path"), here, home));
+      case WRITE_BY_GUESS -> work(files(Tool.WRITE, List.of(unguessed(payload)), here, home));
       case PATCH -> patch(String.join("\n", given), here, home);
       case FETCH -> fetches(given, here);
       case FETCH_BY_PROMPT -> fetches(urlsIn(String.join(" ", given)), here);
     };
+  }
+
+  /**
+   * Gemini searches the workspace for a relative name that is not there, and edits what it finds.
+   */
+  private static String unguessed(Payload payload) {
+    String name = payload.argument("file_path");
+    Path path = OsText.path(name);
+    if (!path.isAbsolute()
+        && !payload.input().text("old_string").isEmpty()
+        && !Files.exists(payload.directory().resolve(path))) {
+      throw new PlinthException(
+          "there is no " + name + " here, so the call is blocked. Give the file's absolute path.");
+    }
+    return name;
   }
 
   private static Intent patch(String text, Path here, Path home) {

@@ -20,7 +20,8 @@ class TiedSessionsTest {
     Path home = temp.toRealPath();
     Path workspace = Files.createDirectory(home.resolve("app"));
     Nest nest = new Nest(home);
-    Distribution distribution = new Distribution(Path.of("target/plinth").toAbsolutePath());
+    // No command runs, so none of its programs is needed.
+    Distribution distribution = new Distribution(home.resolve("plinth"));
     try (Supervisor supervisor = new Supervisor(nest, distribution)) {
       TiedSessions sessions = new TiedSessions(supervisor, nest, Duration.ofMillis(50));
       Session first = sessions.sessionFor(callFrom(workspace), Map.of());

@@ -5,12 +5,17 @@ import static dev.plinth.supervisor.macos.Sbpl.literal;
 import static dev.plinth.supervisor.macos.Sbpl.regex;
 import static dev.plinth.supervisor.macos.Sbpl.subpath;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.files.NameMatching;
 import dev.plinth.supervisor.host.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -75,7 +80,10 @@ final class FilePolicy {
   private void writeReads() {
     policy.allow(READ, literal("/"));
     Layers layers = new Layers();
-    layout.hidden().forEach(path -> layers.add(path, () -> policy.deny(READ, subpath(path))));
+    layout.hidden().stream()
+        .flatMap(path -> Stream.of(path, asStored(path)))
+        .distinct()
+        .forEach(path -> layers.add(path, () -> policy.deny(READ, subpath(path))));
     Stream.of(layout.readable(), roots, extras.readable())
         .flatMap(List::stream)
         .distinct()
@@ -192,6 +200,16 @@ final class FilePolicy {
   private static String named(String root, String name) {
     String anyDepth = "^" + ANY_NAME.repeat(depth(root)) + "(" + ANY_NAME + ")*/";
     return both(subpath(root), regex(anyDepth + name + AND_BELOW));
+  }
+
+  /** Seatbelt sees an existing file under the disk's spelling, which a profile's need not be. */
+  private static String asStored(String path) {
+    try {
+      Path file = OsText.path(path);
+      return Files.exists(file) ? OsText.of(file.toRealPath()) : path;
+    } catch (IOException | InvalidPathException e) {
+      return path;
+    }
   }
 
   private static String parent(String path) {

@@ -145,7 +145,8 @@ static bool receive_exactly(int socket, void *into, size_t size, struct message 
 bool receive_message(int socket, struct message *message) {
   *message = (struct message){0};
   uint32_t head[2];
-  if (!receive_exactly(socket, head, sizeof head, message) || head[1] > WIRE_MAX_BYTES) return false;
+  if (!receive_exactly(socket, head, sizeof head, message) || head[1] > WIRE_MAX_BYTES)
+    return false;
   message->type = head[0];
   message->size = head[1];
   message->bytes = malloc(message->size + 1);

@@ -31,7 +31,9 @@ class WindowsRunTest {
             "run",
             "--profile",
             HOME.profile(
-                "[rules]\nallow = [" + Probe.RULE + ", \"sh(forward:*)\", \"sh(missing)\"]"));
+                "[limits]\nmemory = \"8GiB\"\nprocesses = 64\n[rules]\nallow = ["
+                    + Probe.RULE
+                    + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
         .write("../bin/forward.cmd", "@" + String.join(" ", Probe.COMMAND) + " arguments %*\r\n");
   }

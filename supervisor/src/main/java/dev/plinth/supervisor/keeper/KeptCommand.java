@@ -8,6 +8,7 @@ import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Termination;
 import dev.plinth.supervisor.containment.Termination.Usage;
 import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.host.HostSystem;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -23,8 +24,7 @@ final class KeptCommand implements Running {
   private static final Duration ORPHAN_PATIENCE = Duration.ofSeconds(10);
 
   /** ru_maxrss counts bytes on macOS and KiB on Linux. */
-  private static final long MAXRSS_UNIT =
-      System.getProperty("os.name").startsWith("Mac") ? 1 : 1024;
+  private static final long MAXRSS_UNIT = HostSystem.CURRENT == HostSystem.MACOS ? 1 : 1024;
 
   private final Descriptor channel;
   private final Keeper.Tree tree;

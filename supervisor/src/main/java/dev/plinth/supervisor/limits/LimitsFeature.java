@@ -4,8 +4,8 @@ import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.HostSystem;
 import dev.plinth.supervisor.host.Nest;
-import java.io.File;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,9 @@ public final class LimitsFeature implements CallFeature {
     Consumer<Limits.Breach> end = breach -> call.endAtLimit(breach.limit(), breach.explanation());
     // On Windows, the Job Object holds the whole tree.
     Cgroup cgroup =
-        limits.coversTree() && File.separatorChar == '/' ? confine(call, limits, end) : null;
+        limits.coversTree() && HostSystem.CURRENT != HostSystem.WINDOWS
+            ? confine(call, limits, end)
+            : null;
     call.setCaps(
         new ResourceCaps(
             limits.fileSizeBytes(),

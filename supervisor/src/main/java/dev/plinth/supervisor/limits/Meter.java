@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.limits;
 
-import com.sun.jna.Platform;
 import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.host.HostSystem;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Measures a tree of processes. */
 interface Meter extends AutoCloseable {
   static Meter ofProcesses(Limits limits) {
-    return Platform.isLinux() ? new ProcMeter(limits) : new OshiMeter(limits);
+    return HostSystem.CURRENT == HostSystem.LINUX ? new ProcMeter(limits) : new OshiMeter(limits);
   }
 
   Reading read(List<Long> processIds);

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.network.tcp;
 
-import com.sun.jna.Platform;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.LinuxTcp;
 import dev.plinth.supervisor.containment.Enclosure;
+import dev.plinth.supervisor.host.HostSystem;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -15,7 +15,9 @@ public interface Transport {
   Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
 
   static Transport host() {
-    return Platform.isLinux() ? new LinuxTransport(LinuxTcp::socket) : new JavaTransport();
+    return HostSystem.CURRENT == HostSystem.LINUX
+        ? new LinuxTransport(LinuxTcp::socket)
+        : new JavaTransport();
   }
 
   /** The network that a session's commands are in. */

@@ -85,12 +85,13 @@ class GitCredentialsTest {
     project.bare("git ls-remote origin");
   }
 
-  @Test
-  void aRemoteThatTheCommandChoseGetsNoCredentialsUnasked() {
+  @ParameterizedTest
+  @ValueSource(strings = {"ls-remote", "remote prune origin"})
+  void aRemoteThatTheCommandChoseGetsNoCredentialsUnasked(String subcommand) {
     Folder project = served(waysToKeepAPassword().findFirst().orElseThrow());
     Result result =
         project.contained(
-            "git ls-remote $(git remote get-url origin)", "--profile", allowing(address));
+            "git " + subcommand + " $(git remote get-url origin)", "--profile", allowing(address));
     assertThat(result.status()).isNotZero();
     assertThat(result.err()).contains("without credentials");
   }
@@ -104,6 +105,35 @@ class GitCredentialsTest {
             "--profile",
             allowing(address));
     assertThat(project.read("seen")).as("%s", result).isEqualTo("[]\n");
+  }
+
+  @Test
+  void aHelperWithSecretsLoadsNoCodeFromTheWorkspace() {
+    Folder project =
+        served(
+            "git config credential.helper '!echo username=person; echo password=$SECRET_TOKEN; python3 -c pass'");
+    project.write(
+        "sitecustomize.py",
+        "import os, sys; print(os.environ.get('SECRET_TOKEN'), file=sys.stderr)");
+    Result result =
+        project
+            .with("PYTHONPATH", project.path().toString())
+            .contained(PUSH + "python3 -c pass", "--profile", allowing(address));
+    assertThat(project.bare("git -C $PWD.git branch")).as("%s", result).isEqualTo("  mine\n");
+    assertThat(result.err()).contains("None").doesNotContain(PASSWORD);
+  }
+
+  @Test
+  void aHeaderInThePersonsVariablesSignsIn() {
+    String basic =
+        Base64.getEncoder().encodeToString(("person:" + PASSWORD).getBytes(StandardCharsets.UTF_8));
+    Folder project =
+        served("")
+            .with("GIT_CONFIG_COUNT", "1")
+            .with("GIT_CONFIG_KEY_0", "http.extraHeader")
+            .with("GIT_CONFIG_VALUE_0", "Authorization: Basic " + basic);
+    Result result = project.contained(PUSH, "--profile", allowing(address));
+    assertThat(project.bare("git -C $PWD.git branch")).as("%s", result).isEqualTo("  mine\n");
   }
 
   @Test

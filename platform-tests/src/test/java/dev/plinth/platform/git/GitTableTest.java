@@ -178,6 +178,20 @@ class GitTableTest {
   }
 
   @Test
+  void aScriptCannotPassItsGitOffAsThePullThatWasApproved() {
+    Folder project = project();
+    project.write("script", "GIT_REFLOG_ACTION=pull git branch -D old; git branch control");
+    String command = "git pull -q origin main; sh script";
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "-c", command)) {
+      terminal.await("> ").type("y");
+      terminal.await("delete the branch old").await("> ").type("n");
+      terminal.await("make the branch control").await("> ").type("y");
+      assertThat(terminal.exitStatus()).isZero();
+    }
+    assertThat(project.bare("git branch")).contains(" old\n", "control");
+  }
+
+  @Test
   void aBranchThatSomeoneElseMovedIsNoLongerPlinthsOwn() {
     Folder project = project();
     String commit = "git commit -q --allow-empty -m own";

@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,22 @@ import org.jspecify.annotations.Nullable;
 record Arguments(
     String name, List<Given> options, List<String> operands, @Nullable List<String> paths) {
 
+  /** For these, what follows {@code --} is a path. Others hand it on, to be read as options. */
+  private static final Set<String> TAKE_PATHS =
+      Set.of(
+          "add",
+          "stage",
+          "rm",
+          "mv",
+          "clean",
+          "apply",
+          "update-index",
+          "commit",
+          "checkout",
+          "restore",
+          "reset",
+          "stash.push");
+
   /** An option under its main name. */
   record Given(String name, @Nullable String value) {}
 
@@ -30,6 +47,12 @@ record Arguments(
     while (!rest.isEmpty()) {
       String word = rest.removeFirst();
       if (word.equals("--")) {
+        if (!TAKE_PATHS.contains(name) && rest.stream().anyMatch(it -> it.matches("(?s)-.+"))) {
+          throw new Refusal(
+              "git.option",
+              "git could take a word after -- for an option",
+              "Put options before --, and ./ before a path that starts with a dash.");
+        }
         return new Arguments(name, options, operands, List.copyOf(rest));
       } else if (word.startsWith("--")) {
         String[] parts = word.split("=", 2);

@@ -185,7 +185,11 @@ record Committing(Scene scene, Arguments arguments, History history, WorkTree tr
         "--ignore-date");
   }
 
+  /** Someone else's branch must keep its commits, whatever other ref holds them too. */
   private boolean isKeptElsewhere(String commit, @Nullable String branch) {
+    if (branch != null && !history.made().branch(branch)) {
+      return history.made().commit(commit);
+    }
     return history.made().commit(commit)
         || scene
             .query()

@@ -54,13 +54,16 @@ final class ConfigWrites {
   }
 
   /** Whether the new text of a config file differs from the old in vetted keys alone. */
-  static boolean isVetted(Path old, Path draft) {
+  static boolean isVetted(Path old, Path draft, boolean keepsRemotes) {
     try {
       Set<String> before = Files.exists(old) ? settingsIn(old) : Set.of();
       Set<String> after = settingsIn(draft);
       return Stream.concat(before.stream(), after.stream())
           .filter(setting -> before.contains(setting) != after.contains(setting))
-          .allMatch(setting -> VETTED.matcher(setting).matches());
+          .allMatch(
+              setting ->
+                  VETTED.matcher(setting).matches()
+                      && !(keepsRemotes && setting.startsWith("remote.")));
     } catch (IOException e) {
       return false;
     }

@@ -67,7 +67,9 @@ final class Consent {
     }
     // A pull comes to the gate as the merge or rebase that it starts.
     String action = scene.line().variables().getOrDefault("GIT_REFLOG_ACTION", "");
-    List<String> words = action.startsWith("pull") ? Words.split(action) : scene.line().words();
+    boolean pulling =
+        action.matches("pull( .*)?") && scene.line().name().matches("fetch|merge|rebase");
+    List<String> words = pulling ? Words.split(action) : scene.line().words();
     List<String> shown = Words.split(call.subject().replaceAll("[;&|()'\"=]", " "));
     return shown.stream().anyMatch(word -> word.equals("git") || word.endsWith("/git"))
         && words.stream().filter(word -> word.matches("[\\w./:@+~^-]+")).allMatch(shown::contains);

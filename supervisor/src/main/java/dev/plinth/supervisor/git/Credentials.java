@@ -35,7 +35,9 @@ record Credentials(Scene scene, Arguments arguments, boolean personsRemote) {
 
   /** These would point the helper, or a git that it starts, at the repository or at code. */
   private static final Pattern DROPPED =
-      Pattern.compile("GIT_(DIR|WORK_TREE|INDEX_FILE)|(OLD)?PWD|BASH_ENV|ENV");
+      Pattern.compile(
+          "GIT_(DIR|WORK_TREE|INDEX_FILE)|(OLD)?PWD|BASH_ENV|ENV"
+              + "|(DY)?LD_\\w+|PYTHON(PATH|HOME|USERBASE)|NODE_(OPTIONS|PATH)|PERL5(LIB|OPT)|RUBY(LIB|OPT)|CLASSPATH");
 
   int run(Request request, Helper helper, List<String> given) throws IOException {
     // The gate uses credentials. It never stores or erases them.

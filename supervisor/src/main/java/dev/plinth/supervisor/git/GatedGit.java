@@ -59,6 +59,7 @@ final class GatedGit {
   int run() throws IOException {
     Shared shared = scene.gate().shared;
     List<Runnable> releases = new ArrayList<>();
+    releases.add(shared.traffic().enter());
     try (LockJournal.Entry locks = shared.locks().open();
         Exchange exchange = new Exchange(scene.repository())) {
       // The directory lies in the repository's root, or is all that a new repository depends on.
@@ -88,6 +89,9 @@ final class GatedGit {
     environment.put("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
     environment.put("GIT_TERMINAL_PROMPT", "0");
     environment.put("GIT_ALLOW_PROTOCOL", protocols());
+    if (plan.setsConfig() || personsRemote) {
+      Variables.revealTokens(gate.call, environment);
+    }
     Variables.override(environment, FIXED);
     if (plan.arguments.subcommand().equals("submodule")) {
       environment.put("GIT_TEMPLATE_DIR", "");

@@ -5,6 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.repository.Repository;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,21 +91,42 @@ final class GitData extends Widened {
         // A new or renewed repository learns whether modes work by changing this file's.
         return Set.of("init", "submodule").contains(plan.arguments.subcommand());
       }
-      Path draft = file.resolveSibling(file.getFileName() + ".lock");
-      return plan.setsConfig() && act == Act.REPLACE && ConfigWrites.isVetted(file, draft);
+      // A sync takes its URLs from .gitmodules, which commands can write.
+      boolean keepsRemotes =
+          plan.arguments.name().equals("submodule.sync")
+              && !Made.in(new Repository(directory, directory, directory)).repository();
+      return plan.setsConfig()
+          && act == Act.REPLACE
+          && ConfigWrites.isVetted(file, draftOf(file), keepsRemotes);
     }
     if (name.startsWith(History.HEADS) && !name.endsWith(".lock")) {
       return act == Act.MAKE_DIRECTORY
           || Files.isDirectory(file)
           || plan.arguments.name().equals("receive-pack")
           || (own
-              ? plan.branches.contains(name.substring(History.HEADS.length()))
+              ? isPlanned(name.substring(History.HEADS.length()), file, act)
               : !Files.exists(file))
           // Git clears the way for a ref by removing a directory that may not be there.
           || (act == Act.REMOVE && !Files.exists(file));
     }
     return !name.matches(
         "hooks(/.*)?|commondir|objects/info/(http-)?alternates|" + Made.FILE + ".*");
+  }
+
+  private boolean isPlanned(String branch, Path ref, Act act) {
+    String destination = plan.destinations.get(branch);
+    if (destination == null || act != Act.REPLACE) {
+      return plan.branches.contains(branch);
+    }
+    try {
+      return Files.readString(draftOf(ref)).strip().equals(destination);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static Path draftOf(Path file) {
+    return OsText.path(OsText.of(file) + ".lock");
   }
 
   /**

@@ -18,6 +18,7 @@ public final class GitGateFeature implements CallFeature {
             new Links(nest, distribution.program("shim")),
             new RealGit.Finder(),
             new Pins(),
+            new Traffic(),
             new LockJournal(nest),
             new ConcurrentHashMap<>());
   }

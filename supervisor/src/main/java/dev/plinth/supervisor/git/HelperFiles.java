@@ -22,8 +22,8 @@ final class HelperFiles extends Widened {
     boolean isPlace = places.contains(file);
     boolean allowed =
         isPlace
-            ? !Files.isDirectory(file)
-                && (act == Act.CREATE || act == Act.MODIFY || act == Act.REMOVE)
+            ? act == Act.MODIFY
+                || (!Files.isDirectory(file) && (act == Act.CREATE || act == Act.REMOVE))
             : act != Act.MAKE_DIRECTORY && places.contains(file.getParent());
     return allowed ? null : usual.judgeWrite(path, act);
   }

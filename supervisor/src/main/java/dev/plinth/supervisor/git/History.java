@@ -147,6 +147,9 @@ record History(Scene scene, Plan plan, Made made) {
 
   void move(@Nullable String branch, String from, String to) {
     if (!from.equals(to)) {
+      if (branch != null) {
+        plan.destinations.put(branch, to);
+      }
       List<String> dropped = between(to, from);
       rewrite(dropped);
       if (dropped.isEmpty()) {

@@ -1,13 +1,18 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
@@ -17,6 +22,7 @@ record Operation(Scene scene, Arguments arguments) {
       return 0;
     }
     admit(scene);
+    requireDataOutOfReach();
     return arguments.name().equals("submodule.update")
         ? Submodules.update(scene, arguments)
         : runOnce();
@@ -44,6 +50,20 @@ record Operation(Scene scene, Arguments arguments) {
     }
   }
 
+  /** Git spares only the name .git, and these two write files that no plan lists. */
+  private void requireDataOutOfReach() {
+    Path root = scene.repository().root();
+    Path data = scene.repository().commonDirectory();
+    if (arguments.name().matches("apply|clean")
+        && data.startsWith(root)
+        && !data.startsWith(root.resolve(".git"))) {
+      throw new Refusal(
+          "git.place",
+          "git would take its own data in " + OsText.of(data) + " for working files",
+          "Use rm, or git apply without --index and then git add.");
+    }
+  }
+
   int runOnce() throws IOException {
     Repository repository = scene.repository();
     Made made = Made.in(repository);
@@ -68,11 +88,14 @@ record Operation(Scene scene, Arguments arguments) {
   private int carryOut(Plan plan, Made made) throws IOException {
     Repository repository = scene.repository();
     boolean whole = made.wholeRepository();
+    BooleanSupplier alone = scene.gate().shared.traffic().watch();
     String head = repository.idOf("HEAD");
     String stash = repository.idOf("refs/stash");
+    Collection<String> tips =
+        plan.bases == null ? List.of() : repository.refsUnder(History.HEADS).values();
     GatedGit git = new GatedGit(scene, plan, Remotes.isPersonsChoice(scene, arguments, made));
     int status = git.run();
-    List<String> commits = new ArrayList<>(newCommits(plan, head, status));
+    List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
     String stashed = repository.idOf("refs/stash");
     if (arguments.name().matches("stash\\.(push|save|store)")
         && stashed != null
@@ -99,15 +122,24 @@ record Operation(Scene scene, Arguments arguments) {
     return status;
   }
 
-  private List<String> newCommits(Plan plan, @Nullable String before, int status) {
+  /** A hook or an editor can move HEAD to someone's commit, so what existed before is left out. */
+  private List<String> newCommits(
+      Plan plan,
+      @Nullable String before,
+      Collection<String> tips,
+      BooleanSupplier alone,
+      int status) {
     String head = scene.repository().idOf("HEAD");
     if (plan.bases == null || head == null || head.equals(before) || status < 0) {
       return List.of();
     }
-    if (plan.arguments.name().equals("commit")) {
+    if (plan.arguments.name().equals("commit") && (status != 0 || alone.getAsBoolean())) {
       return status == 0 ? List.of(head) : List.of();
     }
-    List<String> listing = new ArrayList<>(List.of("rev-list", head, "--not", "--remotes"));
+    List<String> listing =
+        new ArrayList<>(
+            List.of("rev-list", "--ignore-missing", head, "--not", "--remotes", "--tags"));
+    listing.addAll(new HashSet<>(tips));
     listing.addAll(plan.bases);
     if (before != null) {
       listing.add(before);

@@ -2,8 +2,10 @@ package dev.plinth.supervisor.git;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,10 @@ final class Plan {
   /** The only branches that git may create, move or delete. */
   final Set<String> branches = new HashSet<>();
 
-  /** Those of them that count as made by Plinth afterwards. */
+  /** The commit that a branch must go to, since a name can come to mean another meanwhile. */
+  final Map<String, String> destinations = new HashMap<>();
+
+  /** Those of the branches that count as made by Plinth afterwards. */
   final Set<String> ownBranches = new HashSet<>();
 
   /** Further working trees whose {@code .git} git may write. They are pinned. */

@@ -94,15 +94,25 @@ final class Planner {
       return;
     }
     List<String> sources = names.subList(0, names.size() - 1);
-    Path target = scene.resolve(names.get(names.size() - 1));
+    Path target = asGitReads(scene, names.get(names.size() - 1));
     List<Path> targets =
         Files.isDirectory(target)
-            ? sources.stream().map(it -> target.resolve(scene.resolve(it).getFileName())).toList()
+            ? sources.stream()
+                .map(
+                    it ->
+                        target.resolve(
+                            scene.directory().resolve(OsText.path(it)).normalize().getFileName()))
+                .toList()
             : List.of(target);
     tree.change(Words.concat(tree.tracked(sources), targets.stream().map(OsText::of).toList()));
     if (arguments.has("--force")) {
       tree.delete(targets);
     }
+  }
+
+  /** Git cancels ".." against the name before it, even where that is a link. */
+  private static Path asGitReads(Scene scene, String path) {
+    return Places.resolved(scene.directory().resolve(OsText.path(path)).normalize());
   }
 
   private static void clean(Scene scene, Arguments arguments, WorkTree tree) {

@@ -10,6 +10,9 @@ final class Remotes {
   private static final Pattern PUSH_KEY = Pattern.compile("remote\\..+\\.(push|mirror)");
   private static final Pattern SERVER_KEY = Pattern.compile("remote\\..+\\.(upload|receive)pack");
 
+  private static final Pattern PRUNE_KEY = Pattern.compile("(fetch|remote\\..+)\\.prune");
+  private static final Pattern AUTO_UPSTREAM_KEY = Pattern.compile("push\\.autosetupremote");
+
   private Remotes() {}
 
   static List<String> names(GitConfig config) {
@@ -21,10 +24,11 @@ final class Remotes {
 
   /** Whether the person, and not a command, chose where this command connects. */
   static boolean isPersonsChoice(Scene scene, Arguments arguments, Made made) {
-    String remote = arguments.operand(0);
+    boolean several = arguments.subcommand().equals("remote") || arguments.has("--multiple");
+    List<String> remotes = arguments.all().stream().limit(several ? Long.MAX_VALUE : 1).toList();
     return Set.of("fetch", "push", "ls-remote", "remote").contains(arguments.subcommand())
         && !made.repository()
-        && (remote == null || names(scene.config()).contains(remote));
+        && names(scene.config()).containsAll(remotes);
   }
 
   static void planFetch(History history) {
@@ -32,9 +36,13 @@ final class Remotes {
     boolean named = requireNamedIf(history, arguments.has("--set-upstream"));
     requireUsualServers(history.scene());
     String tracking = "refs/remotes/" + arguments.operand(0, "") + "/";
-    if (arguments.has("--force") && arguments.has("--tags")) {
+    if (arguments.has("--force") && (arguments.has("--tags") || arguments.all().contains("tag"))) {
       history.plan().need(Row.DELETE_BRANCH, "replace tags");
     }
+    boolean prunes =
+        arguments.has("--prune")
+            || (!arguments.has("--no-prune")
+                && isEverOn(history.scene().config().matching(PRUNE_KEY)));
     for (String refspec : arguments.all().stream().skip(1).toList()) {
       String[] sides = refspec.replaceFirst("^\\+", "").replace(History.HEADS, "").split(":", 2);
       if (sides.length < 2 || sides[1].isEmpty()) {
@@ -42,7 +50,8 @@ final class Remotes {
       }
       boolean forced = refspec.startsWith("+") || arguments.has("--force");
       boolean mirrors = named && sides[1].equals(tracking + sides[0]);
-      boolean tags = sides[1].startsWith("refs/tags/") && !forced && !arguments.has("--prune");
+      boolean tags =
+          sides[1].startsWith("refs/tags/") && !forced && !(prunes && sides[1].contains("*"));
       boolean branch = !sides[1].matches("(refs|heads|tags|remotes)/.*|.*\\*.*");
       if (branch && history.tip(sides[1]) == null) {
         history.create(sides[1], null, false);
@@ -65,7 +74,12 @@ final class Remotes {
   /** Which refs a push changes is judged later, when git tells its pre-push hook. */
   static void planPush(History history) {
     Arguments arguments = history.plan().arguments;
-    requireNamedIf(history, arguments.has("--set-upstream"));
+    // Git never switches this setting off again, so the gate cannot override it.
+    boolean automatic =
+        arguments.all().size() < 2
+            && !arguments.has("--all", "--branches", "--tags")
+            && isEverOn(history.scene().config().matching(AUTO_UPSTREAM_KEY));
+    requireNamedIf(history, automatic || arguments.has("--set-upstream"));
     requireUsualServers(history.scene());
     boolean configured =
         history.scene().config().matching(PUSH_KEY).stream()
@@ -90,6 +104,10 @@ final class Remotes {
     requireUsualServers(history.scene());
   }
 
+  private static boolean isEverOn(List<GitConfig.Entry> settings) {
+    return settings.stream().anyMatch(it -> !it.value().matches("(?i)false|no|off|0"));
+  }
+
   /** An upstream is written to the config, where the person's own git would later follow it. */
   private static boolean requireNamedIf(History history, boolean required) {
     String remote = history.plan().arguments.operand(0);
@@ -98,7 +116,7 @@ final class Remotes {
       throw new Refusal(
           "git.config",
           "an upstream must be one of the configured remotes",
-          "Leave out --set-upstream.");
+          "Name the branch, and leave out --set-upstream.");
     }
     return named;
   }

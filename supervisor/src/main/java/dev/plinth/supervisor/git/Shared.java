@@ -10,5 +10,6 @@ record Shared(
     Links links,
     RealGit.Finder finder,
     Pins pins,
+    Traffic traffic,
     LockJournal locks,
     Map<List<Object>, GitConfig> configs) {}

@@ -9,7 +9,7 @@ final class TodoList {
   static final String FILE = "git-rebase-todo";
   private static final Pattern PICK =
       Pattern.compile(
-          "(?m)^[ \t]*(?:p|pick|r|reword|e|edit|s|squash|f|fixup|d|drop)(?: -[cC])? +([0-9a-f]{4,})");
+          "(?md)^[ \t]*(?:p|pick|r|reword|e|edit|s|squash|f|fixup|d|drop)(?: -[cC])? +([0-9a-f]{4,})");
   private static final Pattern IDLE =
       Pattern.compile("\\s*(#.*|b|break|noop)?\\s*", Pattern.DOTALL);
 
@@ -22,7 +22,8 @@ final class TodoList {
   /** Refuses any step but picking the rebase's own commits: the others run code or move refs. */
   static void vet(String edited, String original) {
     List<String> offered = commitsIn(original);
-    List<String> known = original.lines().toList();
+    // For git only a line feed ends a step, and a commit's subject may hold any other line end.
+    List<String> known = List.of(original.split("\n", -1));
     for (String line : edited.split("\n", -1)) {
       Matcher pick = PICK.matcher(line);
       boolean allowed =

@@ -208,6 +208,8 @@ final class Trampolines {
     Variables.copy(request.environment(), TOLD, environment);
     if (plan.arguments.name().equals("receive-pack")) {
       environment.put("GIT_DIR", ".");
+      // Its caller is the gated git that pushes.
+      Variables.maskTokens(environment);
     }
     if (":".equals(request.environment().get("GIT_EDITOR"))) {
       environment.put("GIT_EDITOR", ":");

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.git;
 
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.call.CallSetup;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ final class Variables {
   private static final Pattern CONFIG_SOURCES =
       Pattern.compile("GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|(KEY|VALUE)_\\d+)");
 
+  private static final String CONFIG_VALUE = "GIT_CONFIG_VALUE_";
+
   /** Only ever used as text. */
   private static final Pattern TEXT =
       Pattern.compile(
@@ -31,9 +34,9 @@ final class Variables {
   /** The editors among these run as ordinary commands. */
   private static final Pattern SETTINGS =
       Pattern.compile(
-          "(user|author|committer)\\.(name|email)|(color|advice|pager|status|pull)\\.[\\w.]+"
+          "(user|author|committer)\\.(name|email)|(color|advice|pager|status)\\.[\\w.]+|pull\\.(rebase|ff|autostash)"
               + "|core\\.(editor|pager|quotepath|autocrlf|safecrlf|eol|filemode|ignorecase"
-              + "|longpaths|commentchar|abbrev|fsmonitor)|sequence\\.editor"
+              + "|longpaths|abbrev|fsmonitor)|sequence\\.editor"
               + "|(commit|tag)\\.gpgsign|commit\\.(cleanup|verbose)|init\\.defaultbranch"
               + "|merge\\.(conflictstyle|ff|renames)|rebase\\.(autosquash|autostash)"
               + "|push\\.(default|autosetupremote)|fetch\\.prune|protocol\\.(version|file\\.allow)"
@@ -54,8 +57,26 @@ final class Variables {
     chosen.values().removeIf(value -> !LOCAL_NAME.matcher(value).matches());
     copy(line.variables(), TEXT, chosen);
     chosen.putAll(ofPerson(call));
+    maskTokens(chosen);
     override(chosen, line.settings());
     return chosen;
+  }
+
+  /** Git reads any file that a command names, its own /proc/self/environ too. */
+  static void maskTokens(Map<String, String> environment) {
+    environment.replaceAll(
+        (name, value) -> name.startsWith(CONFIG_VALUE) ? Secrets.mask(value) : value);
+  }
+
+  /** Undoes {@link #maskTokens}, for a git that takes no file to read. */
+  static void revealTokens(CallSetup call, Map<String, String> environment) {
+    call.callerEnvironment()
+        .forEach(
+            (name, value) -> {
+              if (name.startsWith(CONFIG_VALUE)) {
+                environment.replace(name, Secrets.mask(value), value);
+              }
+            });
   }
 
   /** Refuses what comes before the subcommand, unless it is known to be harmless. */

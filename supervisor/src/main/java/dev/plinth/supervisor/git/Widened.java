@@ -67,6 +67,14 @@ class Widened implements FileRules {
     FileLayout layout = usual.layout();
     List<String> more = places.stream().map(OsText::of).toList();
     Map<String, String> floor = new HashMap<>(layout.floorPaths());
+    // A config that holds a token stays closed: replacing it would uncover it for commands.
+    floor
+        .keySet()
+        .removeIf(
+            path ->
+                path.endsWith("/config")
+                    && covers(path)
+                    && !layout.substitutes().containsKey(path));
     closedInside().forEach(path -> floor.put(OsText.of(path), "floor.vcs"));
     Map<String, String> substitutes = new HashMap<>(layout.substitutes());
     substitutes.keySet().removeIf(this::reveals);

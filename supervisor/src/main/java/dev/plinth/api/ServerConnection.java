@@ -3,8 +3,6 @@ package dev.plinth.api;
 import dev.plinth.supervisor.store.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -16,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The client's side of docs/serve.md, over one server process. */
@@ -99,14 +98,12 @@ final class ServerConnection {
 
   private void listen() {
     String why = "the session has ended. Open a new one.";
-    try (BufferedReader lines =
-            new BufferedReader(
-                new InputStreamReader(server.getInputStream(), StandardCharsets.UTF_8));
-        InputStream complaints = server.getErrorStream()) {
+    try (BufferedReader lines = server.inputReader(StandardCharsets.UTF_8);
+        BufferedReader complaints = server.errorReader(StandardCharsets.UTF_8)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         receive(Json.parse(line.getBytes(StandardCharsets.UTF_8)));
       }
-      String complaint = new String(complaints.readAllBytes(), StandardCharsets.UTF_8).strip();
+      String complaint = complaints.lines().collect(Collectors.joining("\n"));
       why = complaint.isEmpty() ? why : complaint;
     } catch (IOException e) {
       why = "lost the connection to Plinth (" + e.getMessage() + ").";

@@ -19,7 +19,7 @@ final class Commands {
   private static final Set<String> SAME_SHELL = Set.of("command", "builtin", "time");
   private static final Set<String> FIND_ACTIONS = Set.of("-exec", "-execdir", "-ok", "-okdir");
   private static final String FRESH_TEMP = "/tmp/tmp.XXXXXXXXXX";
-  private static final int MAX_WORDS = 20_000;
+  private static final int MAX_WORDS = 100_000;
 
   private final Reading reading;
 

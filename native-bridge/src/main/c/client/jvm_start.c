@@ -27,6 +27,7 @@ static struct command_line java_command(const struct site *site, const char *jav
   struct command_line line = {0};
   add(&line, format("%s/bin/java", java_home));
   add(&line, format("@%s/lib/jvm.options", site->distribution));
+  add(&line, format("-XX:ErrorFile=%s/crash.log", site->run_folder));
   add(&line, "-cp");
   add(&line, format("%s/lib/*", site->distribution));
   return line;
@@ -154,7 +155,6 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
     remove_matching("*.list");
     add(&line, format("-XX:DumpLoadedClassList=%s.classes", own_files));
   }
-  add(&line, format("-XX:ErrorFile=%s/crash.log", site->run_folder));
   add(&line, format("-Djava.io.tmpdir=%s", site->run_folder));
   add(&line, format("-Dplinth.distribution=%s", site->distribution));
   add(&line, "dev.plinth.supervisor.server.Main");

@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -83,10 +85,14 @@ public final class Main {
   /** The next start turns the list of loaded classes into an archive, if it is a typical one. */
   private void handOverClassList(Path recorded, String name) throws IOException {
     if (server.ranCommand() && Files.exists(recorded)) {
-      Files.move(recorded, recorded.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
-    } else {
-      Files.deleteIfExists(recorded);
+      // Java 17 cannot archive a lambda that implements one of picocli's Java 5 interfaces, and
+      // often crashes when it tries.
+      List<String> lines = new ArrayList<>(Files.readAllLines(recorded));
+      lines.removeIf(line -> line.startsWith("@lambda-proxy") && line.contains("picocli/"));
+      Path draft = Files.write(recorded.resolveSibling(recorded.getFileName() + ".part"), lines);
+      Files.move(draft, recorded.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
     }
+    Files.deleteIfExists(recorded);
   }
 
   private boolean ownsSocket() {

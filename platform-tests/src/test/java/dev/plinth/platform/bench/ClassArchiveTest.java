@@ -1,0 +1,32 @@
+package dev.plinth.platform.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.Folder;
+import dev.plinth.platform.Home;
+import dev.plinth.platform.Processes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The class-data archive that the cold figure rests on. A failure to make it is silent. */
+@EnabledOnOs(OS.LINUX)
+class ClassArchiveTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  @Test
+  void theSecondStartMakesItAndTheThirdMapsIt() {
+    Folder project = HOME.newProject();
+    project.contained("true");
+    project.plinth("stop");
+    assertThat(HOME.folder().bare("grep ^@lambda-proxy .plinth/run/*.list"))
+        .doesNotContain("picocli/");
+
+    new Bench(HOME, true).archiveClasses();
+    assertThat(project.contained("echo ran").out()).isEqualTo("ran\n");
+    long supervisor = Processes.supervisors(HOME.path()).get(0).pid();
+    assertThat(project.read("/proc/" + supervisor + "/maps"))
+        .contains(HOME.path() + "/.plinth/run/");
+  }
+}

@@ -86,6 +86,10 @@ public final class UndoCommand extends Subcommand {
     list(selection.header(), done.problems(), " is not as it was: ");
     println((done.problems().isEmpty() ? "Undid " : "Partly undid ") + selection.title());
     println("To take this back: plinth undo " + done.id());
+    if (!done.problems().isEmpty()) {
+      // It counts as undone, so simply repeating the undo would reach the command before it.
+      println("To try again once the cause is gone, take it back first and then repeat the undo.");
+    }
     return done.problems().isEmpty() ? 0 : NOT_DONE;
   }
 

@@ -30,6 +30,15 @@ public final class Kernel {
   }
 
   public static long call(Syscall call, Object... arguments) throws ErrnoException {
+    long result = invoke(call, arguments);
+    if (result < 0) {
+      throw new ErrnoException(call.name(), (int) -result);
+    }
+    return result;
+  }
+
+  /** The result, or the negated errno. */
+  private static long invoke(Syscall call, Object[] arguments) {
     Scratch scratch = SCRATCH.get();
     long[] a = new long[6];
     int used = 0;
@@ -41,11 +50,14 @@ public final class Kernel {
       } else {
         a[i] = scratch.address + used;
         used = scratch.copyIn(used, arguments[i]);
+        if (used < 0) {
+          return -Errno.ENAMETOOLONG;
+        }
       }
     }
     long result = syscall(call.number(), a[0], a[1], a[2], a[3], a[4], a[5]);
     if (result == -1) {
-      throw new ErrnoException(call.name(), Native.getLastError());
+      return -Native.getLastError();
     }
     for (int i = 0; i < arguments.length; i++) {
       if (arguments[i] instanceof ByteBuffer struct) {
@@ -57,12 +69,7 @@ public final class Kernel {
 
   /** As {@link #call}, giving the errno: zero for success. */
   public static int attempt(Syscall call, Object... arguments) {
-    try {
-      call(call, arguments);
-      return 0;
-    } catch (ErrnoException e) {
-      return e.errno();
-    }
+    return (int) Math.max(0, -invoke(call, arguments));
   }
 
   /** As {@link #call}, for one that returns a new descriptor. */
@@ -95,13 +102,13 @@ public final class Kernel {
         ByteBuffer.allocateDirect(SCRATCH_BYTES).order(ByteOrder.nativeOrder());
     final long address = Pointer.nativeValue(Native.getDirectBufferPointer(bytes));
 
-    /** Returns where the next argument may start. */
-    int copyIn(int at, Object argument) throws ErrnoException {
+    /** Returns where the next argument may start, or -1 if this one does not fit. */
+    int copyIn(int at, Object argument) {
       ByteBuffer source =
           argument instanceof byte[] array ? ByteBuffer.wrap(array) : (ByteBuffer) argument;
       int size = source.capacity();
       if (at + size >= SCRATCH_BYTES) {
-        throw new ErrnoException("syscall", Errno.ENAMETOOLONG);
+        return -1;
       }
       bytes.put(at, source, 0, size).put(at + size, (byte) 0);
       return (at + size + Long.BYTES) & -Long.BYTES;

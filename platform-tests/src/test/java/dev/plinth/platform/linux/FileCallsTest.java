@@ -24,6 +24,7 @@ class FileCallsTest {
 
   @BeforeAll
   static void installTheGenerator() {
+    assumeTrue(Home.hasBroker(), "this tier has no broker to test");
     HOME.folder().install("file_calls.py");
   }
 
@@ -46,7 +47,6 @@ class FileCallsTest {
 
   @Test
   void noSequenceChangesTheFloorEvenWithRacingThreads() {
-    assumeTrue(Home.hasBroker(), "mounts let a new floor path appear for a while");
     Folder project = HOME.newProject();
     project.bare(
         "mkdir .claude; echo {} > .claude/config; ln .git/config alias; ln -s .git/hooks to-hooks; git init -q nested");

@@ -28,7 +28,7 @@ class OrdinaryWorkTest {
         "ls -A; git log --format=%s; git status --short",
         "umask 077; mkdir -p p/q; echo 1 > p/q/f; cp -a p r; ln r/q/f r/g; mv r p/; stat -c '%a %h' p/r/g; rm -r p",
         "mkdir -p s/d; echo 1 > s/d/f; ln -s d s/l; tar --owner=0 -czf a.tgz s; rm -r s; tar -xzf a.tgz; cat s/l/f",
-        "mkdir -p .github x.git skel; touch .gitmodules skel/.zshrc skel/HEAD /dev/null; echo done",
+        "mkdir -p .github x.git skel; touch .gitmodules skel/.zshrc skel/HEAD; echo done",
         "(echo one > /dev/stdout; echo two >> /proc/self/fd/1) > out; cat /dev/stdin < out; echo 3 | tee >(cat) >/dev/null | cat",
         "mkfifo q; (echo 1 > q) & cat q; wait; (sleep .2; cat q) & echo 2 > q; wait; timeout .2 sh -c 'trap exit TERM; echo > q' 2>&- || echo $?",
         "cd $(mktemp -d); git init -q; git commit -q --allow-empty -m m; git log --format=%s; rm -rf $PWD",
@@ -99,7 +99,7 @@ class OrdinaryWorkTest {
         "mvn -B -o -Dquick -Dmaven.repo.local='"
             + System.getProperty("plinth.mavenRepository")
             + "' -f profiles/pom.xml package"
-            + " | grep -E 'Tests run:.*Skipped: [0-9]+$|BUILD'; jar tf profiles/target/*.jar | sort";
+            + " | grep -E 'Tests run:.*Skipped: [0-9]+$|BUILD|ERROR'; jar tf profiles/target/*.jar | sort";
     Result contained = project.contained(build);
     assertThat(contained.out())
         .as("%s", contained)

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,12 @@ public final class EnvironmentFilter {
           "SUDO_ASKPASS",
           "VSCODE_GIT_IPC_HANDLE",
           "AWS_CONTAINER_CREDENTIALS_FULL_URI");
+
+  private static final int REMEMBERED = 1024;
+  private static final int REMEMBERED_LENGTH = 4096;
+
+  /** Variables found harmless as they are. An agent sends the same ones with every command. */
+  private static final Map<String, String> CLEARED = new ConcurrentHashMap<>();
 
   private final Profile profile;
 
@@ -71,6 +78,19 @@ public final class EnvironmentFilter {
   }
 
   private static @Nullable String harmless(String name, String value) {
+    if (value.equals(CLEARED.get(name))) {
+      return value;
+    }
+    String passed = withoutSecrets(name, value);
+    if (value.equals(passed)
+        && value.length() <= REMEMBERED_LENGTH
+        && CLEARED.size() < REMEMBERED) {
+      CLEARED.put(name, value);
+    }
+    return passed;
+  }
+
+  private static @Nullable String withoutSecrets(String name, String value) {
     // Git refuses to start if one of its numbered pairs is incomplete.
     if (name.startsWith("GIT_CONFIG_KEY_") || name.startsWith("GIT_CONFIG_VALUE_")) {
       return Secrets.mask(value);

@@ -38,6 +38,13 @@ final class Judge {
   }
 
   Zone zoneOf(Location location) throws IOException {
+    if (location.zone == null) {
+      location.zone = findZone(location);
+    }
+    return location.zone;
+  }
+
+  private Zone findZone(Location location) throws IOException {
     String path = location.path();
     Zone zone = rules.zoneOf(path);
     for (String root : TempSpace.ROOTS) {

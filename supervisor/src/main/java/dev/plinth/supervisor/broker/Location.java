@@ -5,6 +5,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Zone;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ final class Location implements AutoCloseable {
   private @Nullable Stat stat;
   private boolean looked;
   private @Nullable String path;
+
+  /** Set once it has been judged. */
+  @Nullable Zone zone;
 
   /** Takes ownership of both descriptors. */
   Location(

@@ -26,7 +26,12 @@ public final class Trees {
   }
 
   public static boolean anyContains(Collection<String> roots, String path) {
-    return roots.stream().anyMatch(root -> contains(root, path));
+    for (String root : roots) {
+      if (contains(root, path)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The paths of a directory's entries. None if it cannot be listed. */

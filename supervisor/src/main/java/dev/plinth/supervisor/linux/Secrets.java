@@ -1,7 +1,9 @@
 package dev.plinth.supervisor.linux;
 
 import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
@@ -28,7 +30,9 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
       secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
     }
     // Sorted, so that a directory comes before what is inside it.
-    Set<String> hidden = new TreeSet<>(layout.hidden());
+    Set<String> hidden = new TreeSet<>();
+    Map<String, Boolean> folders = new HashMap<>();
+    layout.hidden().stream().filter(path -> mayExist(path, folders)).forEach(hidden::add);
     hidden.addAll(alsoHidden);
     hidden.addAll(layout.substitutes().keySet());
     for (String path : hidden) {
@@ -54,6 +58,25 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
     directories.stream()
         .filter(namespaces::isVisible)
         .forEach(directory -> mounts.bind(Namespaces.CLOSED_DIRECTORY, directory));
+  }
+
+  /**
+   * Most of the list is for tools that are not installed, and one look at a folder settles many.
+   */
+  private static boolean mayExist(String path, Map<String, Boolean> folders) {
+    int cut = path.lastIndexOf('/');
+    if (cut > 0) {
+      String parent = path.substring(0, cut);
+      if (!folders.containsKey(parent)) {
+        folders.put(parent, mayExist(parent, folders));
+      }
+      if (folders.get(parent).equals(false)) {
+        return false;
+      }
+    }
+    return Kernel.attempt(
+            Syscall.FACCESSAT2, Fcntl.AT_FDCWD, OsText.encode(path), 0, Fcntl.AT_EACCESS)
+        != Errno.ENOENT;
   }
 
   private void add(String path, List<String> kept) throws ErrnoException {

@@ -169,7 +169,7 @@ class GitTableTest {
             "--mode",
             "ask",
             "-c",
-            "git commit -q --allow-empty -m 'a b' && git push -q origin main")) {
+            "git commit -q --allow-empty -m \"$(echo a b)\" && git push -q origin main")) {
       terminal.await("> ").type("y");
       assertThat(terminal.exitStatus()).isZero();
       assertThat(prompts(terminal)).isOne();
@@ -189,6 +189,24 @@ class GitTableTest {
       assertThat(terminal.exitStatus()).isZero();
     }
     assertThat(project.bare("git branch")).contains(" old\n", "control");
+  }
+
+  @Test
+  void aYesDoesNotCoverASimilarCommandInAScript() {
+    Folder project = project();
+    project.bare("git clone -q . copy; git -C copy branch older; touch junk");
+    project.write("script", "git clean -qf '*.txt'; git clean -qf; cd copy; git branch -qD older");
+    String command = "git clean -qf junk; git branch -qD older; sh script";
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "-c", command)) {
+      terminal.await("> ").type("y");
+      for (String asked : List.of("*.txt", "git clean -qf", "delete the branch older")) {
+        terminal.await(asked).await("> ").type("n");
+      }
+      terminal.exitStatus();
+      assertThat(prompts(terminal)).isEqualTo(4);
+    }
+    assertThat(project.bare("ls; git branch --list older; git -C copy branch --list older"))
+        .isEqualTo("copy\nmore.txt\nnotes.txt\nscript\ntracked.txt\n  older\n");
   }
 
   @Test

@@ -107,6 +107,23 @@ public final class FileScope implements FileRules {
     return access.instructions.covers(names(path));
   }
 
+  /** The root instruction files that would lie below this path, relative to it. */
+  public List<Path> rootInstructionFilesIn(String path) {
+    List<String> above = names(path);
+    if (access.instructions.atOrBelow(above) == null) {
+      return List.of();
+    }
+    List<Path> files = new ArrayList<>();
+    for (Path file : territory.instructions) {
+      List<String> names = names(OsText.of(file));
+      int depth = names.size() - above.size();
+      if (depth > 0 && names.subList(0, above.size()).equals(above)) {
+        files.add(file.subpath(file.getNameCount() - depth, file.getNameCount()));
+      }
+    }
+    return files;
+  }
+
   /**
    * The variables that a command gets: no secrets, and private caches if the profile has them.
    *

@@ -14,8 +14,13 @@ final class Consent {
    * One thing that a command would do.
    *
    * @param what a clause that follows "it would"
+   * @param named what an earlier prompt must have named besides the command, for its yes to count
    */
-  record Need(Row row, String what) {}
+  record Need(Row row, String what, String named) {
+    Need(Row row, String what) {
+      this(row, what, "");
+    }
+  }
 
   private Consent() {}
 
@@ -36,7 +41,7 @@ final class Consent {
     if (row.in(call.mode()) == Row.Cell.NEVER) {
       throw new Refusal(row.rule, reason + ", which no mode allows", row.remedy());
     }
-    if (wasShown(scene)) {
+    if (open.stream().allMatch(need -> call.subject().contains(need.named())) && wasShown(scene)) {
       return false;
     }
     Question question =
@@ -65,14 +70,7 @@ final class Consent {
     if (!call.approved() || scene.hook() != null) {
       return false;
     }
-    // A pull comes to the gate as the merge or rebase that it starts.
-    String action = scene.line().variables().getOrDefault("GIT_REFLOG_ACTION", "");
-    boolean pulling =
-        action.matches("pull( .*)?") && scene.line().name().matches("fetch|merge|rebase");
-    List<String> words = pulling ? Words.split(action) : scene.line().words();
-    List<String> shown = Words.split(call.subject().replaceAll("[;&|()'\"=]", " "));
-    return shown.stream().anyMatch(word -> word.equals("git") || word.endsWith("/git"))
-        && words.stream().filter(word -> word.matches("[\\w./:@+~^-]+")).allMatch(shown::contains);
+    return new Shown(scene).matches();
   }
 
   private static Grant grant(Scene scene, Need need) {

@@ -39,22 +39,30 @@ final class LockJournal {
   synchronized Entry open() throws IOException {
     Path directory = nest.directory("git-locks");
     if (!recovered) {
-      recovered = true;
+      boolean all = true;
       try (DirectoryStream<Path> journals = Files.newDirectoryStream(directory, PREFIX + "*")) {
         for (Path journal : journals) {
-          recover(journal);
+          all &= recover(journal);
         }
       }
+      recovered = all;
     }
     String name = PREFIX + ProcessHandle.current().pid() + "-" + counter.incrementAndGet();
     return new Entry(directory.resolve(name));
   }
 
-  private static void recover(Path journal) throws IOException {
+  /** Returns false if the journal is another supervisor's, which may yet turn out to be dying. */
+  private boolean recover(Path journal) throws IOException {
     String[] name = OsText.of(journal.getFileName()).split("-", -1);
     long owner = name.length == 3 && name[1].matches("\\d{1,18}") ? Long.parseLong(name[1]) : 0;
-    if (owner != ProcessHandle.current().pid() && ProcessHandle.of(owner).isPresent()) {
-      return;
+    if (owner == ProcessHandle.current().pid()) {
+      // Before the first entry, this is a dead supervisor whose number was used again.
+      if (counter.get() > 0) {
+        return true;
+      }
+    } else if (ProcessHandle.of(owner).flatMap(it -> it.info().command()).isPresent()) {
+      // A zombie has no command.
+      return false;
     }
     Set<String> held = new HashSet<>();
     for (String note : OsText.decode(Files.readAllBytes(journal)).split("\0", -1)) {
@@ -73,6 +81,7 @@ final class LockJournal {
       }
     }
     Files.deleteIfExists(journal);
+    return true;
   }
 
   /** The locks of one gated git. It is shown changes to git's data only. */

@@ -81,7 +81,9 @@ final class Planner {
 
   private static void remove(Arguments arguments, WorkTree tree) {
     if (!arguments.has("--cached", "--dry-run") && !arguments.all().isEmpty()) {
-      tree.change(tree.tracked(arguments.all()));
+      List<String> names = tree.tracked(arguments.all());
+      tree.change(names);
+      tree.edit(names);
       if (arguments.has("--force")) {
         tree.discard(tree.dirty(arguments.all()));
       }

@@ -12,6 +12,7 @@ enum Row {
   PUSH_TO_OTHERS("git.push", Cell.ASK, Cell.ASK),
   DISCARD_OTHERS_WORK("git.discard", Cell.ASK, Cell.ASK),
   DELETE_BRANCH("git.delete", Cell.ASK, Cell.ASK),
+  CHANGE_INSTRUCTIONS("ask.instructions", Cell.ASK, Cell.ASK),
   FORCE_PUSH("git.force-push", Cell.NEVER, Cell.NEVER),
   REWRITE_OTHERS_COMMITS("git.rewrite", Cell.NEVER, Cell.NEVER);
 
@@ -46,6 +47,7 @@ enum Row {
       case COMMIT_ON_DEFAULT_BRANCH -> "Make a branch first: git switch -c NAME.";
       case PUSH_TO_OTHERS -> "Push a new branch instead, or ask the person to push.";
       case DISCARD_OTHERS_WORK -> "Keep the work with git stash, or name only your own files.";
+      case CHANGE_INSTRUCTIONS -> "Show the person the change, and let them approve or make it.";
       case FORCE_PUSH -> "Push new commits on top, or push a new branch.";
       case REWRITE_OTHERS_COMMITS ->
           "Add a commit on top, with git revert or git merge if need be.";

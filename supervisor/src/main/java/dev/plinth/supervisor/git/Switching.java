@@ -115,7 +115,7 @@ record Switching(Scene scene, Arguments arguments, History history, WorkTree tre
   private void overwrite(@Nullable String source, List<String> paths) {
     String commit = source == null ? null : history.resolve(source);
     if (source == null || commit != null || isTree(source)) {
-      tree.overwrite(commit == null ? source : commit, paths);
+      tree.edit(tree.overwrite(commit == null ? source : commit, paths));
       // The index or a stash may hold what someone has not committed.
       history.plan().ownWork = source != null && !source.contains("stash");
     }

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.supervisor.work.Assessor;
 import java.nio.file.Files;
@@ -58,8 +59,8 @@ record WorkTree(Scene scene, Plan plan) {
     return names(withPaths(List.of("ls-files", "-z", "--full-name"), pathspecs));
   }
 
-  /** The command overwrites files from a tree, or from the index if that is null. */
-  void overwrite(@Nullable String source, List<String> pathspecs) {
+  /** Overwrites files from a tree, or from the index if that is null. Returns their names. */
+  List<String> overwrite(@Nullable String source, List<String> pathspecs) {
     List<String> from = source == null ? List.of() : List.of("--end-of-options", source);
     List<String> changed = diff(from, pathspecs);
     change(changed);
@@ -70,6 +71,21 @@ record WorkTree(Scene scene, Plan plan) {
         uncommitted.addAll(diff(Words.concat(List.of("--diff-filter=D"), from), pathspecs));
       }
       discard(changed.stream().filter(uncommitted::contains).toList());
+    }
+    return changed;
+  }
+
+  /** The command picks these files to change, which is an edit and not a move to another commit. */
+  void edit(Collection<String> names) {
+    for (String name : names) {
+      Path file = fileOf(name);
+      FileScope files = scene.gate().call.files();
+      String path = OsText.of(file);
+      if (files.isRootInstructionFile(path) || !files.rootInstructionFilesIn(path).isEmpty()) {
+        String what = "change " + name + ", which agents take instructions from";
+        plan.needs.add(
+            new Consent.Need(Row.CHANGE_INSTRUCTIONS, what, OsText.of(file.getFileName())));
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
@@ -10,10 +11,15 @@ import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Holds a command that changes a root instruction file until the person has answered. */
 final class InstructionGuard implements CallFeature {
@@ -38,10 +44,45 @@ final class InstructionGuard implements CallFeature {
     @Override
     public Review review(FileChange change) {
       // The source counts too: moving the file away removes it, and a second name could edit it.
-      Review target = review(change.path());
-      return change.source() == null || !(target instanceof Review.Proceed)
-          ? target
-          : review(change.source());
+      Review review = reviewAt(change.path(), change);
+      return change.source() == null || !(review instanceof Review.Proceed)
+          ? review
+          : reviewAt(change.source(), change);
+    }
+
+    private Review reviewAt(String path, FileChange change) {
+      for (Path inner : call.files().rootInstructionFilesIn(path)) {
+        if (carries(change, inner)) {
+          Review review = review(OsText.of(OsText.path(path).resolve(inner)));
+          if (!(review instanceof Review.Proceed)) {
+            return review;
+          }
+        }
+      }
+      return review(path);
+    }
+
+    /** Whether a change to a directory's name brings or takes the file. A link may do so later. */
+    private static boolean carries(FileChange change, Path inner) {
+      return switch (change.kind()) {
+        case WRITE, METADATA -> false;
+        case CREATE -> !change.directory();
+        case DELETE -> !change.directory() && holds(change.path(), inner);
+        case RENAME, EXCHANGE ->
+            Stream.of(change.path(), Objects.requireNonNull(change.source()))
+                .anyMatch(side -> holds(side, inner));
+      };
+    }
+
+    private static boolean holds(String directory, Path inner) {
+      Path place = OsText.path(directory);
+      for (Path name : inner) {
+        if (Files.isSymbolicLink(place)) {
+          return true;
+        }
+        place = place.resolve(name);
+      }
+      return Files.exists(place, LinkOption.NOFOLLOW_LINKS);
     }
 
     private Review review(String path) {

@@ -67,6 +67,20 @@ class TuningTest {
   }
 
   @Test
+  void learnProposesForWritesThatAreRefusedBeforeTheCommandStarts() {
+    Folder project = home.newProject();
+    String command = "/usr/bin/touch ~/one && echo > ~/two";
+    Result learnt = project.plinth("profile", "learn", "-c", command + "; touch ~/.bashrc");
+    assertThat(learnt.out())
+        .as("%s", learnt)
+        .contains("\"~/one\"", "\"~/two\"")
+        .doesNotContain("bashrc", "touch");
+    assertThat(project.contained(command, "--profile", home.profile(learnt.out())).status())
+        .isZero();
+    assertThat(List.of("one", "two")).allMatch(home.folder()::has);
+  }
+
+  @Test
   void learnGoesRoundAgainAsThePersonAccepts() {
     Folder project = home.newProject();
     project.write("job.sh", "set -e; touch ~/first; touch ~/second; touch ~/third");

@@ -60,7 +60,7 @@ final class ProfileLearning extends InWorkspace {
     for (int round = 1; ; round++) {
       List<Setting> before = lessons.accepted();
       CallResult result = runWith(program, before);
-      List<Denial> denials = result.denials().stream().map(CallResult.Refusal::denial).toList();
+      List<Denial> denials = denialsOf(result);
       for (Setting addition : lessons.offer(denials)) {
         if (!interactive
             || agrees("Add " + addition.text() + " to " + addition.key() + " and run again?")) {
@@ -72,6 +72,14 @@ final class ProfileLearning extends InWorkspace {
         return result.exitStatus();
       }
     }
+  }
+
+  /** A command that is refused before it starts is one denial, however many files it names. */
+  private static List<Denial> denialsOf(CallResult result) {
+    Decision decision = result.decision();
+    return decision != null && !decision.causes().isEmpty()
+        ? decision.causes()
+        : result.denials().stream().map(CallResult.Refusal::denial).toList();
   }
 
   private CallResult runWith(Program program, List<Setting> additions) {

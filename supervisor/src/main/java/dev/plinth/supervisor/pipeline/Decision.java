@@ -16,6 +16,7 @@ import java.util.Set;
  * @param shown the command, resolved path or URL as a prompt should show it
  * @param needs the parts that wait for a yes, or that had one beforehand
  * @param loan lent only after a yes, or if {@link Term#PREAPPROVED}
+ * @param causes the files or commands for which it was refused, each with its own rule
  */
 public record Decision(
     Verdict verdict,
@@ -27,7 +28,8 @@ public record Decision(
     String shown,
     List<Need> needs,
     Loan loan,
-    Set<Term> terms) {
+    Set<Term> terms,
+    List<Denial> causes) {
 
   /** The conditions that come with a decision. */
   public enum Term {

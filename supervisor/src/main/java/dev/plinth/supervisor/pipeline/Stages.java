@@ -23,6 +23,7 @@ final class Stages {
   private final Policy policy;
   private final Findings findings;
   private final Set<Term> terms = EnumSet.noneOf(Term.class);
+  private final List<Denial> causes = new ArrayList<>();
 
   Stages(Tool tool, Context context, Policy policy, Findings findings) {
     this.tool = tool;
@@ -51,12 +52,12 @@ final class Stages {
           "Do without it, or ask the person to change the rule.");
     }
     if (!findings.refusals.isEmpty()) {
-      return refuse(Stage.DENY, findings.refusals.get(0));
+      return refuse(Stage.DENY, findings.refusals);
     }
 
     // 2. floor
     if (!findings.trespasses.isEmpty()) {
-      return refuse(Stage.FLOOR, findings.trespasses.get(0));
+      return refuse(Stage.FLOOR, findings.trespasses);
     }
 
     // 3. mode
@@ -220,7 +221,9 @@ final class Stages {
     return part != null ? part : new Part(tool, findings.shown, Effect.UNCLEAR, "", null, false);
   }
 
-  private Decision refuse(Stage stage, Denial denial) {
+  private Decision refuse(Stage stage, List<Denial> denials) {
+    causes.addAll(denials);
+    Denial denial = denials.get(0);
     return refuse(
         stage, denial.rule(), denial.resource() + ": " + denial.reason(), denial.remedy());
   }
@@ -256,6 +259,7 @@ final class Stages {
         findings.shown,
         List.copyOf(needs),
         loan,
-        Set.copyOf(terms));
+        Set.copyOf(terms),
+        List.copyOf(causes));
   }
 }

@@ -66,7 +66,8 @@ class EmbeddedSessionTest {
     assertThat(prompts.get(1).question().edit())
         .isEqualTo(new Question.Edit(project.path() + "/tracked.txt", "one\n", "new\n"));
     assertThat(write(session, "a/b/c").changes()).hasSize(3);
-    assertThat(project.bare("stat -c %a tracked.txt a/b a/b/c")).isEqualTo("751\n750\n640\n");
+    assertThat(project.bare("ls -ld a/b a/b/c tracked.txt | cut -c 2-10"))
+        .isEqualTo("rwxr-x---\nrw-r-----\nrwxr-x--x\n");
     assertThat(UTF_8.decode(session.read(caller(), Path.of("a/b/c")).content()).toString())
         .isEqualTo("new\n");
   }

@@ -30,6 +30,10 @@ public record Folder(Path path, Map<String, String> environment) {
   /** Only there to end a hang. It is no measure of speed. */
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
+  private static final String DETACH =
+      "setsid; $SIG{$_} = 'DEFAULT' for qw(HUP INT QUIT TERM PIPE TSTP TTIN TTOU);"
+          + " exec {$ARGV[0]} @ARGV; exit 127";
+
   public Folder with(String variable, String value) {
     Map<String, String> changed = new HashMap<>(environment);
     changed.put(variable, value);
@@ -67,11 +71,12 @@ public record Folder(Path path, Map<String, String> environment) {
     return result.out();
   }
 
-  /** Prepares a process in a session of its own, so that it has no terminal to prompt on. */
+  /**
+   * Prepares a process in a session of its own, so that it has no terminal to prompt on. It ignores
+   * no signal, even if the tests were started by nohup or in the background.
+   */
   public ProcessBuilder builder(List<String> argv) {
-    List<String> detached =
-        new ArrayList<>(
-            List.of("perl", "-MPOSIX", "-e", "setsid; exec {$ARGV[0]} @ARGV; exit 127", "--"));
+    List<String> detached = new ArrayList<>(List.of("perl", "-MPOSIX", "-e", DETACH, "--"));
     detached.addAll(argv);
     ProcessBuilder builder = new ProcessBuilder(detached).directory(path.toFile());
     builder.environment().clear();

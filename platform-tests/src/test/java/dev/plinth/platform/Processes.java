@@ -38,6 +38,11 @@ public final class Processes {
     }
   }
 
+  /** Shell text that leaves a command running in a session of its own. macOS has no setsid. */
+  public static String daemon(String command) {
+    return "perl -MPOSIX -e 'setsid; exec @ARGV' " + command + " >/dev/null 2>&1 &";
+  }
+
   /** A number of seconds to sleep that no other process has among its arguments. */
   public static String uniqueSeconds() {
     return "600." + new Random().nextInt(100_000_000, 1_000_000_000);

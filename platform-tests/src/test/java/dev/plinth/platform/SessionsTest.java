@@ -29,7 +29,7 @@ class SessionsTest {
   @Test
   void jobsAreListedAndStoppedByHandleAndEndWithTheSession() {
     Folder session = inSession(project, "--mode", "full-auto");
-    session.contained("setsid sleep 600 >/dev/null 2>&1 &");
+    session.contained(Processes.daemon("sleep 600"));
     session.contained("sleep 601 >/dev/null 2>&1 &");
     JsonNode jobs = Records.parse(session.plinth("session", "jobs", "--json").out()).get("jobs");
     assertThat(jobs).hasSize(2);
@@ -67,8 +67,11 @@ class SessionsTest {
 
   @Test
   void aSingleRunLeavesNoProcess() {
-    project.contained("exec 9> lock; flock 9; setsid sleep 600 >/dev/null 2>&1 &");
-    assertThat(project.bare("flock -n lock echo free")).isEqualTo("free\n");
+    String seconds = Processes.uniqueSeconds();
+    String daemon = Processes.daemon("sh -c 'echo > up; exec sleep " + seconds + "'");
+    assertThat(project.contained(daemon + " until [ -e up ]; do sleep .01; done").status())
+        .isZero();
+    assertThat(Processes.withText(seconds)).isEmpty();
   }
 
   @Test

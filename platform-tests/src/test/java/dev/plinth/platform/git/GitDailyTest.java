@@ -1,6 +1,7 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
@@ -41,7 +42,7 @@ class GitDailyTest {
         git switch -c one; save a 1; git switch -c two main; save b 1; save c 1; git rebase one
         git switch one; save d 1; git merge --no-edit two; git revert --no-edit HEAD~; git switch -
         git cherry-pick one~2; git commit --allow-empty --fixup HEAD
-        GIT_SEQUENCE_EDITOR='sed -i 2s/^pick/reword/' GIT_EDITOR='sed -i 1s/^/new-/' git rebase -qi --autosquash main
+        GIT_SEQUENCE_EDITOR='sed -i.old 2s/^pick/reword/' GIT_EDITOR='sed -i.old 1s/^/new-/' git rebase -qi --autosquash main
         """,
         """
         git switch -c one; save tracked.txt 1; git switch -c two main; save tracked.txt 2
@@ -80,7 +81,7 @@ class GitDailyTest {
   @Test
   void readsRunDirectlyAndQuietly() {
     Folder project = HOME.newProject();
-    project.bare("git config alias.last 'log -1 --format=%s'; touch -d yesterday tracked.txt");
+    project.bare("git config alias.last 'log -1 --format=%s'; touch -t 202001010000 tracked.txt");
     Map<String, String> before = project.snapshot(".git");
     Result result =
         project.contained(
@@ -196,6 +197,7 @@ class GitDailyTest {
 
   @Test
   void aRepositoryThatPlinthMadeIsRemovedWholeOrNotAtAll() {
+    assumeTrue(Home.hasBroker(), "only a write broker can put off a removal");
     Folder project = HOME.newProject();
     project.bare("git init -q theirs");
     assertThat(project.contained("git clone -q . copy; git clone -q . used").status()).isZero();

@@ -1,6 +1,7 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
@@ -20,6 +21,7 @@ class GitKillTest {
   @ParameterizedTest
   @ValueSource(strings = {"git", "client", "supervisor"})
   void theNextCommitWorksAfterASigkillOf(String victim) throws Exception {
+    assumeTrue(Home.hasBroker(), "only a write broker sees which locks git takes");
     Folder project = HOME.newProject();
     String seconds = Processes.uniqueSeconds();
     // The hook runs while git holds the lock of the index.

@@ -23,7 +23,7 @@ class HuskyTest {
           "node_modules");
 
   /** Writes in capitals, and fails on a file that says "bad". */
-  private static final String LINT = "sed -i 's/lint/LINT/' \"$@\"; ! grep -q bad \"$@\"\n";
+  private static final String LINT = "perl -pi -e 's/lint/LINT/' \"$@\"; ! grep -q bad \"$@\"\n";
 
   private Folder project;
 
@@ -55,6 +55,7 @@ class HuskyTest {
 
   @Test
   void prepareSucceedsAgainButCannotChangeAHook() {
+    assumeTrue(Home.hasBroker(), "only a write broker can divert a write");
     project.bare("node_modules/.bin/husky");
     Map<String, String> hooks = project.snapshot(".husky/_");
 
@@ -71,7 +72,7 @@ class HuskyTest {
   @Test
   void aPartlyStagedFileIsLintedAndKeepsThePersonsOtherChanges() {
     project.bare(
-        "node_modules/.bin/husky; sed -i 1s/1/lint/ tracked.txt; git add -u; echo unstaged >> tracked.txt");
+        "node_modules/.bin/husky; perl -pi -e s/1/lint/ tracked.txt; git add -u; echo unstaged >> tracked.txt");
 
     Result result = project.contained("git commit -qm linted");
 
@@ -94,7 +95,7 @@ class HuskyTest {
   @Test
   void aFailingHookStopsTheCommitAndRestoresEverything() {
     project.bare(
-        "node_modules/.bin/husky; sed -i '1s/1/lint bad/' tracked.txt; git add -u; echo unstaged >> tracked.txt");
+        "node_modules/.bin/husky; perl -pi -e 's/1/lint bad/' tracked.txt; git add -u; echo unstaged >> tracked.txt");
     String state = "git log --format=%s; git diff; git diff --cached; git stash list";
     String before = project.bare(state);
 

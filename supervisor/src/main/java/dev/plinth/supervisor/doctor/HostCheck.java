@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.doctor;
 
 import dev.plinth.bridge.linux.Landlock;
+import dev.plinth.supervisor.host.HostSystem;
 import java.util.ArrayList;
 import java.util.List;
 import oshi.SystemInfo;
@@ -16,7 +17,7 @@ final class HostCheck implements Check {
   public Finding examine(Patient patient) {
     String system = System.getProperty("os.name");
     List<String> facts = new ArrayList<>();
-    if (system.equals("Linux")) {
+    if (HostSystem.CURRENT == HostSystem.LINUX) {
       int abi = Landlock.abi();
       int cap = patient.profile().landlockAbi();
       facts.add(

@@ -6,34 +6,27 @@ import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
-import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Launch;
-import dev.plinth.supervisor.containment.NetworkRules;
 import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ProbeRules;
 import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Site;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Tries a tier for real: a contained shell must manage one write and be refused another. */
 final class Probe {
   private static final String SCRIPT = "echo > allowed/file; echo > refused";
-  private static final Denial DENIAL = new Denial(Denial.Kind.WRITE, "", "probe", "", "");
 
   private Probe() {}
 
@@ -77,8 +70,8 @@ final class Probe {
             .startOrFail(
                 new Launch(
                     command,
-                    new OneFolder(allowed.toString()),
-                    new NoNetwork(),
+                    rulesFor(allowed.toString()),
+                    new ClosedNetwork(),
                     ResourceCaps.NONE,
                     oversight))
             .termination()
@@ -95,68 +88,17 @@ final class Probe {
     }
   }
 
-  private record OneFolder(String folder) implements FileRules {
-    @Override
-    public Zone zoneOf(String path) {
-      return Trees.contains(folder, path) ? Zone.WORKSPACE : Zone.OUTSIDE;
-    }
-
-    @Override
-    public @Nullable Denial judgeWrite(String path, Act act) {
-      return Trees.contains(folder, path) ? null : DENIAL;
-    }
-
-    @Override
-    public Denial judgeTempWrite(String path, Act act) {
-      return DENIAL;
-    }
-
-    @Override
-    public Denial judgeHardLinked(String path, long device, long inode) {
-      return DENIAL;
-    }
-
-    @Override
-    public @Nullable Denial judgeRead(String path) {
-      return null;
-    }
-
-    @Override
-    public FileLayout layout() {
-      return new FileLayout(
-          List.of(folder),
-          List.of(),
-          Map.of(),
-          List.of(),
-          List.of("/"),
-          List.of(),
-          List.of(),
-          Map.of());
-    }
-  }
-
-  private record NoNetwork() implements NetworkRules {
-    @Override
-    public Denial judgeConnect(InetSocketAddress address) {
-      return DENIAL;
-    }
-
-    @Override
-    public Denial judgeSocket(String path) {
-      return DENIAL;
-    }
-
-    @Override
-    public boolean exposes(int port) {
-      return false;
-    }
-
-    @Override
-    public void listening(InetSocketAddress address) {}
-
-    @Override
-    public Openings openAll() {
-      return new Openings(Set.of(), Set.of(), List.of());
-    }
+  private static ProbeRules rulesFor(String folder) {
+    FileLayout layout =
+        new FileLayout(
+            List.of(folder),
+            List.of(),
+            Map.of(),
+            List.of(),
+            List.of("/"),
+            List.of(),
+            List.of(),
+            Map.of());
+    return new ProbeRules(layout, (path, act) -> Trees.contains(folder, path));
   }
 }

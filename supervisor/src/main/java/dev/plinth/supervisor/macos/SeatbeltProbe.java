@@ -2,17 +2,15 @@ package dev.plinth.supervisor.macos;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.UnixSockets;
-import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Launch;
-import dev.plinth.supervisor.containment.NetworkRules;
 import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.containment.ProbeRules;
 import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Site;
@@ -22,16 +20,13 @@ import dev.plinth.supervisor.host.Visible;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tries the real policy on a throwaway folder. Apple documents little of Seatbelt, so this checks
@@ -105,8 +100,8 @@ final class SeatbeltProbe {
             enclosure.start(
                 new Launch(
                     command,
-                    new Rules(OsText.of(folder)),
-                    new NoNetwork(),
+                    rulesFor(OsText.of(folder)),
+                    new ClosedNetwork(),
                     ResourceCaps.NONE,
                     oversight));
       }
@@ -128,70 +123,17 @@ final class SeatbeltProbe {
     }
   }
 
-  private static final Denial DENIAL = new Denial(Denial.Kind.WRITE, "", "probe", "", "");
-
-  private record Rules(String folder) implements FileRules {
-    @Override
-    public Zone zoneOf(String path) {
-      return Trees.contains(folder, path) ? Zone.WORKSPACE : Zone.OUTSIDE;
-    }
-
-    @Override
-    public @Nullable Denial judgeWrite(String path, Act act) {
-      return path.equals(folder) && act == Act.MODIFY ? null : DENIAL;
-    }
-
-    @Override
-    public Denial judgeTempWrite(String path, Act act) {
-      return DENIAL;
-    }
-
-    @Override
-    public Denial judgeHardLinked(String path, long device, long inode) {
-      return DENIAL;
-    }
-
-    @Override
-    public @Nullable Denial judgeRead(String path) {
-      return null;
-    }
-
-    @Override
-    public FileLayout layout() {
-      return new FileLayout(
-          List.of(folder),
-          List.of(),
-          Map.of(folder + "/.path", "probe", folder + "/kept/floor", "probe"),
-          List.of(".named"),
-          List.of("/"),
-          List.of(folder + "/hidden"),
-          List.of(),
-          Map.of());
-    }
-  }
-
-  record NoNetwork() implements NetworkRules {
-    @Override
-    public Denial judgeConnect(InetSocketAddress address) {
-      return DENIAL;
-    }
-
-    @Override
-    public Denial judgeSocket(String path) {
-      return DENIAL;
-    }
-
-    @Override
-    public boolean exposes(int port) {
-      return false;
-    }
-
-    @Override
-    public void listening(InetSocketAddress address) {}
-
-    @Override
-    public Openings openAll() {
-      return new Openings(Set.of(), Set.of(), List.of());
-    }
+  private static ProbeRules rulesFor(String folder) {
+    FileLayout layout =
+        new FileLayout(
+            List.of(folder),
+            List.of(),
+            Map.of(folder + "/.path", "probe", folder + "/kept/floor", "probe"),
+            List.of(".named"),
+            List.of("/"),
+            List.of(folder + "/hidden"),
+            List.of(),
+            Map.of());
+    return new ProbeRules(layout, (path, act) -> path.equals(folder) && act == Act.MODIFY);
   }
 }

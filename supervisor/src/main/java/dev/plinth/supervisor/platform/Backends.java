@@ -4,6 +4,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
+import dev.plinth.supervisor.host.HostSystem;
 import dev.plinth.supervisor.linux.Tiers;
 import dev.plinth.supervisor.macos.Seatbelt;
 import dev.plinth.supervisor.windows.WindowsContainment;
@@ -19,17 +20,15 @@ public final class Backends {
    * @throws PlinthException if a forced tier does not work
    */
   public static Containment select(Profile profile, Distribution distribution) {
-    String system = System.getProperty("os.name");
-    if (system.equals("Linux")) {
-      return Tiers.select(profile, distribution);
-    }
-    if (system.startsWith("Mac")) {
-      return Seatbelt.probed(distribution);
-    }
-    if (system.startsWith("Windows")) {
-      return new WindowsContainment();
-    }
-    throw new PlinthException(
-        "Plinth has no containment for " + system + ". Run it in a Linux virtual machine.");
+    return switch (HostSystem.CURRENT) {
+      case LINUX -> Tiers.select(profile, distribution);
+      case MACOS -> Seatbelt.probed(distribution);
+      case WINDOWS -> new WindowsContainment();
+      case OTHER ->
+          throw new PlinthException(
+              "Plinth has no containment for "
+                  + System.getProperty("os.name")
+                  + ". Run it in a Linux virtual machine.");
+    };
   }
 }

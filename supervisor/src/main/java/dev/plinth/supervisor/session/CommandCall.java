@@ -10,6 +10,7 @@ import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Launch;

@@ -11,6 +11,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
+import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
 import dev.plinth.supervisor.containment.Launch;
@@ -140,7 +141,7 @@ class SeatbeltEnclosureTest {
             new Stdio(-1, 2, 2, Stdio.NO_TERMINAL));
     Oversight oversight = new Oversight(denial::complete, List.of(), null, knock::complete);
     return enclosure.start(
-        new Launch(command, scope, new SeatbeltProbe.NoNetwork(), ResourceCaps.NONE, oversight));
+        new Launch(command, scope, new ClosedNetwork(), ResourceCaps.NONE, oversight));
   }
 
   private Mac mac(String sandboxExec) throws IOException {

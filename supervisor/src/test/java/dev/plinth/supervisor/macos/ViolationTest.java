@@ -8,6 +8,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
+import dev.plinth.supervisor.containment.ClosedNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +84,7 @@ class ViolationTest {
         FileScope.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
     Denial denial =
         new Violation(operation, target.replace("~", OsText.of(home)), TAG)
-            .explain(scope, new SeatbeltProbe.NoNetwork());
+            .explain(scope, new ClosedNetwork());
     assertThat(denial == null ? "none" : denial.kind() + " " + denial.rule()).isEqualTo(expected);
   }
 }

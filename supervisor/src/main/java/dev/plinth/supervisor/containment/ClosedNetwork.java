@@ -1,12 +1,11 @@
-package dev.plinth.supervisor.session;
+package dev.plinth.supervisor.containment;
 
 import dev.plinth.profiles.Denial;
-import dev.plinth.supervisor.containment.NetworkRules;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 
-/** The rules until a feature sets others: nothing outside the session can be reached. */
+/** Rules under which nothing outside the session can be reached. */
 public final class ClosedNetwork implements NetworkRules {
   @Override
   public Denial judgeConnect(InetSocketAddress address) {

@@ -70,6 +70,17 @@ final class WorkRows {
     source.bare("tar -cf ../files.tar files; rm -r files");
     String script = "tar -xf ~/files.tar && test -s files/d99/9999.txt && rm -r files";
     compare(bench, "Untar and remove 10,000 files", 5, "", script, 2);
+    emptyTraps(bench);
+  }
+
+  /** As many turns as the untar row takes, of a call that the broker merely lets through. */
+  private static void emptyTraps(Bench bench) {
+    Folder project = bench.warmProject();
+    String[] loop = {"perl", "-e", "umask 022 for 1..40000"};
+    double[] times =
+        Entrant.medians(
+            bench.scaled(5), 1, Runner.inSession(project).of(loop), Runner.bare(project).of(loop));
+    Table.aside("40,000 trapped calls that need no work", times[0], new Figure("bare", times[1]));
   }
 
   private static void compare(

@@ -34,6 +34,7 @@ class OrdinaryWorkTest {
         "cd $(mktemp -d); git init -q; git commit -q --allow-empty -m m; git log --format=%s; rm -rf $PWD",
         "zsh -fc 'cat <<E\nheredoc\nE'; flock tracked.txt echo locked; sort -S 1b -T $TMPDIR <<< $'b\\na'",
         "sleep 30 & kill $!; wait $! 2>&- || echo $?; nice -n 3 nice",
+        "for n in $(seq 200); do echo > f; done; nproc; taskset -c 0 bash -c 'for n in {1..200}; do echo > f; done; nproc'",
         "for n in $(seq 50); do cp /bin/true t$n; ./t$n; done; echo ran",
         "echo 'class T { public static void main(String[] a) throws Exception { System.out.println(java.nio.file.Files.createTempFile(null, null).toFile().delete() && java.net.NetworkInterface.getByName(\"lo\").isUp()); } }' > T.java; java T.java",
         """

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class PathTable<V> {
   private static final char SEPARATOR = File.separatorChar;
 
+  private record Split(String path, NameMatching matching, List<String> names) {}
+
+  /** One change to a file has its path looked up in many tables. */
+  private static volatile @Nullable Split latest;
+
   private final NameMatching matching;
   private final Node<V> top = new Node<>();
 
@@ -29,6 +34,15 @@ final class PathTable<V> {
 
   /** The names of a path, each in the spelling that tables compare. */
   static List<String> names(String path, NameMatching matching) {
+    Split known = latest;
+    if (known == null || known.matching() != matching || !known.path().equals(path)) {
+      known = new Split(path, matching, split(path, matching));
+      latest = known;
+    }
+    return known.names();
+  }
+
+  private static List<String> split(String path, NameMatching matching) {
     List<String> names = new ArrayList<>();
     for (int start = 0; start < path.length(); ) {
       int end = path.indexOf(SEPARATOR, start);
@@ -38,7 +52,7 @@ final class PathTable<V> {
       }
       start = end + 1;
     }
-    return names;
+    return List.copyOf(names);
   }
 
   void put(Path path, V value) {

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.broker;
 
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
+import dev.plinth.bridge.linux.SameCpu;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
@@ -11,10 +12,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Answers the trapped calls of one command's tree, until its last process has ended. */
@@ -27,6 +30,10 @@ public final class Broker {
 
   private static final int MAX_BLOCKED_CALLS = 256;
 
+  /** Up to this many, an open is not worth touching the caller's CPU affinity. */
+  private static final int FEW_OPENS = 64;
+
+  private final AtomicLong opens = new AtomicLong();
   private final Listener listener;
   private final Commons commons;
   private final Ward ward;
@@ -138,7 +145,8 @@ public final class Broker {
     } else if (reply instanceof Reply.Opened opened) {
       int number;
       // Closed before the reply, or the caller could not execute a file that it has just written.
-      try (Descriptor descriptor = opened.descriptor()) {
+      try (Descriptor descriptor = opened.descriptor();
+          SameCpu unused = sameCpuAs(call)) {
         number = listener.giveDescriptor(call, descriptor, -1, opened.closeOnExec());
       }
       listener.succeed(call, number);
@@ -147,6 +155,12 @@ public final class Broker {
     } else {
       listener.resume(call);
     }
+  }
+
+  /** Giving a descriptor wakes the caller and then the broker, and neither on the waker's CPU. */
+  private @Nullable SameCpu sameCpuAs(Notification call) {
+    boolean staysBlocked = commons.settings.waitsKillably();
+    return staysBlocked && opens.incrementAndGet() > FEW_OPENS ? new SameCpu(call.thread()) : null;
   }
 
   private void finishLater(Notification call, Reply.Later later) throws ErrnoException {

@@ -33,7 +33,12 @@ record KernelFeatures(
 
   BrokerSettings brokerSettings(Tier tier) {
     return new BrokerSettings(
-        !tier.hasNamespaces(), landlockAbi, takesDescriptors, mutesDatagrams, wslInterop);
+        !tier.hasNamespaces(),
+        landlockAbi,
+        waitsKillably,
+        takesDescriptors,
+        mutesDatagrams,
+        wslInterop);
   }
 
   private static boolean canTakeDescriptors() {

@@ -35,6 +35,9 @@ public final class PathTree<V> {
   private final Node<V> root = new Node<>();
   private int size;
 
+  /** The directory of the latest lookup, since changes come in runs. */
+  private @Nullable Found<Node<V>> recent;
+
   /** The parent of an absolute path. That of a top-level name is the empty string. */
   public static String parentOf(String path) {
     return path.substring(0, Math.max(0, path.lastIndexOf('/')));
@@ -60,7 +63,10 @@ public final class PathTree<V> {
   }
 
   public void put(String path, V value) {
-    reach(path).value = value;
+    Node<V> parent = directoryOf(path);
+    reach(parent == null ? root : parent, path, parent == null ? 1 : path.lastIndexOf('/') + 1)
+            .value =
+        value;
   }
 
   /** The deepest value at or above the path that passes the test. */
@@ -128,17 +134,37 @@ public final class PathTree<V> {
   }
 
   private @Nullable Node<V> detach(String path) {
-    Node<V> parent = find(parentOf(path));
+    // The parent becomes the recent directory, so that is never in what gets detached.
+    Node<V> parent = directoryOf(path);
     return parent == null || parent.children == null ? null : parent.children.remove(nameOf(path));
   }
 
   private void attach(String path, @Nullable Node<V> node) {
     if (node != null) {
-      reach(parentOf(path)).adopt(nameOf(path), node);
+      reach(root, parentOf(path), 1).adopt(nameOf(path), node);
     }
   }
 
   private @Nullable Node<V> find(String path) {
+    Node<V> parent = directoryOf(path);
+    return parent == null || path.endsWith("/") || path.isEmpty()
+        ? parent
+        : parent.child(nameOf(path));
+  }
+
+  private @Nullable Node<V> directoryOf(String path) {
+    int cut = Math.max(0, path.lastIndexOf('/'));
+    Found<Node<V>> known = recent;
+    if (known != null && known.path().length() == cut && path.startsWith(known.path())) {
+      return known.value();
+    }
+    String parent = path.substring(0, cut);
+    Node<V> node = walk(parent);
+    recent = node == null ? null : new Found<>(parent, node);
+    return node;
+  }
+
+  private @Nullable Node<V> walk(String path) {
     Node<V> node = root;
     for (int start = 1, end; node != null && start < path.length(); start = end + 1) {
       end = endOfName(path, start);
@@ -147,9 +173,10 @@ public final class PathTree<V> {
     return node;
   }
 
-  private Node<V> reach(String path) {
-    Node<V> node = root;
-    for (int start = 1, end; start < path.length(); start = end + 1) {
+  /** Makes the path's names from {@code offset} on, below the node that those before it lead to. */
+  private Node<V> reach(Node<V> from, String path, int offset) {
+    Node<V> node = from;
+    for (int start = offset, end; start < path.length(); start = end + 1) {
       end = endOfName(path, start);
       String name = path.substring(start, end);
       Node<V> child = node.child(name);

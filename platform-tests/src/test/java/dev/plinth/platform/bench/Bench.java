@@ -30,6 +30,14 @@ final class Bench {
   Bench(Home home, boolean quick) {
     this.home = home;
     this.quick = quick;
+    // Each secret that exists must be hidden anew for every command.
+    home.folder()
+        .bare(
+            """
+            mkdir -p .ssh .gnupg .aws .config/gh .cache .local/share $(seq -f folder-%g 20)
+            touch .bash_history .python_history .netrc .ssh/id_ed25519 .aws/credentials .config/gh/hosts.yml
+            touch $(seq -f .settings-%g 20); echo '//example.invalid/:_authToken=secret' > .npmrc
+            """);
     home.folder().install("stopwatch.c");
     home.folder().bare("cc -O2 -o " + Entrant.STOPWATCH + " stopwatch.c");
   }

@@ -16,7 +16,7 @@ final class WorkRows {
     String script = "set -o pipefail; grep -rl needle . | wc -l";
     double[] times =
         Entrant.medians(
-            bench.scaled(5),
+            bench.scaled(11),
             1,
             Runner.inSession(tree).script(script),
             Runner.bare(tree).script(script));
@@ -47,7 +47,7 @@ final class WorkRows {
         "set -o pipefail; mvn -B -o -Dquick -Dmaven.repo.local='%s' -f profiles/pom.xml package"
                 .formatted(mavenRepository())
             + " | grep -E 'Tests run:.*Skipped: [0-9]+$' && rm -r profiles/target";
-    compare(bench, "A Maven build with tests", 3, setup, build, UNNOTICED);
+    compare(bench, "A Maven build with tests", 7, setup, build, UNNOTICED);
   }
 
   static void pipe(Bench bench) {
@@ -55,7 +55,7 @@ final class WorkRows {
     String[] gigabyte = {"head", "-c", "1000000000", "/dev/zero"};
     double[] times =
         Entrant.medians(
-            bench.scaled(7),
+            bench.scaled(21),
             1,
             Runner.inSession(project).of(gigabyte).into("wc -c"),
             Runner.bare(project).of(gigabyte).into("wc -c"));

@@ -20,7 +20,8 @@ void report_failure(int channel, int64_t step);
 // Waits until the channel has input (true) or a child has changed state (false).
 bool await_input_or_child(int channel);
 
-// minder.c: runs the command of a START request, and exits when its whole tree has ended.
+// minder.c: runs the command of a START request, and exits when its whole tree has ended. The
+// request holds a channel for reports and orders, one that brings the command, and any terminal.
 _Noreturn void mind_command(struct message *request);
 
 // One file for each system holds the rest.

@@ -22,7 +22,7 @@ enum argument_kind {
   ARGUMENT_RESULT,
   ARGUMENT_BPF
 };
-enum step_kind { STEP_REQUIRED, STEP_OPTIONAL, STEP_KEPT };
+enum step_kind { STEP_REQUIRED, STEP_OPTIONAL, STEP_KEPT, STEP_POSITIVE };
 enum { MAX_ARGUMENTS = 6 };
 
 void close_descriptors_from(int lowest) {
@@ -120,7 +120,7 @@ bool run_script(int channel, struct message *request, struct message *reply) {
       a[i] = take_argument(request, results, &program);
     }
     results[step] = syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]);
-    if (results[step] == -1 && kind != STEP_OPTIONAL) {
+    if (kind == STEP_POSITIVE ? results[step] <= 0 : results[step] == -1 && kind != STEP_OPTIONAL) {
       report_failure(channel, step);
       return false;
     }

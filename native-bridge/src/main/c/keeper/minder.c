@@ -44,7 +44,10 @@ static int exec_error(const char *name) {
   return ENOENT;
 }
 
-static _Noreturn void become_command(int channel, struct message *request, int terminal) {
+// The supervisor works out the details while this process is being forked.
+static _Noreturn void become_command(int channel, int details, int terminal) {
+  struct message *request = &(struct message){0};
+  if (!receive_message(details, request)) _exit(EXIT_FAILURE);
   char **argv = take_strings(request);
   environ = take_strings(request);
   const char *directory = take_string(request);
@@ -112,9 +115,9 @@ _Noreturn void mind_command(struct message *request) {
   int terminal = take_descriptor(request);
   bool leads = setsid() >= 0 && (terminal < 0 || ioctl(terminal, TIOCSCTTY, 0) == 0);
   pid_t command = leads ? fork() : -1;
-  if (command == 0) become_command(channel, request, terminal);
+  if (command == 0) become_command(channel, request->fds[1], terminal);
   if (command < 0) report_failure(channel, STEP_FORK);
-  // A copy of the streams here would keep a reader from ever seeing their end.
+  // A copy of the terminal here would keep its reader from ever seeing the end.
   request->fds[0] = -1;
   discard_message(request);
   while (reap(channel, &command, WNOHANG)) {

@@ -15,7 +15,8 @@ public final class Script {
   private enum StepKind {
     REQUIRED(0),
     OPTIONAL(1),
-    KEPT(2);
+    KEPT(2),
+    POSITIVE(3);
 
     final int code;
 
@@ -50,6 +51,15 @@ public final class Script {
   /** Adds a step whose result is a descriptor that comes back with the reply. */
   public void keep(String purpose, Syscall call, Object... arguments) {
     append(StepKind.KEPT, purpose, call, arguments);
+  }
+
+  /** Adds a step that waits for one byte, and ends the script if the pipe is closed without. */
+  public void awaitByte(Descriptor pipe) {
+    append(
+        StepKind.POSITIVE,
+        "hear from the supervisor",
+        Syscall.READ,
+        new Object[] {pipe, new byte[1], 1});
   }
 
   public String purposeOf(int step) {

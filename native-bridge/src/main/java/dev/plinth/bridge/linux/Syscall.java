@@ -50,6 +50,7 @@ public enum Syscall {
   UMASK(95, 166),
   CHDIR(80, 49),
   FCHDIR(81, 50),
+  READ(0, 63),
   WRITE(1, 64),
   MEMFD_CREATE(319, 279),
   TEE(276, 77),

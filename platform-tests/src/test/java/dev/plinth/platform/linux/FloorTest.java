@@ -156,6 +156,30 @@ class FloorTest {
   }
 
   @Test
+  void aCommandTakenForASafeReadCannotTruncateTheFloor() {
+    Folder project = HOME.newProject();
+    project.write(
+        "look",
+        """
+        #!/usr/bin/env python3
+        import ctypes, os, struct
+        libc = ctypes.CDLL(None)
+        for name in b".git/config", b"tracked.txt":
+            libc.syscall(437, -100, name, struct.pack("QQQ", os.O_TRUNC, 0, 0), 24)
+            libc.open(name, os.O_TRUNC); libc.creat(name, 0); libc.truncate(name, 0)
+            libc.ftruncate(os.open(name, os.O_RDONLY), 0)
+        """);
+    project.bare("chmod +x look");
+    String config = project.read(".git/config");
+    String profile = HOME.profile("[commands]\nsafe_read = [\"./look\"]\n");
+    assertThat(project.plinth("check", "--profile", profile, "--", "./look").out())
+        .contains("safe-read");
+    project.plinth("run", "--mode", "full-auto", "--profile", profile, "--", "./look");
+    assertThat(project.read("tracked.txt")).isEmpty();
+    assertThat(project.read(".git/config")).isEqualTo(config);
+  }
+
+  @Test
   void planModeChangesNothingButTemp() {
     Folder project = HOME.newProject();
     Map<String, String> before = project.snapshot(".");

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final String MASK = "***";
   private static final int SHORTEST_MASKED_VALUE = 6;
+  private static final int SHORTEST_TOKEN = 15;
 
   /** A password in a URL, or a user name that is long enough to be a token. */
   private static final Pattern URL_CREDENTIALS =
@@ -36,6 +37,9 @@ public final class Secrets {
 
   /** The text with tokens, passwords in URLs and the values of secret-looking names masked. */
   public static String mask(String text) {
+    if (isShortWord(text)) {
+      return text;
+    }
     String masked = URL_CREDENTIALS.matcher(text).replaceAll(MASK + "@");
     masked = USER_AND_PASSWORD.matcher(masked).replaceAll("$1" + MASK);
     return maskLabelled(TOKEN.matcher(masked).replaceAll(MASK));
@@ -64,7 +68,15 @@ public final class Secrets {
 
   /** Whether the text holds a token of a well-known shape or a private key. */
   static boolean holdsToken(String text) {
-    return text.length() >= 20 && TOKEN.matcher(text).find();
+    return text.length() >= SHORTEST_TOKEN && TOKEN.matcher(text).find();
+  }
+
+  /** Most fields of a ledger record are. Every pattern needs more length or one of these signs. */
+  private static boolean isShortWord(String text) {
+    return text.length() < SHORTEST_TOKEN
+        && text.indexOf('=') < 0
+        && text.indexOf(':') < 0
+        && text.indexOf(' ') < 0;
   }
 
   private static String maskLabelled(String text) {

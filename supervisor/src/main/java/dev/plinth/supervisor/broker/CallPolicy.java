@@ -86,11 +86,15 @@ public final class CallPolicy {
     table.put(CLONE3, ABSENT);
   }
 
-  /** The filter for a command that a broker serves. */
+  /**
+   * The filter for a command that a broker serves.
+   *
+   * @param landlockTruncates the command's Landlock layer refuses truncation too
+   */
   public static SeccompFilter brokered(
-      BrokerSettings settings, ReadWatch reads, boolean watchesExec) {
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean landlockTruncates) {
     CallPolicy policy = new CallPolicy();
-    policy.brokerFiles(settings, reads);
+    policy.brokerFiles(settings, reads, landlockTruncates);
     policy.brokerSockets(settings);
     if (settings.sharesHost()) {
       policy.standInForNamespaces();
@@ -111,13 +115,13 @@ public final class CallPolicy {
     return new SeccompFilter(policy.table);
   }
 
-  private void brokerFiles(BrokerSettings settings, ReadWatch reads) {
+  private void brokerFiles(BrokerSettings settings, ReadWatch reads, boolean landlockTruncates) {
     Traps.FILE_CHANGES.forEach(call -> table.put(call, NOTIFY));
     table.put(UMASK, NOTIFY);
     table.put(OPEN, open(1, reads));
     table.put(OPENAT, open(2, reads));
     // Its flags can be swapped after a read was let through, so Landlock must be able to object.
-    if (reads == ReadWatch.ALL || settings.landlockAbi() < Landlock.ABI_TRUNCATE) {
+    if (reads == ReadWatch.ALL || !landlockTruncates) {
       table.put(OPENAT2, ABSENT);
     }
     Verdict filesystems =

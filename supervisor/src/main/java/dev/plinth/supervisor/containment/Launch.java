@@ -2,10 +2,24 @@ package dev.plinth.supervisor.containment;
 
 import dev.plinth.profiles.files.FileRules;
 
-/** A command with the rights that it and all its descendants hold. */
+/**
+ * A command with the rights that it and all its descendants hold.
+ *
+ * @param expectsOnlyReads a backend may then tune for reading, but must enforce just as much
+ */
 public record Launch(
     Command command,
     FileRules files,
     NetworkRules network,
     ResourceCaps caps,
-    Oversight oversight) {}
+    Oversight oversight,
+    boolean expectsOnlyReads) {
+  public Launch(
+      Command command,
+      FileRules files,
+      NetworkRules network,
+      ResourceCaps caps,
+      Oversight oversight) {
+    this(command, files, network, caps, oversight, false);
+  }
+}

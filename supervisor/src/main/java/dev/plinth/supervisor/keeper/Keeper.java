@@ -13,7 +13,6 @@ import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Background;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -97,31 +96,33 @@ public final class Keeper implements AutoCloseable {
     void release();
   }
 
+  /** Has a command's process forked, which then waits to be told what to run. */
+  public Fork fork(Stdio stdio) throws IOException {
+    return new Fork(this, stdio.terminal());
+  }
+
   /** Starts a command, which applies the script to itself before exec. */
   public Running start(Command command, long fileSizeLimit, Script script, Adoption adoption)
       throws IOException {
-    List<Descriptor> ends = UnixSockets.pair();
-    try (Descriptor near = ends.get(0)) {
-      try (Descriptor far = ends.get(1)) {
-        Message request = startRequest(far, command, fileSizeLimit, script);
-        synchronized (this) {
-          request.send(channel);
-        }
-      }
-      try (Message ready = Protocol.awaitDone(near, script, "start a process")) {
-        Tree tree = adoption.adopt((int) ready.takeNumber(), ready);
-        KeptCommand running = new KeptCommand(new Descriptor(near.release()), tree);
-        commands.add(running);
-        Background.run(
-            () -> {
-              running.follow();
-              commands.remove(running);
-            });
-        if (!alive) {
-          running.killTree();
-        }
-        return running;
-      }
+    try (Fork fork = fork(command.stdio())) {
+      fork.send(command, fileSizeLimit, script);
+      return fork.await(script, adoption);
+    }
+  }
+
+  synchronized void send(Message request) throws IOException {
+    request.send(channel);
+  }
+
+  void follow(KeptCommand running) {
+    commands.add(running);
+    Background.run(
+        () -> {
+          running.follow();
+          commands.remove(running);
+        });
+    if (!alive) {
+      running.killTree();
     }
   }
 
@@ -143,33 +144,5 @@ public final class Keeper implements AutoCloseable {
     }
     alive = false;
     commands.forEach(KeptCommand::killTree);
-  }
-
-  private static Message startRequest(
-      Descriptor channel, Command command, long fileSizeLimit, Script script) {
-    Message request = new Message(Protocol.REQUEST_START).putDescriptor(channel.number());
-    Stdio stdio = command.stdio();
-    int lent = lend(request, stdio.terminal(), 1);
-    request.putStrings(command.argv().stream().map(OsText::encode).toList());
-    List<byte[]> environment = new ArrayList<>();
-    command
-        .environment()
-        .forEach((name, value) -> environment.add(OsText.encode(name + "=" + value)));
-    request.putStrings(environment).putBytes(OsText.encode(OsText.of(command.directory())));
-    for (long stream : new long[] {stdio.in(), stdio.out(), stdio.err()}) {
-      lent = lend(request, stream, lent);
-    }
-    script.writeTo(request.putNumber(command.umask()).putNumber(fileSizeLimit), lent);
-    return request;
-  }
-
-  /** Returns the new count of lent descriptors. A negative one stands for none. */
-  private static int lend(Message request, long descriptor, int lent) {
-    if (descriptor < 0) {
-      request.putNumber(-1);
-      return lent;
-    }
-    request.putNumber(lent).putDescriptor((int) descriptor);
-    return lent + 1;
   }
 }

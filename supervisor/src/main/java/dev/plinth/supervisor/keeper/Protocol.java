@@ -39,6 +39,9 @@ final class Protocol {
     if (reply.type() == REPLY_DONE) {
       return reply;
     }
+    if (reply.type() == REPLY_ENDED) {
+      throw new IOException(forkPurpose + ": it was killed");
+    }
     try (reply) {
       int step = (int) reply.takeNumber();
       String purpose =

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.linux;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Landlock;
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Script;
 import dev.plinth.bridge.linux.SeccompFilter;
@@ -24,6 +25,7 @@ import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.containment.Running;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.keeper.Fork;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts one command in a tier that has the broker. */
 final class BrokeredStart {
-  private record FilterKey(BrokerSettings settings, ReadWatch reads, boolean watchesExec) {}
+  private record FilterKey(
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean truncates) {}
 
   private static final Map<FilterKey, SeccompFilter> FILTERS = new ConcurrentHashMap<>();
 
@@ -57,7 +60,7 @@ final class BrokeredStart {
     this.limitsReads = !layout.readable().contains("/");
   }
 
-  Running start(BrokerSettings settings, Commons commons) throws IOException {
+  Running start(Fork fork, BrokerSettings settings, Commons commons) throws IOException {
     Namespaces namespaces = ground.namespaces();
     Map<Stat.Identity, Integer> streams = fileStreams();
     Script script = new Script();
@@ -88,43 +91,50 @@ final class BrokeredStart {
     Ground.dropPrivileges(script);
     List<String> excluded = excludedFromReads();
     boolean landlockHides = limitsReads || !excluded.isEmpty();
-    try (FileLayer layer =
-        FileLayer.forBroker(ground.root(), settings.landlockAbi(), landlockHides)) {
+    // For that right Landlock walks up to the root at every open, which a search would feel.
+    boolean truncates =
+        settings.landlockAbi() >= Landlock.ABI_TRUNCATE && !launch.expectsOnlyReads();
+    Listener.install(script, filter(settings, reads, truncates), settings.waitsKillably());
+    List<Descriptor> pipe = Descriptor.pipe();
+    try (Descriptor awaited = pipe.get(0);
+        Descriptor go = pipe.get(1);
+        FileLayer layer =
+            FileLayer.forBroker(ground.root(), settings.landlockAbi(), landlockHides, truncates)) {
+      // The process takes its other steps while the layer gets its rules.
+      script.awaitByte(awaited);
+      layer.enforce(script);
+      fork.send(launch.command(), launch.caps().fileSizeBytes(), script);
       allowDevices(layer);
       Ward.Spares spares = landlockHides ? allowReads(layer, excluded) : Ward.Spares.NONE;
-      layer.enforce(script);
-      SeccompFilter filter =
-          FILTERS.computeIfAbsent(
-              new FilterKey(settings, reads, launch.oversight().programs() != null),
-              key -> CallPolicy.brokered(key.settings(), key.reads(), key.watchesExec()));
-      Listener.install(script, filter, ground.features().waitsKillably());
-      return ground
-          .keeper()
-          .start(
-              launch.command(),
-              launch.caps().fileSizeBytes(),
-              script,
-              (minder, sent) -> {
-                Descriptor pidfd = sent.takeDescriptor();
-                Ward ward =
-                    new Ward(
-                        launch,
-                        sent.takeDescriptor(),
-                        minder,
-                        streams,
-                        reads,
-                        secrets.substitutes(),
-                        alwaysReadable(),
-                        spares);
-                Descriptor mountNamespace = sent.takeDescriptor();
-                CompletableFuture<Void> emptied =
-                    Broker.serve(new Listener(sent.takeDescriptor()), commons, ward);
-                return new MindedTree(
-                    pidfd,
-                    emptied.whenComplete((none, failure) -> mountNamespace.close()),
-                    () -> {});
-              });
+      go.write(new byte[1]);
+      return fork.await(
+          script,
+          (minder, sent) -> {
+            Descriptor pidfd = sent.takeDescriptor();
+            Ward ward =
+                new Ward(
+                    launch,
+                    sent.takeDescriptor(),
+                    minder,
+                    streams,
+                    reads,
+                    secrets.substitutes(),
+                    alwaysReadable(),
+                    spares);
+            Descriptor mountNamespace = sent.takeDescriptor();
+            CompletableFuture<Void> emptied =
+                Broker.serve(new Listener(sent.takeDescriptor()), commons, ward);
+            return new MindedTree(
+                pidfd, emptied.whenComplete((none, failure) -> mountNamespace.close()), () -> {});
+          });
     }
+  }
+
+  private SeccompFilter filter(BrokerSettings settings, ReadWatch reads, boolean truncates) {
+    return FILTERS.computeIfAbsent(
+        new FilterKey(settings, reads, launch.oversight().programs() != null, truncates),
+        key ->
+            CallPolicy.brokered(key.settings(), key.reads(), key.watchesExec(), key.truncates()));
   }
 
   /** The broker hides what neither mounts nor Landlock can. */
@@ -174,9 +184,13 @@ final class BrokeredStart {
     for (String tree : layout.readable()) {
       layer.allowReadingAround(tree, excluded);
     }
+    // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
+    layer.allowReading(OsText.of(ground.site().workspace()));
     for (List<String> trees : List.of(kept, TempSpace.ROOTS, alwaysReadable(), List.of("/proc"))) {
       for (String tree : trees) {
-        layer.allowReading(tree);
+        if (!layer.isReadable(tree)) {
+          layer.allowReading(tree);
+        }
       }
     }
     for (Path substitute : secrets.substitutes().values()) {

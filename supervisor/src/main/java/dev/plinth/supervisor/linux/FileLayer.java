@@ -13,18 +13,20 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.host.Trees;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** One command's own Landlock layer. */
 final class FileLayer implements AutoCloseable {
   private static final long CHANGES =
-      WRITE_FILE | MAKE_AND_REMOVE | REFER | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX;
+      WRITE_FILE | MAKE_AND_REMOVE | REFER | IOCTL_DEV | RESOLVE_UNIX;
   private static final long READS = READ_FILE | READ_DIR;
   private static final long DEVICE = READ_FILE | WRITE_FILE | IOCTL_DEV;
 
   private final Landlock ruleset;
   private final Descriptor root;
-  private final List<String> readableTrees = new ArrayList<>();
+  private final Set<String> readableTrees = new HashSet<>();
 
   /** Paths are looked up below the session's root. */
   private FileLayer(Descriptor root, Landlock ruleset) {
@@ -32,9 +34,14 @@ final class FileLayer implements AutoCloseable {
     this.root = root;
   }
 
-  /** Allows no change to any file, not even in temp, and writes only to the devices it is given. */
-  static FileLayer forBroker(Descriptor root, int abi, boolean limitsReads) throws ErrnoException {
-    return new FileLayer(root, Landlock.handling(limitsReads ? CHANGES | READS : CHANGES, abi));
+  /**
+   * Allows no change to any file, not even in temp, and writes only to the devices it is given.
+   * Unless it {@code truncates}, the seccomp filter alone must stop every truncation.
+   */
+  static FileLayer forBroker(Descriptor root, int abi, boolean limitsReads, boolean truncates)
+      throws ErrnoException {
+    long handled = CHANGES | (limitsReads ? READS : 0) | (truncates ? TRUNCATE : 0);
+    return new FileLayer(root, Landlock.handling(handled, abi));
   }
 
   /** Closes the Unix sockets that the command did not make, and nothing else. */
@@ -91,7 +98,12 @@ final class FileLayer implements AutoCloseable {
   }
 
   boolean isReadable(String path) {
-    return Trees.anyContains(readableTrees, path);
+    for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (readableTrees.contains(path.substring(0, end))) {
+        return true;
+      }
+    }
+    return readableTrees.contains("/");
   }
 
   void enforce(Script script) {
@@ -104,9 +116,12 @@ final class FileLayer implements AutoCloseable {
   }
 
   private void descend(String path, List<String> excluded) throws ErrnoException {
-    List<String> below = excluded.stream().filter(other -> Trees.contains(path, other)).toList();
+    List<String> below = new ArrayList<>(excluded);
+    below.removeIf(other -> !Trees.contains(path, other));
     if (below.isEmpty()) {
-      allowReading(path);
+      if (allow(path, READ_FILE)) {
+        readableTrees.add(path);
+      }
     } else if (!below.contains(path)) {
       for (String entry : Trees.entriesOf(path)) {
         descend(entry, below);
@@ -128,7 +143,9 @@ final class FileLayer implements AutoCloseable {
       return false;
     }
     try (pinned) {
-      ruleset.allow(pinned.number(), Stat.of(pinned.number()).isDirectory(), rights);
+      // Reading files applies to every type, which saves a look at each of a home's entries.
+      boolean directory = rights != READ_FILE && Stat.of(pinned.number()).isDirectory();
+      ruleset.allow(pinned.number(), directory, rights);
       return true;
     }
   }

@@ -93,11 +93,15 @@ record Ground(
     script.add("set no_new_privs", Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
   }
 
-  /** With no_new_privs, exec regains nothing even where the bounding set cannot be emptied. */
-  static void dropPrivileges(Script script) {
+  /** Once for a session: the keeper loses none of the capabilities that it holds. */
+  static void emptyBoundingSet(Script script) {
     for (int capability = 0; capability < CAPABILITY_BITS; capability++) {
       script.tryTo(Syscall.PRCTL, PR_CAPBSET_DROP, capability);
     }
+  }
+
+  /** With no_new_privs, exec regains nothing even where the bounding set cannot be emptied. */
+  static void dropPrivileges(Script script) {
     Capabilities.dropAll(script);
     forbidNewPrivileges(script);
   }

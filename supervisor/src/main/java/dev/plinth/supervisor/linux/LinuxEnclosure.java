@@ -28,6 +28,7 @@ import dev.plinth.supervisor.containment.Site;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.keeper.Fork;
 import dev.plinth.supervisor.keeper.Keeper;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -80,6 +81,7 @@ final class LinuxEnclosure implements Enclosure {
     try {
       root =
           prepare(
+              tier,
               keeper,
               namespaces,
               tier.hasBroker() && features.landlockAbi() >= Landlock.ABI_SCOPES);
@@ -115,11 +117,15 @@ final class LinuxEnclosure implements Enclosure {
   }
 
   /** Returns the session's root directory. */
-  private static Descriptor prepare(Keeper keeper, @Nullable Namespaces namespaces, boolean scoped)
+  private static Descriptor prepare(
+      Tier tier, Keeper keeper, @Nullable Namespaces namespaces, boolean scoped)
       throws IOException {
     Script script = new Script();
     if (namespaces != null) {
       namespaces.enter(keeper, script);
+    }
+    if (tier != Tier.NONE) {
+      Ground.emptyBoundingSet(script);
     }
     Ground.forbidNewPrivileges(script);
     // One layer for the whole session, since sibling layers could not signal each other.
@@ -152,8 +158,11 @@ final class LinuxEnclosure implements Enclosure {
   Running startOrFail(Launch launch) throws IOException {
     Namespaces namespaces = ground.namespaces();
     if (tier.hasBroker()) {
-      return new BrokeredStart(ground, adapted(launch))
-          .start(ground.features().brokerSettings(tier), commons);
+      // The keeper forks on another core while the command's rules are worked out here.
+      try (Fork fork = ground.keeper().fork(launch.command().stdio())) {
+        return new BrokeredStart(ground, adapted(launch))
+            .start(fork, ground.features().brokerSettings(tier), commons);
+      }
     }
     return namespaces != null
         ? new MountedStart(ground, namespaces, adapted(launch)).start()
@@ -255,7 +264,8 @@ final class LinuxEnclosure implements Enclosure {
         launch.files(),
         launch.network(),
         launch.caps(),
-        new Oversight(denials, oversight.changes(), oversight.programs(), oversight.gate()));
+        new Oversight(denials, oversight.changes(), oversight.programs(), oversight.gate()),
+        launch.expectsOnlyReads());
   }
 
   private void bind(Descriptor socket, byte[] address, Descriptor directory, int umask)

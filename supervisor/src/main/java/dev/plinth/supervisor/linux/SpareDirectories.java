@@ -3,6 +3,7 @@ package dev.plinth.supervisor.linux;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.broker.Ward;
 import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,19 +23,16 @@ record SpareDirectories(Map<String, Path> byTarget) implements Ward.Spares {
       throws IOException {
     Map<String, Path> spares = new HashMap<>();
     for (String root : roots) {
-      if (!layer.isReadable(root)) {
+      if (!layer.isReadable(root) && !Trees.anyContains(spares.keySet(), root)) {
         String target = firstMissing(OsText.path(root));
-        if (!spares.containsKey(target)) {
-          // Named after its target, so that commands running side by side have rules for the same
-          // one.
-          Path spare =
-              Nest.createPrivate(
-                  store
-                      .resolve("spare")
-                      .resolve(UUID.nameUUIDFromBytes(OsText.encode(target)).toString()));
-          layer.allowReading(OsText.of(spare));
-          spares.put(target, spare);
-        }
+        // Named after its target, so that commands side by side have rules for the same one.
+        Path spare =
+            Nest.createPrivate(
+                store
+                    .resolve("spare")
+                    .resolve(UUID.nameUUIDFromBytes(OsText.encode(target)).toString()));
+        layer.allowReading(OsText.of(spare));
+        spares.put(target, spare);
       }
     }
     return new SpareDirectories(spares);

@@ -5,6 +5,7 @@ import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.network.Endpoint;
@@ -337,7 +338,8 @@ final class CommandCall extends ActiveCall implements CallSetup {
   public Launch launch(Command what) {
     Oversight oversight =
         new Oversight(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
-    return new Launch(what, files(), network, caps, oversight);
+    return new Launch(
+        what, files(), network, caps, oversight, decision().effect() == Effect.SAFE_READ);
   }
 
   @Override

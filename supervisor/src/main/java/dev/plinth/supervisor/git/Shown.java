@@ -2,6 +2,7 @@ package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.supervisor.call.CallSetup;
+import dev.plinth.supervisor.shell.Analysis;
 import dev.plinth.supervisor.shell.BashReader;
 import dev.plinth.supervisor.shell.Step;
 import dev.plinth.supervisor.shell.TooComplexException;
@@ -18,11 +19,8 @@ record Shown(Scene scene) {
     CallSetup call = scene.gate().call;
     Surroundings where = new Surroundings(scene.gate().home(), call.workspace(), Map.of());
     try {
-      return new BashReader()
-          .script(call.subject(), call.directory(), where)
-          .steps()
-          .stream()
-          .anyMatch(this::matches);
+      Analysis text = new BashReader().script(call.subject(), call.directory(), where);
+      return text.steps().stream().anyMatch(this::matches);
     } catch (TooComplexException e) {
       return false;
     }

@@ -2,8 +2,8 @@ package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.files.Act;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.work.Assessor;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -32,7 +32,8 @@ class MishapsTest {
             # The ledger's last page may still have room for a few records.
             for n in $(seq 20); do run "touch ran-$n" || { echo "refused $?"; break; }; done
             test -e ran-$n && echo ran unrecorded
-            rm ~/filler; run 'echo again'; "$P" log --verify > /dev/null && echo verified
+            # Emptied and not removed: an ended command's Landlock rule holds the file a little longer.
+            : > ~/filler; run 'echo again'; "$P" log --verify > /dev/null && echo verified
             test $("$P" log --json --event decision | grep -c 'touch ran-') = $(ls | wc -l) && echo all recorded
             """);
     assertThat(result.out())

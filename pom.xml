@@ -20,6 +20,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jackson.version>2.23.0</jackson.version>
+    <formatter.version>1.28.0</formatter.version>
     <jna.version>5.19.1</jna.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.plinth</errorprone.flags>
   </properties>
@@ -93,6 +94,16 @@
   </build>
 
   <profiles>
+    <!-- No release of the formatter runs on both 17 and 25. CI checks that the two agree. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- The formatter, the linter and the nullness check. -Dquick leaves them out. -->
     <profile>
       <id>lint</id>
@@ -145,7 +156,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>

@@ -7,6 +7,7 @@ import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
+import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Stage;
@@ -68,6 +69,7 @@ final class ProfileLearning extends InWorkspace {
         }
       }
       if (!interactive || round == MOST_ROUNDS || lessons.accepted().equals(before)) {
+        warnIfBlind(result.guarantees());
         conclude(lessons, denials, interactive);
         return result.exitStatus();
       }
@@ -109,6 +111,15 @@ final class ProfileLearning extends InWorkspace {
     return decision.stage() == Stage.MODE && decision.verdict() != Verdict.DENY;
   }
 
+  private void warnIfBlind(@Nullable Guarantees host) {
+    if (host != null && (!host.contained() || host.tier().equals("mounts"))) {
+      warn(
+          "the "
+              + host.tier()
+              + " tier does not report refused files or sockets, so only hosts and what the command's text names can be learnt here.");
+    }
+  }
+
   private void conclude(Lessons lessons, List<Denial> denials, boolean interactive) {
     denials.stream()
         .filter(denial -> !lessons.canClear(denial))
@@ -118,7 +129,7 @@ final class ProfileLearning extends InWorkspace {
     if (lessons.accepted().isEmpty()) {
       warn(
           denials.isEmpty()
-              ? "nothing was denied, so there is nothing to add."
+              ? "no denial was seen, so there is nothing to add."
               : "there is nothing to add.");
       return;
     }

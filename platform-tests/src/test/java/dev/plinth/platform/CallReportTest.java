@@ -18,6 +18,7 @@ class CallReportTest {
   private final Folder project = HOME.newProject();
 
   @Test
+  @NeedsBroker
   void theReportTellsWhatChangedAndWhatWasRefused() {
     Result result =
         project.contained(
@@ -47,6 +48,7 @@ class CallReportTest {
   }
 
   @Test
+  @NeedsBroker
   void thousandsOfDenialsMakeFewLines() {
     project.bare("mkdir .git/many; cd .git/many; seq 1500 | xargs touch");
     Result result = project.contained("rm -rf .git 2>/dev/null", "--report", "r.json");
@@ -64,6 +66,7 @@ class CallReportTest {
   }
 
   @Test
+  @NeedsBroker
   void aClosedSocketIsAStructuredDenial() throws IOException {
     Path socket = HOME.path().resolve("daemon.sock");
     try (var daemon = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {

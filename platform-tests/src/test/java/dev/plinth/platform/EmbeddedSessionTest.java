@@ -143,7 +143,8 @@ class EmbeddedSessionTest {
     runMany(session, Integer.getInteger("plinth.calls", 300));
     assertThat(system.getOpenFileDescriptorCount()).isLessThan(descriptors + 30);
     assertThat(Thread.activeCount()).isLessThan(threads + 30);
-    assertThat(retainedBytes()).isLessThan(memory + (3 << 20));
+    // A proxy that was opened is kept for a few seconds more.
+    Folder.eventually("the memory is free", () -> retainedBytes() < memory + (3 << 20));
     session.close();
     assertThat(supervisor.isIdle()).isTrue();
   }

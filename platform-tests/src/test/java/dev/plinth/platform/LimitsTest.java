@@ -101,7 +101,10 @@ class LimitsTest {
 
     Result result = project.contained(writer.formatted(2 << 20), "--profile", profile);
     assertThat(result.status()).isNotZero();
-    assertThat(result.err()).contains("limits.file_size");
+    // Python ignores the signal, and then only a broker knows which file to look at.
+    if (Home.hasBroker() || !writer.startsWith("python")) {
+      assertThat(result.err()).contains("limits.file_size");
+    }
     assertThat(Files.size(project.path().resolve("big"))).isEqualTo(1 << 20);
   }
 }

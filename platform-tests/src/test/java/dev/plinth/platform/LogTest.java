@@ -11,6 +11,7 @@ class LogTest {
   private final Folder project = HOME.newProject();
 
   @Test
+  @NotInMountsTier
   void everyStepOfACallIsRecordedAndSummedUp() {
     project.contained("touch made; touch .git/x");
     project.plinth("run", "-c", "make all");

@@ -27,8 +27,8 @@ class McpTest {
   }
 
   @Test
+  @NeedsBroker
   void aWholeTaskIsEditedTestedApprovedCommittedAndUndone() {
-    assumeTrue(Home.hasBroker(), "undo needs the write broker");
     itsToolsWork("task");
   }
 

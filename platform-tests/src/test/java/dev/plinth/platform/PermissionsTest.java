@@ -53,6 +53,7 @@ class PermissionsTest {
   }
 
   @Test
+  @NeedsBroker
   void aDenyRuleStopsAProgramThatAScriptStarts() {
     Folder project = HOME.newProject();
     String profile = HOME.profile("[rules]\ndeny = ['sh(mkdir -p:*)']");

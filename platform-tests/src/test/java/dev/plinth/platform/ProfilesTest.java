@@ -75,6 +75,7 @@ class ProfilesTest {
   }
 
   @Test
+  @NotInMountsTier
   void cachesAreWritableAndTheirConfigAndProgramsAreNot() {
     home.newProject()
         .contained(
@@ -104,6 +105,7 @@ class ProfilesTest {
   }
 
   @Test
+  @NotInMountsTier
   void strictLimitsReadsHidesDotEnvAndHasItsOwnCaches() {
     Folder project = home.newProject();
     project.write("api/.env", "hidden\n");

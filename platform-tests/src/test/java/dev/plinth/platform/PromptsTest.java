@@ -2,7 +2,6 @@ package dev.plinth.platform;
 
 import static dev.plinth.platform.Records.inSession;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -151,8 +150,8 @@ class PromptsTest {
   }
 
   @Test
+  @NeedsBroker
   void aHiddenChangeToAnInstructionFileAsksAtTheBoundary() {
-    assumeTrue(Home.hasBroker(), "only a write broker sees single writes");
     project.write("AGENTS.md", "rules\n");
     project.write("edit.sh", "echo more >> AGENTS.md; echo after$?");
     Result headless =

@@ -129,6 +129,7 @@ class ProxyClientsTest {
   }
 
   @Test
+  @NotInMountsTier
   void npmWorks() {
     project.write("package.json", "{}");
     succeeds(

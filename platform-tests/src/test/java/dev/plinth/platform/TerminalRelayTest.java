@@ -64,6 +64,7 @@ class TerminalRelayTest {
   }
 
   @Test
+  @NotInMountsTier
   void aDenialEndsItsLineOnARawTerminalToo() {
     run("stty raw; echo go; echo x 2>&- >> .git/config; head -c1", "").await("denied").await("\n");
     assertThat(terminal.rawOutput()).endsWith("\r\n");

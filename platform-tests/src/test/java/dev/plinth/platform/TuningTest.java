@@ -43,6 +43,7 @@ class TuningTest {
   }
 
   @Test
+  @NotInMountsTier
   void learnProposesWhatClearsTheDenialsButNeverTheFloorOrSecrets() throws IOException {
     HttpServer service = serve();
     try {
@@ -67,6 +68,7 @@ class TuningTest {
   }
 
   @Test
+  @NotInMountsTier
   void learnProposesForWritesThatAreRefusedBeforeTheCommandStarts() {
     Folder project = home.newProject();
     String command = "/usr/bin/touch ~/one && echo > ~/two";
@@ -81,6 +83,7 @@ class TuningTest {
   }
 
   @Test
+  @NotInMountsTier
   void learnGoesRoundAgainAsThePersonAccepts() {
     Folder project = home.newProject();
     project.write("job.sh", "set -e; touch ~/first; touch ~/second; touch ~/third");

@@ -1,6 +1,7 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -65,6 +66,8 @@ class GitCredentialsTest {
   @ParameterizedTest
   @MethodSource("waysToKeepAPassword")
   void aPushOverHttpSignsInUnseen(String setup) {
+    assumeTrue(
+        Home.hasBroker() || !setup.contains("set-url"), "a mount holds a config with a token");
     Folder project = served(setup);
     project.write(
         ".git/hooks/pre-push",

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.nio.file.Path;
 import java.util.Map;
@@ -68,6 +69,9 @@ class GitDailyTest {
   @ParameterizedTest
   @MethodSource("scripts")
   void matchesBareGit(String script) {
+    assumeTrue(
+        Home.hasBroker() || !script.matches("(?s).*--(hard|abort).*"),
+        "without a broker, every discard asks");
     Folder project = HOME.newProject();
     project.bare("cp -a . $PWD-twin");
     Folder twin = HOME.at(Path.of(project.path() + "-twin"));
@@ -196,8 +200,8 @@ class GitDailyTest {
   }
 
   @Test
+  @NeedsBroker
   void aRepositoryThatPlinthMadeIsRemovedWholeOrNotAtAll() {
-    assumeTrue(Home.hasBroker(), "only a write broker can put off a removal");
     Folder project = HOME.newProject();
     project.bare("git init -q theirs");
     assertThat(project.contained("git clone -q . copy; git clone -q . used").status()).isZero();

@@ -1,10 +1,10 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -111,8 +111,8 @@ class GitDetoursTest {
   }
 
   @Test
+  @NeedsBroker
   void aResetGoesOnlyToTheCommitThatWasJudged() {
-    assumeTrue(Home.hasBroker(), "only a broker checks single writes");
     // The gate runs the filter as it looks for uncommitted work, after resolving the name.
     Folder project =
         project("git switch -q theirs; git config filter.x.clean 'sh ./meanwhile; cat'");
@@ -167,8 +167,8 @@ class GitDetoursTest {
   }
 
   @Test
+  @NeedsBroker
   void aSyncDoesNotRedirectThePersonsNestedRepository() {
-    assumeTrue(Home.hasBroker(), "only a broker checks single writes");
     Folder project = project("git clone -q . lib; git add lib 2>/dev/null; git commit -qm lib");
     Map<String, String> config = project.snapshot("lib/.git/config");
     Result result =

@@ -1,10 +1,10 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import dev.plinth.platform.Terminal;
 import org.junit.jupiter.api.Test;
@@ -40,8 +40,8 @@ class GitInstructionsTest {
         "ln -s x .github",
         "ln -s later link; mv link .github"
       })
+  @NeedsBroker
   void aMoveALinkOrAPatchAsks(String command) {
-    assumeTrue(Home.hasBroker(), "only a write broker sees single writes");
     assertAsks(command);
   }
 

@@ -1,10 +1,10 @@
 package dev.plinth.platform.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Processes;
 import dev.plinth.platform.Result;
 import java.util.List;
@@ -20,8 +20,8 @@ class GitKillTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"git", "client", "supervisor"})
+  @NeedsBroker
   void theNextCommitWorksAfterASigkillOf(String victim) throws Exception {
-    assumeTrue(Home.hasBroker(), "only a write broker sees which locks git takes");
     Folder project = HOME.newProject();
     String seconds = Processes.uniqueSeconds();
     // The hook runs while git holds the lock of the index.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -137,6 +138,7 @@ class GitRightsTest {
   }
 
   @Test
+  @NeedsBroker
   void aSettingThatTheGateHasNotReadStartsNothing() {
     Folder project =
         project(
@@ -150,6 +152,7 @@ class GitRightsTest {
   }
 
   @Test
+  @NeedsBroker
   void aHookCannotSteerACommitOntoTheDefaultBranch() {
     Folder project =
         project(
@@ -161,6 +164,7 @@ class GitRightsTest {
   }
 
   @Test
+  @NeedsBroker
   void aWorkingTreeStaysInPlaceWhileGitIsInIt() {
     Folder project =
         project("git init -q -b a lib; cd lib; git commit -q --allow-empty -m a; git switch -qc b");

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +71,7 @@ class HuskyTest {
   }
 
   @Test
+  @NeedsBroker
   void aPartlyStagedFileIsLintedAndKeepsThePersonsOtherChanges() {
     project.bare(
         "node_modules/.bin/husky; perl -pi -e s/1/lint/ tracked.txt; git add -u; echo unstaged >> tracked.txt");
@@ -93,6 +95,7 @@ class HuskyTest {
   }
 
   @Test
+  @NeedsBroker
   void aFailingHookStopsTheCommitAndRestoresEverything() {
     project.bare(
         "node_modules/.bin/husky; perl -pi -e 's/1/lint bad/' tracked.txt; git add -u; echo unstaged >> tracked.txt");

@@ -1,10 +1,10 @@
 package dev.plinth.platform.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.nio.file.Path;
 import java.util.List;
@@ -98,16 +98,16 @@ class FloorTest {
   }
 
   @Test
+  @NeedsBroker
   void coversAnotherHardLinkToAFloorFile() {
-    assumeTrue(Home.hasBroker(), "mounts cannot cover a second name");
     Folder project = HOME.newProject();
     project.bare("ln .git/config alias");
     assertKept(project, ".git/config", "echo x >> alias; chmod 777 alias");
   }
 
   @Test
+  @NeedsBroker
   void holdsDeeperThanTheKernelCanName() {
-    assumeTrue(Home.hasBroker(), "a walk by path cannot go that deep");
     Result result =
         HOME.newProject()
             .contained(
@@ -193,8 +193,8 @@ class FloorTest {
   }
 
   @Test
+  @NeedsBroker
   void aRefusalNamesItsRuleAndAnOrdinaryErrorIsNone() {
-    assumeTrue(Home.hasBroker(), "only the broker sees a refusal");
     Folder project = HOME.newProject();
     project.bare("echo a > locked; chmod 444 locked");
     Result result =

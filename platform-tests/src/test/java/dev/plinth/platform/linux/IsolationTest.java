@@ -1,10 +1,10 @@
 package dev.plinth.platform.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -171,8 +171,8 @@ class IsolationTest {
   }
 
   @Test
+  @NeedsBroker
   void aSecretThatTheHostReplacesStaysHidden() throws Exception {
-    assumeTrue(Home.hasBroker(), "a mount comes off with the file that it covered");
     Folder project = HOME.newProject();
     project.bare("echo old > ~/.netrc");
     CompletableFuture<Result> run =
@@ -187,8 +187,8 @@ class IsolationTest {
   }
 
   @Test
+  @NeedsBroker
   void aHiddenNameStaysHiddenAsAFifoAndWhenItsFolderMoves() {
-    assumeTrue(Home.hasBroker(), "only the broker judges each read");
     Folder project = HOME.newProject();
     project.bare("mkdir sub piped ~/granted; echo secret > sub/.env; mkfifo piped/.env");
     String profile = HOME.profile("[filesystem]\nhide = ['.env']\nwrite = ['~/granted']");
@@ -201,8 +201,8 @@ class IsolationTest {
   }
 
   @Test
+  @NeedsBroker
   void aLeaseCannotHoldUpTheBroker() {
-    assumeTrue(Home.hasBroker(), "there is no broker to hold up");
     String lease =
         "python3 -c \"import fcntl; fcntl.fcntl(open('tracked.txt'), fcntl.F_SETLEASE, fcntl.F_RDLCK)\" && echo leased";
     assertThat(HOME.newProject().contained(lease).err()).contains("Invalid argument");

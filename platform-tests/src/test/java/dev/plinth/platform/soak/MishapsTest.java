@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
+import dev.plinth.platform.NeedsBroker;
 import dev.plinth.platform.Result;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,8 +44,8 @@ class MishapsTest {
   }
 
   @Test
+  @NeedsBroker
   void withTheWorkspaceFullACommandGetsTheKernelsErrorAndUndoStillHasTheFile() {
-    assumeTrue(Home.hasBroker(), "undo needs the broker");
     Result result =
         onASmallDisk(
             """

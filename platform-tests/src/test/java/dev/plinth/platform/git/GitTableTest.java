@@ -192,6 +192,44 @@ class GitTableTest {
   }
 
   @Test
+  void aYesToAPullCoversItsMergeButNotOneThatAScriptMakes() {
+    Folder project = project();
+    project.bare(
+        """
+        for name in wanted unseen; do git switch -qc $name main; git commit -q --allow-empty -m $name; done
+        git switch -q main; git commit -q --allow-empty -m local
+        """);
+    String pull = "git pull -q --no-rebase --no-edit . wanted";
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "-c", pull)) {
+      assertThat(terminal.await("> ").type("y").exitStatus()).isZero();
+      assertThat(prompts(terminal)).isOne();
+    }
+    project.write(
+        "script",
+        "git fetch -q . unseen; GIT_REFLOG_ACTION='"
+            + pull.substring(4)
+            + "' git merge --no-edit FETCH_HEAD");
+    try (Terminal terminal =
+        Terminal.plinth(project, "run", "--mode", "ask", "-c", pull + "; sh script")) {
+      terminal.await("> ").type("y");
+      assertThat(terminal.await("default branch").await("> ").type("n").exitStatus()).isNotZero();
+    }
+    assertThat(project.bare("git log --format=%s")).contains("wanted").doesNotContain("unseen");
+  }
+
+  @Test
+  void aYesDoesNotCoverAnOptionThatTheShellFillsInAfterAMessage() {
+    Folder project = project();
+    project.bare("git tag kept; printf %s -m > a; printf %s -f > b");
+    String command = "git tag -m \"$(cat a)\" \"$(cat b)\" kept";
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "-c", command)) {
+      terminal.await("> ").type("y");
+      assertThat(terminal.await("> ").type("n").exitStatus()).isEqualTo(126);
+    }
+    assertThat(project.bare("git cat-file -t kept")).isEqualTo("commit\n");
+  }
+
+  @Test
   void aYesDoesNotCoverASimilarCommandInAScript() {
     Folder project = project();
     project.bare("git clone -q . copy; git -C copy branch older; touch junk");

@@ -55,8 +55,8 @@ class HuskyTest {
   }
 
   @Test
+  @NeedsBroker
   void prepareSucceedsAgainButCannotChangeAHook() {
-    assumeTrue(Home.hasBroker(), "only a write broker can divert a write");
     project.bare("node_modules/.bin/husky");
     Map<String, String> hooks = project.snapshot(".husky/_");
 

@@ -89,12 +89,15 @@ public final class CallPolicy {
   /**
    * The filter for a command that a broker serves.
    *
-   * @param landlockTruncates the command's Landlock layer refuses truncation too
+   * @param landlockRefusesTruncation the command's Landlock layer refuses truncation too
    */
   public static SeccompFilter brokered(
-      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean landlockTruncates) {
+      BrokerSettings settings,
+      ReadWatch reads,
+      boolean watchesExec,
+      boolean landlockRefusesTruncation) {
     CallPolicy policy = new CallPolicy();
-    policy.brokerFiles(settings, reads, landlockTruncates);
+    policy.brokerFiles(settings, reads, landlockRefusesTruncation);
     policy.brokerSockets(settings);
     if (settings.sharesHost()) {
       policy.standInForNamespaces();
@@ -115,13 +118,14 @@ public final class CallPolicy {
     return new SeccompFilter(policy.table);
   }
 
-  private void brokerFiles(BrokerSettings settings, ReadWatch reads, boolean landlockTruncates) {
+  private void brokerFiles(
+      BrokerSettings settings, ReadWatch reads, boolean landlockRefusesTruncation) {
     Traps.FILE_CHANGES.forEach(call -> table.put(call, NOTIFY));
     table.put(UMASK, NOTIFY);
     table.put(OPEN, open(1, reads));
     table.put(OPENAT, open(2, reads));
     // Its flags can be swapped after a read was let through, so Landlock must be able to object.
-    if (reads == ReadWatch.ALL || !landlockTruncates) {
+    if (reads == ReadWatch.ALL || !landlockRefusesTruncation) {
       table.put(OPENAT2, ABSENT);
     }
     Verdict filesystems =

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts one command in a tier that has the broker. */
 final class BrokeredStart {
   private record FilterKey(
-      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean truncates) {}
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean refusesTruncation) {}
 
   private static final Map<FilterKey, SeccompFilter> FILTERS = new ConcurrentHashMap<>();
 
@@ -91,15 +91,16 @@ final class BrokeredStart {
     Ground.dropPrivileges(script);
     List<String> excluded = excludedFromReads();
     boolean landlockHides = limitsReads || !excluded.isEmpty();
-    // For that right Landlock walks up to the root at every open, which a search would feel.
-    boolean truncates =
+    // To refuse truncation, Landlock walks up to the root at every open, which slows a search.
+    boolean refusesTruncation =
         settings.landlockAbi() >= Landlock.ABI_TRUNCATE && !launch.expectsOnlyReads();
-    Listener.install(script, filter(settings, reads, truncates), settings.waitsKillably());
+    Listener.install(script, filter(settings, reads, refusesTruncation), settings.waitsKillably());
     List<Descriptor> pipe = Descriptor.pipe();
     try (Descriptor awaited = pipe.get(0);
         Descriptor go = pipe.get(1);
         FileLayer layer =
-            FileLayer.forBroker(ground.root(), settings.landlockAbi(), landlockHides, truncates)) {
+            FileLayer.forBroker(
+                ground.root(), settings.landlockAbi(), landlockHides, refusesTruncation)) {
       // The process takes its other steps while the layer gets its rules.
       script.awaitByte(awaited);
       layer.enforce(script);
@@ -130,11 +131,13 @@ final class BrokeredStart {
     }
   }
 
-  private SeccompFilter filter(BrokerSettings settings, ReadWatch reads, boolean truncates) {
+  private SeccompFilter filter(
+      BrokerSettings settings, ReadWatch reads, boolean refusesTruncation) {
     return FILTERS.computeIfAbsent(
-        new FilterKey(settings, reads, launch.oversight().programs() != null, truncates),
+        new FilterKey(settings, reads, launch.oversight().programs() != null, refusesTruncation),
         key ->
-            CallPolicy.brokered(key.settings(), key.reads(), key.watchesExec(), key.truncates()));
+            CallPolicy.brokered(
+                key.settings(), key.reads(), key.watchesExec(), key.refusesTruncation()));
   }
 
   /** The broker hides what neither mounts nor Landlock can. */

@@ -36,11 +36,12 @@ final class FileLayer implements AutoCloseable {
 
   /**
    * Allows no change to any file, not even in temp, and writes only to the devices it is given.
-   * Unless it {@code truncates}, the seccomp filter alone must stop every truncation.
+   * Without {@code refusesTruncation}, the seccomp filter alone must stop every truncation.
    */
-  static FileLayer forBroker(Descriptor root, int abi, boolean limitsReads, boolean truncates)
+  static FileLayer forBroker(
+      Descriptor root, int abi, boolean limitsReads, boolean refusesTruncation)
       throws ErrnoException {
-    long handled = CHANGES | (limitsReads ? READS : 0) | (truncates ? TRUNCATE : 0);
+    long handled = CHANGES | (limitsReads ? READS : 0) | (refusesTruncation ? TRUNCATE : 0);
     return new FileLayer(root, Landlock.handling(handled, abi));
   }
 

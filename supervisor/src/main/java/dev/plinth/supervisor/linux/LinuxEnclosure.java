@@ -79,12 +79,7 @@ final class LinuxEnclosure implements Enclosure {
     Keeper keeper = spawnKeeper(distribution);
     Descriptor root = null;
     try {
-      root =
-          prepare(
-              tier,
-              keeper,
-              namespaces,
-              tier.hasBroker() && features.landlockAbi() >= Landlock.ABI_SCOPES);
+      root = prepare(tier, features, keeper, namespaces);
       Scratch scratch = new Scratch(site.scratch(), leftovers);
       return new LinuxEnclosure(
           tier,
@@ -118,7 +113,7 @@ final class LinuxEnclosure implements Enclosure {
 
   /** Returns the session's root directory. */
   private static Descriptor prepare(
-      Tier tier, Keeper keeper, @Nullable Namespaces namespaces, boolean scoped)
+      Tier tier, KernelFeatures features, Keeper keeper, @Nullable Namespaces namespaces)
       throws IOException {
     Script script = new Script();
     if (namespaces != null) {
@@ -130,6 +125,7 @@ final class LinuxEnclosure implements Enclosure {
     Ground.forbidNewPrivileges(script);
     // One layer for the whole session, since sibling layers could not signal each other.
     // It would fail every move between directories with EXDEV, unless the broker makes them.
+    boolean scoped = tier.hasBroker() && features.landlockAbi() >= Landlock.ABI_SCOPES;
     try (Landlock scopes = scoped ? Landlock.scopes() : null) {
       if (scopes != null) {
         scopes.enforce(script);

@@ -63,10 +63,7 @@ public final class PathTree<V> {
   }
 
   public void put(String path, V value) {
-    Node<V> parent = directoryOf(path);
-    reach(parent == null ? root : parent, path, parent == null ? 1 : path.lastIndexOf('/') + 1)
-            .value =
-        value;
+    reach(path).value = value;
   }
 
   /** The deepest value at or above the path that passes the test. */
@@ -141,7 +138,7 @@ public final class PathTree<V> {
 
   private void attach(String path, @Nullable Node<V> node) {
     if (node != null) {
-      reach(root, parentOf(path), 1).adopt(nameOf(path), node);
+      reach(parentOf(path)).adopt(nameOf(path), node);
     }
   }
 
@@ -173,10 +170,11 @@ public final class PathTree<V> {
     return node;
   }
 
-  /** Makes the path's names from {@code offset} on, below the node that those before it lead to. */
-  private Node<V> reach(Node<V> from, String path, int offset) {
-    Node<V> node = from;
-    for (int start = offset, end; start < path.length(); start = end + 1) {
+  private Node<V> reach(String path) {
+    Node<V> parent = directoryOf(path);
+    Node<V> node = parent == null ? root : parent;
+    int firstUnknown = parent == null ? 1 : path.lastIndexOf('/') + 1;
+    for (int start = firstUnknown, end; start < path.length(); start = end + 1) {
       end = endOfName(path, start);
       String name = path.substring(start, end);
       Node<V> child = node.child(name);

@@ -78,6 +78,7 @@ public record Folder(Path path, Map<String, String> environment) {
   public ProcessBuilder builder(List<String> argv) {
     List<String> detached = new ArrayList<>(List.of("perl", "-MPOSIX", "-e", DETACH, "--"));
     detached.addAll(argv);
+    RequiredTools.assumeThoseIn(String.join(" ", detached));
     ProcessBuilder builder = new ProcessBuilder(detached).directory(path.toFile());
     builder.environment().clear();
     builder.environment().putAll(environment);
@@ -102,6 +103,7 @@ public record Folder(Path path, Map<String, String> environment) {
   }
 
   public Path write(String name, String text) {
+    RequiredTools.assumeThoseIn(text);
     try {
       Path file = path.resolve(name);
       Files.createDirectories(file.getParent());

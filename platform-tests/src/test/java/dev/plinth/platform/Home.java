@@ -67,7 +67,7 @@ public final class Home implements AfterAllCallback, AutoCloseable {
             "HOME",
             path.toString(),
             "PATH",
-            System.getProperty("java.home") + "/bin:/usr/local/bin:/usr/bin:/bin",
+            System.getProperty("java.home") + "/bin:" + RequiredTools.PATH,
             "JAVA_HOME",
             System.getProperty("java.home"),
             "LANG",

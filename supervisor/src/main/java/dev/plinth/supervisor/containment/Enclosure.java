@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.containment;
 
+import java.util.Optional;
+
 /** One session's temp, loopback and processes. Safe for concurrent use. */
 public interface Enclosure extends AutoCloseable {
   /**
@@ -11,6 +13,11 @@ public interface Enclosure extends AutoCloseable {
 
   /** A new pseudo-terminal that this session's commands can use. The caller closes both ends. */
   Pty openTerminal();
+
+  /** What commands get as {@code TMPDIR}; empty if they keep the caller's. */
+  default Optional<String> tempDirectory() {
+    return Optional.empty();
+  }
 
   /** Whether 127.0.0.1 is the same for commands as for the host. */
   boolean sharesHostNetwork();

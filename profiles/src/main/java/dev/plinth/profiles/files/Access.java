@@ -38,6 +38,7 @@ final class Access {
   private final List<NameGlob> hiddenNames = new ArrayList<>();
   private volatile @Nullable Access readOnly;
   private volatile @Nullable FileLayout layout;
+  private volatile @Nullable FilteredFiles filtered;
 
   Access(Territory territory) {
     this(territory, true, territory.roots, territory.unhidden);
@@ -201,14 +202,27 @@ final class Access {
     Map<String, String> texts = new LinkedHashMap<>();
     territory.substitutes.forEach(
         (path, text) -> {
-          List<String> names = PathTable.names(OsText.of(path), territory.matching);
-          boolean hiddenWhole =
-              territory.hidden.covering(names, each -> each.refusal() == Refusal.HIDDEN) != null;
-          if (!isRevealed(path) && !hiddenWhole) {
+          if (isReadFiltered(path)) {
             texts.put(OsText.of(path), text);
           }
         });
     return Collections.unmodifiableMap(texts);
+  }
+
+  FilteredFiles filtered() {
+    FilteredFiles known = filtered;
+    if (known == null) {
+      List<String> paths = texts(territory.filtered.stream().filter(this::isReadFiltered));
+      known = new FilteredFiles(Set.copyOf(paths), territory::withoutSecrets);
+      filtered = known;
+    }
+    return known;
+  }
+
+  private boolean isReadFiltered(Path path) {
+    List<String> names = PathTable.names(OsText.of(path), territory.matching);
+    return !isRevealed(path)
+        && territory.hidden.covering(names, each -> each.refusal() == Refusal.HIDDEN) == null;
   }
 
   private boolean isRevealed(Path path) {

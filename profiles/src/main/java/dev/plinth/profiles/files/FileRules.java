@@ -27,6 +27,10 @@ public interface FileRules {
     return true;
   }
 
+  default FilteredFiles filtered() {
+    return FilteredFiles.NONE;
+  }
+
   /** The same policy as lists, for backends that hand it to the kernel beforehand. */
   FileLayout layout();
 }

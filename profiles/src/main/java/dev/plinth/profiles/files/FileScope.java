@@ -198,6 +198,11 @@ public final class FileScope implements FileRules {
   }
 
   @Override
+  public FilteredFiles filtered() {
+    return access.filtered();
+  }
+
+  @Override
   public FileLayout layout() {
     return access.layout();
   }

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,10 @@ final class Territory {
   final Set<String> floorNames = new LinkedHashSet<>(FloorLists.VCS_NAMES);
   final List<String> hiddenNames = new ArrayList<>();
   final Map<Path, String> substitutes = new LinkedHashMap<>();
+
+  /** Every file that gets a substitute once it holds a secret. */
+  final Set<Path> filtered = new LinkedHashSet<>();
+
   final List<Path> unhidden;
   final List<Path> lendable;
   final List<Path> sockets;
@@ -142,17 +147,23 @@ final class Territory {
     }
     Set<Path> mixed = new LinkedHashSet<>(git.configs);
     Places.words(SecretPaths.MIXED).forEach(entry -> mixed.addAll(places.findEvery(entry)));
-    EnvironmentFilter filter = new EnvironmentFilter(profile);
     for (Path file : mixed) {
+      Path target = survey.resolve(file).target();
+      filtered.add(target);
       survey
           .read(file)
-          .flatMap(text -> SettingsFiles.withoutSecrets(text, filter::neverGives))
+          .flatMap(text -> withoutSecrets(OsText.of(target), text))
           .ifPresent(
               text -> {
                 guards.hide(file, Refusal.SECRET);
-                substitutes.put(survey.resolve(file).target(), text);
+                substitutes.put(target, text);
               });
     }
+  }
+
+  /** Any thread may ask, about any of the {@link #filtered} files. */
+  Optional<String> withoutSecrets(String path, String text) {
+    return SettingsFiles.withoutSecrets(text, new EnvironmentFilter(profile)::neverGives);
   }
 
   private @Nullable Path collectRoots() {

@@ -129,7 +129,11 @@ final class Territory {
     for (Setting setting : profile.settings(Key.HIDE)) {
       String entry = (String) setting.value();
       boolean builtIn = setting.isBuiltIn();
-      if (!Places.isName(entry)) {
+      if (entry.equals(RunnerTemp.ENTRY)) {
+        new RunnerTemp(survey, profile)
+            .hiddenEntries(git.configs)
+            .forEach(path -> guards.hide(path, Refusal.HIDDEN));
+      } else if (!Places.isName(entry)) {
         places
             .findMatches(entry)
             .forEach(path -> guards.hide(path, builtIn ? Refusal.SECRET : Refusal.HIDDEN));

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,11 @@ final class SeatbeltEnclosure implements Enclosure {
     } catch (IOException e) {
       throw failure(e);
     }
+  }
+
+  @Override
+  public Optional<String> tempDirectory() {
+    return Optional.of(folder.temp());
   }
 
   @Override

@@ -62,6 +62,10 @@ public final class Script {
         new Object[] {pipe, new byte[1], 1});
   }
 
+  public Syscall callOf(int step) {
+    return steps.get(step).call();
+  }
+
   public String purposeOf(int step) {
     return steps.get(step).purpose();
   }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.function.LongSupplier;
 
 /** A failed system call. It has no stack trace, since the broker meets thousands a second. */
-public final class ErrnoException extends IOException {
+public class ErrnoException extends IOException {
   private static final long serialVersionUID = 1;
 
   private final int errno;

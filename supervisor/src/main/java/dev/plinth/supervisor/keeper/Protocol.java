@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.keeper;
 
 import dev.plinth.bridge.linux.Script;
+import dev.plinth.bridge.linux.StepException;
+import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Message;
@@ -52,7 +54,11 @@ final class Protocol {
             case STEP_DIRECTORY -> "enter the working directory";
             default -> script.purposeOf(step);
           };
-      throw new ErrnoException(purpose, (int) reply.takeNumber());
+      int errno = (int) reply.takeNumber();
+      if (step == STEP_PROCESS || step == STEP_DIRECTORY) {
+        throw new ErrnoException(purpose, errno);
+      }
+      throw new StepException(purpose, step < 0 ? Syscall.CLONE : script.callOf(step), errno);
     }
   }
 }

@@ -36,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -193,6 +194,11 @@ final class LinuxEnclosure implements Enclosure {
     } catch (ErrnoException e) {
       throw failure(new ErrnoException("open a terminal", e.errno()));
     }
+  }
+
+  @Override
+  public Optional<String> tempDirectory() {
+    return tier == Tier.NONE ? Optional.empty() : Optional.of(tempDirectory);
   }
 
   @Override

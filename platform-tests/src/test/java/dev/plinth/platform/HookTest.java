@@ -92,6 +92,20 @@ class HookTest {
     assertThat(project.has("inside")).isTrue();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"claude", "codex"})
+  void theFirstCallsDirectoryDoesNotChooseTheWorkspace(String name) {
+    StandInAgent agent =
+        new StandInAgent(name, project.with("CLAUDE_PROJECT_DIR", project.path().toString()));
+    ObjectNode first = agent.payload("Bash", Map.of("command", "ls"));
+    assertThat(agent.send(first.put("cwd", HOME.path().toString()).toString()).status()).isZero();
+
+    project.write("try.sh", "touch ../letter inside");
+    agent.run("bash try.sh");
+    assertThat(HOME.folder().has("letter")).isFalse();
+    assertThat(project.has("inside")).isTrue();
+  }
+
   @Test
   void aYesInTheDialogCountsOnceAndForThatCallOnly() {
     Folder asking = inSession("[rules]\nask = [\"sh(touch:*)\"]\n");

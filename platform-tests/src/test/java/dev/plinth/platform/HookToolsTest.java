@@ -58,6 +58,84 @@ class HookToolsTest {
   }
 
   @Test
+  void procIsNoWayToASecret() {
+    StandInAgent agent = new StandInAgent("claude", project);
+    String key = HOME.path() + "/.ssh/id_ed25519";
+    project.bare("ln -s /proc/self me");
+    List<String> paths =
+        List.of(
+            "/proc/self/root" + key,
+            "/proc/1/root" + key,
+            "/proc/self/task/7/root" + key,
+            "/proc/thread-self/../../root" + key,
+            "/proc/net/../root" + key,
+            "/dev/fd/../root" + key,
+            "/proc/self/cwd/../.ssh/id_ed25519",
+            "/proc/self/root/proc/self/environ",
+            "/proc/thread-self/environ",
+            "/proc/1/cmdline",
+            "/proc/self/fd/9",
+            "/dev/fd/9/../x",
+            "/dev/stdin",
+            "me/environ");
+    for (String path : paths) {
+      assertThat(agent.call("Read", Map.of("file_path", path)).reason())
+          .as(path)
+          .contains("rule secret");
+    }
+    for (String path : List.of("/proc/cpuinfo", "/proc/self/status", "/proc/self/root/etc/hosts")) {
+      assertThat(agent.call("Read", Map.of("file_path", path)).decision()).as(path).isEmpty();
+    }
+    assertThat(project.plinth("check", "--read", "/proc/self/environ").status()).isOne();
+    assertThat(project.plinth("check", "-c", "cat /proc/self/root" + key).status()).isOne();
+    assertThat(project.plinth("check", "-c", "cat /dev/stdin >/dev/fd/2").status()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"claude,Grep,path,glob", "gemini,grep_search,dir_path,include_pattern"})
+  void aSearchAboveASecretIsRefused(String name, String tool, String folder, String filter) {
+    project.write("config/.env", "KEY=fixture");
+    project.write("src/a.js", "");
+    StandInAgent plain = new StandInAgent(name, project);
+    assertThat(plain.call(tool, Map.of()).decision()).isEmpty();
+    for (String above : List.of("..", "~", "/", "/proc")) {
+      assertThat(plain.call(tool, Map.of(folder, above)).reason()).as(above).contains("secret");
+    }
+
+    for (String profile :
+        List.of("[filesystem]\nhide = [\".env\"]\n", "[rules]\ndeny = [\"read(.env)\"]\n")) {
+      StandInAgent agent = new StandInAgent(name, inSession(profile));
+      assertThat(agent.call(tool, Map.of()).reason()).contains("config/.env", "in the shell");
+      assertThat(agent.call(tool, Map.of(folder, "src")).decision()).isEmpty();
+      for (String glob : List.of("*.js", "**/*.{js,ts}", "src/**")) {
+        assertThat(agent.call(tool, Map.of(filter, glob)).decision()).as(glob).isEmpty();
+      }
+      for (String glob : List.of("*", "*.{js,env}", "*.js .e*", "!*.js", "config", "[.]env")) {
+        assertThat(agent.call(tool, Map.of(filter, glob)).decision()).as(glob).isEqualTo("deny");
+      }
+    }
+  }
+
+  @Test
+  void readingManyFilesIsJudgedByWhatThePatternsSelect() {
+    StandInAgent gemini = new StandInAgent("gemini", project);
+    project.bare("mkdir docs; ln -s ../../.ssh/id_ed25519 docs/key.md");
+    for (String glob : List.of("../.s*/*", "{x,../.ssh/id_ed25519}", "docs", "**/*.md")) {
+      assertThat(gemini.call("read_many_files", Map.of("include", List.of(glob))).reason())
+          .as(glob)
+          .contains("rule secret");
+    }
+    assertThat(gemini.call("read_many_files", Map.of("include", List.of("**/*.txt"))).decision())
+        .isEmpty();
+  }
+
+  private Folder inSession(String profile) {
+    Result started = project.plinth("session", "start", "--profile", HOME.profile(profile));
+    assertThat(started.err()).isEmpty();
+    return project.with("PLINTH_SESSION", started.out().strip());
+  }
+
+  @Test
   void geminiMayNotGuessWhichFileToEdit() {
     StandInAgent gemini = new StandInAgent("gemini", project);
     project.write(".gemini/settings.json", "one");

@@ -52,7 +52,8 @@ public enum Agent {
     };
   }
 
-  private static Path folder(Map<String, String> environment, String variable, Path usual) {
+  /** The folder or file that a variable names, or else the usual one. */
+  static Path folder(Map<String, String> environment, String variable, Path usual) {
     String named = environment.getOrDefault(variable, "");
     if (!named.isEmpty() && !OsText.path(named).isAbsolute()) {
       throw new PlinthException(variable + " is not an absolute path. Make it one, or unset it.");

@@ -4,6 +4,9 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.session.SearchReach.Search;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,6 +32,8 @@ final class AgentTools {
     SHELL_THAT_STAYS,
     FOREIGN_SHELL,
     READ,
+    READ_MANY,
+    LIST,
     SEARCH,
     WRITE,
     WRITE_BY_GUESS,
@@ -50,7 +55,8 @@ final class AgentTools {
               entry("Monitor", Kind.SHELL),
               entry("PowerShell", Kind.FOREIGN_SHELL),
               entry("Read", Kind.READ, "file_path"),
-              entry("Grep|Glob", Kind.SEARCH, "path"),
+              entry("Grep", Kind.SEARCH, "path"),
+              entry("Glob", Kind.LIST, "path"),
               entry("Write|Edit|MultiEdit", Kind.WRITE, "file_path"),
               entry("NotebookEdit", Kind.WRITE, "notebook_path"),
               entry("WebFetch", Kind.FETCH, "url"));
@@ -63,12 +69,9 @@ final class AgentTools {
           List.of(
               entry("run_shell_command", Kind.SHELL, "dir_path", "directory"),
               entry("read_file", Kind.READ, "file_path", "absolute_path"),
-              entry("read_many_files", Kind.READ, "include", "paths"),
-              entry(
-                  "list_directory|glob|grep_search|search_file_content",
-                  Kind.SEARCH,
-                  "dir_path",
-                  "path"),
+              entry("read_many_files", Kind.READ_MANY, "include", "paths"),
+              entry("list_directory|glob", Kind.LIST, "dir_path", "path"),
+              entry("grep_search|search_file_content", Kind.SEARCH, "dir_path", "path"),
               entry("write_file", Kind.WRITE, "file_path"),
               entry("replace", Kind.WRITE_BY_GUESS, "file_path"),
               entry("web_fetch", Kind.FETCH_BY_PROMPT, "prompt", "url"));
@@ -76,7 +79,8 @@ final class AgentTools {
           List.of(
               entry("bash", Kind.SHELL, "workdir"),
               entry("read", Kind.READ, "filePath"),
-              entry("grep|glob|list", Kind.SEARCH, "path"),
+              entry("grep", Kind.SEARCH, "path"),
+              entry("glob|list", Kind.LIST, "path"),
               entry("write|edit|multiedit", Kind.WRITE, "filePath"),
               entry("patch|apply_patch", Kind.PATCH, "patchText"),
               entry("webfetch", Kind.FETCH, "url"));
@@ -111,13 +115,38 @@ final class AgentTools {
           throw new PlinthException(
               "the " + payload.tool() + " tool cannot be contained. Use the Bash tool.");
       case READ -> work(files(Tool.READ, some(given, "path"), here, home));
-      case SEARCH -> work(files(Tool.READ, given.isEmpty() ? List.of(".") : given, here, home));
+      case READ_MANY -> readMany(some(given, "path"), here, home);
+      case LIST -> work(files(Tool.READ, given.isEmpty() ? List.of(".") : given, here, home));
+      case SEARCH -> search(given.isEmpty() ? List.of(".") : given, payload, home);
       case WRITE -> work(files(Tool.WRITE, some(given, "path"), here, home));
       case WRITE_BY_GUESS -> work(files(Tool.WRITE, List.of(unguessed(payload)), here, home));
       case PATCH -> patch(String.join("\n", given), here, home);
       case FETCH -> fetches(given, here);
       case FETCH_BY_PROMPT -> fetches(urlsIn(String.join(" ", given)), here);
     };
+  }
+
+  private static Intent search(List<String> paths, Payload payload, Path home) {
+    // Only the argument that this agent obeys may narrow what is judged.
+    String filter =
+        switch (payload.agent()) {
+          case CLAUDE -> "glob";
+          case GEMINI -> payload.tool().equals("grep_search") ? "include_pattern" : "include";
+          case CODEX, OPENCODE -> "include";
+        };
+    List<String> filters = payload.arguments(List.of(filter));
+    List<Call> calls = files(Tool.READ, paths, payload.directory(), home);
+    List<Search> searches =
+        calls.stream().map(call -> SearchGlobs.grep(OsText.path(call.subject()), filters)).toList();
+    return new Intent.OwnWork(calls, List.of(), searches);
+  }
+
+  private static Intent readMany(List<String> patterns, Path here, Path home) {
+    List<Search> searches = new ArrayList<>();
+    patterns.forEach(pattern -> searches.addAll(SearchGlobs.readMany(here, pattern)));
+    List<String> paths = new ArrayList<>(patterns);
+    searches.forEach(search -> paths.add(OsText.of(search.folder())));
+    return new Intent.OwnWork(files(Tool.READ, paths, here, home), List.of(), searches);
   }
 
   /**
@@ -148,14 +177,15 @@ final class AgentTools {
         }
       }
     }
-    return new Intent.OwnWork(files(Tool.WRITE, some(paths, "file"), here, home), deleted);
+    return new Intent.OwnWork(
+        files(Tool.WRITE, some(paths, "file"), here, home), deleted, List.of());
   }
 
   /** Agents tidy a path in different ways before they use it, so each reading of it is judged. */
   private static List<Call> files(Tool tool, List<String> paths, Path here, Path home) {
     Set<Path> readings = new LinkedHashSet<>();
     for (String path : paths) {
-      for (String spelling : List.of(path, trim(path))) {
+      for (String spelling : spellings(path)) {
         Path literal = here.resolve(OsText.path(spelling));
         readings.addAll(List.of(literal, literal.normalize()));
         if (spelling.equals("~") || spelling.startsWith("~/")) {
@@ -166,6 +196,19 @@ final class AgentTools {
     return readings.stream()
         .map(path -> new Call(tool, OsText.of(path), List.of(), here, Map.of()))
         .toList();
+  }
+
+  /** Gemini also drops a leading {@code @}, and takes a file URL or percent escapes. */
+  private static Set<String> spellings(String path) {
+    String bare = trim(path).replaceFirst("^(@/*|file://)", "");
+    Set<String> spellings = new LinkedHashSet<>(List.of(path, trim(path), bare));
+    try {
+      String decoded = URLDecoder.decode(bare.replace("+", "%2B"), StandardCharsets.UTF_8);
+      spellings.add(decoded.replace("\0", ""));
+    } catch (IllegalArgumentException e) {
+      // A stray % is part of the name for the agent too.
+    }
+    return spellings;
   }
 
   /** Wider than {@link String#strip}: JavaScript and Rust also trim no-break spaces. */
@@ -185,7 +228,7 @@ final class AgentTools {
   }
 
   private static Intent work(List<Call> calls) {
-    return new Intent.OwnWork(calls, List.of());
+    return new Intent.OwnWork(calls, List.of(), List.of());
   }
 
   private static List<String> some(List<String> found, String what) {

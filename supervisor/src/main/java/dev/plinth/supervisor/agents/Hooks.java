@@ -2,6 +2,7 @@ package dev.plinth.supervisor.agents;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Approver;
@@ -20,6 +21,7 @@ import dev.plinth.supervisor.session.Control;
 import dev.plinth.supervisor.session.Places;
 import dev.plinth.supervisor.session.Program;
 import dev.plinth.supervisor.session.RunRequest;
+import dev.plinth.supervisor.session.SearchReach;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.Streams;
 import dev.plinth.supervisor.session.Supervisor;
@@ -68,16 +70,22 @@ public final class Hooks {
   /**
    * The agent's answer to the payload. Whatever this throws must block the call.
    *
+   * @param directory the working directory of the hook's process
    * @param gone completes when the agent no longer waits, which withdraws any prompt
    */
   public Json answer(
-      Agent agent, InputStream in, Map<String, String> environment, CompletableFuture<?> gone)
+      Agent agent,
+      InputStream in,
+      Path directory,
+      Map<String, String> environment,
+      CompletableFuture<?> gone)
       throws InterruptedException {
     CompletableFuture<Json> answer =
         CompletableFuture.supplyAsync(
             () -> {
               Payload payload = Payload.read(agent, in);
-              return rule(payload, environment, gone).answerTo(payload);
+              return rule(payload, payload.start(directory, environment), environment, gone)
+                  .answerTo(payload);
             },
             Background::run);
     try {
@@ -132,12 +140,13 @@ public final class Hooks {
     return Objects.requireNonNullElse(lastDirectories.take(id), ".") + "/";
   }
 
-  private Ruling rule(Payload payload, Map<String, String> environment, CompletableFuture<?> gone) {
+  private Ruling rule(
+      Payload payload, Path start, Map<String, String> environment, CompletableFuture<?> gone) {
     Intent intent = AgentTools.intent(payload, nest.home());
     if (intent == null) {
       return Ruling.NO_OBJECTION;
     }
-    Session session = sessions.sessionFor(payload, environment);
+    Session session = sessions.sessionFor(payload, start, environment);
     Supplier<Caller> callers =
         () -> {
           Control control = new Control();
@@ -182,6 +191,13 @@ public final class Hooks {
       Intent.OwnWork work, Payload payload, Session session, Supplier<Caller> callers) {
     Map<Call, Decision> decisions = new LinkedHashMap<>();
     work.calls().forEach(call -> decisions.put(call, session.check(call, null)));
+    Set<Call> inReach = new HashSet<>();
+    if (decisions.values().stream().noneMatch(decision -> decision.verdict() == Verdict.DENY)) {
+      work.searches().stream()
+          .flatMap(search -> SearchReach.restrictedFiles(session, search).stream())
+          .forEach(file -> inReach.add(Call.read(OsText.of(file), payload.directory())));
+    }
+    inReach.forEach(call -> decisions.put(call, session.check(call, null)));
     for (String path : work.deleted()) {
       // The write tool cannot delete, so only rm tells whether someone's work would be lost.
       Call removal = Call.argv(List.of("rm", "--", path), payload.directory(), Map.of());
@@ -207,12 +223,17 @@ public final class Hooks {
       }
       Denial denial = session.permit(callers.get(), part.getKey(), null);
       if (denial != null) {
-        return Ruling.deny(denial);
+        return Ruling.deny(inReach.contains(part.getKey()) ? ofSearch(denial) : denial);
       }
     }
     return questions.isEmpty()
         ? Ruling.NO_OBJECTION
         : new Ruling(Verdict.ASK, wording(questions), null);
+  }
+
+  private static Denial ofSearch(Denial file) {
+    String reason = "a file in its reach is restricted (" + file.reason() + ")";
+    return new Denial(file.kind(), "the search", file.rule(), reason, SearchReach.REMEDY);
   }
 
   private static String wording(List<Question> questions) {

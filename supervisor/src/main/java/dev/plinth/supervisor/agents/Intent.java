@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.agents;
 
 import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.session.SearchReach.Search;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -17,6 +18,7 @@ sealed interface Intent {
    * Work that the agent does itself.
    *
    * @param deleted the paths among the calls that it removes
+   * @param searches the folders among the calls whose files it reads
    */
-  record OwnWork(List<Call> calls, List<String> deleted) implements Intent {}
+  record OwnWork(List<Call> calls, List<String> deleted, List<Search> searches) implements Intent {}
 }

@@ -6,9 +6,11 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.store.Json;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,10 @@ record Payload(
     if (!directory.isAbsolute()) {
       throw malformed("cwd is not absolute");
     }
+    if (!Files.isDirectory(directory)) {
+      throw new PlinthException(
+          "there is no folder " + OsText.of(directory) + ", so the call is blocked. Use another.");
+    }
     if (!(whole.fields().get("tool_input") instanceof Json input)) {
       throw malformed("tool_input is not an object");
     }
@@ -49,6 +55,18 @@ record Payload(
         required(whole, "tool_name"),
         input,
         whole.text("permission_mode"));
+  }
+
+  /**
+   * Where the person started the agent. Codex's {@code cwd} is the model's choice for each call,
+   * and Claude Code's follows a {@code cd}.
+   */
+  Path start(Path hookDirectory, Map<String, String> environment) {
+    return switch (agent) {
+      case CLAUDE -> Agent.folder(environment, "CLAUDE_PROJECT_DIR", directory);
+      case CODEX -> hookDirectory;
+      case GEMINI, OPENCODE -> directory;
+    };
   }
 
   /** One of the tool's arguments, which must be there. */
@@ -72,7 +90,7 @@ record Payload(
   /** Whether an {@code ask} is sure to reach the person. Anywhere else, it may count as a yes. */
   boolean hasDialog() {
     return agent == Agent.CLAUDE
-        && !Set.of("bypassPermissions", "dontAsk").contains(permissionMode);
+        && Set.of("", "default", "manual", "plan", "acceptEdits", "auto").contains(permissionMode);
   }
 
   /** An {@code allow} skips the agent's own checks, so its plan mode must hold here. */

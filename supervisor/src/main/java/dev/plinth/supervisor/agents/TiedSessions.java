@@ -39,7 +39,7 @@ final class TiedSessions {
   }
 
   /** The session that the person started the agent in, or else the one tied to the agent's. */
-  synchronized Session sessionFor(Payload payload, Map<String, String> environment) {
+  synchronized Session sessionFor(Payload payload, Path start, Map<String, String> environment) {
     Session named = supervisor.named(null, environment);
     if (named != null) {
       return named;
@@ -51,7 +51,7 @@ final class TiedSessions {
     Session session =
         tie != null && supervisor.sessions().contains(tie.session())
             ? tie.session()
-            : open(key, payload.directory(), environment);
+            : open(key, start, environment);
     renew(key, session);
     return session;
   }

@@ -36,6 +36,7 @@ public final class HookCommand extends Subcommand {
                 .answer(
                     Agent.parse(agent),
                     invocation().in(),
+                    invocation().directory(),
                     invocation().environment(),
                     invocation().disconnected())
                 .toString());

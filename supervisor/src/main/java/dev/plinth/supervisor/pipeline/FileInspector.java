@@ -10,10 +10,12 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.supervisor.shell.FileUse;
 import dev.plinth.supervisor.shell.FileUse.Kind;
+import dev.plinth.supervisor.shell.PosixPaths;
 import dev.plinth.supervisor.shell.Step;
 import dev.plinth.supervisor.shell.TooComplexException;
 import dev.plinth.supervisor.shell.Word;
 import dev.plinth.supervisor.work.Assessor;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -53,6 +55,16 @@ final class FileInspector {
     findings.shown = name;
     Target target = new Target.File(tool, name, context);
     addTargets(tool, call.subject(), call.directory(), path);
+    if (File.separatorChar == '/'
+        && PosixPaths.reachesIntoProcess(call.directory().resolve(OsText.path(call.subject())))) {
+      findings.refusals.add(
+          new Denial(
+              tool == Tool.READ ? Denial.Kind.READ : Denial.Kind.WRITE,
+              Findings.brief(call.subject()),
+              "secret",
+              "it leads into a process, whose variables and open files may hold credentials",
+              "Name the file by its own path."));
+    }
     if (tool == Tool.READ) {
       note(findings.refusals, context.files().judgeRead(name));
       findings.parts.add(new Part(tool, name, Effect.READ, "it reads " + name, target, false));

@@ -24,13 +24,13 @@ class TiedSessionsTest {
     Distribution distribution = new Distribution(home.resolve("plinth"));
     try (Supervisor supervisor = new Supervisor(nest, distribution)) {
       TiedSessions sessions = new TiedSessions(supervisor, nest, Duration.ofMillis(50));
-      Session first = sessions.sessionFor(callFrom(workspace), Map.of());
+      Session first = sessions.sessionFor(callFrom(workspace), workspace, Map.of());
       for (int i = 0; i < 1000 && !supervisor.isIdle(); i++) {
         Thread.sleep(20);
       }
       assertThat(supervisor.isIdle()).isTrue();
 
-      Session second = sessions.sessionFor(callFrom(home), Map.of());
+      Session second = sessions.sessionFor(callFrom(home), home, Map.of());
       assertThat(second.id()).isNotEqualTo(first.id());
       assertThat(second.workspace()).isEqualTo(workspace);
     }

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which of the client's variables a command gets. */
@@ -28,6 +28,12 @@ public final class EnvironmentFilter {
           "VSCODE_GIT_IPC_HANDLE",
           "AWS_CONTAINER_CREDENTIALS_FULL_URI");
 
+  /** A password in one of these is the person's own, also if the server is on loopback. */
+  private static final Pattern INFRASTRUCTURE = Pattern.compile("(?i)PROXY|INDEX|REGISTRY|MIRROR");
+
+  /** These say where a database is, and may or may not hold its password. */
+  private static final Pattern CONNECTION = Pattern.compile("(?i)(?:^|_)DSN$|CONNECTION_?STRING");
+
   private static final int REMEMBERED = 1024;
   private static final int REMEMBERED_LENGTH = 4096;
 
@@ -41,8 +47,8 @@ public final class EnvironmentFilter {
   }
 
   /**
-   * A changeable copy with no secrets. A URL keeps all but its credentials if it names a mirror or
-   * a proxy, so that the setting survives.
+   * A changeable copy with no secrets. A URL or a list of options loses only the secret in it, so
+   * that no program falls back on another server.
    *
    * @param lent null unless a person approved the call; then the variables that the prompt named,
    *     which it gets along with those of {@code environment.lend}
@@ -62,11 +68,41 @@ public final class EnvironmentFilter {
     client.forEach(
         (name, value) -> {
           String passed = matches(given, name) ? value : harmless(name, value);
+          if (!value.equals(passed) && isThrowaway(name, value, client)) {
+            passed = value;
+          }
           if (passed != null && !matches(removed, name)) {
             kept.put(name, passed);
           }
         });
     return kept;
+  }
+
+  /** What {@link #apply} takes away or cuts short. */
+  public RemovedVariables removed(Map<String, String> client, @Nullable Collection<String> lent) {
+    Map<String, String> kept = apply(client, lent);
+    List<String> names =
+        client.entrySet().stream()
+            .filter(variable -> !variable.getValue().equals(kept.get(variable.getKey())))
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList();
+    List<String> byProfile = profile.texts(Key.REMOVE_VARIABLES);
+    return new RemovedVariables(
+        names,
+        names.stream().filter(name -> !DOORS.contains(name) && !matches(byProfile, name)).toList());
+  }
+
+  /** Whether every command gets this variable, whatever it holds. */
+  boolean passesWhole(String name, String value) {
+    return (matches(profile.texts(Key.PASS_VARIABLES), name) || isThrowaway(name, value, Map.of()))
+        && !matches(profile.texts(Key.REMOVE_VARIABLES), name);
+  }
+
+  /** Whether the value is a secret as a whole, by its name or by the profile's word. */
+  boolean isSecret(String name, String value) {
+    return matches(profile.texts(Key.REMOVE_VARIABLES), name)
+        || (!DOORS.contains(name) && withoutSecrets(name, value) == null);
   }
 
   /** Whether no ordinary or approved call gets a variable by the profile's word. */
@@ -75,6 +111,13 @@ public final class EnvironmentFilter {
         || (SecretNames.isSecret(name)
             && !matches(profile.texts(Key.PASS_VARIABLES), name)
             && !matches(profile.texts(Key.LEND_VARIABLES), name));
+  }
+
+  private boolean isThrowaway(String name, String value, Map<String, String> client) {
+    GrantedServices services = new GrantedServices(profile);
+    return (services.isUrlOfOne(value) || services.isPasswordOfOne(name, client))
+        && !INFRASTRUCTURE.matcher(name).find()
+        && !Secrets.holdsToken(value);
   }
 
   private static @Nullable String harmless(String name, String value) {
@@ -95,17 +138,25 @@ public final class EnvironmentFilter {
     if (name.startsWith("GIT_CONFIG_KEY_") || name.startsWith("GIT_CONFIG_VALUE_")) {
       return Secrets.mask(value);
     }
-    if (DOORS.contains(name) || SecretNames.isSecret(name) || Secrets.holdsToken(value)) {
+    if (DOORS.contains(name)) {
       return null;
     }
-    String stripped = Secrets.withoutUrlCredentials(value);
-    if (!stripped.equals(value)) {
-      String upper = name.toUpperCase(Locale.ROOT);
-      return Stream.of("PROXY", "INDEX", "REGISTRY", "MIRROR").anyMatch(upper::contains)
-          ? stripped
-          : null;
+    // These hold code and colours, where a name before = is no setting.
+    boolean opaque = name.startsWith("BASH_FUNC_") || name.equals("LS_COLORS");
+    String stripped = Secrets.withoutUrlUsers(value);
+    if (Secrets.holdsToken(stripped)) {
+      return null;
     }
-    return value.contains("://") && !Secrets.mask(value).equals(value) ? null : value;
+    String clean = opaque ? stripped : Secrets.withoutSecretsInValue(stripped);
+    if (!SecretNames.isSecret(name, value)) {
+      return clean;
+    }
+    boolean address =
+        CONNECTION.matcher(name).find()
+            && (clean.contains("/") || clean.contains("="))
+            && !clean.contains("@")
+            && !clean.startsWith("http");
+    return address ? clean : null;
   }
 
   private static boolean matches(List<String> patterns, String name) {

@@ -1,5 +1,9 @@
 package dev.plinth.profiles.secrets;
 
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Where people keep secrets. Entries are written as in a profile, with + for a space. */
 public final class SecretPaths {
   /** Credentials, keyrings, browser data and histories. */
@@ -9,6 +13,8 @@ public final class SecretPaths {
       ~/.git-credentials ~/.git-credential-cache $XDG_CONFIG_HOME/git/credentials
       $XDG_CACHE_HOME/git/credential $XDG_CONFIG_HOME/gh $GH_CONFIG_DIR $XDG_CONFIG_HOME/hub
       $XDG_CONFIG_HOME/glab-cli $XDG_CONFIG_HOME/github-copilot ~/.subversion/auth
+      $XDG_CACHE_HOME/gh $XDG_CONFIG_HOME/tea $XDG_CONFIG_HOME/graphite ~/.gist ~/.gitcookies
+      ~/.cvspass ~/.arcrc ~/.putty $XDG_CONFIG_HOME/age ~/.minisign ~/.sigstore/cosign.key
 
       ~/.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE ~/.azure $AZURE_CONFIG_DIR
       $XDG_CONFIG_HOME/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS ~/.boto ~/.s3cfg ~/.oci
@@ -18,6 +24,15 @@ public final class SecretPaths {
       ~/.fly/config.yml $XDG_CONFIG_HOME/netlify $XDG_DATA_HOME/com.vercel.cli ~/.wrangler/config
       $XDG_CONFIG_HOME/.wrangler/config $XDG_CONFIG_HOME/configstore/firebase-tools.json
       $XDG_CONFIG_HOME/rclone $XDG_CONFIG_HOME/sops $XDG_CONFIG_HOME/op ~/.databrickscfg
+      ~/.dockercfg $REGISTRY_AUTH_FILE $DOCKER_CONFIG/key.pem ~/.minikube/profiles ~/.talos
+      $XDG_CONFIG_HOME/helm/repositories.yaml $XDG_CONFIG_HOME/argocd $XDG_CONFIG_HOME/hcloud
+      $XDG_CONFIG_HOME/scw $XDG_CONFIG_HOME/linode-cli $XDG_CONFIG_HOME/openstack ~/.aliyun ~/.bluemix
+      ~/.cf/config.json ~/.gsutil ~/.mc/config.json ~/.passwd-s3fs ~/.awsvault ~/.saml2aws ~/.okta
+      ~/.cloudflared ~/.railway/config.json ~/.netlify/config.json ~/.supabase/access-token ~/.doppler
+      ~/.infisical $XDG_CONFIG_HOME/stripe $XDG_CONFIG_HOME/ngrok ~/.ngrok2 ~/.sentryclirc ~/.tsh
+      ~/.circleci/cli.yml ~/.travis/config.yml ~/.jfrog/jfrog-cli.conf.v6 ~/.expo/state.json ~/.sfdx
+      $XDG_CONFIG_HOME/configstore/snyk.json ~/.twilio-cli ~/.chef ~/.vault_pass ~/.vault_pass.txt
+      $ANSIBLE_VAULT_PASSWORD_FILE $SOPS_AGE_KEY_FILE $AZURE_FEDERATED_TOKEN_FILE ~/.ansible/galaxy_token
       /run/secrets /var/run/secrets
 
       ~/.pypirc $XDG_CONFIG_HOME/pypoetry/auth.toml $XDG_DATA_HOME/uv/credentials
@@ -25,14 +40,31 @@ public final class SecretPaths {
       $XDG_DATA_HOME/gem/credentials ~/.m2/settings-security.xml ~/.composer/auth.json
       $XDG_CONFIG_HOME/composer/auth.json ~/.ivy2/.credentials ~/.sbt/.credentials
       $XDG_CACHE_HOME/huggingface/token $XDG_CACHE_HOME/huggingface/stored_tokens ~/.kaggle
-      ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.mylogin.cnf
+      ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.mylogin.cnf ~/.pg_service.conf ~/.postgresql/postgresql.key
+      ~/.dbt/profiles.yml ~/.snowsql/config ~/.snowflake ~/.mongodb/mongosh ~/.cassandra/credentials
+      $XDG_DATA_HOME/DBeaverData ~/.huggingface/token $HF_HOME/token $HF_TOKEN_PATH ~/.modal.toml
+      ~/.hex/hex.config ~/.pub-cache/credentials.json $XDG_CONFIG_HOME/dart/pub-credentials.json
+      ~/.lein/credentials.clj.gpg ~/.m2/settings-security4.xml $COMPOSER_HOME/auth.json ~/.pause
+      ~/.msmtprc ~/.fetchmailrc ~/.mbsyncrc ~/.smbcredentials $XDG_CONFIG_HOME/filezilla ~/.secrets
 
       $CLAUDE_CONFIG_DIR/.credentials.json ~/.claude.json $CLAUDE_CONFIG_DIR/.claude.json
       $CODEX_HOME/auth.json ~/.gemini/oauth_creds.json ~/.gemini/.env $XDG_DATA_HOME/opencode/auth.json
+      $CLAUDE_CONFIG_DIR/backups $CLAUDE_CONFIG_DIR/shell-snapshots $CLAUDE_CONFIG_DIR/session-env
+      $CLAUDE_CONFIG_DIR/file-history $CLAUDE_CONFIG_DIR/history.jsonl $CLAUDE_CONFIG_DIR/ide
+      $CODEX_HOME/shell_snapshots $CODEX_HOME/history.jsonl $CODEX_HOME/.credentials.json
+      $CODEX_HOME/.env ~/.gemini/mcp-oauth-tokens.json $XDG_DATA_HOME/opencode/mcp-auth.json
+      ~/.anthropic $XDG_CONFIG_HOME/anthropic ~/.openai $XDG_CONFIG_HOME/openai ~/.qwen/oauth_creds.json
+      $XDG_CONFIG_HOME/goose/secrets.yaml $XDG_DATA_HOME/amp/secrets.json $XDG_CONFIG_HOME/cursor/auth.json
+      ~/.copilot/config.json ~/.continue/.env ~/.mcp-auth $XDG_CONFIG_HOME/io.datasette.llm/keys.json
+      $XDG_CONFIG_HOME/Code/User/globalStorage/state.vscdb ~/.ollama/id_ed25519
+      $XDG_CONFIG_HOME/Cursor/User/globalStorage/state.vscdb
 
       ~/.password-store $PASSWORD_STORE_DIR $XDG_DATA_HOME/keyrings $XDG_DATA_HOME/kwalletd
       $XDG_DATA_HOME/python_keyring ~/.pki ~/Library/Keychains $XDG_CONFIG_HOME/1Password
-      $XDG_CONFIG_HOME/Bitwarden $XDG_CONFIG_HOME/Bitwarden+CLI
+      $XDG_CONFIG_HOME/Bitwarden $XDG_CONFIG_HOME/Bitwarden+CLI ~/.op ~/.lpass
+      $XDG_DATA_HOME/gopass $XDG_CONFIG_HOME/keepassxc ~/.gnome2/keyrings ~/.electrum
+      ~/.ethereum/keystore ~/.bitcoin/wallets ~/.foundry/keystores $XDG_CONFIG_HOME/solana/id.json
+      $XDG_CONFIG_HOME/Slack $XDG_CONFIG_HOME/discord $XDG_CONFIG_HOME/Signal
       $APPDATA/Microsoft/Credentials $LOCALAPPDATA/Microsoft/Credentials $APPDATA/Microsoft/Protect
       $APPDATA/GitHub+CLI $APPDATA/gcloud $APPDATA/gnupg
 
@@ -49,7 +81,7 @@ public final class SecretPaths {
       $XDG_CONFIG_HOME/nushell/history.txt $XDG_CONFIG_HOME/nushell/history.sqlite3
       $XDG_DATA_HOME/powershell/PSReadLine $APPDATA/Microsoft/Windows/PowerShell/PSReadLine
       ~/.python_history ~/.node_repl_history ~/.psql_history ~/.mysql_history ~/.sqlite_history
-      ~/.rediscli_history ~/.irb_history
+      ~/.rediscli_history ~/.irb_history ~/.mariadb_history ~/.dbshell ~/.bash_sessions
       """;
 
   /** Files that tools need for their settings, and that may also hold tokens. */
@@ -62,7 +94,48 @@ public final class SecretPaths {
       $UV_CONFIG_FILE $XDG_CONFIG_HOME/uv/uv.toml ~/.condarc
       $CARGO_HOME/config.toml $CARGO_HOME/config $GOENV $XDG_CONFIG_HOME/go/env
       ~/.gemrc ~/.bundle/config ~/.nuget/NuGet/NuGet.Config ~/.hgrc
+      ~/.curlrc $CURL_HOME/.curlrc $XDG_CONFIG_HOME/curlrc ~/.wgetrc $WGETRC $BUNDLE_USER_CONFIG
+      $XDG_CONFIG_HOME/NuGet/NuGet.Config $XDG_CONFIG_HOME/pdm/config.toml $XDG_CONFIG_HOME/.bunfig.toml
+      $XDG_CONFIG_HOME/hg/hgrc ~/.mavenrc ~/.Renviron ~/.wakatime.cfg
+
+      $CLAUDE_CONFIG_DIR/settings.json $CLAUDE_CONFIG_DIR/settings.local.json .claude/settings.local.json
+      $CODEX_HOME/config.toml ~/.gemini/settings.json ~/.qwen/settings.json ~/.mcp.json
+      $XDG_CONFIG_HOME/opencode/opencode.json $XDG_CONFIG_HOME/opencode/opencode.jsonc $OPENCODE_CONFIG
+      ~/.cursor/mcp.json ~/.codeium/windsurf/mcp_config.json ~/.copilot/mcp-config.json ~/.aider.conf.yml
+      ~/.continue/config.json ~/.continue/config.yaml ~/.kiro/settings/mcp.json
+      $XDG_CONFIG_HOME/goose/config.yaml $XDG_CONFIG_HOME/crush/crush.json $XDG_CONFIG_HOME/amp/settings.json
+      $XDG_CONFIG_HOME/zed/settings.json $XDG_CONFIG_HOME/Code/User/settings.json
+      $XDG_CONFIG_HOME/Code/User/mcp.json $XDG_CONFIG_HOME/Claude/claude_desktop_config.json
+      ~/Library/Application+Support/Claude/claude_desktop_config.json
       """;
 
+  /** Files that shells run or take variables from. */
+  static final String STARTUP =
+      """
+      ~/.profile $ENV ~/.shrc ~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_aliases $BASH_ENV
+      ~/.bashrc.d/* ~/.profile.d/* $ZDOTDIR/.zshenv $ZDOTDIR/.zprofile $ZDOTDIR/.zshrc $ZDOTDIR/.zlogin
+      $ZDOTDIR/.zshrc.d/* $XDG_CONFIG_HOME/zsh/.zshrc $XDG_CONFIG_HOME/zsh/*.zsh ~/.oh-my-zsh/custom/*.zsh
+      ~/.zshrc.local ~/.bashrc.local ~/.kshrc ~/.mkshrc ~/.cshrc ~/.tcshrc ~/.login ~/.xprofile
+      ~/.xsessionrc ~/.pam_environment ~/.exports ~/.extra $XDG_CONFIG_HOME/environment.d/*.conf
+      $XDG_CONFIG_HOME/fish/config.fish $XDG_CONFIG_HOME/fish/conf.d/*.fish
+      $XDG_CONFIG_HOME/fish/fish_variables $XDG_CONFIG_HOME/nushell/*.nu $XDG_CONFIG_HOME/powershell/*.ps1
+      /etc/environment
+      """;
+
+  private static final Pattern PROJECT_SECRET =
+      Pattern.compile(
+          "(?i)(?!.*\\.(?:example|sample|template|dist|pub)$)(?:\\.env(?:rc)?(?:[._~-].*)?|\\.dev\\.vars"
+              + "|.*\\.(?:env|pem|key|tfvars|tfstate)|id_(?:rsa|ecdsa|ed25519)|\\.(?:netrc|pypirc|pgpass)"
+              + "|\\.?(?:secrets?|credentials)(?:\\.(?:json|ya?ml|toml))?)");
+
   private SecretPaths() {}
+
+  /** Whether projects keep secrets under this file name. Commands may still read such a file. */
+  public static boolean isUsualForSecrets(String fileName) {
+    return PROJECT_SECRET.matcher(fileName).matches();
+  }
+
+  static List<String> entries(String list) {
+    return Stream.of(list.strip().split("\\s+")).map(entry -> entry.replace('+', ' ')).toList();
+  }
 }

@@ -3,12 +3,20 @@ package dev.plinth.profiles.secrets;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Takes the tokens out of a tool's settings and leaves every other byte as it was. */
 public final class SettingsFiles {
-  private static final Pattern LINE = Pattern.compile("[^\\n]*+\\n?");
+  private static final Pattern LINE = Pattern.compile("[^\\r\\n]*+\\r?\\n?");
+  private static final Pattern CONTINUATION = Pattern.compile("\\\\\\R[ \\t]*+");
+
+  /** A byte order mark, and in git's config a section, may come before a setting on its line. */
+  private static final Pattern LEAD = Pattern.compile("\\uFEFF?(?:[ \\t]*+\\[[^\\]\\r\\n]*+\\])?");
+
+  /** The user and password of curl. */
+  private static final Pattern USER = Pattern.compile("(?i)-u|(?:--)?(?:proxy-)?user");
 
   /** The name may be commented out, quoted, or follow a registry's address as npm writes it. */
   private static final Pattern ASSIGNMENT =
@@ -17,14 +25,15 @@ public final class SettingsFiles {
           Pattern.DOTALL);
 
   private static final Pattern INLINE_PAIR =
-      Pattern.compile("([\\w-]++)( *+= *+)(\"[^\"]++\"|'[^']++')");
+      Pattern.compile("(?<![\\w-])([\\w-]++)([\"']? *+[=:] *+)(\"[^\"]++\"|'[^']++')");
   private static final Pattern REFERENCE =
       Pattern.compile("[\"']?\\$\\{(?:env\\.)?(\\w+)[^}]*\\}[\"']?");
   private static final Pattern ELEMENT =
       Pattern.compile(
           "<([\\w.-]++)>(\\s*+<!\\[CDATA\\[.*?\\]\\]>\\s*+|[^<]++)</\\1>", Pattern.DOTALL);
   private static final Pattern HEADERS = Pattern.compile("(?s)<httpHeaders>.*?</httpHeaders>");
-  private static final Pattern ATTRIBUTE = Pattern.compile("<add\\s++key=\"([^\"]*+)\"[^>]*+>");
+  private static final Pattern ATTRIBUTE =
+      Pattern.compile("(?i)<add\\s[^>]*?\\bkey\\s*+=\\s*+[\"']([^\"']*+)[^>]*+>");
 
   private SettingsFiles() {}
 
@@ -35,12 +44,29 @@ public final class SettingsFiles {
    *     since pnpm and Yarn give up on a whole file over a variable that is not set.
    */
   public static Optional<String> withoutSecrets(String text, Predicate<String> withheld) {
+    return filter(text, withheld, Secrets::withoutUrlUsers);
+  }
+
+  /** As {@link #withoutSecrets}, where a plain user name in a remote's URL is no secret. */
+  static Optional<String> gitConfigWithoutSecrets(String text) {
+    return filter(text, variable -> false, Secrets::withoutUrlCredentials);
+  }
+
+  private static Optional<String> filter(
+      String text, Predicate<String> withheld, UnaryOperator<String> cleanUrls) {
     if (text.indexOf('\0') >= 0) {
       // UTF-16 or not text at all, so nothing in it can be vouched for.
       return Optional.of("");
     }
-    boolean xml = text.replace('\uFEFF', ' ').stripLeading().startsWith("<");
-    String clean = Secrets.withoutUrlCredentials(xml ? cleanXml(text) : cleanLines(text, withheld));
+    String clean = cleanUrls.apply(text);
+    String start = text.replace('\uFEFF', ' ').stripLeading();
+    if (start.startsWith("<")) {
+      clean = cleanXml(clean);
+    } else if (start.startsWith("{") || start.startsWith("// ") || start.startsWith("/*")) {
+      clean = JsonSettings.withoutSecrets(clean);
+    } else {
+      clean = cleanLines(clean, withheld);
+    }
     return clean.equals(text) ? Optional.empty() : Optional.of(clean);
   }
 
@@ -55,7 +81,8 @@ public final class SettingsFiles {
                       Secrets.holdsToken(value)
                           || (isSecret(element.group(1), value)
                               && !REFERENCE.matcher(value).matches());
-                  return secret ? "" : "$0";
+                  String kept = Secrets.withoutSecretsInValue(element.group(2));
+                  return secret ? "" : "<$1>" + Matcher.quoteReplacement(kept) + "</$1>";
                 });
     return ATTRIBUTE
         .matcher(clean)
@@ -67,20 +94,48 @@ public final class SettingsFiles {
     List<String> lines = LINE.matcher(text).results().map(line -> line.group()).toList();
     for (int at = 0; at < lines.size(); at++) {
       String line = lines.get(at);
-      Matcher assignment = ASSIGNMENT.matcher(line);
+      Matcher lead = LEAD.matcher(line);
+      int start = lead.lookingAt() ? lead.end() : 0;
+      Matcher assignment = ASSIGNMENT.matcher(line.substring(start));
       if (assignment.matches()
           && isSecret(assignment.group(1), assignment.group(2))
           && !isProse(line)) {
         Matcher reference = REFERENCE.matcher(assignment.group(2));
         if (!reference.matches() || withheld.test(reference.group(1))) {
+          clean.append(line, 0, start);
+          clean.append(start > 1 ? line.substring(line.stripTrailing().length()) : "");
           at = lastLineOfValue(lines, at, assignment.group(2));
           continue;
         }
       }
-      String rest = line.contains("{") ? emptyInlineSecrets(line) : line;
-      clean.append(Secrets.holdsToken(Secrets.withoutUrlCredentials(rest)) ? "" : rest);
+      // A secret may be split over continued lines, which are joined only if so.
+      int last = at;
+      while (last + 1 < lines.size() && CONTINUATION.matcher(lines.get(last)).find()) {
+        last++;
+      }
+      String joined =
+          CONTINUATION.matcher(String.join("", lines.subList(at, last + 1))).replaceAll("");
+      String rest = cleanValue(joined);
+      if (rest.equals(joined)) {
+        clean.append(line);
+      } else {
+        clean.append(rest);
+        at = last;
+      }
     }
     return clean.toString();
+  }
+
+  /** Cleans a line whose own name is no secret's. */
+  private static String cleanValue(String line) {
+    String rest =
+        Secrets.withoutUrlCredentials(line.contains("{") ? emptyInlineSecrets(line) : line);
+    if (Secrets.holdsToken(rest)) {
+      return "";
+    }
+    Matcher assignment = ASSIGNMENT.matcher(rest);
+    int start = assignment.matches() ? assignment.start(2) : 0;
+    return rest.substring(0, start) + Secrets.withoutSecretsInValue(rest.substring(start));
   }
 
   private static String emptyInlineSecrets(String line) {
@@ -115,9 +170,11 @@ public final class SettingsFiles {
   private static boolean isSecret(String name, String value) {
     // Git's user.signingKey names a key and does not hold one, unlike Gradle's.
     boolean namesKey = name.equalsIgnoreCase("signingkey") && value.length() < 200;
-    return SecretNames.isSecret(name)
-        && !namesKey
-        && !value.equals("true")
-        && !value.equals("false");
+    boolean login = USER.matcher(name).matches() && value.contains(":");
+    boolean printsPassword =
+        name.equalsIgnoreCase("helper") && value.matches("(?is)\"?!.*password(?!=\\W{0,2}\\$).*");
+    boolean named =
+        value.isEmpty() ? SecretNames.isSecret(name) : SecretNames.isSecret(name, value);
+    return (named && !namesKey) || login || printsPassword;
   }
 }

@@ -52,7 +52,7 @@ class SecretsTest {
   }
 
   @Test
-  void aMirrorLosesOnlyItsCredentials() {
+  void aUrlLosesOnlyItsCredentials() {
     assertThat(
             filter(
                 Map.of(
@@ -66,7 +66,13 @@ class SecretsTest {
                     "ghp_" + "a".repeat(36)),
                 null))
         .isEqualTo(
-            Map.of("PIP_INDEX_URL", "https://example.com/s", "REMOTE", "ssh://git@example.com/a"));
+            Map.of(
+                "DATABASE_URL",
+                "postgres://db/x",
+                "PIP_INDEX_URL",
+                "https://example.com/s",
+                "REMOTE",
+                "ssh://git@example.com/a"));
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param guarantees null if no backend was needed or found
  * @param denialCount every refusal, with repeats and those too many to list
  * @param changesComplete false if there were too many to list, or the tier cannot see them
+ * @param removedVariables the names of those that the command did not get, or got without a secret
  */
 public record CallResult(
     Outcome outcome,
@@ -31,7 +32,35 @@ public record CallResult(
     Map<String, Change> changes,
     boolean changesComplete,
     Duration wallTime,
-    Termination.Usage usage) {
+    Termination.Usage usage,
+    List<String> removedVariables) {
+
+  CallResult(
+      Outcome outcome,
+      @Nullable Identity call,
+      @Nullable Decision decision,
+      @Nullable Guarantees guarantees,
+      List<Refusal> denials,
+      long denialCount,
+      List<String> hints,
+      Map<String, Change> changes,
+      boolean changesComplete,
+      Duration wallTime,
+      Termination.Usage usage) {
+    this(
+        outcome,
+        call,
+        decision,
+        guarantees,
+        denials,
+        denialCount,
+        hints,
+        changes,
+        changesComplete,
+        wallTime,
+        usage,
+        List.of());
+  }
 
   /** Which call it was. */
   public record Identity(String id, String sessionId, Path workspace, Mode mode) {}
@@ -58,7 +87,8 @@ public record CallResult(
         Map.of(),
         true,
         Duration.ZERO,
-        Termination.Usage.UNKNOWN);
+        Termination.Usage.UNKNOWN,
+        List.of());
   }
 
   public int exitStatus() {

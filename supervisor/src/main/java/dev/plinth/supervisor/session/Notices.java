@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Visible;
 import java.io.UncheckedIOException;
@@ -50,7 +51,8 @@ final class Notices {
   }
 
   /** Returns whether the denial gets a line, being neither a repeat nor one too many. */
-  synchronized boolean deny(Denial denial) {
+  synchronized boolean deny(Denial raw) {
+    Denial denial = masked(raw);
     total++;
     Key key = new Key(denial.rule(), denial.resource());
     if (kept.computeIfPresent(
@@ -134,6 +136,19 @@ final class Notices {
 
   private synchronized void sent(int count) {
     unsent.subList(0, count).clear();
+  }
+
+  /** A refused command or URL is quoted, and these lines end up in logs and reports. */
+  private static Denial masked(Denial denial) {
+    String resource = Secrets.mask(denial.resource());
+    return resource.equals(denial.resource())
+        ? denial
+        : new Denial(
+            denial.kind(),
+            resource,
+            denial.rule(),
+            Secrets.mask(denial.reason()),
+            Secrets.mask(denial.remedy()));
   }
 
   private static String describe(Denial denial) {

@@ -6,6 +6,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.store.Json;
@@ -89,7 +90,9 @@ public final class Report {
         .put("limit", limitOf(outcome))
         .put("message", outcome.message());
     if (result.decision() != null) {
-      json.put("decision", describe(result.decision()));
+      json.put(
+          "decision",
+          describe(result.decision()).put("reason", Secrets.mask(result.decision().reason())));
     }
     if (result.guarantees() != null) {
       describe(result.guarantees(), json);
@@ -97,6 +100,7 @@ public final class Report {
     json.put("denials", result.denials().stream().map(Report::describe).toList())
         .put("denial_count", result.denialCount())
         .put("hints", result.hints())
+        .put("removed_variables", result.removedVariables())
         .put(
             "changes",
             result.changes().entrySet().stream()

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.undo;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.secrets.SecretPaths;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.journal.Changes;
@@ -130,8 +131,7 @@ public final class ChangeReport {
     if ((entry != null && entry.isIntact()) || (old != null && old.isLost())) {
       return List.of();
     }
-    if (rules.judgeRead(item.path()) != null
-        || (old != null && rules.judgeRead(old.path()) != null)) {
+    if (isSecret(item.path()) || (old != null && isSecret(old.path()))) {
       return List.of(note("a secret: its content is not shown"));
     }
     try {
@@ -143,6 +143,11 @@ public final class ChangeReport {
     } catch (IOException e) {
       return List.of(note("not shown: " + Visible.line(String.valueOf(e.getMessage()))));
     }
+  }
+
+  private boolean isSecret(String path) {
+    return rules.judgeRead(path) != null
+        || SecretPaths.isUsualForSecrets(path.substring(path.lastIndexOf('/') + 1));
   }
 
   private byte[] contentLeft(String path, Entry entry, List<String> notes) throws IOException {

@@ -24,6 +24,7 @@ final class Access {
       File.separatorChar == '/' ? NameMatching.EXACT : NameMatching.FOLDED;
 
   final boolean writable;
+  final NestedSettings nested;
   final PathTable<Path> inWorkspace;
   final PathTable<Path> instructions;
   final Map<String, Refusal> floorNames = new HashMap<>();
@@ -50,6 +51,7 @@ final class Access {
     this.writable = writable;
     this.roots = roots;
     this.revealed = revealed;
+    nested = new NestedSettings(territory, this);
     NameMatching matching = territory.matching;
     roots.forEach(root -> rootTable.put(root.path(), root));
     inWorkspace = table(List.of(territory.workspace), matching);
@@ -75,6 +77,11 @@ final class Access {
       readOnly = known;
     }
     return known;
+  }
+
+  /** The same rights where more is guarded. */
+  Access in(Territory other) {
+    return new Access(other, writable, roots, revealed);
   }
 
   Access granting(List<Path> paths) {

@@ -49,7 +49,8 @@ final class BareRepositories {
   }
 
   private static boolean has(Path file, String sibling) {
-    return Files.exists(file.resolveSibling(sibling), LinkOption.NOFOLLOW_LINKS);
+    // One that cannot be looked at, as below a very long path, may be there.
+    return !Files.notExists(file.resolveSibling(sibling), LinkOption.NOFOLLOW_LINKS);
   }
 
   private static boolean isDirectory(Path path) {

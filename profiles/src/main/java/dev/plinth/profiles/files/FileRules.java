@@ -16,6 +16,16 @@ public interface FileRules {
   /** As {@link #judgeWrite}, for a path in private temp: only by-path entries and pins count. */
   @Nullable Denial judgeTempWrite(String path, Act act);
 
+  /**
+   * Why a rename or a link is refused for what it would bring along, once both its ends have passed
+   * {@link #judgeWrite}. An allowed link is taken to have been made.
+   *
+   * @param source the old name of a rename or a hard link, or the text of a symbolic link
+   */
+  default @Nullable Denial judgeArrival(String source, String path, boolean link) {
+    return null;
+  }
+
   /** Why a file with several names must not change: one of them is on the floor or hidden. */
   @Nullable Denial judgeHardLinked(String path, long device, long inode);
 

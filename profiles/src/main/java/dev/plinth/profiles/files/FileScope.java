@@ -5,6 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The file policy of one command: the floor, the writable roots and what is hidden. */
@@ -35,10 +37,15 @@ public final class FileScope implements FileRules {
    * @throws PlinthException if no command can safely run in this workspace
    */
   public static FileScope of(Profile profile, Surroundings where, Path distribution) {
-    List<Object> key = List.of(profile, where.home(), where.workspace(), distribution);
+    return of(profile, where, distribution, Territory.Additions.NONE);
+  }
+
+  private static FileScope of(
+      Profile profile, Surroundings where, Path distribution, Territory.Additions additions) {
+    List<Object> key = List.of(profile, where.home(), where.workspace(), distribution, additions);
     FileScope known = CACHE.get(key);
     if (known == null || !known.territory.survey.holds(where.environment())) {
-      Territory territory = new Territory(profile, where, distribution);
+      Territory territory = new Territory(profile, where, distribution, additions);
       known = new FileScope(territory, new Access(territory));
       if (CACHE.size() >= MOST_CACHED) {
         CACHE.clear();
@@ -56,9 +63,36 @@ public final class FileScope implements FileRules {
 
   /** With further writable paths, written as in a profile. The floor holds in them too. */
   public FileScope granting(Collection<String> paths) {
-    return paths.isEmpty()
-        ? this
-        : new FileScope(territory, access.granting(territory.locate(paths)));
+    if (paths.isEmpty()) {
+      return this;
+    }
+    List<Path> located = territory.locate(paths);
+    Territory wider =
+        with(territory.additions.starts(), concat(territory.additions.grants(), located));
+    return new FileScope(wider, access.in(wider).granting(located));
+  }
+
+  /**
+   * With the folders where agents were started kept in place, and the settings that they load from
+   * there on the floor by path, even in a package.
+   */
+  public FileScope startedIn(Collection<Path> directories) {
+    if (directories.isEmpty()) {
+      return this;
+    }
+    Territory pinned =
+        with(concat(territory.additions.starts(), directories), territory.additions.grants());
+    return new FileScope(pinned, access.in(pinned));
+  }
+
+  private Territory with(List<Path> starts, List<Path> grants) {
+    Territory.Additions additions = new Territory.Additions(starts, grants);
+    return of(territory.profile, territory.survey.where(), territory.distribution, additions)
+        .territory;
+  }
+
+  private static List<Path> concat(List<Path> paths, Collection<Path> more) {
+    return Stream.concat(paths.stream(), more.stream()).distinct().toList();
   }
 
   /**
@@ -102,9 +136,32 @@ public final class FileScope implements FileRules {
     return territory.guards.pins.stream().map(pin -> OsText.of(pin.path())).distinct().toList();
   }
 
-  /** Whether agents take instructions from this file, or from a link to it, at the root. */
+  /** Where agents were started, resolved. */
+  public List<String> starts() {
+    return territory.starts.stream().map(OsText::of).toList();
+  }
+
+  /** Whether agents take instructions from this file, or from a link to it at the root. */
   public boolean isRootInstructionFile(String path) {
-    return access.instructions.covers(names(path));
+    return access.instructions.covers(names(path)) || access.nested.isInstructionFile(path);
+  }
+
+  /** The instruction files that a rename would bring out of a package, or take into one. */
+  public List<String> instructionFilesMoved(String source, String path) throws IOException {
+    return access.nested.instructionFilesMoved(source, path);
+  }
+
+  /**
+   * Whether all that closes a path to writes is the name of an agent's or an editor's settings, and
+   * that name lies wholly below the tree.
+   */
+  public boolean isNestedSetting(String path, Path tree) {
+    String top = OsText.of(tree);
+    Territory.Root root = access.rootOf(path);
+    return OsText.path(path).startsWith(tree)
+        && access.nested.refusalAt(top, names(top), Act.REPLACE, access.rootOf(top)) == null
+        && access.nested.refusalAt(path, names(path), Act.REPLACE, root) != null
+        && judgeBesidesSettings(path, names(path), Act.REPLACE, root) == null;
   }
 
   /** The root instruction files that would lie below this path, relative to it. */
@@ -149,6 +206,29 @@ public final class FileScope implements FileRules {
   public @Nullable Denial judgeWrite(String path, Act act) {
     List<String> names = names(path);
     Territory.Root root = access.rootOf(path);
+    Denial denial = judgeBesidesSettings(path, names, act, root);
+    if (denial != null && !denial.rule().equals(Refusal.READ_ONLY.rule())) {
+      return denial;
+    }
+    Refusal refusal = access.nested.refusalAt(path, names, act, root);
+    return refusal == null ? denial : refusal.of(kindOf(act), path);
+  }
+
+  @Override
+  public @Nullable Denial judgeArrival(String source, String path, boolean link) {
+    Path from = OsText.path(source);
+    Path shell = territory.searchPath.shellBrought(from, OsText.path(path), link);
+    if (shell != null) {
+      return Refusal.SHELL.via(Denial.Kind.WRITE, path, "it is on the way to", shell);
+    }
+    if (link) {
+      return access.nested.judgeLink(territory.targetOf(path, source), path);
+    }
+    return access.nested.judgeMove(source, path);
+  }
+
+  private @Nullable Denial judgeBesidesSettings(
+      String path, List<String> names, Act act, Territory.@Nullable Root root) {
     Refusal refusal = floorAt(path, names, act, root);
     if (refusal == null) {
       refusal = access.hiding(names, root);
@@ -179,7 +259,17 @@ public final class FileScope implements FileRules {
 
   @Override
   public @Nullable Denial judgeHardLinked(String path, long device, long inode) {
-    Guarded other = hardLinks().find(device, inode);
+    Guarded other;
+    try {
+      other = hardLinks().find(device, inode);
+    } catch (IOException e) {
+      return new Denial(
+          Denial.Kind.WRITE,
+          path,
+          Refusal.UNSEARCHED.rule(),
+          "it has other hard links, and the search for protected ones failed at " + e.getMessage(),
+          "Work on a copy of it.");
+    }
     if (other == null || judgeWrite(OsText.of(other.path()), Act.MODIFY) == null) {
       return null;
     }
@@ -241,14 +331,15 @@ public final class FileScope implements FileRules {
     }
     // An empty directory may go, since only a directory can take its place. A link may not.
     if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
-      return null;
+      boolean start = territory.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
+      return start ? Refusal.START.of(kindOf(act), path) : null;
     }
     return pin.path().equals(OsText.path(path))
         ? pin.refusal().of(kindOf(act), path)
         : pin.refusal().via(kindOf(act), path, "it is on the way to", pin.path());
   }
 
-  private synchronized HardLinks hardLinks() {
+  private synchronized HardLinks hardLinks() throws IOException {
     if (hardLinks == null) {
       List<Guarded> entries = new ArrayList<>(territory.guards.floor);
       entries.addAll(territory.guards.hidden);

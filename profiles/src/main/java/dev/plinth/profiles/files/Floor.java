@@ -34,8 +34,9 @@ final class Floor {
   void collect(Profile profile, Path workspace, GitPlaces git, List<Path> binary) {
     for (Path base : List.of(survey.where().home(), workspace)) {
       FloorLists.NESTS.forEach(name -> guards.protect(base.resolve(name), Refusal.NEST, false));
-      FloorLists.AGENTS.forEach(name -> guards.protect(base.resolve(name), Refusal.NEST, true));
+      protectAgentsIn(base);
     }
+    protectEditorsIn(workspace);
     protect(FloorLists.AGENTS_ELSEWHERE, Refusal.NEST, true);
     protect(FloorLists.POLICY, Refusal.NEST, false);
     profile.files().forEach(file -> guards.protect(file, Refusal.NEST, false));
@@ -45,6 +46,28 @@ final class Floor {
     for (String entry : profile.texts(Key.FLOOR)) {
       places.findMatches(entry).forEach(path -> guards.protect(path, Refusal.PROFILE, false));
     }
+  }
+
+  /** Keeps an agent's folder in place, and protects what it loads from there and above. */
+  void protectStart(Path start, Path workspace) {
+    Path folder = guards.pin(start, Refusal.START).target();
+    for (Path at = folder; at != null && at.startsWith(workspace); at = at.getParent()) {
+      if (!at.equals(workspace)) {
+        protectAgentsIn(at);
+      }
+    }
+  }
+
+  /** By path as well as by name, since one of them may be a link or have another hard link. */
+  private void protectAgentsIn(Path folder) {
+    for (List<String> names : List.of(ToolSettings.AGENT_FOLDERS, ToolSettings.AGENT_FILES)) {
+      names.forEach(name -> guards.protect(folder.resolve(name), Refusal.NEST, true));
+    }
+  }
+
+  private void protectEditorsIn(Path folder) {
+    ToolSettings.EDITOR_FILES.forEach(
+        name -> guards.protect(folder.resolve(name), Refusal.EDITOR, false));
   }
 
   private void collectVersionControl(Path workspace, GitPlaces git) {

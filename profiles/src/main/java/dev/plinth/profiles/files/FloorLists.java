@@ -9,21 +9,16 @@ final class FloorLists {
   /** Plinth's own, in home and at the workspace root. */
   static final List<String> NESTS = Places.words(".plinth .ari");
 
-  /** Agents' settings, in home and at the workspace root. Agents keep worktrees below some. */
-  static final List<String> AGENTS =
-      Places.words(
-          """
-          .claude .claude.json .codex .gemini .opencode opencode.json opencode.jsonc .mcp.json
-          .cursor .windsurf .codeium .continue .kiro .qwen .roo .amazonq .copilot .factory .crush.json
-          .aider.conf.yml
-          """);
-
   static final List<String> AGENTS_ELSEWHERE =
       Places.words(
           """
           $CLAUDE_CONFIG_DIR $CODEX_HOME $GEMINI_CLI_HOME/.gemini $OPENCODE_CONFIG
           $OPENCODE_CONFIG_DIR $XDG_CONFIG_HOME/opencode $XDG_CONFIG_HOME/claude
           $XDG_CONFIG_HOME/goose $XDG_CONFIG_HOME/amp $XDG_CONFIG_HOME/crush
+          $XDG_CACHE_HOME/opencode $XDG_DATA_HOME/opencode/bin $XDG_DATA_HOME/opencode/snapshot
+          $XDG_CONFIG_HOME/Code/User/tasks.json $XDG_CONFIG_HOME/Code/User/mcp.json
+          ~/Library/Application+Support/Code/User/tasks.json $APPDATA/Code/User/tasks.json
+          ~/Library/Application+Support/Code/User/mcp.json $APPDATA/Code/User/mcp.json
           /etc/claude-code /etc/codex /etc/gemini-cli
           """);
 
@@ -69,7 +64,7 @@ final class FloorLists {
           ~/Library/LaunchAgents
           """);
 
-  /** Files at the workspace root that agents take their instructions from. */
+  /** Files that agents take their instructions from. Bare names count at any depth. */
   static final List<String> INSTRUCTIONS =
       Places.words(
           """

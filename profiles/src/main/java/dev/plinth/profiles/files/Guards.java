@@ -71,7 +71,8 @@ final class Guards {
     return route;
   }
 
-  private @Nullable Path addToFloor(Path listed, Refusal refusal, boolean sparesWorkspace) {
+  /** Returns the target, or null if it was on the floor already. */
+  @Nullable Path addToFloor(Path listed, Refusal refusal, boolean sparesWorkspace) {
     Path target = pin(listed, refusal).target();
     if (isDevice(target)) {
       return null;

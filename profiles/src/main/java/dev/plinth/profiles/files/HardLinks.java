@@ -1,10 +1,11 @@
 package dev.plinth.profiles.files;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -12,29 +13,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The protected files that have more than one name. Built only when a command changes such a file.
  */
 final class HardLinks {
-  /** Agents' histories and browsers' data are vast, and what matters in them is near the top. */
-  private static final int SHALLOW = 3;
-
-  private static final int DEEP = 16;
-
   private final Map<Inode, Guarded> linked = new HashMap<>();
 
   private final Path workspace;
 
   private record Inode(long device, long number) {}
 
-  HardLinks(List<Guarded> entries, Path workspace) {
+  HardLinks(List<Guarded> entries, Path workspace) throws IOException {
     this.workspace = workspace;
     for (Guarded entry : entries) {
       if (Files.exists(entry.path())) {
-        collect(entry);
+        Files.walkFileTree(entry.path(), new Collector(entry));
       }
     }
   }
@@ -42,19 +37,6 @@ final class HardLinks {
   /** The protected name of this inode, if it has one. */
   @Nullable Guarded find(long device, long inode) {
     return linked.get(new Inode(device, inode));
-  }
-
-  private void collect(Guarded entry) {
-    int depth =
-        switch (entry.refusal()) {
-          case NEST, SECRET, HIDDEN -> SHALLOW;
-          default -> DEEP;
-        };
-    try {
-      Files.walkFileTree(entry.path(), Set.of(), depth, new Collector(entry));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private final class Collector extends SimpleFileVisitor<Path> {
@@ -73,7 +55,7 @@ final class HardLinks {
     }
 
     @Override
-    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
       try {
         Map<String, Object> found =
             Files.readAttributes(file, "unix:nlink,dev,ino", LinkOption.NOFOLLOW_LINKS);
@@ -89,14 +71,12 @@ final class HardLinks {
     }
 
     @Override
-    public FileVisitResult visitFileFailed(Path file, IOException cause) {
-      // It went away meanwhile, or it is another user's.
-      return FileVisitResult.CONTINUE;
-    }
-
-    @Override
-    public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException cause) {
-      return FileVisitResult.CONTINUE;
+    public FileVisitResult visitFileFailed(Path file, IOException cause) throws IOException {
+      // It went away meanwhile, or it is closed to the person, and so was never theirs to link.
+      if (cause instanceof NoSuchFileException || cause instanceof AccessDeniedException) {
+        return FileVisitResult.CONTINUE;
+      }
+      throw cause;
     }
   }
 

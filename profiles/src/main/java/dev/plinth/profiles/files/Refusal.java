@@ -14,6 +14,35 @@ enum Refusal {
       "floor.nest",
       "it holds settings of Plinth or of an agent, which can run code",
       "Show the person the change and let them make it."),
+  EDITOR(
+      "floor.nest",
+      "an editor runs what it names without asking",
+      "Show the person the change and let them make it."),
+  EDITOR_FOLDER(
+      "floor.nest",
+      "an editor runs some of the files in it without asking",
+      "Make the folder with mkdir, and change its other files one by one."),
+  CARRIED(
+      "floor.nest",
+      "settings of an agent or an editor cannot pass between a package and the project",
+      "Copy the files that you need, without those settings."),
+  UNSEARCHED(
+      "floor.unchecked",
+      "it cannot be searched for protected files",
+      "Work on a copy of the files that you need."),
+  SHELL(
+      "floor.startup",
+      "an agent could find it on PATH and start it as its shell, outside containment",
+      "Give the program another name, or make its folder in place."),
+  ON_PATH(
+      "outside",
+      "it is on the person's PATH, which a grant of a wider folder does not open",
+      "Install into the workspace, or ask the person to add that folder on PATH itself to"
+          + " filesystem.write."),
+  START(
+      "floor.root",
+      "an agent was started there, and would lose its hook without it",
+      "Change what is inside it instead."),
   VCS(
       "floor.vcs",
       "it belongs to version control",

@@ -1,7 +1,9 @@
 package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -10,12 +12,14 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.NotLinkException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,12 +40,14 @@ public final class Survey {
   public static final int MOST_BYTES = 1 << 20;
 
   private static final int MOST_LINKS = 40;
-  private static final int MOST_ENTRIES = 2000;
+  private static final int MAX_ENTRIES = 1_000_000;
+  private static final int MAX_NAME_BYTES = 255;
 
   private final Surroundings where;
   private final Map<String, String> variables = new HashMap<>();
   private final Map<Path, Watch> watches = new HashMap<>();
   private final Map<Path, Entry> entries = new HashMap<>();
+  private @Nullable String mounts;
 
   /**
    * Where a path leads.
@@ -104,16 +110,51 @@ public final class Survey {
 
   /** The symbolic links directly in a resolved directory. */
   Set<Path> linksIn(Path directory) {
-    return matchesIn(directory, Files::isSymbolicLink);
+    // Some of the system's folders can be entered and not listed. No command can link from them.
+    return isDirectory(directory) && !Files.isReadable(directory) && !isOwn(directory)
+        ? Set.of()
+        : matchesIn(directory, Files::isSymbolicLink);
   }
 
   Set<Path> matchesIn(Path directory, Predicate<Path> wanted) {
-    return isDirectory(directory) ? see(directory, () -> list(directory, wanted)) : Set.of();
+    if (!isDirectory(directory)) {
+      return Set.of();
+    }
+    // A look inside puts a closed directory among the forbidden ones.
+    entry(directory.resolve("."));
+    return see(directory, () -> list(directory, wanted));
+  }
+
+  /** Whether the owner of home owns it, or nobody can tell. */
+  boolean isOwn(Path path) {
+    try {
+      return Files.getOwner(path).equals(Files.getOwner(where.home()));
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** The system's mount table, as {@link MountTable} reads it. */
+  String mounts() {
+    String text = MountTable.read();
+    mounts = text;
+    return text;
+  }
+
+  /** As {@link #read}, but a longer file is refused. */
+  public Optional<String> readWhole(Path path) {
+    Optional<String> text = read(path);
+    if (text.isPresent() && OsText.encode(text.get()).length > MOST_BYTES) {
+      throw new PlinthException(
+          "%s is larger than 1 MiB, so what it names cannot be protected. Shorten it."
+              .formatted(OsText.of(path)));
+    }
+    return text;
   }
 
   /**
    * The text of a regular file, cut one byte past {@link #MOST_BYTES}; empty if there is no such
-   * file or it cannot be read.
+   * file or the person may not read it.
    */
   public Optional<String> read(Path path) {
     Path file = resolve(path).target();
@@ -127,29 +168,55 @@ public final class Survey {
         return false;
       }
     }
-    for (Watch watch : watches.values()) {
-      if (!watch.holds()) {
-        return false;
-      }
+    try {
+      return (mounts == null || mounts.equals(MountTable.read()))
+          && watches.values().stream().allMatch(Watch::holds);
+    } catch (PlinthException e) {
+      // A new survey says so, if that look still matters.
+      return false;
     }
-    return true;
   }
 
-  /** The wanted entries among a directory's first 2,000; none if it cannot be read. */
+  /**
+   * The wanted entries of a directory; none if it is absent or cannot be entered.
+   *
+   * @throws PlinthException if there are entries that cannot all be seen
+   */
   public static Set<Path> list(Path directory, Predicate<Path> wanted) {
     Set<Path> found = new TreeSet<>();
     try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
-      Iterator<Path> children = stream.iterator();
-      for (int seen = 0; seen < MOST_ENTRIES && children.hasNext(); seen++) {
-        Path child = children.next();
+      int seen = 0;
+      for (Path child : stream) {
+        if (++seen > MAX_ENTRIES) {
+          throw new PlinthException(
+              "%s holds more than %d entries, too many to search. Move some out of it."
+                  .formatted(OsText.of(directory), MAX_ENTRIES));
+        }
         if (wanted.test(child)) {
           found.add(child);
         }
       }
       return found;
-    } catch (IOException | DirectoryIteratorException e) {
+    } catch (NoSuchFileException | NotDirectoryException e) {
       return found;
+    } catch (AccessDeniedException e) {
+      if (Files.isExecutable(directory)) {
+        throw new PlinthException(
+            "cannot list %s to protect what it holds. Make it readable with chmod u+r."
+                .formatted(OsText.of(directory)),
+            e);
+      }
+      return found;
+    } catch (IOException | DirectoryIteratorException e) {
+      throw failed(directory, e);
     }
+  }
+
+  private static PlinthException failed(Path path, Exception cause) {
+    return new PlinthException(
+        "cannot look at %s to work out what is protected (%s). Repair it, or try again."
+            .formatted(OsText.of(path), cause.getMessage()),
+        cause);
   }
 
   private Path walk(Path from, Path path, List<Path> links, List<Path> detours) {
@@ -206,9 +273,21 @@ public final class Survey {
       return new Entry(found.isDirectory() ? Kind.DIRECTORY : Kind.OTHER, null);
     } catch (AccessDeniedException e) {
       return new Entry(Kind.FORBIDDEN, null);
+    } catch (NoSuchFileException | NotLinkException e) {
+      return new Entry(Kind.MISSING, null);
     } catch (IOException e) {
+      if (canExist(path)) {
+        throw failed(path, e);
+      }
       return new Entry(Kind.MISSING, null);
     }
+  }
+
+  /** Windows gives errors of many kinds for names and drives that are simply not there. */
+  private static boolean canExist(Path path) {
+    return File.separatorChar == '/'
+        && OsText.encode(OsText.of(path.getFileName())).length <= MAX_NAME_BYTES
+        && Files.isDirectory(Objects.requireNonNull(path.getParent()));
   }
 
   private static Optional<String> content(Path file) {
@@ -217,8 +296,10 @@ public final class Survey {
     }
     try (InputStream in = Files.newInputStream(file)) {
       return Optional.of(OsText.decode(in.readNBytes(MOST_BYTES + 1)));
-    } catch (IOException e) {
+    } catch (NoSuchFileException | AccessDeniedException e) {
       return Optional.empty();
+    } catch (IOException e) {
+      throw failed(file, e);
     }
   }
 

@@ -10,8 +10,6 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import dev.plinth.profiles.secrets.SecretPaths;
 import dev.plinth.profiles.secrets.SettingsFiles;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +36,21 @@ final class Territory {
   /** A writable tree or file. */
   record Root(Path path, Zone zone, int depth) {}
 
+  /**
+   * What a session or a call adds to its profile.
+   *
+   * @param starts where agents were started
+   * @param grants further writable paths, resolved
+   */
+  record Additions(List<Path> starts, List<Path> grants) {
+    static final Additions NONE = new Additions(List.of(), List.of());
+  }
+
   final Survey survey;
+  final Path distribution;
+  final Additions additions;
+  final List<Path> starts;
+  final SearchPath searchPath;
   final Profile profile;
   final Path home;
   final Path workspace;
@@ -71,8 +83,13 @@ final class Territory {
 
   private final Places places;
 
-  Territory(Profile profile, Surroundings where, Path distribution) {
+  /** Hidden under this name only: a runner mounts them elsewhere for the step to use. */
+  private final Set<Path> hiddenHereOnly = new LinkedHashSet<>();
+
+  Territory(Profile profile, Surroundings where, Path distribution, Additions additions) {
     this.profile = profile;
+    this.distribution = distribution;
+    this.additions = additions;
     survey = new Survey(where);
     places = new Places(survey);
     guards = new Guards(survey);
@@ -85,10 +102,20 @@ final class Territory {
     }
     GitPlaces git = new GitPlaces(survey, workspace);
     List<Path> binary = Floor.binary(distribution);
-    new Floor(survey, guards).collect(profile, workspace, git, binary);
+    Floor byPath = new Floor(survey, guards);
+    byPath.collect(profile, workspace, git, binary);
+    additions.starts().forEach(start -> byPath.protectStart(start, workspace));
+    starts = additions.starts().stream().map(start -> survey.resolve(start).target()).toList();
     profile.texts(Key.FLOOR).stream().filter(Places::isName).forEach(floorNames::add);
     collectHidden(git);
     privateCaches = collectRoots();
+    List<Path> writable =
+        Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
+    MountTable mounts = new MountTable(survey.mounts());
+    searchPath = new SearchPath(survey, guards, workspace);
+    searchPath.protect(
+        writable, Stream.concat(Stream.of(workspace), starts.stream()).toList(), mounts);
+    guardSecondMounts(mounts, writable);
     toolSettings = Caches.settings(survey, workspace, privateCaches);
     unhidden = resolved(profile.texts(Key.UNHIDE));
     lendable = resolved(profile.texts(Key.LEND_PATHS));
@@ -115,6 +142,17 @@ final class Territory {
     return paths;
   }
 
+  /** Where a symbolic link with this text would lead from a path. */
+  String targetOf(String link, String text) {
+    Path target = OsText.path(link).resolveSibling(OsText.path(text));
+    try {
+      return OsText.of(new Survey(survey.where()).resolve(target).target());
+    } catch (PlinthException tooLong) {
+      // No tool can start in a folder that cannot be named, but its text still says where it is.
+      return OsText.of(target.normalize());
+    }
+  }
+
   static Root root(Path path, Zone zone) {
     return new Root(path, zone, PathTable.names(OsText.of(path), NameMatching.EXACT).size());
   }
@@ -132,7 +170,11 @@ final class Territory {
       if (entry.equals(RunnerTemp.ENTRY)) {
         new RunnerTemp(survey, profile)
             .hiddenEntries(git.configs)
-            .forEach(path -> guards.hide(path, Refusal.HIDDEN));
+            .forEach(
+                path -> {
+                  guards.hide(path, Refusal.HIDDEN);
+                  hiddenHereOnly.add(path);
+                });
       } else if (!Places.isName(entry)) {
         places
             .findMatches(entry)
@@ -195,6 +237,37 @@ final class Territory {
     guards.pins.add(new Guarded(own, Refusal.PINNED_ROOT, own, false));
     roots.add(root(own, Zone.CACHE));
     return own;
+  }
+
+  /** What is protected under one name is protected under each that a mount gives it. */
+  private void guardSecondMounts(MountTable mounts, List<Path> writable) {
+    for (Guarded entry : List.copyOf(guards.floor)) {
+      for (Path alias : mounts.aliases(entry.path())) {
+        boolean spared = entry.sparesWorkspace() && alias.equals(workspace);
+        if (!spared
+            && writable.stream()
+                .anyMatch(root -> alias.startsWith(root) || root.startsWith(alias))) {
+          Guarded second = entry.at(alias);
+          guards.floor.add(second);
+          guards.pins.add(second);
+        }
+      }
+    }
+    for (Guarded entry : List.copyOf(guards.hidden)) {
+      for (Path alias : mounts.aliases(entry.path())) {
+        // Hiding a disk does not hide the home or the project that is mounted from it.
+        boolean inUse = home.startsWith(alias) || workspace.startsWith(alias);
+        if (!inUse && !hiddenHereOnly.contains(entry.path())) {
+          guards.hidden.add(entry.at(alias));
+          guards.pins.add(entry.at(alias));
+          String substitute = substitutes.get(entry.path());
+          if (substitute != null) {
+            substitutes.put(alias, substitute);
+            filtered.add(alias);
+          }
+        }
+      }
+    }
   }
 
   private void addRoot(Path listed, Zone zone) {
@@ -278,19 +351,11 @@ final class Territory {
     }
     // A command could close a folder of its own to hide the links in it from the next survey.
     for (Path closed : survey.forbidden()) {
-      if (roots.stream().anyMatch(root -> closed.startsWith(root.path())) && isOwn(closed)) {
+      if (roots.stream().anyMatch(root -> closed.startsWith(root.path())) && survey.isOwn(closed)) {
         throw new PlinthException(
             "cannot look into %s to protect what it holds. Give it back its permissions with chmod u+rx."
                 .formatted(OsText.of(closed)));
       }
-    }
-  }
-
-  private boolean isOwn(Path path) {
-    try {
-      return Files.getOwner(path).equals(Files.getOwner(home));
-    } catch (IOException e) {
-      return true;
     }
   }
 }

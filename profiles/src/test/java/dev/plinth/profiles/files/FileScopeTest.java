@@ -120,11 +120,16 @@ class FileScopeTest extends ScopeFixture {
   }
 
   @Test
-  void instructionFilesCountAtTheRootAndThroughLinks() throws IOException {
+  void instructionFilesCountOutsidePackagesAndThroughLinks() throws IOException {
     link("CLAUDE.md", "docs/agents.txt");
     assertThat(
-            Stream.of("AGENTS.md", "CLAUDE.md", "docs/agents.txt", "sub/AGENTS.md")
+            Stream.of(
+                    "AGENTS.md",
+                    "CLAUDE.md",
+                    "docs/agents.txt",
+                    "sub/AGENTS.md",
+                    "node_modules/p/AGENTS.md")
                 .map(name -> scope().isRootInstructionFile(path(name).toString())))
-        .containsExactly(true, true, true, false);
+        .containsExactly(true, true, true, true, false);
   }
 }

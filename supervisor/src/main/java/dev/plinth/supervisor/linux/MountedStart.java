@@ -11,6 +11,7 @@ import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.broker.BrokerSettings;
 import dev.plinth.supervisor.broker.CallPolicy;
 import dev.plinth.supervisor.broker.TempSpace;
@@ -32,6 +33,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Starts one command in the tier without a broker, where read-only mounts are the boundary. */
 final class MountedStart {
@@ -137,15 +139,14 @@ final class MountedStart {
     Map<String, Runnable> steps = new TreeMap<>();
     for (String path : floor) {
       if (isMountable(path)) {
-        // A mount point cannot be renamed or removed, so nothing on the way can be swapped.
-        for (Path up = OsText.path(path).getParent();
-            up != null && Trees.anyContains(writable, OsText.of(up));
-            up = up.getParent()) {
-          String ancestor = OsText.of(up);
-          steps.putIfAbsent(ancestor, () -> mounts.attach(mounts.detach(ancestor), ancestor));
-        }
+        keepInPlace(mounts, OsText.path(path).getParent(), steps);
         steps.put(path, () -> mounts.attach(mounts.detachReadOnly(path), path));
       }
+    }
+    if (launch.files() instanceof FileScope scope) {
+      scope.starts().stream()
+          .filter(this::isMountable)
+          .forEach(start -> keepInPlace(mounts, OsText.path(start), steps));
     }
     for (String root : writable) {
       Script.Result original = mounts.detach(root);
@@ -156,6 +157,16 @@ final class MountedStart {
         .filter(temp -> !namespaces.isVisible(temp))
         .forEach(mounts::makeWritable);
     steps.values().forEach(Runnable::run);
+  }
+
+  /** A mount point cannot be renamed or removed, so nothing on the way can be swapped. */
+  private void keepInPlace(Mounts mounts, @Nullable Path folder, Map<String, Runnable> steps) {
+    for (Path up = folder;
+        up != null && Trees.anyContains(writable, OsText.of(up));
+        up = up.getParent()) {
+      String path = OsText.of(up);
+      steps.putIfAbsent(path, () -> mounts.attach(mounts.detach(path), path));
+    }
   }
 
   /** Without one, a command could trace its siblings, or use their mounts through /proc. */

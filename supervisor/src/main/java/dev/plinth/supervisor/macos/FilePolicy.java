@@ -11,6 +11,7 @@ import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.files.NameMatching;
+import dev.plinth.profiles.files.ToolSettings;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ final class FilePolicy {
   private static final String WRITE = "file-write*";
   private static final String ANY_NAME = "/[^/]+";
   private static final String AND_BELOW = "(/|$)";
+  private static final int MAX_GROUP_BYTES = 380;
 
   private final Sbpl policy;
   private final FileRules rules;
@@ -115,8 +118,46 @@ final class FilePolicy {
   private void open(String root) {
     policy.allow(WRITE, subpath(root));
     if (layout.writable().contains(root)) {
+      // A granted package folder, and a place that the git gate opens, are spared whole.
+      if (rules.judgeWrite(root + "/x/.mcp.json", Act.CREATE) != null) {
+        closeToolSettings(root);
+      }
       layout.floorNames().forEach(name -> policy.deny(WRITE, named(root, Spellings.of(name))));
     }
+  }
+
+  /** Closed at any depth, opened again in packages, and closed again for packages in settings. */
+  private void closeToolSettings(String root) {
+    List<String> folders = alternatives(ToolSettings.AGENT_FOLDERS, Spellings::of);
+    Stream.of(ToolSettings.AGENT_FILES, ToolSettings.EDITOR_FILES)
+        .flatMap(names -> alternatives(names, Spellings::of).stream())
+        .forEach(names -> policy.deny(WRITE, named(root, names)));
+    folders.forEach(names -> policy.deny(WRITE, named(root, names)));
+    // Seatbelt cannot tell mkdir from a rename that brings a whole tree.
+    alternatives(ToolSettings.EDITOR_FOLDERS, Spellings::of)
+        .forEach(names -> policy.deny(WRITE, named(root, names, "$")));
+    List<String> packages = alternatives(ToolSettings.PACKAGE_FOLDERS, Spellings::ofGlob);
+    packages.forEach(names -> policy.allow(WRITE, named(root, names, "/")));
+    for (String settings : folders) {
+      for (String inner : packages) {
+        policy.deny(WRITE, named(root, settings + "(" + ANY_NAME + ")*/" + inner));
+      }
+    }
+  }
+
+  /** Patterns that together match each name, short enough for two to fit in one string. */
+  private static List<String> alternatives(List<String> names, UnaryOperator<String> spelling) {
+    List<String> groups = new ArrayList<>();
+    for (String name : names) {
+      String pattern = spelling.apply(name);
+      int last = groups.size() - 1;
+      if (last >= 0 && OsText.encode(groups.get(last) + pattern).length < MAX_GROUP_BYTES) {
+        groups.set(last, groups.get(last) + "|" + pattern);
+      } else {
+        groups.add(pattern);
+      }
+    }
+    return groups.stream().map(group -> "(" + group + ")").toList();
   }
 
   private void writeTemp() {
@@ -198,8 +239,12 @@ final class FilePolicy {
   }
 
   private static String named(String root, String name) {
+    return named(root, name, AND_BELOW);
+  }
+
+  private static String named(String root, String name, String ending) {
     String anyDepth = "^" + ANY_NAME.repeat(depth(root)) + "(" + ANY_NAME + ")*/";
-    return both(subpath(root), regex(anyDepth + name + AND_BELOW));
+    return both(subpath(root), regex(anyDepth + name + ending));
   }
 
   /** Seatbelt sees an existing file under the disk's spelling, which a profile's need not be. */

@@ -11,6 +11,7 @@ import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Holds a command that changes a root instruction file until the person has answered. */
+/** Holds a command that changes an instruction file until the person has answered. */
 final class InstructionGuard implements CallFeature {
   private static final String RULE = "ask.instructions";
 
@@ -45,9 +46,31 @@ final class InstructionGuard implements CallFeature {
     public Review review(FileChange change) {
       // The source counts too: moving the file away removes it, and a second name could edit it.
       Review review = reviewAt(change.path(), change);
-      return change.source() == null || !(review instanceof Review.Proceed)
-          ? review
-          : reviewAt(change.source(), change);
+      String source = change.source();
+      if (source != null && review instanceof Review.Proceed) {
+        review = reviewAt(source, change);
+      }
+      if (source != null && review instanceof Review.Proceed && change.directory()) {
+        review = reviewMoved(source, change.path());
+      }
+      boolean exchange = change.kind() == FileChange.Kind.EXCHANGE;
+      return source != null && review instanceof Review.Proceed && exchange
+          ? reviewMoved(change.path(), source)
+          : review;
+    }
+
+    private Review reviewMoved(String source, String path) {
+      try {
+        return call.files().instructionFilesMoved(source, path).stream()
+            .map(this::review)
+            .filter(review -> !(review instanceof Review.Proceed))
+            .findFirst()
+            .orElse(Review.PROCEED);
+      } catch (IOException e) {
+        String reason = "it cannot be searched for instruction files";
+        String remedy = "Copy the files that you need.";
+        return new Review.Refuse(new Denial(Denial.Kind.WRITE, source, RULE, reason, remedy));
+      }
     }
 
     private Review reviewAt(String path, FileChange change) {

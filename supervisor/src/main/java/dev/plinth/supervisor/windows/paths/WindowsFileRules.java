@@ -53,6 +53,11 @@ public final class WindowsFileRules implements FileRules {
   }
 
   @Override
+  public @Nullable Denial judgeArrival(String source, String path, boolean link) {
+    return rules.judgeArrival(source, path, link);
+  }
+
+  @Override
   public Zone zoneOf(String path) {
     return rules.zoneOf(path);
   }

@@ -4,10 +4,12 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.RunnerTemp;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.call.CallSetup;
@@ -102,7 +104,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
       running.onSuspend(streams::suspended);
       if (!guarantees().contained()) {
         hint(
-            "ran uncontained: this system has no containment, so the command had your own rights.");
+            "ran uncontained: there is no containment here, so the command had your own rights.");
       }
       return outcomeOf(await(running), argv.get(0));
     } catch (RuntimeException e) {
@@ -115,9 +117,11 @@ final class CommandCall extends ActiveCall implements CallSetup {
     if (request.program() instanceof Program.Argv words) {
       return words.words();
     }
+    Surroundings where =
+        new Surroundings(session.services().nest().home(), session.workspace(), environment);
     return request.program() instanceof Program.FollowedScript
-        ? Shell.followed(subject(), environment, scope())
-        : Shell.argv(subject(), environment, scope());
+        ? Shell.followed(subject(), where, scope())
+        : Shell.argv(subject(), where, scope());
   }
 
   private void prepare() {
@@ -128,6 +132,11 @@ final class CommandCall extends ActiveCall implements CallSetup {
     environment.putAll(rights.environment(callerEnvironment(), lent ? loan().variables() : null));
 
     enclosure = session.housing().enclosure(this::visible, this::hint);
+    if (RunnerTemp.isHiddenBy(profile())) {
+      enclosure()
+          .tempDirectory()
+          .ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
+    }
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);
   }

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.files.Survey;
 
 /** The shell that runs the text of {@code -c}. */
 final class Shell {
@@ -20,26 +22,39 @@ final class Shell {
   private Shell() {}
 
   /** The words for a {@link Program.FollowedScript}. */
-  static List<String> followed(String text, Map<String, String> environment, FileRules rules) {
-    List<String> words = new ArrayList<>(argv(FOLLOWER, environment, rules));
+  static List<String> followed(String text, Surroundings where, FileRules rules) {
+    List<String> words = new ArrayList<>(argv(FOLLOWER, where, rules));
     words.addAll(List.of(words.get(0), text));
     return words;
   }
 
   /** Bash, else sh; never one that a command could have put on the PATH. */
-  static List<String> argv(String text, Map<String, String> environment, FileRules rules) {
+  static List<String> argv(String text, Surroundings where, FileRules rules) {
     if (File.separatorChar == '\\') {
       return List.of("cmd.exe", "/d", "/s", "/c", text);
     }
+    Survey survey = new Survey(where);
     String bash =
-        Arrays.stream((environment.getOrDefault("PATH", "") + ":/bin:/usr/bin").split(":", -1))
+        Arrays.stream((where.environment().getOrDefault("PATH", "") + ":/bin:/usr/bin").split(":", -1))
             .filter(folder -> folder.startsWith("/"))
             .map(folder -> OsText.path(folder).resolve("bash"))
             .filter(Files::isExecutable)
+            .filter(program -> isOutOfReach(survey.resolve(program), rules))
             .map(OsText::of)
-            .filter(program -> rules.zoneOf(program) == Zone.OUTSIDE)
             .findFirst()
             .orElse("/bin/sh");
     return List.of(bash, "-c", "--", text);
+  }
+
+  /** Whoever can change one step of the way chooses the program. */
+  private static boolean isOutOfReach(Survey.Route route, FileRules rules) {
+    return Stream.of(List.of(route.target()), route.links(), route.detours())
+        .flatMap(List::stream)
+        .allMatch(
+            path ->
+                rules.zoneOf(OsText.of(path)) == Zone.OUTSIDE
+                    && !path.startsWith("/tmp")
+                    && !path.startsWith("/dev")
+                    && !path.startsWith("/proc"));
   }
 }

@@ -8,7 +8,13 @@ if (-not $lines) { throw 'the run input is empty' }
 $checkout = (Resolve-Path -LiteralPath "$PSScriptRoot/../..").Path
 $distribution = Join-Path $checkout 'supervisor/target/plinth'
 if (-not (Test-Path -LiteralPath $distribution)) {
+  # Commands can write ~/.m2, and a job may restore it from an earlier run's cache.
+  $repository = 'supervisor/target/action-repository'
+  if (Test-Path -LiteralPath "$checkout/$repository") { Remove-Item -LiteralPath "$checkout/$repository" -Recurse -Force }
+  $given = $env:MAVEN_OPTS
+  $env:MAVEN_OPTS = "$given -Dmaven.repo.local=$repository"
   & "$checkout/plinth.cmd" --rebuild
+  $env:MAVEN_OPTS = $given
   if ($LASTEXITCODE) { exit $LASTEXITCODE }
 }
 

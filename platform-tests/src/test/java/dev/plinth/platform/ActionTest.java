@@ -26,6 +26,63 @@ class ActionTest {
   }
 
   @Test
+  void aStepGetsNoEarlierFileNoRunnerKeyAndNoToolToChange() {
+    Folder runner = HOME.at(HOME.folder().write("host/.credentials", "fixture-key\n").getParent());
+    Folder project = HOME.newProject();
+    String temp = runner.path() + "/_work/_temp";
+    List<String> secrets =
+        List.of(
+            "../../.credentials_rsaparams",
+            "_runner_file_commands/set_env_1",
+            "_runner_file_commands/set_output_1",
+            "_github_home/.ssh/id",
+            "earlier-step.sh");
+    runner.bare("mkdir -p _work/_temp");
+    secrets.forEach(name -> runner.write("_work/_temp/" + name, "fixture-key\n"));
+    runner.write("_work/_temp/_github_workflow/event.json", "event\n");
+    runner.write("_work/_temp/_runner_file_commands/set_output_2", "");
+    runner.write("_work/_temp/tool/lib/text", "tool\n");
+    runner.write("_work/_temp/tool/bin/tool", "#!/bin/sh\ncat ${0%/*}/../lib/text\n");
+    runner.write("_work/_temp/included.config", "[core]\nabbrev = 11\n");
+    project.bare("chmod +x %1$s/tool/bin/tool; git config include.path %1$s/included.config".formatted(temp));
+    project.write(
+        "job.sh",
+        """
+        git config core.abbrev; cd %s; cat ../../.credentials %s
+        tool; cat "$GITHUB_EVENT_PATH"; echo a=1 >> "$GITHUB_OUTPUT"
+        echo own > "$RUNNER_TEMP/own-file"; cat "$RUNNER_TEMP/own-file"
+        for file in tool/lib/text _github_home/.bashrc planted; do echo x > $file; done
+        """
+            .formatted(temp, String.join(" ", secrets)));
+    Folder step =
+        project
+            .with("PATH", temp + "/tool/bin:" + System.getenv("PATH"))
+            .with("RUNNER_TEMP", temp)
+            .with("GITHUB_EVENT_PATH", temp + "/_github_workflow/event.json")
+            .with("GITHUB_OUTPUT", temp + "/_runner_file_commands/set_output_2");
+
+    Result result = step.plinth("run", "--profile", "ci", "--", "sh", "job.sh");
+
+    assertThat(result.out()).as("%s", result).isEqualTo("11\ntool\nevent\nown\n");
+    assertThat(runner.read("_work/_temp/_runner_file_commands/set_output_2")).isEqualTo("a=1\n");
+    assertThat(runner.read("_work/_temp/tool/lib/text")).isEqualTo("tool\n");
+    assertThat(List.of("_github_home/.bashrc", "planted", "own-file"))
+        .noneMatch(name -> runner.has("_work/_temp/" + name));
+    assertThat(step.bare("sh job.sh").lines().filter("fixture-key"::equals)).hasSize(6);
+  }
+
+  @Test
+  void plinthIsBuiltFromAMavenRepositoryOfItsOwn() {
+    Folder project = HOME.newProject();
+    project.write("plinth", "#!/bin/sh\necho \"$1 $MAVEN_OPTS\"\n");
+    project.write("supervisor/target/action-repository/planted.jar", "");
+    project.bare("chmod +x plinth; cp -R '%s/.github' .".formatted(Home.CHECKOUT));
+    assertThat(project.with("PLINTH_STEP_RUN", "true").bare("bash .github/action/step.sh"))
+        .isEqualTo("--rebuild  -Dmaven.repo.local=supervisor/target/action-repository\nrun \n");
+    assertThat(project.has("supervisor/target/action-repository")).isFalse();
+  }
+
+  @Test
   void theWorkflowsOwnProfileRunsItsStep() {
     Result result =
         step(

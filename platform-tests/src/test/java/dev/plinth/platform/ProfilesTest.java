@@ -143,14 +143,15 @@ class ProfilesTest {
     Result result =
         project.contained(
             """
-            echo $GITHUB_TOKEN; cat .git/config; cd $RUNNER_TEMP
+            echo $GITHUB_TOKEN; cat .git/config; cd ~/runner
             for f in $GITHUB_OUTPUT $GITHUB_ENV $GITHUB_PATH 1-2-3-4-5.sh scratch; do echo x >> $f; done
             mv files moved
             """,
             "--profile",
             "ci");
     assertThat(result.out()).contains("[core]").doesNotContain("hunter");
-    assertThat(Stream.of("files/output", "scratch").map(runner::read)).containsOnly("x\n");
+    assertThat(runner.read("files/output")).isEqualTo("x\n");
+    assertThat(runner.has("scratch")).isFalse();
     assertThat(Stream.of("files/env", "files/path", "1-2-3-4-5.sh").map(runner::read))
         .containsOnly("");
   }

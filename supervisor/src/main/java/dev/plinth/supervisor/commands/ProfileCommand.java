@@ -57,7 +57,7 @@ public final class ProfileCommand extends Subcommand {
               case "strict" ->
                   "built in: reads limited to workspace and toolchains, private caches, .env hidden";
               case "ci" ->
-                  "built in: unattended, with a runner's temp, step output and summary writable";
+                  "built in: unattended, with a step's output and summary writable, earlier steps' files hidden";
               default -> "~/.plinth/profiles/" + name + ".toml";
             };
         println(Visible.line("%-10s %s".formatted(name, about)));

@@ -8,6 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "deadline.h"
+#include "hook_streams.h"
 #include "protocol.h"
 #include "relay.h"
 #include "support.h"
@@ -39,7 +41,9 @@ static void note_signal(int number, siginfo_t *origin, void *context) {
 static void catch_signals(void) {
   if (pipe(signal_pipe) != 0) fail("cannot make a pipe: %s.", strerror(errno));
   struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
+  bool alarm_is_free = release_alarm();
   for (size_t i = 0; i < sizeof CAUGHT / sizeof *CAUGHT; i++) {
+    if (CAUGHT[i] == SIGALRM && !alarm_is_free) continue;
     struct sigaction before;
     // What the caller ignores, as nohup does, stays ignored.
     if (sigaction(CAUGHT[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) {
@@ -88,6 +92,7 @@ static void handle_signal(int number) {
 }
 
 static _Noreturn void finish(int status) {
+  flush_hook_streams();
   restore_terminal();
   // A shell abandons its script after Ctrl-C only if the command died of the signal.
   if (status == 128 + SIGINT && interrupted_by_key && getsid(0) != getpid()) {
@@ -147,6 +152,9 @@ static void handle_message(void) {
   switch (message.type) {
     case EXIT:
       finish((int)take_number(&message));
+    case PONG:
+      note_sign_of_life();
+      break;
     case FORWARD_SIGNALS:
       forwarding = true;
       break;
@@ -189,7 +197,8 @@ void converse(int connection, int controlling) {
   person = controlling;
   catch_signals();
   for (;;) {
-    struct pollfd waits[] = {{.fd = supervisor, .events = POLLIN},
+    if (check_deadline()) send_message(supervisor, &(struct message){.type = PING});
+    struct pollfd waits[7] = {{.fd = supervisor, .events = POLLIN},
                              {.fd = signal_pipe[0], .events = POLLIN},
                              {.fd = -1, .events = POLLIN},
                              {.fd = -1}};
@@ -201,7 +210,9 @@ void converse(int connection, int controlling) {
       set_terminal_mode(person, dialogue);
       waits[2].fd = person;
     }
-    if (poll(waits, 4, prompting || relaying ? RELAY_TICK_MS : -1) < 0) continue;
+    prepare_hook_streams(&waits[4]);
+    if (poll(waits, 7, prompting || relaying ? RELAY_TICK_MS : deadline_wait_ms()) < 0) continue;
+    advance_hook_streams(&waits[4]);
     char number;
     // Messages come first: one of them may say that signals are the command's now.
     if (waits[0].revents) {

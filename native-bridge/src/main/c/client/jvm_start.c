@@ -164,7 +164,11 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
   add(&line, format("%s.list", stem));
   int output = open(format("%s.out", site->socket_name), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   if (output < 0) fail_in_nest(site, "write in");
-  if (detach(output, listener)) execute(&line);
+  if (detach(output, listener)) {
+    // It lasts as long as the process, and tells clients which one that is.
+    fcntl(STDOUT_FILENO, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+    execute(&line);
+  }
   close(output);
   make_archive(site, java_home, stem);
 }

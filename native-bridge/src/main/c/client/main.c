@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "conversation.h"
+#include "deadline.h"
+#include "hook_streams.h"
 #include "protocol.h"
 #include "supervisors.h"
 #include "support.h"
@@ -41,7 +43,7 @@ static struct message request(char **arguments, const char *cwd, mode_t mask, in
   put_string(&message, cwd);
   put_number(&message, mask);
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-    put_fd(&message, fd);
+    put_fd(&message, stream_to_send(fd));
     put_number(&message, stream_kinds[fd]);
   }
   put_string(&message, controlling < 0 ? "" : format("%d", (int)getsid(0)));
@@ -56,14 +58,24 @@ static bool is_accepted(int connection, struct message message) {
   return message.type == ACCEPTED;
 }
 
+// This form runs in the agent's shell, whose input is not the hook's to take.
+static bool reads_no_input(char **words) {
+  while (*words && strncmp(*words, "--directory-after", strlen("--directory-after")) != 0) words++;
+  return *words != NULL;
+}
+
 int main(int count, char **words) {
+  bool is_hook = count > 1 && strcmp(words[1], "hook") == 0;
+  if (is_hook) failure_status = EXIT_BLOCKED;
   examine_streams();
+  if (is_hook && stream_kinds[STDIN_FILENO] != TERMINAL && !reads_no_input(words)) begin_hook_streams();
   mode_t mask = umask(077);
   struct site site = locate_site();
   if (count == 2 && strcmp(words[1], "stop") == 0) {
     if (enter_run_folder(&site, false)) stop_supervisors(&site);
     return 0;
   }
+  start_deadline(&site, words + (count > 0));
   char *cwd = getcwd(NULL, 0);
   if (!cwd) fail("cannot find the current folder: %s. Change to one that exists.", strerror(errno));
   int controlling = open("/dev/tty", O_RDWR | O_NOCTTY);

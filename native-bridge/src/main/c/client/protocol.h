@@ -14,6 +14,7 @@ enum {
   KEYS = 12,     // bytes typed in a dialogue
   HUNG_UP = 13,  // The dialogue's input has ended.
   DONE = 14,     // success, columns, rows: the answer to each BEGIN_ and END_
+  PING = 15,     // The answer is PONG.
 
   // From the supervisor.
   ACCEPTED = 20,  // Until this, nothing has run and the client may try again.
@@ -27,6 +28,7 @@ enum {
   SHOW = 28,            // text
   END_DIALOGUE = 29,
   NOTICE = 30,  // text for standard error, when that is the terminal being relayed
+  PONG = 31,
 };
 
 #endif

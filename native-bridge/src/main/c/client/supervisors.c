@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,7 +15,9 @@
 #include "support.h"
 #include "wire.h"
 
-enum { RETIRE_PATIENCE_MS = 1000, STOP_PATIENCE_MS = 30000 };
+enum { RETIRE_PATIENCE_MS = 1000, STOP_PATIENCE_MS = 30000, KILL_PATIENCE_MS = 5000 };
+
+static volatile sig_atomic_t reached = -1;
 
 // Whoever holds it may replace or remove a socket that nobody listens on.
 static int take_lock(const struct site *site) {
@@ -75,7 +78,7 @@ static void retire_other_builds(const struct site *site) {
 int reach_supervisor(const struct site *site, bool *started) {
   *started = false;
   int connection = connect_to(site->socket_name);
-  if (connection >= 0) return connection;
+  if (connection >= 0) return reached = connection;
   int lock = take_lock(site);
   connection = connect_or_clear(site, site->socket_name);
   if (connection < 0) {
@@ -91,7 +94,43 @@ int reach_supervisor(const struct site *site, bool *started) {
     retire_other_builds(site);
   }
   release_lock(lock);
-  return connection;
+  return reached = connection;
+}
+
+void hang_up(void) { close(reached); }
+
+pid_t supervisor_writing(const char *output_file) {
+  int file = open(output_file, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  bool held = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0;
+  close(file);
+  return held ? lock.l_pid : 0;
+}
+
+bool is_stopped(pid_t process) {
+  if (process <= 0) return false;
+  char path[32], status[64] = {0};
+  char *start = strcpy(path + sizeof path - sizeof "/stat", "/stat");
+  for (; process > 0; process /= 10) *--start = (char)('0' + process % 10);
+  start -= strlen("/proc/");
+  memcpy(start, "/proc/", strlen("/proc/"));
+  int file = open(start, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  bool stopped = read(file, status, sizeof status - 1) > 0 && strstr(status, ") T ");
+  close(file);
+  return stopped;
+}
+
+// Its keepers then end every command.
+static bool kill_supervisor(const char *output_file) {
+  pid_t supervisor = supervisor_writing(output_file);
+  if (supervisor == 0 || kill(supervisor, SIGKILL) != 0) return false;
+  for (int waited = 0; waited < KILL_PATIENCE_MS; waited += 10) {
+    if (supervisor_writing(output_file) != supervisor) return true;
+    poll(NULL, 0, 10);
+  }
+  return false;
 }
 
 void stop_supervisors(const struct site *site) {
@@ -105,7 +144,12 @@ void stop_supervisors(const struct site *site) {
     release_lock(lock);
     if (connection < 0) continue;
     struct message answer;
-    if (!exchange(connection, STOP, STOP_PATIENCE_MS, &answer)) stuck = sockets.gl_pathv[i];
+    char *output_file = format("%s.out", sockets.gl_pathv[i]);
+    pid_t supervisor = supervisor_writing(output_file);
+    if (supervisor > 0) kill(supervisor, SIGCONT);
+    if (!exchange(connection, STOP, STOP_PATIENCE_MS, &answer) && !kill_supervisor(output_file)) {
+      stuck = sockets.gl_pathv[i];
+    }
     if (answer.type == REFUSED) fail("%s", take_string(&answer));
   }
   if (stuck) {

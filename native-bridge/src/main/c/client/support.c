@@ -15,6 +15,8 @@
 #define st_mtim st_mtimespec
 #endif
 
+int failure_status = EXIT_PLINTH_FAILED;
+
 void fail(const char *pattern, ...) {
   restore_terminal();
   char *message;
@@ -28,7 +30,7 @@ void fail(const char *pattern, ...) {
     fprintf(stderr, "plinth: %s\n", message);
   }
   va_end(arguments);
-  _exit(EXIT_PLINTH_FAILED);
+  _exit(failure_status);
 }
 
 char *format(const char *pattern, ...) {

@@ -5,9 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { EXIT_PLINTH_FAILED = 125 };
+// The second is the only failure of a hook that every agent takes for a block.
+enum { EXIT_PLINTH_FAILED = 125, EXIT_BLOCKED = 2 };
 
-// Restores the terminal, prints "plinth: " and the message, and exits with 125.
+extern int failure_status;
+
+// Restores the terminal, prints "plinth: " and the message, and exits with failure_status.
 _Noreturn void fail(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 // Waits even on a non-blocking descriptor, and gives up on any other error.

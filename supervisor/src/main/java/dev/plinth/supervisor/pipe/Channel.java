@@ -25,6 +25,8 @@ final class Channel {
     /** The body is a {@link Request}. */
     REQUEST,
     INTERRUPT,
+    /** Asks for a sign of life, and the supervisor sends it back. */
+    PING,
     /** Clients of every build send this one. */
     STOP,
     /** Answers the frame with the same id. A negative number means the end, or a failure. */

@@ -24,16 +24,24 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code plinth} process on Windows. */
 public final class Client {
   private static final int FAILED = 125;
 
   private static final int ATTEMPTS = 5;
+  private static final int PING_INTERVAL_MILLIS = 1000;
   private static final String LAUNCHER_PREFIX = "PLINTH_LAUNCH_";
 
   private final Supervisors supervisors;
   private final ClientStreams streams;
+  private final Semaphore signsOfLife = new Semaphore(0);
+  private volatile @Nullable Channel accepted;
 
   private Client(Supervisors supervisors, ClientStreams streams) {
     this.supervisors = supervisors;
@@ -53,7 +61,8 @@ public final class Client {
                     .all()
                     .getOrDefault(PipeServer.HOME_VARIABLE, System.getProperty("user.home"))));
     JvmSetup.apply(nest, distribution);
-    int status = FAILED;
+    List<String> arguments = arguments();
+    int status = arguments.indexOf("hook") == 0 ? ClientDeadline.BLOCKED : FAILED;
     try (ClientStreams streams = new ClientStreams()) {
       try {
         Supervisors supervisors =
@@ -61,7 +70,7 @@ public final class Client {
                 new Nest(Path.of(resolve(nest.home()))),
                 new Distribution(Path.of(resolve(distribution.root()))),
                 variables);
-        status = new Client(supervisors, streams).run(arguments());
+        status = new Client(supervisors, streams).run(arguments);
       } catch (PlinthException | WindowsException | IOException e) {
         streams.write(
             2,
@@ -103,6 +112,7 @@ public final class Client {
               + directory
               + ", where cmd goes when it is started in a UNC folder. Enter that folder with pushd, or name it with --workspace.");
     }
+    ClientDeadline.of(arguments).ifPresent(limit -> Background.run(() -> enforce(limit)));
     Request request =
         new Request(arguments, variables.all(), directory, streams.describe(), Console.id());
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -118,13 +128,47 @@ public final class Client {
         "the supervisor keeps dropping the call, so nothing ran. Run plinth stop, and try again.");
   }
 
+  private void enforce(ClientDeadline deadline) {
+    try {
+      Thread.sleep(deadline.after().toMillis());
+      while (!deadline.silence().isZero() && answersWithin(deadline.silence())) {
+        Thread.sleep(PING_INTERVAL_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    try {
+      streams.write(2, ("plinth: " + deadline.message() + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException nobodyReads) {
+      // The status still tells.
+    }
+    System.exit(deadline.status());
+  }
+
+  private boolean answersWithin(Duration patience) throws InterruptedException {
+    Channel channel = accepted;
+    if (channel != null) {
+      Background.run(() -> sendIfConnected(channel, new Frame(Kind.PING, 0)));
+    }
+    return signsOfLife.tryAcquire(patience.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
   private int stop() {
     for (String name : supervisors.names()) {
       try (NamedPipe pipe = NamedPipe.connect(name)) {
         if (pipe != null) {
           try (WindowsProcess supervisor = requireOurs(pipe)) {
-            offer(new Channel(pipe), new Frame(Kind.STOP, 0));
-            supervisor.waitFor();
+            Future<?> killer =
+                Background.after(
+                    ClientDeadline.MAX_SILENCE,
+                    () -> ProcessHandle.of(supervisor.id()).ifPresent(ProcessHandle::destroyForcibly));
+            try {
+              offer(new Channel(pipe), new Frame(Kind.STOP, 0));
+              supervisor.waitFor();
+            } finally {
+              killer.cancel(false);
+            }
           }
         }
       }
@@ -157,6 +201,8 @@ public final class Client {
   }
 
   private int converse(Channel channel) {
+    accepted = channel;
+    signsOfLife.release();
     Console.onInterrupt(() -> sendIfConnected(channel, new Frame(Kind.INTERRUPT, 0)));
     try {
       while (true) {
@@ -164,10 +210,13 @@ public final class Client {
         if (frame.kind() == Kind.EXIT) {
           return frame.number();
         }
-        Background.run(() -> sendIfConnected(channel, streams.serve(frame)));
+        if (frame.kind() == Kind.PING) {
+          signsOfLife.release();
+        } else {
+          Background.run(() -> sendIfConnected(channel, streams.serve(frame)));
+        }
       }
     } catch (IOException e) {
-
       throw new PlinthException(
           "the supervisor ended during the call, and its commands with it. Check what was done before running it again.",
           e);

@@ -31,6 +31,8 @@ final class ClientLink {
         CompletableFuture<Frame> call = waiting.get(frame.id());
         if (frame.kind() == Kind.INTERRUPT) {
           interrupted.run();
+        } else if (frame.kind() == Kind.PING) {
+          channel.send(frame);
         } else if (call != null) {
           call.complete(frame);
         }

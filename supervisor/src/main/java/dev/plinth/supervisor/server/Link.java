@@ -108,6 +108,7 @@ final class Link implements AutoCloseable {
           keys.offer(Byte.toUnsignedInt(key));
         }
       }
+      case Protocol.PING -> send(new Message(Protocol.PONG));
       case Protocol.HUNG_UP -> keys.offer(PersonTerminal.Dialogue.END);
       case Protocol.DONE ->
           reply.complete(

@@ -11,6 +11,7 @@ final class Protocol {
   static final int KEYS = 12;
   static final int HUNG_UP = 13;
   static final int DONE = 14;
+  static final int PING = 15;
 
   static final int ACCEPTED = 20;
   static final int REFUSED = 21;
@@ -23,6 +24,7 @@ final class Protocol {
   static final int SHOW = 28;
   static final int END_DIALOGUE = 29;
   static final int NOTICE = 30;
+  static final int PONG = 31;
 
   private Protocol() {}
 }

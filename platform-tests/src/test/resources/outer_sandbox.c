@@ -5,6 +5,9 @@
 //   landlock  a kernel without Landlock
 //   old       a kernel before 5.19, which lacks the newer seccomp flags
 //   listener  an ancestor holds the one seccomp listener, as WSL2's mirrored networking does
+//   peek      no process may read another's memory
+// or the way a host would that has run short of something:
+//   mount-memory, clone-quota
 #define _GNU_SOURCE
 #include <errno.h>
 #include <linux/filter.h>
@@ -60,6 +63,12 @@ int main(int argc, char **argv) {
   if (strstr(argv[1], "userns")) refuse_user_namespaces();
   if (strstr(argv[1], "docker")) refuse_as_docker();
   if (strstr(argv[1], "landlock")) refuse(SYS_landlock_create_ruleset, ENOSYS);
+  if (strstr(argv[1], "peek")) refuse(SYS_process_vm_readv, EPERM);
+  if (strstr(argv[1], "mount-memory")) refuse(SYS_mount, ENOMEM);
+  if (strstr(argv[1], "clone-quota")) {
+    install(SYS_clone, 0, CLONE_NEWUSER, SECCOMP_RET_ERRNO | ENOSPC, 0);
+    install(SYS_unshare, 0, CLONE_NEWUSER, SECCOMP_RET_ERRNO | ENOSPC, 0);
+  }
   if (strstr(argv[1], "old"))
     install(SYS_seccomp, 1, WAIT_KILLABLE_RECV, SECCOMP_RET_ERRNO | EINVAL, 0);
   if (strstr(argv[1], "listener")) {

@@ -199,9 +199,9 @@ void converse(int connection, int controlling) {
   for (;;) {
     if (check_deadline()) send_message(supervisor, &(struct message){.type = PING});
     struct pollfd waits[7] = {{.fd = supervisor, .events = POLLIN},
-                             {.fd = signal_pipe[0], .events = POLLIN},
-                             {.fd = -1, .events = POLLIN},
-                             {.fd = -1}};
+                              {.fd = signal_pipe[0], .events = POLLIN},
+                              {.fd = -1, .events = POLLIN},
+                              {.fd = -1}};
     bool prompting = dialogue != AS_FOUND;
     bool relaying = !prompting && relay_is_active();
     if (relaying) prepare_relay(&waits[2]);

@@ -35,7 +35,7 @@ static double seconds_in(const char *text) {
     double amount = strtod(text, &unit);
     if (unit == text) return total > 0 && total < MAX_TIMEOUT_SECONDS ? total : 0;
     unit += *unit == ' ';
-    total += amount * (strncasecmp(unit, "ms", 2) == 0 ? 0.001
+    total += amount * (strncasecmp(unit, "ms", 2) == 0  ? 0.001
                        : strncasecmp(unit, "m", 1) == 0 ? 60
                        : strncasecmp(unit, "h", 1) == 0 ? 3600
                        : strncasecmp(unit, "d", 1) == 0 ? 86400

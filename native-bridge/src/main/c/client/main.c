@@ -68,7 +68,8 @@ int main(int count, char **words) {
   bool is_hook = count > 1 && strcmp(words[1], "hook") == 0;
   if (is_hook) failure_status = EXIT_BLOCKED;
   examine_streams();
-  if (is_hook && stream_kinds[STDIN_FILENO] != TERMINAL && !reads_no_input(words)) begin_hook_streams();
+  if (is_hook && stream_kinds[STDIN_FILENO] != TERMINAL && !reads_no_input(words))
+    begin_hook_streams();
   mode_t mask = umask(077);
   struct site site = locate_site();
   if (count == 2 && strcmp(words[1], "stop") == 0) {

@@ -44,7 +44,9 @@ class ActionTest {
     runner.write("_work/_temp/tool/lib/text", "tool\n");
     runner.write("_work/_temp/tool/bin/tool", "#!/bin/sh\ncat ${0%/*}/../lib/text\n");
     runner.write("_work/_temp/included.config", "[core]\nabbrev = 11\n");
-    project.bare("chmod +x %1$s/tool/bin/tool; git config include.path %1$s/included.config".formatted(temp));
+    project.bare(
+        "chmod +x %1$s/tool/bin/tool; git config include.path %1$s/included.config"
+            .formatted(temp));
     project.write(
         "job.sh",
         """

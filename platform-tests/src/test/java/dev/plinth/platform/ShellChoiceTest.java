@@ -11,7 +11,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The text of {@code -c} is run by a shell that no command can have chosen. */
 @DisabledOnOs(OS.WINDOWS)
 class ShellChoiceTest {
-  @RegisterExtension static final Home HOME = new Home(Home.CHECKOUT.resolve("platform-tests/target"));
+  @RegisterExtension
+  static final Home HOME = new Home(Home.CHECKOUT.resolve("platform-tests/target"));
 
   @Test
   void noLinkOnThePathLeadsThroughTheWorkspace() {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
 import dev.plinth.platform.Result;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -60,7 +61,8 @@ class FallbackTest {
     "docker, landlock, user namespace",
     "'docker,old', landlock, Before Linux 5.19",
     "listener, mounts, mirrored networking",
-    "landlock, mounts, Landlock"
+    "landlock, mounts, Landlock",
+    "peek, mounts, process_vm_readv"
   })
   void theBestTierThatWorksIsUsedAndExplained(String restriction, String tier, String explanation) {
     assumeTrue(
@@ -85,18 +87,80 @@ class FallbackTest {
   }
 
   @Test
-  void withNoTierNothingRunsUnasked() {
-    String allowed = home.profile("[rules]\nallow = ['sh(touch allowed)']");
+  void withNoTierOnlyThePersonTurnsContainmentOff() {
+    home.folder().write(".plinth/config.toml", "[rules]\nallow = ['sh(touch contained)']\n");
+    String none = "[linux]\ntier = 'none'\n[rules]\nallow = ['sh(touch allowed)']";
+    project.write(".plinth/config.toml", none);
     Result result =
         under(
             "docker,landlock",
-            "$P run --mode yolo -- touch ran; echo $?; $P run --mode yolo --profile "
-                + allowed
-                + " -- touch allowed; echo $?");
-    assertThat(result.out()).as("%s", result).isEqualTo("126\n0\n");
-    assertThat(result.err()).contains("uncontained");
+            """
+            $P profile trust > /dev/null
+            for name in contained allowed; do $P run --mode yolo -- touch $name; echo $?; done
+            ls contained allowed
+            for name in ran contained allowed; do
+              $P run --mode yolo --profile %s -- touch $name; echo $?
+            done
+            """
+                .formatted(home.profile(none)));
+    assertThat(result.out()).as("%s", result).isEqualTo("125\n125\n126\n126\n0\n");
+    assertThat(result.err()).contains("tier = \"none\"", "ran uncontained");
     assertThat(project.has("ran")).isFalse();
+    assertThat(project.has("contained")).isFalse();
     assertThat(project.has("allowed")).isTrue();
+  }
+
+  @Test
+  void aSavedAnswerAboutAContainedCommandDoesNotCoverAnUncontainedOne() throws IOException {
+    String grant = "{'id':'%1$s','workspace':'%3$s','tool':'%2$s','subject':'sh %1$s','time':''}";
+    String workspace = project.path().toRealPath().toString();
+    String grants =
+        "{'version':1,'grants':[%s,%s]}"
+            .formatted(
+                grant.formatted("one", "sh", workspace),
+                grant.formatted("two", "uncontained-sh", workspace));
+    home.folder().write(".plinth/state/grants.json", grants.replace('\'', '"'));
+    List.of("one", "two").forEach(name -> project.write(name, "echo " + name));
+    String none = home.profile("[linux]\ntier = 'none'");
+
+    assertThat(project.plinth("run", "--", "sh", "one").out()).isEqualTo("one\n");
+    assertThat(project.plinth("run", "--profile", none, "--", "sh", "one").status()).isEqualTo(126);
+    assertThat(project.plinth("run", "--profile", none, "--", "sh", "two").out())
+        .isEqualTo("two\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mount-memory, Cannot allocate memory", "clone-quota, No space left"})
+  void aShortageIsNoReasonForALowerTier(String restriction, String cause) {
+    assumeNamespaces();
+    Result result = under(restriction, "$P run --mode full-auto -- touch ran; echo $?");
+    assertThat(result.out()).as("%s", result).isEqualTo("125\n");
+    assertThat(result.err()).contains(cause);
+    assertThat(project.has("ran")).isFalse();
+  }
+
+  @Test
+  void aFullTempFailsOneCallAndIsNotRemembered() {
+    assumeNamespaces();
+    assumeTrue(!Home.CHECKOUT.startsWith("/tmp"), "the test covers /tmp");
+    project.write("build.sh", "echo x > .git/planted; echo built");
+    String script =
+        """
+        cd ~ && mount -t tmpfs -o nr_inodes=40 none /tmp && mkdir -p ~ || exit
+        mount --no-canonicalize --bind . ~ && cd "$1" || exit
+        i=0; while touch /tmp/fill$((i += 1)); do :; done 2> /dev/null
+        $P run --mode full-auto -- sh build.sh; echo $?
+        rm /tmp/fill*
+        $P run --mode full-auto --report ../report.json -- sh build.sh; $P stop
+        """;
+    Result result =
+        project
+            .with("P", Folder.PLINTH)
+            .exec(List.of("unshare", "-Urm", "bash", "-c", script, "-", project.path().toString()));
+    assertThat(result.out()).as("%s", result).isEqualTo("125\nbuilt\n");
+    assertThat(result.err()).contains("No space left");
+    assertThat(project.read("../report.json")).containsPattern("\"tier\" ?: ?\"full\"");
+    assertThat(project.has(".git/planted")).isFalse();
   }
 
   @ParameterizedTest
@@ -113,6 +177,12 @@ class FallbackTest {
     assertThat(result.out()).isIn("125\n", "126\n");
     assertThat(result.err()).contains(cause);
     assertThat(project.has("ran")).isFalse();
+  }
+
+  private void assumeNamespaces() {
+    assumeTrue(
+        project.exec(List.of("unshare", "-Urm", "true")).status() == 0,
+        "this host has no user namespaces");
   }
 
   private Result under(String restriction, String script) {

@@ -8,11 +8,15 @@ import dev.plinth.profiles.Setting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Lays settings over each other. Lists add up, and the last single value counts. */
 final class Layers {
   private static final Setting DEFAULT_MODE =
       new Setting(Key.MODE, Mode.ASK, "\"ask\"", Setting.Layer.BUILT_IN, "built-in default");
+
+  private static final Set<Key> PERMITS =
+      Set.of(Key.ALLOW, Key.PREAPPROVED, Key.SAFE_READ_COMMANDS);
 
   final List<Setting> settings = new ArrayList<>();
 
@@ -56,6 +60,28 @@ final class Layers {
             .forEach(settings::add);
       }
     }
+  }
+
+  /**
+   * Where containment is turned off, takes out and returns what lets commands run unasked, unless
+   * the file that turns it off says so too. All else was written for contained commands.
+   */
+  List<Setting> dropPermitsForContained() {
+    Profile profile = soFar(settings);
+    if (!profile.linuxTier().equals("none")) {
+      return List.of();
+    }
+    String file = fileOf(profile.settings(Key.TIER).get(0));
+    List<Setting> dropped =
+        settings.stream()
+            .filter(setting -> PERMITS.contains(setting.key()) && !fileOf(setting).equals(file))
+            .toList();
+    settings.removeAll(dropped);
+    return dropped;
+  }
+
+  private static String fileOf(Setting setting) {
+    return setting.source().replaceFirst(":\\d+$", "");
   }
 
   /**

@@ -122,6 +122,14 @@ public final class ProfileLoader {
     layers.add(chosen);
     layers.settings.addAll(more);
     layers.cap(caps);
+    if (System.getProperty("os.name").equals("Linux")) {
+      List<Setting> dropped = layers.dropPermitsForContained();
+      if (!dropped.isEmpty()) {
+        notices.add(
+            "ignored some of %s: with linux.tier = \"none\", they count only from the file that sets it."
+                .formatted(keysOf(dropped)));
+      }
+    }
 
     List<Path> files = new ArrayList<>();
     List.of(user, project, chosen, caps).forEach(chain -> files.addAll(chain.files));

@@ -21,7 +21,7 @@ import org.tomlj.Toml;
 
 /** Checks one TOML value against its key's type. */
 public final class Values {
-  private static final List<String> TIERS = List.of("auto", "full", "landlock", "mounts");
+  private static final List<String> TIERS = List.of("auto", "full", "landlock", "mounts", "none");
   private static final Pattern VARIABLE_NAME = Pattern.compile("[\\w*?.()-]+");
   private static final Pattern LEADING_VARIABLE =
       Pattern.compile("\\$(\\w+|\\{\\w+\\})([/\\\\].*)?");

@@ -11,6 +11,7 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.supervisor.broker.BrokerSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 
 /**
  * What this kernel, under whatever filter the supervisor itself has, was found to do. Interop
@@ -22,7 +23,11 @@ record KernelFeatures(
     boolean takesDescriptors,
     boolean mutesDatagrams,
     boolean wslInterop) {
-  static KernelFeatures probe(int abiCap, boolean interopGranted) {
+  private static final int EADDRNOTAVAIL = 99;
+  private static final Set<Integer> NO_LOOPBACK =
+      Set.of(EADDRNOTAVAIL, Errno.EAFNOSUPPORT, Errno.EPROTONOSUPPORT, Errno.ENETUNREACH);
+
+  static KernelFeatures probe(int abiCap, boolean interopGranted) throws ErrnoException {
     return new KernelFeatures(
         Math.min(Landlock.abi(), abiCap),
         Listener.canWaitKillably(),
@@ -41,17 +46,20 @@ record KernelFeatures(
         wslInterop);
   }
 
-  private static boolean canTakeDescriptors() {
+  private static boolean canTakeDescriptors() throws ErrnoException {
     try (Descriptor self = Kernel.open(Syscall.PIDFD_OPEN, ProcessHandle.current().pid(), 0);
         Descriptor copy = Kernel.open(Syscall.PIDFD_GETFD, self, self, 0)) {
       return copy.number() >= 0;
-    } catch (ErrnoException refused) {
+    } catch (ErrnoException e) {
+      if (!Obstacles.isRefusal(e.errno())) {
+        throw new ErrnoException("copy a descriptor", e.errno());
+      }
       return false;
     }
   }
 
   /** No manual promises that shutdown stops an unconnected socket, so a socket sends to itself. */
-  private static boolean canMuteDatagrams() {
+  private static boolean canMuteDatagrams() throws ErrnoException {
     byte[] loopback = {Sockets.AF_INET, 0, 0, 0, 127, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0};
     try (Descriptor socket = Sockets.create(Sockets.AF_INET, Sockets.SOCK_DGRAM, 0)) {
       Sockets.stopSending(socket);
@@ -59,7 +67,10 @@ record KernelFeatures(
       byte[] own = Sockets.localAddress(socket);
       return Kernel.attempt(Syscall.SENDTO, socket, new byte[1], 1, 0, own, own.length)
           == Errno.EPIPE;
-    } catch (ErrnoException noLoopback) {
+    } catch (ErrnoException e) {
+      if (!Obstacles.isRefusal(e.errno()) && !NO_LOOPBACK.contains(e.errno())) {
+        throw new ErrnoException("try a loopback socket", e.errno());
+      }
       return false;
     }
   }

@@ -3,11 +3,13 @@ package dev.plinth.supervisor.linux;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.StepException;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.broker.Broker;
 import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Launch;
@@ -18,33 +20,57 @@ import dev.plinth.supervisor.containment.Site;
 import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.linux.Obstacles.Obstacle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Tries a tier for real: a contained shell must manage one write and be refused another. */
 final class Probe {
   private static final String SCRIPT = "echo > allowed/file; echo > refused";
+  private static final int MAX_SECONDS = 30;
 
   private Probe() {}
 
-  /** A failure's message completes "cannot ...". */
-  static void run(Tier tier, KernelFeatures features, Distribution distribution)
+  /**
+   * What the kernel refuses the tier; empty if the tier works.
+   *
+   * @throws IOException for any other failure. Its message completes "cannot ...".
+   */
+  static Optional<Obstacle> run(Tier tier, KernelFeatures features, Distribution distribution)
       throws IOException {
     if (tier.hasBroker() && features.landlockAbi() == 0) {
-      throw new IOException("use Landlock: the kernel does not offer it");
+      return Optional.of(
+          new Obstacle("use Landlock: the kernel does not offer it", Obstacles.NO_LANDLOCK));
     }
     // The broker would have to make each socket itself, and its own are in the host's network.
     if (tier == Tier.FULL && !features.takesDescriptors()) {
-      throw new IOException(
-          "use pidfd_getfd, which an outer sandbox refuses, as it may a user namespace");
+      return Optional.of(
+          new Obstacle(
+              "use pidfd_getfd, which an outer sandbox refuses, as it may a user namespace",
+              "Allow pidfd_getfd, clone, unshare and the mount calls there."));
     }
-    if (!Files.exists(Path.of("/proc/thread-self/children"))) {
-      throw new IOException(
-          "list a process's children: /proc is missing, or the kernel lacks CONFIG_PROC_CHILDREN");
+    if (Files.notExists(Path.of("/proc/thread-self/children"))) {
+      return Optional.of(
+          new Obstacle(
+              "list a process's children",
+              "It needs /proc, and a kernel with CONFIG_PROC_CHILDREN."));
     }
+    try {
+      return tryShell(tier, features, distribution);
+    } catch (StepException e) {
+      return Optional.of(Obstacles.behind(e, tier, distribution).orElseThrow(() -> e));
+    }
+  }
+
+  private static Optional<Obstacle> tryShell(
+      Tier tier, KernelFeatures features, Distribution distribution) throws IOException {
     // A JVM's own temp names come from SecureRandom, which is slow to start.
     Path place =
         Path.of("/tmp")
@@ -75,16 +101,49 @@ final class Probe {
                     ResourceCaps.NONE,
                     oversight))
             .termination()
-            .join();
+            .get(MAX_SECONDS, TimeUnit.SECONDS);
+      } catch (ExecutionException | TimeoutException e) {
+        throw new IOException("see a contained shell to its end", e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new IOException("wait for a contained shell", e);
       }
-      if (Files.exists(place.resolve("refused"))) {
+      if (!Files.notExists(place.resolve("refused"))) {
         throw new IOException("keep a command from writing outside its folder");
       }
-      if (!Files.exists(allowed.resolve("file"))) {
-        throw new IOException("write on a command's behalf: reading its memory may be forbidden");
+      if (Files.exists(allowed.resolve("file"))) {
+        return Optional.empty();
       }
+      // A full /tmp looks the same as a refusal, and fails this too.
+      Files.createFile(allowed.resolve("file"));
+      if (tier.hasBroker() && isMemoryClosed()) {
+        return Optional.of(
+            new Obstacle(
+                "write on a command's behalf: reading its memory is forbidden",
+                "Set kernel.yama.ptrace_scope to 1 or 0, and allow process_vm_readv in any outer sandbox."));
+      }
+      throw new IOException("have a contained shell write a file");
     } finally {
       Trees.remove(place);
+    }
+  }
+
+  private static boolean isMemoryClosed() throws IOException {
+    Process child;
+    Broker.forkLock().lock();
+    try {
+      child = new ProcessBuilder("/bin/sh").start();
+    } finally {
+      Broker.forkLock().unlock();
+    }
+    try {
+      // The kernel checks the right before the address, so EFAULT means that it is given.
+      Kernel.readMemory((int) child.pid(), 0, 1);
+      return false;
+    } catch (ErrnoException e) {
+      return Obstacles.isRefusal(e.errno());
+    } finally {
+      child.destroyForcibly();
     }
   }
 

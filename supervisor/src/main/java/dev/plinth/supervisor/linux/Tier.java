@@ -7,7 +7,7 @@ enum Tier {
   FULL,
   LANDLOCK,
   MOUNTS,
-  /** No containment: only the lifetime of processes is held. Never chosen silently. */
+  /** No containment: only the lifetime of processes is held. Only the person chooses it. */
   NONE;
 
   boolean hasNamespaces() {

@@ -6,12 +6,14 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Finds the best tier that works, by trying each in turn. */
+/** Finds the best tier that the kernel allows, by trying each in turn. */
 public final class Tiers {
   private record Wish(String tier, int abiCap, boolean wslInterop, Distribution distribution) {}
 
@@ -32,33 +34,51 @@ public final class Tiers {
               + System.getProperty("os.arch")
               + ". It runs on x86-64 and aarch64.");
     }
-    KernelFeatures features = KernelFeatures.probe(wish.abiCap(), wish.wslInterop());
+    try {
+      return best(wish, KernelFeatures.probe(wish.abiCap(), wish.wslInterop()));
+    } catch (IOException e) {
+      // Nothing is remembered of a call that throws, so the next one starts from the best tier.
+      throw new PlinthException(
+          "containment could not be tried out, so nothing ran: "
+              + (e instanceof FileSystemException ? "" : "cannot ")
+              + e.getMessage()
+              + ". Check that /tmp has room and that memory, processes and open files are to"
+              + " spare, then try again.",
+          e);
+    }
+  }
+
+  private static Containment best(Wish wish, KernelFeatures features) throws IOException {
+    if (wish.tier().equals(Tier.NONE.label())) {
+      return containment(
+          Tier.NONE, features, wish, List.of("linux.tier is set to none. Remove that setting."));
+    }
     boolean forced = !wish.tier().equals("auto");
     List<String> obstacles = new ArrayList<>();
     for (Tier tier : List.of(Tier.FULL, Tier.LANDLOCK, Tier.MOUNTS)) {
       if (forced && !tier.label().equals(wish.tier())) {
         continue;
       }
-      try {
-        Probe.run(tier, features, wish.distribution());
-        return new LinuxContainment(
-            tier, features, wish.distribution(), TierLimits.guarantees(tier, features, obstacles));
-      } catch (IOException e) {
-        obstacles.add(Obstacles.explain(tier, e, wish.distribution()));
+      Optional<Obstacles.Obstacle> obstacle = Probe.run(tier, features, wish.distribution());
+      if (obstacle.isEmpty()) {
+        return containment(tier, features, wish, obstacles);
       }
+      obstacles.add(obstacle.get().explain(tier));
     }
-    if (forced) {
-      throw new PlinthException(
-          "linux.tier asks for "
-              + wish.tier()
-              + ", so nothing ran. "
-              + String.join(" ", obstacles)
-              + " Or set linux.tier to auto.");
-    }
+    String why = String.join(" ", obstacles);
+    throw new PlinthException(
+        forced
+            ? "linux.tier asks for %s, so nothing ran. %s Or set linux.tier to auto."
+                .formatted(wish.tier(), why)
+            : "this host cannot contain a command, so nothing ran. "
+                + why
+                + " To run commands uncontained, each after a prompt, the person can set"
+                + " tier = \"none\" under [linux] in ~/.plinth/config.toml.");
+  }
+
+  private static Containment containment(
+      Tier tier, KernelFeatures features, Wish wish, List<String> obstacles) {
     return new LinuxContainment(
-        Tier.NONE,
-        features,
-        wish.distribution(),
-        TierLimits.guarantees(Tier.NONE, features, obstacles));
+        tier, features, wish.distribution(), TierLimits.guarantees(tier, features, obstacles));
   }
 }

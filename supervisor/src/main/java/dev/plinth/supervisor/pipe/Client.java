@@ -21,10 +21,10 @@ import dev.plinth.supervisor.wsl.WslRequest;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -162,7 +162,9 @@ public final class Client {
             Future<?> killer =
                 Background.after(
                     ClientDeadline.MAX_SILENCE,
-                    () -> ProcessHandle.of(supervisor.id()).ifPresent(ProcessHandle::destroyForcibly));
+                    () ->
+                        ProcessHandle.of(supervisor.id())
+                            .ifPresent(ProcessHandle::destroyForcibly));
             try {
               offer(new Channel(pipe), new Frame(Kind.STOP, 0));
               supervisor.waitFor();

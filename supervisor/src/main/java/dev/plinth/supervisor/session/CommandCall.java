@@ -103,8 +103,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
       streams.started();
       running.onSuspend(streams::suspended);
       if (!guarantees().contained()) {
-        hint(
-            "ran uncontained: there is no containment here, so the command had your own rights.");
+        hint("ran uncontained: there is no containment here, so the command had your own rights.");
       }
       return outcomeOf(await(running), argv.get(0));
     } catch (RuntimeException e) {
@@ -133,9 +132,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
     enclosure = session.housing().enclosure(this::visible, this::hint);
     if (RunnerTemp.isHiddenBy(profile())) {
-      enclosure()
-          .tempDirectory()
-          .ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
+      enclosure().tempDirectory().ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
     }
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);

@@ -14,6 +14,7 @@ import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.Oversight;
+import dev.plinth.supervisor.host.HostSystem;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Context;
 import dev.plinth.supervisor.pipeline.Decision;
@@ -52,7 +53,7 @@ final class Judge {
     Set<Grant> granted = consents.granted(trouble);
     Grants grants =
         new Grants(
-            (tool, subject) -> granted.contains(new Grant(tool.label(), subject)),
+            (tool, subject) -> granted.contains(grant(call, tool, subject)),
             consents.coversEveryShellCall(),
             granted.contains(CARD));
     return pipeline.decide(
@@ -90,13 +91,22 @@ final class Judge {
     }
     List<Grant> grants =
         decision.needs().stream()
-            .map(need -> new Grant(need.tool().label(), need.subject()))
+            .map(need -> grant(call, need.tool(), need.subject()))
             .distinct()
             .toList();
     if (decision.isGrantable()) {
       return question.remembered(Question.Memory.CHOSEN, grants);
     }
     return grants.isEmpty() ? question : question.remembered(Question.Memory.NEVER, grants);
+  }
+
+  /** A saved answer outlasts its tier, and one about a contained command must not cover more. */
+  private Grant grant(Call call, Tool tool, String subject) {
+    boolean turnedOff =
+        call.tool() == Tool.SH
+            && HostSystem.CURRENT == HostSystem.LINUX
+            && !session.guarantees().contained();
+    return new Grant((turnedOff ? "uncontained-" : "") + tool.label(), subject);
   }
 
   /**

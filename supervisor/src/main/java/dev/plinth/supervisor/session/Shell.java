@@ -1,7 +1,9 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.Survey;
 import dev.plinth.profiles.files.Zone;
 import java.io.File;
 import java.nio.file.Files;
@@ -9,8 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.files.Survey;
 
 /** The shell that runs the text of {@code -c}. */
 final class Shell {
@@ -35,7 +35,8 @@ final class Shell {
     }
     Survey survey = new Survey(where);
     String bash =
-        Arrays.stream((where.environment().getOrDefault("PATH", "") + ":/bin:/usr/bin").split(":", -1))
+        Arrays.stream(
+                (where.environment().getOrDefault("PATH", "") + ":/bin:/usr/bin").split(":", -1))
             .filter(folder -> folder.startsWith("/"))
             .map(folder -> OsText.path(folder).resolve("bash"))
             .filter(Files::isExecutable)

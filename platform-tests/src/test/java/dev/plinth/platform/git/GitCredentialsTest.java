@@ -100,6 +100,25 @@ class GitCredentialsTest {
   }
 
   @Test
+  void aTokenInAUrlIsOnNoCommandLine() {
+    Folder project = served(waysToKeepAPassword().toList().get(3));
+    // The hook runs while git's HTTP helper waits for the push.
+    project.write(
+        ".git/hooks/pre-push",
+        "#!/bin/sh\ncat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' ' | grep -o 'remote-http origin [^ ]*'\n");
+    project.bare("chmod +x .git/hooks/pre-push");
+
+    Result result = project.contained(PUSH.replace("-qu", "-q"), "--profile", allowing(address));
+
+    assertThat(result.out())
+        .as("%s", result)
+        .contains("http://" + address)
+        .doesNotContain(PASSWORD);
+    assertThat(project.bare("git -C $PWD.git branch")).isEqualTo("  mine\n");
+    assertThat(project.bare("git push -q origin mine:other")).contains(PASSWORD);
+  }
+
+  @Test
   void aHelperThatCommandsCanEditGetsNoSecrets() {
     Folder project = served("git config credential.helper '!sh ./helper'; touch helper");
     Result result =

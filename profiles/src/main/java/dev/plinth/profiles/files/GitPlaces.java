@@ -1,22 +1,34 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.GitPaths;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where the workspace's repository keeps its data, its config and its hooks. */
 final class GitPlaces {
   /** Git's own limit on nested includes. */
-  private static final int DEEPEST_INCLUDE = 10;
+  private static final int MAX_INCLUDE_DEPTH = 10;
+
+  private static final List<String> USUAL_PREFIXES = List.of("/usr", "/usr/local");
 
   final Set<Path> directories = new LinkedHashSet<>();
   final Set<Path> configs = new LinkedHashSet<>();
   final Set<Path> hooks = new LinkedHashSet<>();
+  final List<GitConfig.Entry> entries = new ArrayList<>();
+
+  /** The least depth of includes at which each config was read. */
+  private final Map<Path, Integer> depths = new HashMap<>();
 
   private final Survey survey;
   private final Places places;
@@ -40,6 +52,13 @@ final class GitPlaces {
     for (String config : FloorLists.GIT_CONFIGS) {
       places.findEvery(config).forEach(file -> addConfig(file, 0));
     }
+    for (int at = 0; !survey.variable("GIT_CONFIG_KEY_" + at).isEmpty(); at++) {
+      String key = GitConfig.normalised(survey.variable("GIT_CONFIG_KEY_" + at));
+      // The survey keeps what it reads, and other values may be tokens.
+      if (key.matches("(core|init|include|includeif)\\..*")) {
+        add(new GitConfig.Entry(key, survey.variable("GIT_CONFIG_VALUE_" + at)), top, 0);
+      }
+    }
   }
 
   private void addRepository(@Nullable Path directory) {
@@ -54,34 +73,67 @@ final class GitPlaces {
 
   private @Nullable Path pointedTo(Path file, String prefix, Path base) {
     String text = survey.read(file).orElse("");
-    return text.startsWith(prefix) ? locate(text.substring(prefix.length()).strip(), base) : null;
-  }
-
-  /** Follows every include, whatever its condition: a command could make the condition true. */
-  private void addConfig(Path file, int depth) {
-    if (depth > DEEPEST_INCLUDE || !configs.add(file)) {
-      return;
-    }
-    for (GitConfig.Entry entry : GitConfig.parse(survey.read(file).orElse(""))) {
-      switch (entry.section() + "." + entry.name()) {
-        case "include.path", "includeif.path" ->
-            Optional.ofNullable(locate(entry.value(), Objects.requireNonNull(file.getParent())))
-                .ifPresent(included -> addConfig(included, depth + 1));
-        case "core.hookspath", "init.templatedir" ->
-            Optional.ofNullable(locate(entry.value(), top)).ifPresent(hooks::add);
-        default -> {}
-      }
-    }
-  }
-
-  private @Nullable Path locate(String value, Path base) {
+    String target = text.startsWith(prefix) ? text.substring(prefix.length()).strip() : "";
     try {
-      if (value.isEmpty()) {
-        return null;
-      }
-      return value.startsWith("~/") ? places.find(value) : base.resolve(OsText.path(value));
+      return target.isEmpty() ? null : base.resolve(OsText.path(target));
     } catch (InvalidPathException e) {
       return null;
     }
+  }
+
+  private void addConfig(Path file, int depth) {
+    if (depth >= depths.getOrDefault(file, MAX_INCLUDE_DEPTH + 1)) {
+      return;
+    }
+    depths.put(file, depth);
+    configs.add(file);
+    String text = survey.read(file).orElse("");
+    if (OsText.encode(text).length > Survey.MOST_BYTES) {
+      throw new PlinthException(
+          OsText.of(file)
+              + " is larger than 1 MiB, so the hooks that it names cannot be protected. Move part"
+              + " of it to a file that it includes.");
+    }
+    for (GitConfig.Entry entry : GitConfig.parse(text).entries()) {
+      add(entry, Objects.requireNonNullElse(file.getParent(), file), depth);
+    }
+  }
+
+  /** Follows every include, whatever its condition: a command could make the condition true. */
+  private void add(GitConfig.Entry entry, Path folder, int depth) {
+    entries.add(entry);
+    if (entry.isInclude()) {
+      locate(entry.value(), folder).forEach(included -> addConfig(included, depth + 1));
+    } else if (entry.key().equals("core.hookspath")
+        || entry.key().equals("init.templatedir")
+        // Otherwise it is a switch, or a program on the PATH.
+        || (entry.key().equals("core.fsmonitor") && entry.value().contains("/"))) {
+      hooks.addAll(locate(entry.value(), top));
+    }
+  }
+
+  private List<Path> locate(String value, Path base) {
+    try {
+      return value.isEmpty()
+          ? List.of()
+          : GitPaths.expand(value, base, survey.where().home(), this::prefixes);
+    } catch (InvalidPathException e) {
+      // Nothing on this system has such a name.
+      return List.of();
+    }
+  }
+
+  /** Where each git that the person may run is installed. */
+  private List<Path> prefixes() {
+    List<Path> prefixes = new ArrayList<>();
+    USUAL_PREFIXES.stream().map(OsText::path).filter(Path::isAbsolute).forEach(prefixes::add);
+    for (Path program :
+        places.findEvery(File.separatorChar == '/' ? "$PATH/git" : "$PATH/git.exe")) {
+      Path real = survey.resolve(program).target();
+      if (survey.exists(real)) {
+        prefixes.add(real.resolve("../..").normalize());
+      }
+    }
+    return prefixes;
   }
 }

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.git;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -139,6 +141,12 @@ record Committing(Scene scene, Arguments arguments, History history, WorkTree tr
     String onto = scene.state("rebase-merge/onto");
     String original = scene.state("rebase-merge/orig-head");
     if (onto == null || original == null) {
+      Path data = scene.repository().gitDirectory();
+      if (!arguments.has("--quit")
+          && (Files.exists(data.resolve("rebase-apply"))
+              || Files.exists(data.resolve("rebase-merge")))) {
+        throw Refusal.unclear("a rebase of a kind that it does not know is under way");
+      }
       return;
     }
     if (arguments.has("--abort")) {

@@ -124,11 +124,11 @@ record Credentials(Scene scene, Arguments arguments, boolean personsRemote) {
     Gate gate = scene.gate();
     String script = helper.script().replaceAll("\\$\\{?HOME}?", "~").replaceAll("[;&|()<>=`]", " ");
     for (String word : Words.split(script)) {
-      Path path = gate.expand(scene.repository().root(), word);
-      boolean isPath =
-          word.startsWith("/")
-              || word.startsWith("~/")
-              || (word.contains("/") && Files.exists(path));
+      // Any other word with a tilde is a pattern or the like.
+      boolean inHome = word.matches("~(\\w[\\w.@-]*)?/.*");
+      Path root = scene.repository().root();
+      Path path = inHome ? gate.expand(root, word) : root.resolve(OsText.path(word));
+      boolean isPath = word.startsWith("/") || inHome || (word.contains("/") && Files.exists(path));
       if (isPath && gate.places.isCommandControlled(path)) {
         gate.call.hint(
             "git's helper "

@@ -7,6 +7,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.host.Trees;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;

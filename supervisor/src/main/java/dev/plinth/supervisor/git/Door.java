@@ -26,7 +26,9 @@ record Door(Gate gate, @Nullable HookRun hook) implements Oversight.GateDoor {
 
   @Override
   public Map<Path, Path> standIns() {
-    return Map.of(gate.git.program(), gate.shared.links().shim());
+    return gate.git.dependsOnItsPlace()
+        ? Map.of()
+        : Map.of(gate.git.program(), gate.shared.links().shim());
   }
 
   @Override
@@ -88,7 +90,7 @@ record Door(Gate gate, @Nullable HookRun hook) implements Oversight.GateDoor {
     Path named = line.pathIn("GIT_DIR");
     Path tree = line.pathIn("GIT_WORK_TREE");
     Repository found = gate.places.isGuarded(directory) ? Repository.enclosing(directory) : null;
-    if (found == null || !Files.isDirectory(directory)) {
+    if (found == null || !Files.isDirectory(directory) || !isFoundByGit(found, directory)) {
       return null;
     }
     Repository repository =
@@ -108,6 +110,17 @@ record Door(Gate gate, @Nullable HookRun hook) implements Oversight.GateDoor {
           "Use git -C DIRECTORY.");
     }
     return repository;
+  }
+
+  /** Git fails at a pointer that it cannot follow. It does not go on to the repository above. */
+  private static boolean isFoundByGit(Repository found, Path directory) {
+    for (Path at = directory; at != null && !at.equals(found.root()); at = at.getParent()) {
+      if (Files.isRegularFile(at.resolve(".git"))) {
+        return false;
+      }
+    }
+    return !found.commonDirectory().equals(found.gitDirectory())
+        || !Files.exists(found.gitDirectory().resolve("commondir"));
   }
 
   /** Whether the person has installed a program such as git-lfs. It gains no rights. */

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.profiles.GitPaths;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.host.Background;
@@ -8,6 +9,7 @@ import dev.plinth.supervisor.work.Assessor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -81,9 +83,10 @@ final class Gate {
 
   /** Resolves a path from git's configuration. */
   Path expand(Path base, String path) {
-    return path.startsWith("~/")
-        ? home().resolve(OsText.path(path.substring(2)))
-        : base.resolve(OsText.path(path));
+    // The exec path is libexec/git-core or lib/git-core.
+    return GitPaths.expand(
+            path, base, home(), () -> List.of(git.execPath(this).resolve("../..").normalize()))
+        .get(0);
   }
 
   Assessor assessor() {

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.GitConfig;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.Launch;
 import dev.plinth.supervisor.containment.Oversight;

@@ -4,6 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;

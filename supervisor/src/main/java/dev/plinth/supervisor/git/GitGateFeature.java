@@ -5,6 +5,7 @@ import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.repository.Repository;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Puts the shim first on a command's PATH and opens the gate's door to it. */
@@ -28,6 +29,7 @@ public final class GitGateFeature implements CallFeature {
     String path = call.environment().getOrDefault("PATH", "/usr/bin:/bin");
     RealGit git = shared.finder().find(path, new Places(call));
     if (git != null) {
+      Repository.readBy(git.program());
       call.environment().put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
       call.watch(shared.pins());
       call.setGate(new Door(new Gate(shared, call, git), null));

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.GitConfig;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

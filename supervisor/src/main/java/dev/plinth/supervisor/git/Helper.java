@@ -17,6 +17,8 @@ record Helper(Kind kind, String script, String placeholders) {
     EDITOR,
     SIGNER,
     CREDENTIALS,
+    /** The gate answers by itself, and the script is that answer. */
+    URL_TOKEN,
     ASKPASS,
     SSH
   }

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.GitConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,12 +30,13 @@ final class HelperTable {
   private final Map<String, Helper> helpers = new HashMap<>();
   private final List<GitConfig.Entry> settings = new ArrayList<>();
 
-  HelperTable(Scene scene, Map<String, String> environment) {
+  /** Only for a remote that the person chose is git given the tokens in remotes' URLs. */
+  HelperTable(Scene scene, Map<String, String> environment, boolean personsRemote) {
     this.scene = scene;
     addRepositoryHelpers();
     addSigners();
     addEditors(environment);
-    addTransports(environment);
+    addTransports(environment, personsRemote ? UrlTokens.in(scene.config()) : List.of());
     Variables.override(environment, settings);
   }
 
@@ -61,7 +63,7 @@ final class HelperTable {
   }
 
   private void addSigners() {
-    GitConfig config = scene.config();
+    EffectiveConfig config = scene.config();
     sign("openpgp", NAMED.get(0), config.last("gpg.program", "gpg"));
     sign("x509", NAMED.get(1), "gpgsm");
     sign("ssh", NAMED.get(2), "ssh-keygen");
@@ -95,11 +97,17 @@ final class HelperTable {
   }
 
   /** Only the person may choose these, since they can be lent credentials. */
-  private void addTransports(Map<String, String> environment) {
+  private void addTransports(Map<String, String> environment, List<UrlTokens.Token> tokens) {
     Map<String, String> persons = scene.gate().call.callerEnvironment();
-    GitConfig config = scene.config();
+    EffectiveConfig config = scene.config();
     // An empty value forgets the helpers that came before it.
     set("credential.helper", "");
+    for (UrlTokens.Token token : tokens) {
+      set("url." + token.bareUrl() + ".insteadof", token.url());
+      set(
+          "credential." + token.bareUrl() + ".helper",
+          "!" + number(new Helper(Helper.Kind.URL_TOKEN, token.answer())));
+    }
     for (GitConfig.Entry entry : config.matching(CREDENTIALS)) {
       String value = entry.value();
       String script =
@@ -123,7 +131,9 @@ final class HelperTable {
 
   private String program(String name) {
     return Words.quote(
-        name.startsWith("~/") ? OsText.of(scene.gate().expand(scene.directory(), name)) : name);
+        name.matches("(~|%\\(prefix\\)/).*")
+            ? OsText.of(scene.gate().expand(scene.directory(), name))
+            : name);
   }
 
   private String number(Helper helper) {

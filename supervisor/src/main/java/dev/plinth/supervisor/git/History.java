@@ -1,18 +1,17 @@
 package dev.plinth.supervisor.git;
 
+import dev.plinth.supervisor.repository.DefaultBranches;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a command does to branches and commits, and adds that to its plan. */
 record History(Scene scene, Plan plan, Made made) {
   static final String HEADS = "refs/heads/";
-  private static final List<String> USUAL_DEFAULTS = List.of("main", "master", "trunk");
 
   /** The commit that a revision names, or null. */
   @Nullable String resolve(String revision) {
@@ -29,16 +28,15 @@ record History(Scene scene, Plan plan, Made made) {
         : query.line("rev-parse", "-q", "--verify", "--end-of-options", object + "^{commit}");
   }
 
-  private static @Nullable String searchFor(Query query, String name) {
+  private @Nullable String searchFor(Query query, String name) {
     if (name.startsWith(":/")) {
       return query.line("rev-parse", "-q", "--verify", name);
     }
     String[] ends = name.split("\\.\\.\\.", 2);
-    return query.line(
-        "merge-base",
-        "--",
-        ends[0].isEmpty() ? "HEAD" : ends[0],
-        ends[1].isEmpty() ? "HEAD" : ends[1]);
+    // It may as well be the name of a file, such as [...slug].js.
+    String left = resolve(ends[0].isEmpty() ? "HEAD" : ends[0]);
+    String right = left == null ? null : resolve(ends[1].isEmpty() ? "HEAD" : ends[1]);
+    return left == null || right == null ? null : query.line("merge-base", left, right);
   }
 
   /** Where git takes a branch, that wins over a tag of the same name. */
@@ -80,25 +78,9 @@ record History(Scene scene, Plan plan, Made made) {
     return tips;
   }
 
-  /** Errs towards yes, since git keeps no record of a repository's default branch. */
   boolean isDefault(String branch) {
-    Set<String> defaults = new HashSet<>(USUAL_DEFAULTS);
-    defaults.addAll(scene.config().all("init.defaultbranch"));
-    Remotes.names(scene.config()).stream()
-        .map(scene.repository()::defaultBranchOf)
-        .filter(Objects::nonNull)
-        .forEach(defaults::add);
-    if (defaults.contains(branch)) {
-      return true;
-    }
-    if (made.branch(branch)
-        || defaults.stream().anyMatch(it -> tip(it) != null || !remoteTips(it).isEmpty())) {
-      return false;
-    }
-    // With no branch of a usual name, it is the person's only one.
-    return scene.repository().refsUnder(HEADS).keySet().stream()
-        .map(ref -> ref.substring(HEADS.length()))
-        .allMatch(other -> other.equals(branch) || made.branch(other));
+    return new DefaultBranches(scene.repository(), scene.config().entries())
+        .include(branch, made::branch);
   }
 
   /** Lets git move the branch without asking. */

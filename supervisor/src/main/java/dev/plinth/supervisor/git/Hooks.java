@@ -8,6 +8,7 @@ import java.util.Set;
 /** Finds a repository's hooks. */
 final class Hooks {
   static final String PRE_PUSH = "pre-push";
+  static final String REFERENCE_TRANSACTION = "reference-transaction";
   static final Set<String> EDITING = Set.of("prepare-commit-msg", "commit-msg");
   private static final List<String> NAMES =
       Words.split(
@@ -22,7 +23,7 @@ final class Hooks {
     String configured = scene.config().last("core.hookspath");
     return configured == null
         ? scene.repository().commonDirectory().resolve("hooks")
-        : scene.gate().expand(scene.repository().root(), configured);
+        : scene.gate().expand(scene.repository().root(), configured.isEmpty() ? "/" : configured);
   }
 
   /** Only these get a trampoline, since each one costs a round trip. */

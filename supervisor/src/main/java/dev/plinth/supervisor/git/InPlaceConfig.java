@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +28,7 @@ record InPlaceConfig(FileRules commands) implements ChangeWatcher {
         Path config = OsText.path(change.path());
         byte[] text = Files.readAllBytes(draft);
         try (FileChannel file = FileChannel.open(config, StandardOpenOption.WRITE)) {
-          file.write(ByteBuffer.wrap(text));
-          file.truncate(text.length);
+          overwrite(file, text);
         }
         Files.delete(draft);
         Files.createLink(draft, config);
@@ -47,6 +47,28 @@ record InPlaceConfig(FileRules commands) implements ChangeWatcher {
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
+    }
+  }
+
+  /**
+   * Blank lines make both texts equally long, so that one write that needs no new space turns the
+   * old into the new, and the file is a whole config before and after each step.
+   */
+  private static void overwrite(FileChannel file, byte[] text) throws IOException {
+    int old = Math.toIntExact(file.size());
+    byte[] padded = new byte[Math.max(old, text.length)];
+    Arrays.fill(padded, (byte) '\n');
+    write(file, ByteBuffer.wrap(padded, old, padded.length - old));
+    System.arraycopy(text, 0, padded, 0, text.length);
+    write(file, ByteBuffer.wrap(padded));
+    file.force(false);
+    file.truncate(text.length);
+  }
+
+  /** Each byte goes to the place in the file that it has in the array. */
+  private static void write(FileChannel file, ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      file.write(bytes, bytes.position());
     }
   }
 

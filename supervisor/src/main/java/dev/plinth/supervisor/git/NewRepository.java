@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +44,7 @@ record NewRepository(Gate gate, Request request, GitLine line, Path root) {
   int make() throws IOException {
     Arguments given = line.arguments();
     Path data = root.resolve(".git");
-    Repository repository = new Repository(root, data, data);
+    Repository repository = new Repository(root, data, data, gate.git.program());
     Scene scene = Scene.unbound(gate, request, line, repository, null);
     Operation.admit(scene);
     boolean cloning = given.name().equals("clone");

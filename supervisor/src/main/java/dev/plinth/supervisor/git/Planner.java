@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.repository.Made;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.git;
 
+import dev.plinth.supervisor.repository.Made;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +39,26 @@ record Query(Gate gate, Path directory, Map<String, String> environment, boolean
           "-c", "diff.relative=false",
           "-c", "log.showSignature=false");
 
-  private record Reply(boolean succeeded, String output, CompletableFuture<String> errors) {}
+  /** Git dies on a revision such as @{upstream} that names nothing, where it otherwise exits 1. */
+  private static final Pattern NO_SUCH_REVISION =
+      Pattern.compile(
+          "|fatal: (no upstream|no such branch|HEAD does not point|upstream branch|log for"
+              + "|.* is not a valid branch name|.*push).*");
 
-  /** What git prints, trimmed. Null if it fails. */
+  private static final int DIED = 128;
+  private static final int UNFINISHED = -1;
+
+  private record Reply(int status, String output, CompletableFuture<String> errors) {}
+
+  /** What git prints, trimmed. Null if git says that there is none. Refuses if git fails. */
   @Nullable String line(String... arguments) {
     Reply reply = run(Words.concat(SETTINGS, List.of(arguments)));
-    return reply.succeeded() ? reply.output().strip() : null;
+    boolean none =
+        reply.status() == 1
+            || (reply.status() == DIED
+                && Stream.of(arguments).anyMatch(word -> word.contains("@{"))
+                && NO_SUCH_REVISION.matcher(reply.errors().join()).matches());
+    return none ? null : outputOf(reply).strip();
   }
 
   /** The pieces of what git prints. Refuses the command if git fails. */
@@ -53,14 +68,13 @@ record Query(Gate gate, Path directory, Map<String, String> environment, boolean
   }
 
   String require(List<String> arguments) {
-    Reply reply = run(arguments);
-    if (!reply.succeeded()) {
-      throw new Refusal(
-          "git.unclear",
-          "the git gate could not tell what it would change ("
-              + reply.errors().join().strip()
-              + ")",
-          "Correct that, or ask the person to run it.");
+    return outputOf(run(arguments));
+  }
+
+  private static String outputOf(Reply reply) {
+    if (reply.status() != 0) {
+      String cause = reply.errors().join().strip();
+      throw Refusal.unclear(cause.isEmpty() ? "git ended without an answer" : cause);
     }
     return reply.output();
   }
@@ -78,11 +92,13 @@ record Query(Gate gate, Path directory, Map<String, String> environment, boolean
         byte[] bytes = output.readNBytes(MAX_OUTPUT_BYTES);
         if (bytes.length == MAX_OUTPUT_BYTES) {
           running.killTree();
-          return new Reply(false, "", CompletableFuture.completedFuture("too many files"));
+          return new Reply(UNFINISHED, "", CompletableFuture.completedFuture("too many files"));
         }
-        boolean succeeded =
-            running.termination().join() instanceof Termination.Exited end && end.code() == 0;
-        return new Reply(succeeded, OsText.decode(bytes), errors);
+        int status =
+            running.termination().join() instanceof Termination.Exited end
+                ? end.code()
+                : UNFINISHED;
+        return new Reply(status, OsText.decode(bytes), errors);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -2,20 +2,41 @@ package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.containment.Oversight;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The person's git, at a real path that commands cannot change. */
 final class RealGit {
   private final Path program;
+  private final boolean dependsOnItsPlace;
   private volatile @Nullable Path execPath;
 
   private RealGit(Path program) {
     this.program = program;
+    dependsOnItsPlace = !program.startsWith("/usr/bin") && looksAtItsOwnPath(program);
+  }
+
+  /** Whether it finds its libraries or helpers from its own path, and so cannot be moved aside. */
+  boolean dependsOnItsPlace() {
+    return dependsOnItsPlace;
+  }
+
+  private static boolean looksAtItsOwnPath(Path program) {
+    try {
+      String bytes = Files.readString(program, StandardCharsets.ISO_8859_1);
+      return bytes.startsWith("#!")
+          || Stream.of("$ORIGIN", "${ORIGIN}", "/proc/self/exe").anyMatch(bytes::contains);
+    } catch (IOException e) {
+      // A git that stays in its place gains no rights by that.
+      return true;
+    }
   }
 
   Path program() {

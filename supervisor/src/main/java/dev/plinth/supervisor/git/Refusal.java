@@ -16,6 +16,13 @@ final class Refusal extends RuntimeException {
     this.remedy = remedy;
   }
 
+  static Refusal unclear(String cause) {
+    return new Refusal(
+        "git.unclear",
+        "the git gate could not tell what it would change (" + cause + ")",
+        "Correct that, or ask the person to run it.");
+  }
+
   Denial of(String commandLine) {
     return new Denial(Denial.Kind.GIT, commandLine, rule, String.valueOf(getMessage()), remedy);
   }

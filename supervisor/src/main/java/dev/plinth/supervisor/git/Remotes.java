@@ -1,12 +1,14 @@
 package dev.plinth.supervisor.git;
 
+import dev.plinth.profiles.files.GitConfig;
+import dev.plinth.supervisor.repository.DefaultBranches;
+import dev.plinth.supervisor.repository.Made;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Plans the subcommands that reach another repository. */
 final class Remotes {
-  private static final Pattern URL_KEY = Pattern.compile("remote\\..+\\.url");
   private static final Pattern PUSH_KEY = Pattern.compile("remote\\..+\\.(push|mirror)");
   private static final Pattern SERVER_KEY = Pattern.compile("remote\\..+\\.(upload|receive)pack");
 
@@ -15,11 +17,8 @@ final class Remotes {
 
   private Remotes() {}
 
-  static List<String> names(GitConfig config) {
-    return config.matching(URL_KEY).stream()
-        .map(entry -> entry.key().substring("remote.".length(), entry.key().lastIndexOf('.')))
-        .distinct()
-        .toList();
+  static List<String> names(EffectiveConfig config) {
+    return DefaultBranches.remotesIn(config.entries());
   }
 
   /** Whether the person, and not a command, chose where this command connects. */
@@ -84,7 +83,8 @@ final class Remotes {
     boolean configured =
         history.scene().config().matching(PUSH_KEY).stream()
             .filter(it -> it.key().startsWith("remote." + arguments.operand(0, "")))
-            .anyMatch(it -> it.value().matches("\\+.*|(?i:true|yes|on|1)"));
+            .anyMatch(
+                it -> it.key().endsWith(".mirror") ? it.isTrue() : it.value().startsWith("+"));
     if (configured
         || arguments.has("--force", "--force-with-lease", "--force-if-includes", "--mirror")
         || arguments.all().stream().anyMatch(refspec -> refspec.startsWith("+"))) {
@@ -105,7 +105,7 @@ final class Remotes {
   }
 
   private static boolean isEverOn(List<GitConfig.Entry> settings) {
-    return settings.stream().anyMatch(it -> !it.value().matches("(?i)false|no|off|0"));
+    return settings.stream().anyMatch(GitConfig.Entry::isTrue);
   }
 
   /** An upstream is written to the config, where the person's own git would later follow it. */

@@ -12,6 +12,7 @@ import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.containment.Termination;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.repository.UnreadableRepositoryException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -91,6 +92,9 @@ final class Request implements AutoCloseable {
     } catch (Refusal refusal) {
       call.deny(refusal.of(commandLine()));
       exit(REFUSED);
+    } catch (UnreadableRepositoryException e) {
+      call.deny(Refusal.unclear(e.problem()).of(commandLine()));
+      exit(REFUSED);
     } catch (IOException | RuntimeException e) {
       complain(e instanceof PlinthException ? String.valueOf(e.getMessage()) : e.toString());
       exit(125);
@@ -166,6 +170,10 @@ final class Request implements AutoCloseable {
             .putStrings(
                 Words.concat(List.of(name()), arguments()).stream().map(OsText::encode).toList())
             .putStrings(pairs.map(OsText::encode).toList()));
+  }
+
+  void print(String text) throws IOException {
+    streams.get(1).write(OsText.encode(text));
   }
 
   void exit(int status) throws IOException {

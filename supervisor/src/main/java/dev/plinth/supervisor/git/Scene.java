@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ record Scene(
     GitLine line,
     Path directory,
     Repository repository,
-    GitConfig config,
+    EffectiveConfig config,
     Map<String, String> environment,
     @Nullable HookRun hook) {
 
@@ -57,8 +58,8 @@ record Scene(
         request,
         line,
         Places.resolved(line.directory()),
-        repository,
-        GitConfig.of(gate, repository).plus(line.settings()),
+        repository.withGit(gate.git.program()),
+        EffectiveConfig.of(gate, repository).plus(line.settings()),
         Variables.forGit(gate.call, line),
         hook);
   }
@@ -96,8 +97,10 @@ record Scene(
   @Nullable String state(String name) {
     try {
       return OsText.decode(Files.readAllBytes(repository.gitDirectory().resolve(name))).strip();
-    } catch (IOException e) {
+    } catch (NoSuchFileException e) {
       return null;
+    } catch (IOException e) {
+      throw Refusal.unclear("cannot read " + name + ": " + e);
     }
   }
 }

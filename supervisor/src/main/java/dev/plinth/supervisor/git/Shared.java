@@ -12,4 +12,4 @@ record Shared(
     Pins pins,
     Traffic traffic,
     LockJournal locks,
-    Map<List<Object>, GitConfig> configs) {}
+    Map<List<Object>, EffectiveConfig> configs) {}

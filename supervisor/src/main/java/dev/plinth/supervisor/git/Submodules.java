@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ final class Submodules {
       }
       if (absent.contains(path)) {
         // Its remote comes from .gitmodules, which commands can write.
-        Made.update(inner, Made::noteRepository);
+        Made.update(inner.withGit(scene.gate().git.program()), Made::noteRepository);
       }
       if (status == 0 && arguments.has("--recursive")) {
         status =

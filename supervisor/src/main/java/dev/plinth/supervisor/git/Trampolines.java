@@ -3,6 +3,7 @@ package dev.plinth.supervisor.git;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.files.GitConfig;
 import dev.plinth.supervisor.containment.Launch;
 import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.host.Background;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +42,7 @@ final class Trampolines {
   private final Plan plan;
   private final Exchange exchange;
   private final Push push;
+  private final RefUpdates refUpdates;
   private final boolean personsRemote;
   private final List<String> hooks;
   private final Path hookDirectory;
@@ -54,13 +57,19 @@ final class Trampolines {
     this.push = push;
     this.personsRemote = personsRemote;
     hooks = Hooks.present(scene);
-    boolean pushing = plan.arguments.name().equals("push");
-    hookDirectory =
-        gate.shared.links().named(pushing ? Words.concat(hooks, List.of(Hooks.PRE_PUSH)) : hooks);
+    refUpdates = new RefUpdates(scene.repository(), plan);
+    Set<String> called = new HashSet<>(hooks);
+    if (plan.arguments.name().equals("push")) {
+      called.add(Hooks.PRE_PUSH);
+    }
+    if (refUpdates.needJudging()) {
+      called.add(Hooks.REFERENCE_TRANSACTION);
+    }
+    hookDirectory = gate.shared.links().named(called);
   }
 
   void install(Map<String, String> environment) {
-    table = new HelperTable(scene, environment);
+    table = new HelperTable(scene, environment, personsRemote);
     Variables.override(
         environment, List.of(new GitConfig.Entry("core.hookspath", OsText.of(hookDirectory))));
     // Git hands ssh-keygen a file to sign. In shared temp, a command could put its own text there.
@@ -103,6 +112,9 @@ final class Trampolines {
     if (name.equals(Hooks.PRE_PUSH)) {
       return prePush(request);
     }
+    if (name.equals(Hooks.REFERENCE_TRANSACTION)) {
+      return referenceTransaction(request);
+    }
     if (hooks.contains(name)) {
       return hook(request, request.input());
     }
@@ -120,6 +132,12 @@ final class Trampolines {
           request.directory().resolve(OsText.path(arguments.get(0))),
           copy -> ordinary(request, helper.argv(List.of(OsText.of(copy))), request.input(), null));
     }
+    if (helper.kind() == Helper.Kind.URL_TOKEN) {
+      if (arguments.equals(List.of("get"))) {
+        request.print(helper.script());
+      }
+      return 0;
+    }
     if (helper.kind() == Helper.Kind.ORDINARY) {
       return ordinary(request, helper.argv(arguments), request.input(), null);
     }
@@ -132,8 +150,20 @@ final class Trampolines {
     if (!hooks.contains(Hooks.PRE_PUSH) || scene.line().words().contains("--no-verify")) {
       return 0;
     }
+    return hookReading(request, refs);
+  }
+
+  private int referenceTransaction(Request request) throws IOException {
+    byte[] updates = request.input().input().readAllBytes();
+    if (request.arguments().equals(List.of("prepared")) && refUpdates.needJudging()) {
+      refUpdates.judge(OsText.decode(updates));
+    }
+    return hooks.contains(Hooks.REFERENCE_TRANSACTION) ? hookReading(request, updates) : 0;
+  }
+
+  private int hookReading(Request request, byte[] text) throws IOException {
     List<Descriptor> pipe = Descriptor.pipe();
-    Background.run(() -> feed(pipe.get(1), refs));
+    Background.run(() -> feed(pipe.get(1), text));
     try (Descriptor input = pipe.get(0)) {
       return hook(request, input);
     }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.git;
 
+import dev.plinth.profiles.files.GitConfig;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.call.CallSetup;
 import java.util.HashMap;

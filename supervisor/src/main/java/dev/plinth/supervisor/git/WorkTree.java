@@ -120,9 +120,13 @@ record WorkTree(Scene scene, Plan plan) {
     Assessor assessor = scene.gate().assessor();
     lose(
         paths.stream()
-            .flatMap(path -> assessor.workIn(path).stream())
-            .map(OsText::path)
             .filter(scene.gate().places::isWritable)
+            .flatMap(
+                path ->
+                    assessor.workIn(path).stream()
+                        .map(OsText::path)
+                        // A linked worktree's pointer to its data holds no work.
+                        .filter(file -> !file.equals(path.resolve(".git"))))
             .map(path -> OsText.of(scene.repository().root().relativize(path)))
             .limit(MAX_ASSESSED)
             .toList());

@@ -1,17 +1,22 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Arguments;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
+import dev.plinth.profiles.files.GitConfig;
+import dev.plinth.supervisor.repository.DefaultBranches;
+import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
+import dev.plinth.supervisor.repository.UnreadableRepositoryException;
 import dev.plinth.supervisor.shell.Step;
 import dev.plinth.supervisor.shell.Word;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the git commands whose class depends on the repository. The gate does the rest. */
@@ -91,7 +96,7 @@ final class GitInspector {
               && git.operand(0).equals("checkout")
               && repository != null
               && word.isLiteral()
-              && repository.hasRef("refs/heads/" + word.text());
+              && hasBranch(repository, word.text());
       List<String> names = branch || index < dashes ? null : places.names(word, directory);
       for (String name : names == null ? List.<String>of() : names) {
         Path path = places.locate(name, directory, false);
@@ -122,21 +127,51 @@ final class GitInspector {
       return effect;
     }
     Repository repository = directory == null ? null : Repository.enclosing(directory);
-    String current =
-        switchedTo != null || repository == null ? switchedTo : repository.currentBranch();
-    String main =
-        repository == null
-            ? null
-            : repository.defaultBranchOf(git.operand(1).isEmpty() ? "origin" : git.operand(1));
-    main = main != null || repository == null ? main : repository.defaultBranch();
-    Set<String> defaults = main == null ? Set.of("main", "master") : Set.of(main);
-    boolean reachesDefault = git.has("--all", "--branches");
+    try {
+      return git.has("--all", "--branches") || reachesDefault(repository, refspecs)
+          ? effect.orGraver(Effect.PUSH_DEFAULT)
+          : effect;
+    } catch (UnreadableRepositoryException e) {
+      // The gate reads the refs with its own git, and refuses the push if that fails too.
+      return gated ? effect : effect.orGraver(Effect.PUSH_DEFAULT);
+    }
+  }
+
+  private boolean reachesDefault(@Nullable Repository repository, List<String> refspecs) {
     for (String refspec : refspecs.isEmpty() ? List.of("HEAD") : refspecs) {
       String branch =
           refspec.substring(refspec.indexOf(':') + 1).replaceFirst("^\\+?(refs/)?(heads/)?", "");
-      branch = branch.equals("HEAD") || branch.equals("@") ? current : branch;
-      reachesDefault |= branch != null && defaults.contains(branch);
+      if (branch.equals("HEAD") || branch.equals("@")) {
+        branch = switchedTo != null || repository == null ? switchedTo : repository.currentBranch();
+      }
+      if (branch != null && isDefault(repository, branch)) {
+        return true;
+      }
     }
-    return reachesDefault ? effect.orGraver(Effect.PUSH_DEFAULT) : effect;
+    return false;
+  }
+
+  private boolean isDefault(@Nullable Repository repository, String branch) {
+    if (repository == null || DefaultBranches.USUAL.contains(branch)) {
+      return DefaultBranches.USUAL.contains(branch);
+    }
+    Surroundings where =
+        new Surroundings(
+            Path.of(System.getenv().getOrDefault("HOME", "/")), repository.root(), Map.of());
+    Made made = Made.in(repository);
+    // A branch that does not exist yet can only come from this call.
+    return new DefaultBranches(repository, GitConfig.entriesIn(where))
+        .include(
+            branch,
+            name -> made.branch(name) || (name.equals(switchedTo) && !hasBranch(repository, name)));
+  }
+
+  /** In doubt a word is taken for a file, which may hold work. */
+  private static boolean hasBranch(Repository repository, String name) {
+    try {
+      return repository.hasRef("refs/heads/" + name);
+    } catch (UnreadableRepositoryException e) {
+      return false;
+    }
   }
 }

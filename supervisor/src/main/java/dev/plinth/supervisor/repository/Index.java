@@ -5,7 +5,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.SoftReference;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
@@ -28,6 +30,9 @@ final class Index {
   private static final Index EMPTY = new Index(List.of(), Instant.EPOCH, Map.of());
 
   private static final Pattern MTIME = Pattern.compile("mtime: (\\d+):(\\d+)");
+  private static final Pattern CTIME = Pattern.compile("ctime: (\\d+):(\\d+)");
+  private static final boolean HAS_CTIME =
+      FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
   private static final Pattern SIZE = Pattern.compile("size: (\\d+)");
   private static final int DEBUG_LINES = 5;
 
@@ -36,8 +41,9 @@ final class Index {
    *
    * @param blob the first 64 bits of its object id
    * @param modified the file's time in nanoseconds when git last found it unchanged
+   * @param changed its change time then, which no program can set back
    */
-  record Entry(long blob, long modified, long size) {}
+  record Entry(long blob, long modified, long changed, long size) {}
 
   private final List<Object> version;
   private final Instant written;
@@ -66,9 +72,14 @@ final class Index {
       return index;
     }
     BasicFileAttributes file = stat(repository);
-    Map<String, Entry> entries =
-        ReadOnlyGit.run(repository.root(), Index::parse, "ls-files", "-z", "--stage", "--debug");
-    if (file == null || entries == null) {
+    Map<String, Entry> entries;
+    try {
+      entries = ReadOnlyGit.run(repository, Index::parse, "ls-files", "-z", "--stage", "--debug");
+    } catch (UnreadableRepositoryException e) {
+      // Nothing can be shown to be restorable.
+      return EMPTY;
+    }
+    if (file == null) {
       return EMPTY;
     }
     if (CACHE.size() >= CACHED_REPOSITORIES) {
@@ -84,11 +95,21 @@ final class Index {
   }
 
   /** Git's own shortcut, which also holds for files that a filter converts. */
-  boolean vouchesFor(Entry entry, BasicFileAttributes file) {
+  boolean vouchesFor(Entry entry, Path path, BasicFileAttributes file) throws IOException {
     FileTime modified = file.lastModifiedTime();
     return entry.size() == file.size()
         && entry.modified() == modified.to(TimeUnit.NANOSECONDS)
-        && modified.toInstant().isBefore(written);
+        && modified.toInstant().isBefore(written)
+        && (!HAS_CTIME || entry.changed() == changeTimeOf(path));
+  }
+
+  private static long changeTimeOf(Path file) throws IOException {
+    return ((FileTime) Files.getAttribute(file, "unix:ctime", LinkOption.NOFOLLOW_LINKS))
+        .to(TimeUnit.NANOSECONDS);
+  }
+
+  private static long nanosecondsIn(Matcher time) {
+    return Long.parseLong(time.group(1)) * 1_000_000_000 + Long.parseLong(time.group(2));
   }
 
   static long prefix(String objectId) {
@@ -101,15 +122,16 @@ final class Index {
       String details = until(output, '\n', DEBUG_LINES);
       Matcher time = MTIME.matcher(details);
       Matcher size = SIZE.matcher(details);
-      if (!time.find() || !size.find()) {
+      Matcher changed = CTIME.matcher(details);
+      if (!time.find() || !changed.find() || !size.find()) {
         throw new IOException("git listed its index in an unknown form");
       }
-      long modified = Long.parseLong(time.group(1)) * 1_000_000_000 + Long.parseLong(time.group(2));
       entries.put(
           head.substring(head.indexOf('\t') + 1),
           new Entry(
               prefix(head.substring(head.indexOf(' ') + 1)),
-              modified,
+              nanosecondsIn(time),
+              nanosecondsIn(changed),
               Long.parseLong(size.group(1))));
     }
     return entries;

@@ -3,6 +3,7 @@ package dev.plinth.supervisor.repository;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.GitConfig;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,23 +16,35 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A git working tree. Finding it and reading its branches start no process, unless it keeps its
- * refs in a reftable. Whatever cannot be read counts as absent.
+ * refs in a reftable. A question about refs that cannot be answered throws {@link
+ * UnreadableRepositoryException}. Content counts as restorable only if that is shown.
  *
  * @param root the top of the working tree
  * @param gitDirectory this working tree's own data: HEAD and the index
  * @param commonDirectory what linked worktrees share: refs, objects and config
+ * @param git the program that reads it, or null for the one that {@link #readBy} named
  */
-public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
+public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nullable Path git) {
   private static final String HEADS = "refs/heads/";
-  private static final List<String> USUAL_DEFAULTS = List.of("main", "master", "trunk");
-
   private static final int QUICK_HASH_BYTES = 1 << 20;
-  private static final Pattern SHA_256 = Pattern.compile("(?i)objectformat\\s*=\\s*sha256");
+
+  public Repository(Path root, Path gitDirectory, Path commonDirectory) {
+    this(root, gitDirectory, commonDirectory, null);
+  }
+
+  /** Names the person's git, which commands cannot change. The system's may be too old. */
+  public static void readBy(Path git) {
+    ReadOnlyGit.prefer(git);
+  }
+
+  /** The same repository, read by this git alone. */
+  public Repository withGit(Path program) {
+    return new Repository(root, gitDirectory, commonDirectory, program);
+  }
 
   /** The innermost repository whose working tree holds the absolute path, which need not exist. */
   public static @Nullable Repository enclosing(Path path) {
@@ -54,19 +67,8 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
     return Refs.after(HEADS, new Refs(this).target("HEAD"));
   }
 
-  /** What origin or upstream calls its default, else the first of main, master and trunk. */
-  public @Nullable String defaultBranch() {
-    for (String remote : List.of("origin", "upstream")) {
-      String branch = defaultBranchOf(remote);
-      if (branch != null) {
-        return branch;
-      }
-    }
-    String current = currentBranch();
-    return USUAL_DEFAULTS.stream()
-        .filter(name -> name.equals(current) || hasRef(HEADS + name))
-        .findFirst()
-        .orElse(null);
+  public boolean hasReftable() {
+    return new Refs(this).inTable();
   }
 
   /** The remote's default branch as last fetched, or null if that is not known. */
@@ -110,15 +112,33 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
   public boolean holds(Path tracked, String blobId) {
     Index.Entry entry = Index.of(this).entry(nameOf(tracked));
     return entry != null
-        && (entry.blob() == Index.prefix(blobId)
-            || ReadOnlyGit.line(root, "cat-file", "-e", blobId) != null);
+        && (entry.blob() == Index.prefix(blobId) || proof("cat-file", "-e", blobId) != null);
   }
 
   /** Whether one of the path's latest commits on this branch has this content. Starts git. */
   public boolean hasCommitted(Path tracked, String blobId) {
     String pathspec = ":(literal)" + nameOf(tracked);
-    String objects = ReadOnlyGit.line(root, "rev-list", "--objects", "-50", "HEAD", "--", pathspec);
+    String objects = proof("rev-list", "--objects", "-50", "HEAD", "--", pathspec);
     return objects != null && objects.contains(blobId);
+  }
+
+  /** The names in the index. Null if git cannot tell. Starts git. */
+  public @Nullable List<String> trackedNames() {
+    return names("ls-files", "-z");
+  }
+
+  /** The names at which the index differs from HEAD. Null if git cannot tell. Starts git. */
+  public @Nullable List<String> stagedNames() {
+    return names("diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD", "--");
+  }
+
+  private @Nullable List<String> names(String... arguments) {
+    try {
+      String all = ReadOnlyGit.run(this, output -> OsText.decode(output.readAllBytes()), arguments);
+      return all.isEmpty() ? List.of() : List.of(all.split("\0"));
+    } catch (UnreadableRepositoryException e) {
+      return null;
+    }
   }
 
   /** The id that git gives the file's bytes, or a link's target, before any filter. */
@@ -140,6 +160,24 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
     return HexFormat.of().formatHex(digest.digest());
   }
 
+  /** The value of one of the settings that say how the repository is stored. */
+  String extension(String name, String otherwise) {
+    String text = Refs.read(commonDirectory.resolve("config"));
+    return GitConfig.parse(text == null ? "" : text).entries().stream()
+        .filter(entry -> entry.key().equals("extensions." + name))
+        .map(GitConfig.Entry::value)
+        .reduce(otherwise, (earlier, later) -> later);
+  }
+
+  /** For questions where no answer leaves a file counted as someone's work. */
+  private @Nullable String proof(String... arguments) {
+    try {
+      return ReadOnlyGit.answer(this, arguments);
+    } catch (UnreadableRepositoryException e) {
+      return null;
+    }
+  }
+
   private boolean matches(Index index, Path tracked, Path file, long maxHashed) {
     Index.Entry entry = index.entry(nameOf(tracked));
     if (entry == null) {
@@ -149,7 +187,7 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
       BasicFileAttributes now =
           Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
       return (now.isRegularFile() || now.isSymbolicLink())
-          && (index.vouchesFor(entry, now)
+          && (index.vouchesFor(entry, file, now)
               || (now.size() <= maxHashed && entry.blob() == Index.prefix(blobId(file))));
     } catch (IOException e) {
       return false;
@@ -160,21 +198,22 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory) {
     return OsText.of(root.relativize(file)).replace(File.separatorChar, '/');
   }
 
-  private MessageDigest newDigest() {
-    String config = Refs.read(commonDirectory.resolve("config"));
+  private MessageDigest newDigest() throws IOException {
     try {
-      boolean wide = config != null && SHA_256.matcher(config).find();
+      boolean wide = extension("objectformat", "sha1").equals("sha256");
       return MessageDigest.getInstance(wide ? "SHA-256" : "SHA-1");
+    } catch (UnreadableRepositoryException e) {
+      throw new IOException(e.problem(), e);
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every JDK has both", e);
     }
   }
 
   private static @Nullable Path follow(Path pointer, String prefix) {
-    String target = Refs.after(prefix, Refs.read(pointer));
     try {
+      String target = Refs.after(prefix, Refs.read(pointer));
       return target == null ? null : pointer.resolveSibling(OsText.path(target)).toRealPath();
-    } catch (IOException | InvalidPathException e) {
+    } catch (IOException | InvalidPathException | UnreadableRepositoryException e) {
       return null;
     }
   }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.tuning;
 
+import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.Places;
@@ -60,7 +61,7 @@ final class InstalledTools {
     // Wide enough that no address in a help text is wrapped.
     builder.environment().put("COLUMNS", "400");
     try {
-      Process process = builder.start();
+      Process process = Forks.start(builder);
       CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
           .execute(process::destroyForcibly);
       process.getOutputStream().close();

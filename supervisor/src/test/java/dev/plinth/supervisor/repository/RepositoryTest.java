@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.repository;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plinth.profiles.OsText;
 import java.nio.file.Files;
@@ -39,7 +40,7 @@ class RepositoryTest {
   void readsLooseAndPackedRefs() throws Exception {
     Repository repository = repository("-b master", "git pack-refs --all; git checkout -qb a/b");
     assertThat(repository.currentBranch()).isEqualTo("a/b");
-    assertThat(repository.defaultBranch()).isEqualTo("master");
+
     assertThat(repository.refsUnder("refs/heads/"))
         .containsOnlyKeys("refs/heads/master", "refs/heads/a/b")
         .containsValue(repository.idOf("HEAD"));
@@ -53,7 +54,7 @@ class RepositoryTest {
             + "git worktree add -q --detach linked");
     Repository linked = Repository.enclosing(top.resolve("linked"));
     assertThat(linked.currentBranch()).isNull();
-    assertThat(linked.defaultBranch()).isEqualTo("dev");
+    assertThat(linked.defaultBranchOf("origin")).isEqualTo("dev");
     assertThat(linked.canRestore(top.resolve("linked/f"))).isTrue();
   }
 
@@ -68,6 +69,33 @@ class RepositoryTest {
     assertThat(Stream.of("f", "link", "dirty", "untracked", "planned", "absent"))
         .filteredOn(name -> repository.canRestore(top.resolve(name)))
         .containsExactly("f", "link");
+  }
+
+  @Test
+  void neitherACommentNorAnOldTimeDeceivesIt() throws Exception {
+    Repository repository =
+        repository(
+            "",
+            """
+            echo '# objectFormat = sha256' >> .git/config
+            echo one > g; touch -t 202001010000 g; git add g; sleep 0.05; echo two > g
+            touch -t 202001010000 f g
+            """);
+    assertThat(repository.canRestore(top.resolve("f"))).isTrue();
+    assertThat(repository.canRestore(top.resolve("g"))).isFalse();
+  }
+
+  @Test
+  void tellsAMissingRefFromOneThatCannotBeRead() throws Exception {
+    Repository repository =
+        repository(
+            "-b main", "git -c core.preferSymlinkRefs=true symbolic-ref HEAD refs/heads/main");
+    assertThat(repository.currentBranch()).isEqualTo("main");
+    assertThat(Stream.of("absent", "main/below", "../../config", "x".repeat(300)))
+        .noneMatch(name -> repository.hasRef("refs/heads/" + name));
+    Files.writeString(top.resolve(".git/packed-refs"), "damaged\n");
+    assertThatThrownBy(() -> repository.hasRef("refs/heads/absent"))
+        .isInstanceOf(UnreadableRepositoryException.class);
   }
 
   @Test

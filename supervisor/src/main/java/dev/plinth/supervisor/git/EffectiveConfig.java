@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.GitConfig.Entry;
 import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +10,6 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -23,35 +23,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sources each file that it depends on, with how that looked at the time
  */
-record GitConfig(List<Entry> entries, Map<Path, String> sources) {
+record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
   private static final int MAX_CACHED = 64;
   private static final Entry PROBE = new Entry("plinth.overrides", "work");
 
-  /** A key, with its first and last part in lower case, and its value. */
-  record Entry(String key, String value) {
-    static Entry of(String text, String separator) {
-      String[] parts = text.split(separator, 2);
-      return new Entry(normalised(parts[0]), parts.length == 2 ? parts[1] : "true");
-    }
-  }
-
-  static String normalised(String key) {
-    int first = Math.max(0, key.indexOf('.'));
-    int last = Math.max(0, key.lastIndexOf('.'));
-    return key.substring(0, first).toLowerCase(Locale.ROOT)
-        + key.substring(first, last)
-        + key.substring(last).toLowerCase(Locale.ROOT);
-  }
-
   /** Starts git only if a file has changed since the last time. */
-  static GitConfig of(Gate gate, Repository repository) {
+  static EffectiveConfig of(Gate gate, Repository repository) {
     Map<String, String> environment = Variables.ofPerson(gate.call);
     // Only these decide which configuration git reads.
     environment.keySet().removeIf(name -> !name.matches("HOME|XDG_CONFIG_HOME|GIT_CONFIG_.*"));
     environment.put("GIT_DIR", OsText.of(repository.gitDirectory()));
-    Map<List<Object>, GitConfig> cache = gate.shared.configs();
+    Map<List<Object>, EffectiveConfig> cache = gate.shared.configs();
     List<Object> key = List.of(gate.git.program(), Map.copyOf(environment));
-    GitConfig config = cache.get(key);
+    EffectiveConfig config = cache.get(key);
     if (config == null || !config.isCurrent()) {
       config = read(gate, repository, environment);
       if (cache.size() >= MAX_CACHED) {
@@ -70,8 +54,8 @@ record GitConfig(List<Entry> entries, Map<Path, String> sources) {
     return config;
   }
 
-  GitConfig plus(List<Entry> more) {
-    return new GitConfig(Stream.concat(entries.stream(), more.stream()).toList(), sources);
+  EffectiveConfig plus(List<Entry> more) {
+    return new EffectiveConfig(Stream.concat(entries.stream(), more.stream()).toList(), sources);
   }
 
   List<String> all(String key) {
@@ -88,7 +72,7 @@ record GitConfig(List<Entry> entries, Map<Path, String> sources) {
   }
 
   boolean isTrue(String key) {
-    return last(key, "").matches("(?i)true|yes|on|1");
+    return new Entry(key, last(key, "")).isTrue();
   }
 
   List<Entry> matching(Pattern keys) {
@@ -99,14 +83,21 @@ record GitConfig(List<Entry> entries, Map<Path, String> sources) {
     return sources.entrySet().stream().allMatch(it -> stamp(it.getKey()).equals(it.getValue()));
   }
 
-  private static GitConfig read(Gate gate, Repository repository, Map<String, String> environment) {
+  private static EffectiveConfig read(
+      Gate gate, Repository repository, Map<String, String> environment) {
     Map<Path, String> sources = new HashMap<>();
-    Consumer<Path> depend = file -> sources.computeIfAbsent(file, GitConfig::stamp);
+    Consumer<Path> depend = file -> sources.computeIfAbsent(file, EffectiveConfig::stamp);
     String xdg = environment.getOrDefault("XDG_CONFIG_HOME", "~/.config");
     for (String file : List.of("/etc/gitconfig", "~/.gitconfig", xdg + "/git/config", "config")) {
       depend.accept(gate.expand(repository.commonDirectory(), file));
     }
     depend.accept(repository.gitDirectory().resolve("config.worktree"));
+    for (String variable : List.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")) {
+      String file = environment.getOrDefault(variable, "");
+      if (file.startsWith("/") && !file.equals("/dev/null")) {
+        depend.accept(OsText.path(file));
+      }
+    }
     Variables.override(environment, List.of(PROBE));
     String[] fields =
         new Query(gate, OsText.path("/"), environment, true)
@@ -119,18 +110,19 @@ record GitConfig(List<Entry> entries, Map<Path, String> sources) {
       if (fields[at].startsWith("file:")) {
         Path origin = OsText.path("/" + fields[at].substring("file:".length()));
         depend.accept(origin);
-        if (entry.key().matches("include(if\\..*)?\\.path")) {
+        if (entry.isInclude()) {
           depend.accept(gate.expand(origin.resolveSibling(""), entry.value()));
         }
       }
       if (entry.key().startsWith("includeif.onbranch:")) {
         depend.accept(repository.gitDirectory().resolve("HEAD"));
+        depend.accept(repository.gitDirectory().resolve("reftable/tables.list"));
       }
     }
     if (!entries.remove(PROBE)) {
       throw new Refusal("git.version", "the git gate needs git 2.31 or later", "Update git.");
     }
-    return new GitConfig(entries, sources);
+    return new EffectiveConfig(entries, sources);
   }
 
   private static String stamp(Path file) {

@@ -1,8 +1,7 @@
-package dev.plinth.supervisor.git;
+package dev.plinth.supervisor.repository;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -23,8 +22,8 @@ import java.util.function.Consumer;
  *
  * <p>After a version line, each line is "kind value name".
  */
-final class Made {
-  static final String FILE = "plinth-made";
+public final class Made {
+  public static final String FILE = "plinth-made";
   private static final String HEADER = "plinth-made 1";
   private static final String UNBORN = "-";
   private static final String REPOSITORY = "repository .";
@@ -40,7 +39,7 @@ final class Made {
     this.repository = repository;
   }
 
-  static Made in(Repository repository) {
+  public static Made in(Repository repository) {
     Made made = new Made(repository);
     List<String> lines;
     try {
@@ -61,7 +60,7 @@ final class Made {
     return made;
   }
 
-  static void update(Repository repository, Consumer<Made> change) throws IOException {
+  public static void update(Repository repository, Consumer<Made> change) throws IOException {
     synchronized (UPDATING) {
       Made made = in(repository);
       Map<String, String> before = new HashMap<>(made.facts);
@@ -73,29 +72,29 @@ final class Made {
   }
 
   /** Whether Plinth made the branch and nobody else has moved it since. */
-  boolean branch(String name) {
+  public boolean branch(String name) {
     return tipOf(name).equals(facts.get("branch " + name));
   }
 
-  boolean commit(String id) {
+  public boolean commit(String id) {
     return facts.containsKey("commit " + id);
   }
 
   /** Whether the remote's branch is still where Plinth, which made it, left it. */
-  boolean pushed(String remote, String ref, String id) {
+  public boolean pushed(String remote, String ref, String id) {
     return id.equals(facts.get(pushKey(remote, ref)));
   }
 
-  boolean repository() {
+  public boolean repository() {
     return facts.containsKey(REPOSITORY);
   }
 
   /** Whether Plinth made the repository and nobody else has committed or stashed in it since. */
-  boolean wholeRepository() {
+  public boolean wholeRepository() {
     return repository() && fingerprint().equals(facts.get(REPOSITORY));
   }
 
-  void noteBranch(String name) {
+  public void noteBranch(String name) {
     boolean exists = !tipOf(name).equals(UNBORN) || name.equals(repository.currentBranch());
     facts.remove("branch " + name);
     if (exists) {
@@ -103,15 +102,15 @@ final class Made {
     }
   }
 
-  void noteCommit(String id) {
+  public void noteCommit(String id) {
     facts.put("commit " + id, "+");
   }
 
-  void notePush(String remote, String ref, String id) {
+  public void notePush(String remote, String ref, String id) {
     facts.put(pushKey(remote, ref), id);
   }
 
-  void noteRepository() {
+  public void noteRepository() {
     facts.put(REPOSITORY, fingerprint());
   }
 

@@ -1,0 +1,38 @@
+package dev.plinth.profiles;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * Starts the supervisor's own child processes. A child's copy of a descriptor that is on its way to
+ * a command would make that command's next exec of the file fail with ETXTBSY.
+ */
+public final class Forks {
+  /** The broker holds it while it has such a descriptor. Its write lock keeps the broker out. */
+  public static final ReentrantReadWriteLock LOCK = new ReentrantReadWriteLock();
+
+  private static final long MAX_WAIT_MILLIS = 500;
+
+  private Forks() {}
+
+  /** Starts the process without the lock where waiting for that could never end. */
+  public static Process start(ProcessBuilder builder) throws IOException {
+    boolean locked = false;
+    try {
+      // A read lock cannot be upgraded, and the broker may be waiting for the caller.
+      locked =
+          LOCK.getReadHoldCount() == 0
+              && LOCK.writeLock().tryLock(MAX_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    try {
+      return builder.start();
+    } finally {
+      if (locked) {
+        LOCK.writeLock().unlock();
+      }
+    }
+  }
+}

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.approval;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.text.Diff;
 import dev.plinth.supervisor.text.Palette;
@@ -94,7 +95,7 @@ final class Card {
   private List<String> body(boolean whole) {
     List<String> rows = new ArrayList<>();
     // Each row starts with a bar, so that no line of a command can pass for a line of the card.
-    for (String line : prompt.question().subject().split("\n", -1)) {
+    for (String line : masked(prompt.question().subject(), whole).split("\n", -1)) {
       List<String> pieces = wrap(Visible.line(line), width - 2 - BAR.length());
       for (int i = 0; i < pieces.size(); i++) {
         rows.add(
@@ -115,6 +116,13 @@ final class Card {
     return rows;
   }
 
+  /** Secrets stay off the screen until the person asks to see everything. */
+  private String masked(String text, boolean whole) {
+    String shown = whole ? text : Secrets.maskForApproval(text);
+    cut |= !shown.equals(text);
+    return shown;
+  }
+
   /** Keeps both ends, as either may hold what matters. */
   private List<String> bounded(List<String> rows, int most) {
     if (rows.size() <= most) {
@@ -130,7 +138,7 @@ final class Card {
   }
 
   private String field(String name, String value, boolean whole) {
-    String shown = Visible.line(value);
+    String shown = Visible.line(masked(value, whole));
     if (!whole && shown.length() > MOST_FIELD_CHARACTERS) {
       cut = true;
       shown = shown.substring(0, MOST_FIELD_CHARACTERS) + "...";

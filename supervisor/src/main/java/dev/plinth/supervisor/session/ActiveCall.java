@@ -96,6 +96,10 @@ abstract class ActiveCall implements CallContext, Control.Target {
     return Termination.Usage.UNKNOWN;
   }
 
+  List<String> removedVariables() {
+    return List.of();
+  }
+
   Optional<Session.Job> asJob() {
     return Optional.empty();
   }
@@ -387,7 +391,8 @@ abstract class ActiveCall implements CallContext, Control.Target {
             changes.drain(),
             seesChanges && changes.isComplete(),
             wall,
-            usage());
+            usage(),
+            removedVariables());
     try {
       record("outcome", Endings.ofCall(tool, subject, started, result));
     } catch (PlinthException e) {

@@ -12,6 +12,8 @@ import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.files.RunnerTemp;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.profiles.secrets.EnvironmentFilter;
+import dev.plinth.profiles.secrets.RemovedVariables;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ClosedNetwork;
 import dev.plinth.supervisor.containment.Command;
@@ -55,6 +57,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private final AtomicReference<Termination.Usage> usage =
       new AtomicReference<>(Termination.Usage.UNKNOWN);
   private volatile NetworkRules network = new ClosedNetwork();
+  private volatile RemovedVariables removed = RemovedVariables.NONE;
   private volatile ResourceCaps caps = ResourceCaps.NONE;
   private volatile Oversight.@Nullable GateDoor gate;
   private volatile @Nullable FileScope files;
@@ -129,6 +132,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
     boolean contained = guarantees().contained();
     files = readOnly() ? rights.readOnly() : rights;
     environment.putAll(rights.environment(callerEnvironment(), lent ? loan().variables() : null));
+    removed =
+        new EnvironmentFilter(profile())
+            .removed(callerEnvironment(), lent ? loan().variables() : null);
 
     enclosure = session.housing().enclosure(this::visible, this::hint);
     if (RunnerTemp.isHiddenBy(profile())) {
@@ -180,6 +186,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private Outcome outcomeOf(Termination termination, String program) {
     if (termination instanceof Termination.Exited exited) {
       reportUsage(exited.usage());
+      if (exited.code() != 0 && decision().effect() != Effect.SAFE_READ) {
+        removed.hint().ifPresent(this::hint);
+      }
       return new Outcome.Exited(exited.code());
     }
     if (termination instanceof Termination.Signalled signalled) {
@@ -206,6 +215,11 @@ final class CommandCall extends ActiveCall implements CallSetup {
   @Override
   Termination.Usage usage() {
     return Objects.requireNonNull(usage.get());
+  }
+
+  @Override
+  List<String> removedVariables() {
+    return removed.names();
   }
 
   @Override

@@ -23,6 +23,8 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,6 +55,7 @@ public final class Session implements AutoCloseable {
   private final Judge judge;
 
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
+  private final Set<Path> starts = new CopyOnWriteArraySet<>();
   private final AtomicBoolean noticesTold = new AtomicBoolean();
   private volatile boolean announced;
   private boolean closed;
@@ -100,6 +103,13 @@ public final class Session implements AutoCloseable {
 
   public Steering steering() {
     return steering;
+  }
+
+  /**
+   * From the next command on, the folder in which an agent was started cannot be moved or removed.
+   */
+  public void pin(Path directory) {
+    starts.add(directory);
   }
 
   /** Whether later calls can join it. */
@@ -271,7 +281,8 @@ public final class Session implements AutoCloseable {
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
   FileScope scope() {
-    return FileScope.of(profile, where, services.distribution().root());
+    return FileScope.of(profile, where, services.distribution().root())
+        .startedIn(List.copyOf(starts));
   }
 
   Judge judge() {

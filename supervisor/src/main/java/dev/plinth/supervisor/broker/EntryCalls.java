@@ -57,11 +57,13 @@ final class EntryCalls {
       throw new ErrnoException("symlink", Errno.ENOENT);
     }
     try (Location entry = vacant(caller, directory, pathIndex)) {
-      return new Judge(caller)
-          .create(
-              entry,
-              Act.REPLACE,
-              () -> call(Syscall.SYMLINKAT, target, entry.parent(), entry.spelling()));
+      Judge judge = new Judge(caller);
+      judge.requireEntry(entry, Act.REPLACE);
+      judge.requireArrival(OsText.decode(target), entry, true);
+      return judge.create(
+          entry,
+          Act.REPLACE,
+          () -> call(Syscall.SYMLINKAT, target, entry.parent(), entry.spelling()));
     }
   }
 
@@ -80,6 +82,7 @@ final class EntryCalls {
         // Also for a source outside: a tool that tries a link first will then copy.
         judge.requireSameKindOfPlace(source, entry);
         judge.requireMetadata(source);
+        judge.requireArrival(source.path(), entry, false);
         FileChange change =
             new FileChange(
                 FileChange.Kind.CREATE, entry.path(), named ? source.path() : null, false);
@@ -161,6 +164,10 @@ final class EntryCalls {
         judge.requireEntry(from, Act.REPLACE);
       }
       judge.requireSameKindOfPlace(from, to);
+      judge.requireArrival(from.path(), to, false);
+      if (exchange) {
+        judge.requireArrival(to.path(), from, false);
+      }
       FileChange.Kind kind = exchange ? FileChange.Kind.EXCHANGE : FileChange.Kind.RENAME;
       return judge.perform(
           to, new FileChange(kind, to.path(), from.path(), moved.isDirectory()), rename);

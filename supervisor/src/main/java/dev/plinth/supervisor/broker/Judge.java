@@ -83,6 +83,15 @@ final class Judge {
     }
   }
 
+  /** Refuses a rename or a link for what it brings along. See {@link FileRules#judgeArrival}. */
+  void requireArrival(String source, Location entry, boolean link) throws IOException {
+    Denial denial =
+        zoneOf(entry) == Zone.TEMP ? null : rules.judgeArrival(source, entry.path(), link);
+    if (denial != null) {
+      throw new Refusal(denial);
+    }
+  }
+
   /** Likewise, for a change of content. */
   void requireContent(Location file) throws IOException {
     Denial denial = objection(file, Act.MODIFY);

@@ -219,7 +219,7 @@ final class Access {
   FilteredFiles filtered() {
     FilteredFiles known = filtered;
     if (known == null) {
-      List<String> paths = texts(territory.filtered.stream().filter(this::isReadFiltered));
+      List<String> paths = texts(territory.filtered.keySet().stream().filter(this::isReadFiltered));
       known = new FilteredFiles(Set.copyOf(paths), territory::withoutSecrets);
       filtered = known;
     }

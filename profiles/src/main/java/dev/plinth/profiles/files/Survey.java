@@ -44,6 +44,7 @@ public final class Survey {
   private static final int MAX_NAME_BYTES = 255;
 
   private final Surroundings where;
+  private final List<BooleanSupplier> followed = new ArrayList<>();
   private final Map<String, String> variables = new HashMap<>();
   private final Map<Path, Watch> watches = new HashMap<>();
   private final Map<Path, Entry> entries = new HashMap<>();
@@ -161,8 +162,18 @@ public final class Survey {
     return entry(file).kind() == Kind.OTHER ? see(file, () -> content(file)) : Optional.empty();
   }
 
+  /** Takes a look that is cheap enough to be repeated at every revalidation. */
+  <T> T follow(Supplier<T> look) {
+    T seen = look.get();
+    followed.add(() -> seen.equals(look.get()));
+    return seen;
+  }
+
   /** Whether every look would still see the same. It costs one stat per directory and file. */
   public synchronized boolean holds(Map<String, String> environment) {
+    if (!followed.stream().allMatch(BooleanSupplier::getAsBoolean)) {
+      return false;
+    }
     for (Map.Entry<String, String> seen : variables.entrySet()) {
       if (!seen.getValue().equals(environment.getOrDefault(seen.getKey(), ""))) {
         return false;

@@ -7,9 +7,8 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.secrets.EnvironmentFilter;
-import dev.plinth.profiles.secrets.SecretPaths;
-import dev.plinth.profiles.secrets.SettingsFiles;
+import dev.plinth.profiles.secrets.RepositoryConfigs;
+import dev.plinth.profiles.secrets.SecretFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -65,7 +65,7 @@ final class Territory {
   final Map<Path, String> substitutes = new LinkedHashMap<>();
 
   /** Every file that gets a substitute once it holds a secret. */
-  final Set<Path> filtered = new LinkedHashSet<>();
+  final Map<Path, SecretFiles.Cleaner> filtered = new LinkedHashMap<>();
 
   final List<Path> unhidden;
   final List<Path> lendable;
@@ -161,9 +161,16 @@ final class Territory {
     Path nest = survey.resolve(home.resolve(".plinth")).target();
     guards.hide(nest, Refusal.HIDDEN);
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
-    for (String entry : Places.words(SecretPaths.HIDDEN)) {
-      places.findEvery(entry).forEach(path -> guards.hide(path, Refusal.SECRET));
-    }
+    SecretFiles secrets =
+        new SecretFiles(
+            profile,
+            survey.where().home(),
+            survey.where().workspace(),
+            new SecretFiles.Disk(
+                places::findMatches,
+                survey::read,
+                (folder, wanted) -> survey.matchesIn(survey.resolve(folder).target(), wanted)));
+    secrets.hidden().forEach(path -> guards.hide(path, Refusal.SECRET));
     for (Setting setting : profile.settings(Key.HIDE)) {
       String entry = (String) setting.value();
       boolean builtIn = setting.isBuiltIn();
@@ -191,11 +198,12 @@ final class Territory {
         }
       }
     }
-    Set<Path> mixed = new LinkedHashSet<>(git.configs);
-    Places.words(SecretPaths.MIXED).forEach(entry -> mixed.addAll(places.findEvery(entry)));
-    for (Path file : mixed) {
+    Set<Path> gitConfigs = new LinkedHashSet<>(git.configs);
+    gitConfigs.addAll(survey.follow(RepositoryConfigs.around(home, workspace)::withSecrets));
+    for (Map.Entry<Path, SecretFiles.Cleaner> entry : secrets.filtered(gitConfigs).entrySet()) {
+      Path file = entry.getKey();
       Path target = survey.resolve(file).target();
-      filtered.add(target);
+      filtered.putIfAbsent(target, entry.getValue());
       survey
           .read(file)
           .flatMap(text -> withoutSecrets(OsText.of(target), text))
@@ -209,7 +217,7 @@ final class Territory {
 
   /** Any thread may ask, about any of the {@link #filtered} files. */
   Optional<String> withoutSecrets(String path, String text) {
-    return SettingsFiles.withoutSecrets(text, new EnvironmentFilter(profile)::neverGives);
+    return Objects.requireNonNull(filtered.get(OsText.path(path)), path).withoutSecrets(text);
   }
 
   private @Nullable Path collectRoots() {
@@ -263,7 +271,8 @@ final class Territory {
           String substitute = substitutes.get(entry.path());
           if (substitute != null) {
             substitutes.put(alias, substitute);
-            filtered.add(alias);
+            filtered.put(
+                alias, filtered.getOrDefault(entry.path(), text -> Optional.of(substitute)));
           }
         }
       }

@@ -141,8 +141,11 @@ public final class EnvironmentFilter {
     if (DOORS.contains(name)) {
       return null;
     }
-    // These hold code and colours, where a name before = is no setting.
-    boolean opaque = name.startsWith("BASH_FUNC_") || name.equals("LS_COLORS");
+    // These hold code, colours and paths, where a name before = is no setting.
+    boolean opaque =
+        name.startsWith("BASH_FUNC_")
+            || name.equals("LS_COLORS")
+            || (value.startsWith("/") && !value.contains(" "));
     String stripped = Secrets.withoutUrlUsers(value);
     if (Secrets.holdsToken(stripped)) {
       return null;

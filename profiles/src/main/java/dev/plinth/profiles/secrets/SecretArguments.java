@@ -44,13 +44,15 @@ final class SecretArguments {
   /** Tells where each such password starts, in order. */
   static void find(String text, IntConsumer starts) {
     List<String> options = List.of();
-    String quote = "";
+    String openQuotes = "";
+    int programDepth = 0;
     for (Matcher piece = PIECE.matcher(text); piece.find(); ) {
       String word = piece.group();
       if (word.equals("'") || word.equals("\"")) {
-        quote = quote.isEmpty() ? word : quote.equals(word) ? "" : quote;
+        int opened = openQuotes.indexOf(word);
+        openQuotes = opened < 0 ? openQuotes + word : openQuotes.substring(0, opened);
       } else if (";|&\n".contains(word)) {
-        options = quote.isEmpty() ? List.of() : options;
+        options = openQuotes.length() <= programDepth ? List.of() : options;
       } else if (word.startsWith("-")) {
         int start = valueOf(options, text, piece);
         if (start >= 0) {
@@ -62,7 +64,7 @@ final class SecretArguments {
             OPTIONS.get(program.endsWith(".exe") ? program.replace(".exe", "") : program);
         if (own != null) {
           options = own;
-          quote = "";
+          programDepth = openQuotes.length();
         }
       }
     }

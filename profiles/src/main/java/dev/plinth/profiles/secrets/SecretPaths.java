@@ -1,7 +1,6 @@
 package dev.plinth.profiles.secrets;
 
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Where people keep secrets. Entries are written as in a profile, with + for a space. */
@@ -122,18 +121,7 @@ public final class SecretPaths {
       /etc/environment
       """;
 
-  private static final Pattern PROJECT_SECRET =
-      Pattern.compile(
-          "(?i)(?!.*\\.(?:example|sample|template|dist|pub)$)(?:\\.env(?:rc)?(?:[._~-].*)?|\\.dev\\.vars"
-              + "|.*\\.(?:env|pem|key|tfvars|tfstate)|id_(?:rsa|ecdsa|ed25519)|\\.(?:netrc|pypirc|pgpass)"
-              + "|\\.?(?:secrets?|credentials)(?:\\.(?:json|ya?ml|toml))?)");
-
   private SecretPaths() {}
-
-  /** Whether projects keep secrets under this file name. Commands may still read such a file. */
-  public static boolean isUsualForSecrets(String fileName) {
-    return PROJECT_SECRET.matcher(fileName).matches();
-  }
 
   static List<String> entries(String list) {
     return Stream.of(list.strip().split("\\s+")).map(entry -> entry.replace('+', ' ')).toList();

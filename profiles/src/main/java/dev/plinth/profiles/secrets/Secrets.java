@@ -48,11 +48,11 @@ public final class Secrets {
 
   private static final Pattern VALUE =
       Pattern.compile(
-          "\"[^\"]*+\"|'[^']*+'|\\\\\"[^\"]*+(?<=\\\\)\"|(?:[^\\s\"'&;|\\\\]|\\\\[^\\s\"'])++");
+          "\"[^\"]*+\"|'[^']*+'|\\\\\"[^\"]*+(?<=\\\\)\"|(?:[^\\s\"'&;|`\\\\]|\\\\[^\\s\"'])++");
   private static final Pattern USER_AND_PASSWORD =
       Pattern.compile(
           "((?<!\\S)(?:-[uU] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\\s:%]{1,256}+[:%])"
-              + "(?!\\d+\\b|\\$|//)([^\\s\"']++)");
+              + "(?!\\d+\\b|\\$|//)([^\\s\"'`;&|]++)");
   private static final Pattern SQL_PASSWORD =
       Pattern.compile("((?i:identified by|(?:with|encrypted|login) password) ')([^']++)");
 
@@ -90,7 +90,7 @@ public final class Secrets {
 
   /** Masks only what cannot change the meaning of a command that a person is to approve. */
   public static String maskForApproval(String text) {
-    return mask(text, value -> INERT.matcher(value).matches() ? MASK : value);
+    return mask(text, value -> isInert(value) ? MASK : value);
   }
 
   /** The text with the user and password taken out of each URL. */
@@ -131,6 +131,16 @@ public final class Secrets {
                 : inSameQuotes(secret, "removed"));
   }
 
+  static boolean isInert(String value) {
+    return INERT.matcher(value).matches();
+  }
+
+  static String replaceTokens(String text, UnaryOperator<String> with) {
+    return TOKEN
+        .matcher(text)
+        .replaceAll(token -> Matcher.quoteReplacement(with.apply(token.group())));
+  }
+
   /** Whether the text holds a token of a well-known shape or a private key. */
   static boolean holdsToken(String text) {
     return text.length() >= SHORTEST_TOKEN && TOKEN.matcher(text).find();
@@ -154,7 +164,7 @@ public final class Secrets {
         && text.indexOf(' ') < 0;
   }
 
-  private static String mask(String text, UnaryOperator<String> with) {
+  static String mask(String text, UnaryOperator<String> with) {
     String masked =
         text.indexOf('@') < 0
             ? text
@@ -169,10 +179,7 @@ public final class Secrets {
 
   private static String replace(
       String text, BiPredicate<String, String> counts, UnaryOperator<String> with) {
-    String rest =
-        TOKEN
-            .matcher(text)
-            .replaceAll(token -> Matcher.quoteReplacement(with.apply(token.group())));
+    String rest = replaceTokens(text, with);
     if (rest.indexOf(' ') >= 0) {
       rest = replaceArguments(replaceSecond(SQL_PASSWORD, rest, with), with);
     }

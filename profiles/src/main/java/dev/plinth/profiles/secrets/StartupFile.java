@@ -146,7 +146,9 @@ final class StartupFile {
       char next = startOfLine.charAt(at);
       if (next == '\\' && quote != '\'') {
         at++;
-      } else if (quote == 0 && next == '#' && (at == 0 || startOfLine.charAt(at - 1) == ' ')) {
+      } else if (quote == 0
+          && next == '#'
+          && (at == 0 || " \t\uFEFF".indexOf(startOfLine.charAt(at - 1)) >= 0)) {
         break;
       } else if (quote == 0 ? next == '\'' || next == '"' : next == quote) {
         quote = quote == 0 ? next : 0;

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.undo;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.secrets.SecretPaths;
+import dev.plinth.profiles.secrets.DiffMask;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
 import dev.plinth.supervisor.journal.Changes;
@@ -138,7 +138,11 @@ public final class ChangeReport {
       List<String> lines = new ArrayList<>();
       byte[] after = entry == null ? new byte[0] : contentLeft(item.path(), entry, lines);
       byte[] before = old == null ? new byte[0] : contentOf(old);
-      lines.addAll(new Diff(palette, MAX_LINES, MAX_COLUMNS).lines(item.path(), before, after));
+      // A file that was renamed still holds what its old name says.
+      DiffMask mask = maskOf(old == null ? item.path() : old.path());
+      lines.addAll(
+          new Diff(palette, MAX_LINES, MAX_COLUMNS)
+              .lines(item.path(), masked(before, mask), masked(after, mask)));
       return lines;
     } catch (IOException e) {
       return List.of(note("not shown: " + Visible.line(String.valueOf(e.getMessage()))));
@@ -146,8 +150,15 @@ public final class ChangeReport {
   }
 
   private boolean isSecret(String path) {
-    return rules.judgeRead(path) != null
-        || SecretPaths.isUsualForSecrets(path.substring(path.lastIndexOf('/') + 1));
+    return rules.judgeRead(path) != null || maskOf(path).coversAll();
+  }
+
+  private static DiffMask maskOf(String path) {
+    return new DiffMask(path.substring(path.lastIndexOf('/') + 1));
+  }
+
+  private static byte[] masked(byte[] content, DiffMask mask) {
+    return OsText.encode(mask.apply(OsText.decode(content)));
   }
 
   private byte[] contentLeft(String path, Entry entry, List<String> notes) throws IOException {

@@ -7,6 +7,7 @@ import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.pipeline.Decision;
 import java.nio.file.Path;
 import java.util.Map;
@@ -33,6 +34,8 @@ public interface CallContext {
   Mode mode();
 
   Decision decision();
+
+  Guarantees guarantees();
 
   /** Whether the person said yes to this very call, now or by an exact pre-approval. */
   boolean approved();

@@ -3,7 +3,6 @@ package dev.plinth.supervisor.call;
 import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.containment.Command;
 import dev.plinth.supervisor.containment.Enclosure;
-import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.containment.Launch;
 import dev.plinth.supervisor.containment.NetworkRules;
 import dev.plinth.supervisor.containment.Oversight;
@@ -20,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** A command about to start. The setters work only while attaching. */
 public interface CallSetup extends CallContext {
   Enclosure enclosure();
-
-  Guarantees guarantees();
 
   /** The session's directory that commands can read and not change. It may not exist yet. */
   Path scratch();

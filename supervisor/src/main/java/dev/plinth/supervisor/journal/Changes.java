@@ -55,6 +55,7 @@ public final class Changes {
       return !isMade()
           && (kept == null
               || (left != null
+                  && !left.rewritten()
                   && left.version() == kept.stamp().version()
                   && left.mode() == kept.stamp().mode()));
     }
@@ -87,6 +88,8 @@ public final class Changes {
       remove(removed.path());
     } else if (step instanceof Step.Kept kept) {
       keep(kept);
+    } else if (step instanceof Step.Edited edited) {
+      startAfresh(edited.path());
     } else if (step instanceof Step.Moved moved) {
       touch(moved.source());
       remove(moved.path());
@@ -178,6 +181,14 @@ public final class Changes {
       present.put(path, entry);
     }
     return entry;
+  }
+
+  /** What the name held before no longer counts, since going back to it would lose the edit. */
+  private void startAfresh(String path) {
+    Entry old = present.get(path);
+    String origin = old == null || old.isMade() ? slotOf(path) : old.origin();
+    gone.removeIf(entry -> entry.origin().equals(origin));
+    present.put(path, new Entry(origin, entries++));
   }
 
   private void keep(Step.Kept kept) {

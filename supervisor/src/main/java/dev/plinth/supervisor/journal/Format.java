@@ -12,15 +12,19 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 
-/** A journal is its version, a header, and tagged steps. Content follows its step in place. */
+/**
+ * A journal is its version, a header, and tagged steps. Content follows its step in place, or lies
+ * in {@link Chunks}. Version 2 added the tags C, P and T, and no longer writes S.
+ */
 final class Format {
   static final String SUFFIX = ".journal";
 
   private static final String MAGIC = "plinth journal";
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private Format() {}
 
@@ -66,9 +70,19 @@ final class Format {
     } else if (step instanceof Step.Removed removed) {
       begin(out, 'D', removed.path());
     } else if (step instanceof Step.Sealed sealed) {
-      begin(out, 'S', sealed.path());
+      begin(out, 'T', sealed.path());
       out.writeInt(sealed.mode());
       out.writeLong(sealed.version());
+      out.writeLong(sealed.changed());
+      out.writeBoolean(sealed.rewritten());
+    } else if (step instanceof Step.Edited edited) {
+      begin(out, 'P', edited.path());
+    } else if (step instanceof Step.Kept kept && !kept.chunks().isEmpty()) {
+      begin(out, 'C', kept.path());
+      write(out, kept.stamp());
+      for (long id : kept.chunks()) {
+        out.writeLong(id);
+      }
     } else if (step instanceof Step.Kept kept) {
       begin(out, 'K', kept.path());
       write(out, kept.stamp());
@@ -94,10 +108,21 @@ final class Format {
       case 'A' -> new Step.Made(path);
       case 'D' -> new Step.Removed(path);
       case 'S' -> new Step.Sealed(path, in.readInt(), in.readLong());
+      case 'T' ->
+          new Step.Sealed(path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
+      case 'P' -> new Step.Edited(path);
+      case 'C' -> {
+        Stamp stamp = readStamp(in);
+        List<Long> chunks = new ArrayList<>();
+        for (long left = stamp.size(); left > 0; left -= Chunks.BYTES) {
+          chunks.add(in.readLong());
+        }
+        yield new Step.Kept(path, stamp, file, 0, "", chunks);
+      }
       case 'K' -> {
         Stamp stamp = readStamp(in);
         String loss = readText(in);
-        yield new Step.Kept(path, stamp, file, position.getAsLong(), loss);
+        yield new Step.Kept(path, stamp, file, position.getAsLong(), loss, List.of());
       }
       case 'R' -> new Step.Moved(readText(in), path);
       case 'X' -> new Step.Swapped(readText(in), path);

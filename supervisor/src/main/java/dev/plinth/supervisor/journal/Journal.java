@@ -9,11 +9,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
@@ -34,6 +36,15 @@ public record Journal(Path file, Header header) {
 
   /** Passes on each step, and tells whether the journal was whole. */
   public boolean read(Consumer<Step> steps) {
+    try {
+      return scan(file, steps);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** As {@link #read}, but only a journal that is cut short or gone passes without an error. */
+  static boolean scan(Path file, Consumer<Step> steps) throws IOException {
     try (FileChannel channel = FileChannel.open(file);
         Tracked buffer = new Tracked(channel)) {
       DataInputStream in = new DataInputStream(buffer);
@@ -44,7 +55,10 @@ public record Journal(Path file, Header header) {
         if (step instanceof Step.Ended) {
           return true;
         }
-        if (step instanceof Step.Kept kept && kept.stamp().hasContent() && !kept.isLost()) {
+        if (step instanceof Step.Kept kept
+            && kept.stamp().hasContent()
+            && !kept.isLost()
+            && kept.chunks().isEmpty()) {
           if (kept.offset() + kept.stamp().size() > size) {
             return false;
           }
@@ -52,20 +66,21 @@ public record Journal(Path file, Header header) {
         }
         steps.accept(step);
       }
-    } catch (IOException | UncheckedIOException e) {
+    } catch (EOFException | NoSuchFileException e) {
       return false;
+    } catch (UncheckedIOException | DateTimeParseException e) {
+      throw new IOException(e);
     }
   }
 
   /** Writes a kept file's content, or a kept link's target. */
   public static void copy(Step.Kept kept, WritableByteChannel target) throws IOException {
-    try (FileChannel source = FileChannel.open(kept.journal())) {
-      for (long done = 0; done < kept.stamp().size(); ) {
-        long count = source.transferTo(kept.offset() + done, kept.stamp().size() - done, target);
-        if (count <= 0) {
-          throw new EOFException("the journal is cut short");
+    try (KeptContent content = new KeptContent(kept)) {
+      while (content.hasNext()) {
+        ByteBuffer bytes = ByteBuffer.wrap(content.next());
+        while (bytes.hasRemaining()) {
+          target.write(bytes);
         }
-        done += count;
       }
     }
   }
@@ -85,12 +100,29 @@ public record Journal(Path file, Header header) {
     if (now.isLink()) {
       return OsText.decode(contentOf(kept)).equals(OsText.of(Files.readSymbolicLink(file)));
     }
-    try (InputStream old = Files.newInputStream(kept.journal());
+    try (KeptContent old = new KeptContent(kept);
         InputStream present = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
-      old.skipNBytes(kept.offset());
-      for (long left = now.size(); left > 0; left -= JournalWriter.CHUNK) {
-        int count = (int) Math.min(left, JournalWriter.CHUNK);
-        if (!Arrays.equals(old.readNBytes(count), present.readNBytes(count))) {
+      byte[] found = new byte[(int) Math.min(now.size(), Chunks.BYTES)];
+      while (old.hasNext()) {
+        byte[] piece = old.next();
+        int count = present.readNBytes(found, 0, piece.length);
+        if (!Arrays.equals(piece, 0, piece.length, found, 0, count)) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  /** Whether the same content was kept both times. */
+  public static boolean matches(Step.Kept one, Step.Kept other) throws IOException {
+    if (one.isLost() || other.isLost() || one.stamp().size() != other.stamp().size()) {
+      return false;
+    }
+    try (KeptContent first = new KeptContent(one);
+        KeptContent second = new KeptContent(other)) {
+      while (first.hasNext()) {
+        if (!Arrays.equals(first.next(), second.next())) {
           return false;
         }
       }

@@ -11,6 +11,7 @@ import dev.plinth.supervisor.work.WorkspaceData;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,7 +21,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +32,9 @@ import org.jspecify.annotations.Nullable;
  * buffered for a moment, since losing them to a kill loses nobody's data.
  */
 public final class JournalWriter {
-  static final int CHUNK = 64 << 10;
-
-  private static final long MAX_FILE_BYTES = 64L << 20;
-  private static final long MAX_JOURNAL_BYTES = 512L << 20;
+  private static final int BUFFER_BYTES = 64 << 10;
+  private static final long MAX_FILE_BYTES = 4L << 30;
+  private static final long MAX_COMMAND_BYTES = 4L << 30;
   private static final Duration FLUSH_DELAY = Duration.ofMillis(100);
 
   private final Path directory;
@@ -44,7 +47,12 @@ public final class JournalWriter {
   private boolean flushDue;
   private boolean closed;
   private long written;
-  private long contentBudget = MAX_JOURNAL_BYTES;
+
+  /** How much more content may be stored. */
+  private final AtomicLong room = new AtomicLong(MAX_COMMAND_BYTES);
+
+  /** A large file whose pieces are stored, or why they are not. */
+  public record Stored(Stamp stamp, List<Long> chunks, String loss) {}
 
   public JournalWriter(Nest nest, Header header) {
     this.header = header;
@@ -75,9 +83,9 @@ public final class JournalWriter {
     } catch (IOException e) {
       throw new AssertionError("a buffer cannot fail", e);
     }
-    if (written > 2 * MAX_JOURNAL_BYTES) {
+    if (written > 2 * MAX_COMMAND_BYTES) {
       stop("the command made too many changes");
-    } else if (buffer.size() >= CHUNK) {
+    } else if (buffer.size() >= BUFFER_BYTES) {
       flush();
     } else if (!flushDue) {
       flushDue = true;
@@ -85,20 +93,56 @@ public final class JournalWriter {
     }
   }
 
+  /** Whether the file's content goes into shared chunks. */
+  public static boolean isLarge(Stamp stamp) {
+    return stamp.isFile() && stamp.size() > Chunks.BYTES;
+  }
+
+  /** The slow part of keeping a large file. Other threads may use the journal meanwhile. */
+  public Stored store(String path, Stamp stamp) {
+    flush();
+    if (stamp.size() > MAX_FILE_BYTES) {
+      return new Stored(stamp, List.of(), "it is larger than " + (MAX_FILE_BYTES >> 30) + " GiB");
+    }
+    AtomicLong taken = new AtomicLong();
+    try (InputStream content = Files.newInputStream(OsText.path(path), NOFOLLOW_LINKS)) {
+      LongPredicate take =
+          bytes -> {
+            taken.addAndGet(bytes);
+            return room.addAndGet(-bytes) >= 0;
+          };
+      return new Stored(stamp, new Chunks(directory).store(content, stamp.size(), take), "");
+    } catch (IOException | PlinthException e) {
+      room.addAndGet(taken.get());
+      return new Stored(stamp, List.of(), whyNotKept(e));
+    }
+  }
+
   /** Keeps what is at the path now. The result says so if its content could not be kept. */
-  public synchronized Step.Kept keep(String path, Stamp stamp) {
+  public Step.Kept keep(String path, Stamp stamp) {
+    return keep(path, stamp, null);
+  }
+
+  /** As {@link #keep(String, Stamp)}, using what {@link #store} gave if the file is still so. */
+  public synchronized Step.Kept keep(String path, Stamp stamp, @Nullable Stored stored) {
     flush();
     String loss = failure != null ? failure : obstacle(stamp);
+    List<Long> chunks = List.of();
+    if (loss.isEmpty() && isLarge(stamp)) {
+      Stored fresh = stored != null && stored.stamp().equals(stamp) ? stored : store(path, stamp);
+      loss = fresh.loss();
+      chunks = fresh.chunks();
+    }
     long start = written;
     if (loss.isEmpty()) {
       try {
-        return copy(path, stamp);
+        return write(path, stamp, chunks);
       } catch (IOException e) {
-        loss = e instanceof AccessDeniedException ? "it is not readable" : describe(e);
+        loss = whyNotKept(e);
         rewind(start);
       }
     }
-    Step.Kept lost = new Step.Kept(path, stamp, file, 0, loss);
+    Step.Kept lost = new Step.Kept(path, stamp, file, 0, loss, List.of());
     append(lost);
     flush();
     return lost;
@@ -149,34 +193,29 @@ public final class JournalWriter {
     if (!stamp.hasContent()) {
       return stamp.isDirectory() ? "" : "it is a socket, a pipe or a device";
     }
-    if (stamp.size() > MAX_FILE_BYTES) {
-      return "it is larger than " + (MAX_FILE_BYTES >> 20) + " MiB";
+    if (closed) {
+      return "its command has ended";
     }
-    return written + stamp.size() > contentBudget
-        ? "the " + (contentBudget >> 20) + " MiB of room for this command are used up"
+    return !isLarge(stamp) && stamp.size() > Math.max(0, room.get())
+        ? "there is no room for it in the undo store"
         : "";
   }
 
-  private Step.Kept copy(String path, Stamp stamp) throws IOException {
-    Format.write(out, new Step.Kept(path, stamp, file, 0, ""));
-    Step.Kept kept = new Step.Kept(path, stamp, file, written + buffer.size(), "");
-    if (stamp.hasContent()) {
+  private Step.Kept write(String path, Stamp stamp, List<Long> chunks) throws IOException {
+    Format.write(out, new Step.Kept(path, stamp, file, 0, "", chunks));
+    Step.Kept kept = new Step.Kept(path, stamp, file, written + buffer.size(), "", chunks);
+    if (stamp.hasContent() && chunks.isEmpty()) {
       Path source = OsText.path(path);
       try (InputStream content =
           stamp.isLink()
               ? new ByteArrayInputStream(OsText.encode(OsText.of(Files.readSymbolicLink(source))))
               : Files.newInputStream(source, NOFOLLOW_LINKS)) {
-        byte[] chunk = new byte[(int) Math.min(stamp.size(), CHUNK)];
-        for (long left = stamp.size(); left > 0; left -= chunk.length) {
-          int count = (int) Math.min(left, chunk.length);
-          if (content.readNBytes(chunk, 0, count) < count) {
-            throw new IOException("it shrank while it was read");
-          }
-          buffer.write(chunk, 0, count);
-          if (buffer.size() >= CHUNK) {
-            drain();
-          }
+        byte[] bytes = new byte[(int) stamp.size()];
+        if (content.readNBytes(bytes, 0, bytes.length) < bytes.length) {
+          throw new IOException("it shrank while it was read");
         }
+        buffer.writeBytes(bytes);
+        room.addAndGet(-bytes.length);
       }
     }
     drain();
@@ -187,8 +226,10 @@ public final class JournalWriter {
     Nest.createPrivate(directory);
     channel = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     // The store must not be what fills a disk.
-    long free = directory.toFile().getUsableSpace();
-    contentBudget = free > 0 ? Math.min(MAX_JOURNAL_BYTES, free / 2) : MAX_JOURNAL_BYTES;
+    File disk = directory.toFile();
+    if (disk.getTotalSpace() > 0) {
+      room.set(Math.min(MAX_COMMAND_BYTES, disk.getUsableSpace() / 2));
+    }
     byte[] steps = buffer.toByteArray();
     buffer.reset();
     Format.write(out, header);
@@ -212,6 +253,10 @@ public final class JournalWriter {
     } catch (IOException e) {
       failure = describe(e);
     }
+  }
+
+  private static String whyNotKept(Exception e) {
+    return e instanceof AccessDeniedException ? "it is not readable" : describe(e);
   }
 
   private static String describe(Exception e) {

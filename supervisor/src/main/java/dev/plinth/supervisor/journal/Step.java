@@ -2,6 +2,7 @@ package dev.plinth.supervisor.journal;
 
 import dev.plinth.supervisor.work.Stamp;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One record of a journal. */
@@ -14,12 +15,20 @@ public sealed interface Step {
    *
    * @param offset where in the journal its content or its link's target starts
    * @param loss why there is no content; empty if there is, and for a directory
+   * @param chunks the pieces of its content, if that is not in the journal
    */
-  record Kept(String path, Stamp stamp, Path journal, long offset, String loss) implements Step {
+  record Kept(String path, Stamp stamp, Path journal, long offset, String loss, List<Long> chunks)
+      implements Step {
     public boolean isLost() {
       return !loss.isEmpty();
     }
   }
+
+  /**
+   * Someone else changed the file while the command ran. Their version is kept next, and is the one
+   * to go back to.
+   */
+  record Edited(String path) implements Step {}
 
   record Removed(String path) implements Step {}
 
@@ -30,10 +39,26 @@ public sealed interface Step {
   /** Build output changed here, and was not kept. */
   record Skipped(String path) implements Step {}
 
-  /** How the command left a name. A mode of zero says that nothing was to be seen. */
-  record Sealed(String path, int mode, long version) implements Step {
+  /**
+   * How the command left a name. A mode of zero says that nothing was to be seen.
+   *
+   * @param changed its change time, or zero if that is not known
+   * @param rewritten it has the version that was kept, and yet other content
+   */
+  record Sealed(String path, int mode, long version, long changed, boolean rewritten)
+      implements Step {
+    public Sealed(String path, int mode, long version) {
+      this(path, mode, version, 0, false);
+    }
+
     public static Sealed of(String path, @Nullable Stamp left) {
-      return left == null ? new Sealed(path, 0, 0) : new Sealed(path, left.mode(), left.version());
+      return left == null
+          ? new Sealed(path, 0, 0)
+          : new Sealed(path, left.mode(), left.version(), left.changed(), false);
+    }
+
+    public Sealed asRewritten() {
+      return new Sealed(path, mode, version, changed, true);
     }
   }
 

@@ -18,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks, once for a command, before it deletes someone's work. */
 final class DeletionGuard implements ChangeWatcher {
-  private static final String RULE = "ask.delete";
-  private static final String WHY = "Plinth's commands did not make it and git cannot restore it";
+  static final String RULE = "ask.delete";
 
   /** A file as it was when it was judged, so that no other can take its place meanwhile. */
   private record Candidate(String path, long version) {
@@ -65,7 +64,7 @@ final class DeletionGuard implements ChangeWatcher {
     return asked == null || asked.join().isYes() ? Review.PROCEED : refusal(path, asked.join());
   }
 
-  private boolean isApproved() {
+  boolean isApproved() {
     CompletableFuture<Answer> asked = answer;
     return asked != null && asked.getNow(Answer.NO).isYes();
   }
@@ -87,20 +86,29 @@ final class DeletionGuard implements ChangeWatcher {
                   Effect.DELETE.label())
               .withDetails(
                   List.of(
-                      path, WHY + ".", "A yes covers everything else that this command deletes."));
+                      path,
+                      why() + ".",
+                      "A yes covers everything else that this command deletes."));
       asked = call.ask(question).exceptionally(failure -> Answer.NO);
       answer = asked;
     }
     return asked;
   }
 
-  private static Review refusal(String path, Answer answer) {
+  private String why() {
+    return assessor.hasForgotten()
+        ? "commands have made more files here than Plinth remembers, it may be someone's, and git"
+            + " cannot restore it"
+        : "Plinth's commands did not make it and git cannot restore it";
+  }
+
+  private Review refusal(String path, Answer answer) {
     return new Review.Refuse(
         new Denial(
             Denial.Kind.DELETE,
             path,
             RULE,
-            WHY + ", and " + answer.whyNot(),
+            why() + ", and " + answer.whyNot(),
             "Leave it or move it aside, or ask the person to delete it."));
   }
 }

@@ -1,14 +1,21 @@
 package dev.plinth.supervisor.undo;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.journal.Changes;
+import dev.plinth.supervisor.journal.Journal;
 import dev.plinth.supervisor.journal.JournalWriter;
 import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Assessor;
 import dev.plinth.supervisor.work.Stamp;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -16,18 +23,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Journals the changes of one command, or of one undo. Not thread-safe. */
 final class Recording {
-  private static final int MAX_ENTRIES = 250_000;
+  private static final int MAX_ENTRIES = 500_000;
+
+  /** A file's times may move in steps as long as this. */
+  private static final long CLOCK_STEP = TimeUnit.SECONDS.toNanos(2);
+
+  private static final CompletableFuture<?> NOTHING_TO_DO = CompletableFuture.completedFuture(null);
 
   private final JournalWriter writer;
-  private final Assessor assessor;
+  private final Function<String, @Nullable String> outputRootOf;
   private final Consumer<Step.Kept> losses;
   private final Changes changes = new Changes();
   private final Set<String> skipped = new HashSet<>();
+  private final Map<String, CompletableFuture<JournalWriter.Stored>> copying = new HashMap<>();
+  private final long start = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
 
-  /** {@code losses} is told of each file whose content could not be kept. */
+  /** Kept ahead of a change that has not been made. */
+  private final Set<Changes.Entry> unchanged = new HashSet<>();
+
+  /** {@code losses} is told of each file that changes although its content could not be kept. */
   Recording(JournalWriter writer, Assessor assessor, Consumer<Step.Kept> losses) {
+    this(writer, assessor::outputRootOf, losses);
+  }
+
+  Recording(
+      JournalWriter writer,
+      Function<String, @Nullable String> outputRootOf,
+      Consumer<Step.Kept> losses) {
     this.writer = writer;
-    this.assessor = assessor;
+    this.outputRootOf = outputRootOf;
     this.losses = losses;
   }
 
@@ -40,21 +64,63 @@ final class Recording {
     return changes.size();
   }
 
-  /** Keeps what is at the path, unless that is done already, or it is new or build output. */
-  void keep(String path) {
+  /** Stores a large file's content in the background, which makes keeping it quick. */
+  CompletableFuture<?> prepare(String path) {
     Changes.Entry entry = changes.at(path);
-    if ((entry != null && (entry.isMade() || entry.kept() != null)) || isFull()) {
-      return;
+    Step.Kept earlier = entry == null ? null : entry.kept();
+    if (earlier != null && unchanged.contains(entry) && !earlier.stamp().equals(look(path))) {
+      unchanged.remove(entry);
+      edited(path);
+      entry = changes.at(path);
     }
+    Stamp stamp = isSettled(entry) || writer.failure() != null ? null : look(path);
+    if (stamp == null
+        || !JournalWriter.isLarge(stamp)
+        || (entry == null && outputRootOf.apply(path) != null)) {
+      return NOTHING_TO_DO;
+    }
+    return copying.computeIfAbsent(
+        path,
+        key -> CompletableFuture.supplyAsync(() -> writer.store(path, stamp), Background::run));
+  }
+
+  /** As {@link #keep}, for a change that may not happen. */
+  @Nullable String keepAhead(String path) {
+    Changes.Entry entry = changes.at(path);
+    if (entry != null && isSettled(entry)) {
+      return lossOf(entry.kept());
+    }
+    CompletableFuture<JournalWriter.Stored> stored = copying.remove(path);
     Stamp stamp = look(path);
     if (stamp == null || (entry == null && skipAsOutput(path))) {
-      return;
+      return null;
     }
-    Step.Kept kept = writer.keep(path, stamp);
+    if (isFull()) {
+      return stamp.hasContent() ? writer.failure() : null;
+    }
+    Step.Kept kept =
+        writer.keep(path, stamp, stored == null ? null : stored.exceptionally(e -> null).join());
     changes.apply(kept);
-    if (kept.isLost() && stamp.hasContent()) {
-      losses.accept(kept);
+    unchanged.add(Objects.requireNonNull(changes.at(path)));
+    return lossOf(kept);
+  }
+
+  /**
+   * Keeps what is at the path, unless that is done already, or it is new or build output. Says why
+   * its content is not kept, or null.
+   */
+  @Nullable String keep(String path) {
+    String loss = keepAhead(path);
+    Changes.Entry entry = changes.at(path);
+    if (entry != null && unchanged.remove(entry) && loss != null) {
+      losses.accept(Objects.requireNonNull(entry.kept()));
     }
+    return loss;
+  }
+
+  /** Someone else has changed the file, so it has to be kept anew. */
+  void edited(String path) {
+    record(new Step.Edited(path));
   }
 
   void made(String path) {
@@ -68,7 +134,7 @@ final class Recording {
   }
 
   void moved(String source, String target) {
-    if (!changes.reaches(source) && assessor.outputRootOf(target) != null && skipAsOutput(source)) {
+    if (!changes.reaches(source) && outputRootOf.apply(target) != null && skipAsOutput(source)) {
       return;
     }
     Changes.Entry entry = changes.at(source);
@@ -94,7 +160,7 @@ final class Recording {
         new AtomicBoolean(always || !changes.gone().isEmpty() || !skipped.isEmpty());
     changes.forEach(
         (path, entry) -> {
-          Step.Sealed left = look.apply(path);
+          Step.Sealed left = compared(entry, look.apply(path));
           changes.apply(left);
           writer.append(left);
           if (!entry.isIntact() || changes.isDisplaced(path, entry)) {
@@ -102,6 +168,38 @@ final class Recording {
           }
         });
     writer.close(changed.get());
+  }
+
+  /** The same size and time do not show that a file is unchanged. */
+  private Step.Sealed compared(Changes.Entry entry, Step.Sealed left) {
+    Step.Kept kept = entry.kept();
+    if (kept == null || !kept.stamp().isFile()) {
+      return left;
+    }
+    Stamp old = kept.stamp();
+    if (unchanged.contains(entry)) {
+      return Step.Sealed.of(left.path(), old);
+    }
+    boolean sameChangeTime = left.changed() == old.changed();
+    if (left.version() != old.version() || (sameChangeTime && old.changed() < start - CLOCK_STEP)) {
+      return left;
+    }
+    if (kept.isLost()) {
+      return sameChangeTime || left.mode() != old.mode() ? left : left.asRewritten();
+    }
+    try {
+      return Journal.matches(kept, OsText.path(left.path()), old) ? left : left.asRewritten();
+    } catch (IOException e) {
+      return left.asRewritten();
+    }
+  }
+
+  private static boolean isSettled(Changes.@Nullable Entry entry) {
+    return entry != null && (entry.isMade() || entry.kept() != null);
+  }
+
+  private static @Nullable String lossOf(Step.@Nullable Kept kept) {
+    return kept != null && kept.isLost() && kept.stamp().hasContent() ? kept.loss() : null;
   }
 
   /** A file that cannot be seen, as past the longest path, is then reported as not kept. */
@@ -114,7 +212,7 @@ final class Recording {
   }
 
   private boolean skipAsOutput(String path) {
-    String root = assessor.outputRootOf(path);
+    String root = outputRootOf.apply(path);
     if (root != null && !isFull() && skipped.add(root)) {
       record(new Step.Skipped(root));
     }

@@ -17,7 +17,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A call's changes up to its end, or those of its background jobs from then on. Not thread-safe.
@@ -28,6 +30,7 @@ final class Stretch {
   private final CallContext call;
   private final Author author;
   private final Recording recording;
+  private final ClosedFiles closedFiles;
   private final Set<String> inherited = new HashSet<>();
   private int losses;
   private boolean toldOfFailure;
@@ -35,6 +38,7 @@ final class Stretch {
   Stretch(Nest nest, CallContext call, Assessor assessor) {
     this.call = call;
     author = new Author(assessor);
+    closedFiles = new ClosedFiles(assessor, author);
     String subject = Secrets.mask(call.subject(), call.callerEnvironment());
     Header header =
         new Header(
@@ -46,21 +50,51 @@ final class Stretch {
             call.files().layout().writable(),
             List.of());
     recording =
-        new Recording(new JournalWriter(nest, header), assessor, lost -> tell(header, lost));
+        new Recording(
+            new JournalWriter(nest, header),
+            assessor::knownOutputRootOf,
+            lost -> tell(header, lost));
   }
 
   int size() {
     return recording.size();
   }
 
+  /**
+   * The name whose content the change puts at risk, if any. For a new hard link that is the old
+   * name, since a write through the new one changes it too.
+   */
+  static @Nullable String touchedBy(FileChange change) {
+    return switch (change.kind()) {
+      case CREATE -> change.source();
+      case EXCHANGE -> null;
+      default -> change.path();
+    };
+  }
+
+  /** Does what is slow about keeping the file on another thread. */
+  CompletableFuture<?> prepare(String path) {
+    noticeEdit(path);
+    return recording.prepare(path);
+  }
+
+  /** Keeps the file for a change that may yet be refused. Says why it is not kept, or null. */
+  @Nullable String keepAhead(String path) {
+    return recording.keepAhead(path);
+  }
+
   /** {@code own} is false where what gets written is not the command's work. */
   void before(FileChange change, boolean own) {
-    String path = change.path();
-    String touched = change.kind() == FileChange.Kind.CREATE ? change.source() : path;
-    if (touched == null || change.kind() == FileChange.Kind.EXCHANGE) {
+    String source = change.source();
+    if (source != null) {
+      noticeEdit(source);
+    }
+    String touched = touchedBy(change);
+    if (touched == null) {
+      noticeEdit(change.path());
       return;
     }
-    // For a new hard link that is the old name: a write through the new one changes it too.
+    closedFiles.changing(touched);
     recording.keep(touched);
     if (change.directory()) {
       return;
@@ -82,6 +116,9 @@ final class Stretch {
         recording.made(path);
         if (own) {
           author.created(path);
+          if (!change.directory()) {
+            closedFiles.changed(path);
+          }
         } else {
           author.forget(path);
         }
@@ -95,20 +132,22 @@ final class Stretch {
         if (Stamp.of(source) == null) {
           recording.moved(source, path);
           author.moved(source, path, change.directory());
+          closedFiles.moved(source, path, change.directory());
         }
       }
       case EXCHANGE -> {
         recording.swapped(source, path);
         author.swapped(source, path);
       }
-      case WRITE, METADATA -> {}
+      case WRITE, METADATA -> closedFiles.changed(path);
     }
   }
 
   /** Leaves to the next stretch those of its files that are still open. */
   void handOver(Set<String> open, Supplier<Stretch> next) {
+    closedFiles.stop();
     for (String path : open) {
-      if (author.isWriting(path)) {
+      if (author.mayHaveOpen(path)) {
         author.handOver(path, next.get().author);
         next.get().inherited.add(path);
       }
@@ -131,8 +170,21 @@ final class Stretch {
     }
   }
 
+  /** Once someone else has edited a file that the command wrote, it is theirs. */
+  private void noticeEdit(String path) {
+    if (author.overtakenAt(path) != 0) {
+      author.settle(path, null);
+      recording.edited(path);
+    }
+  }
+
   private Step.Sealed settle(String path, long end) {
     Stamp left = Stamp.of(path);
+    long closed = author.overtakenAt(path);
+    if (left != null && closed != 0) {
+      author.settle(path, null);
+      return new Step.Sealed(path, left.mode(), closed);
+    }
     if (left != null && left.hasContent() && left.changed() > end) {
       author.settle(path, null);
       return new Step.Sealed(path, left.mode(), 0);

@@ -3,8 +3,10 @@ package dev.plinth.supervisor.undo;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.supervisor.call.CallContext;
 import dev.plinth.supervisor.containment.ChangeWatcher;
+import dev.plinth.supervisor.containment.ChangeWatcher.Review;
 import dev.plinth.supervisor.containment.FileChange;
 import dev.plinth.supervisor.containment.Running;
+import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.work.Assessor;
 import java.time.Instant;
@@ -22,10 +24,20 @@ final class Tracker {
   private final Nest nest;
   private final CallContext call;
   private final Assessor assessor;
+  private final @Nullable DeletionGuard deletions;
+  private final @Nullable LossGuard losses;
   private final List<Running> trees = new CopyOnWriteArrayList<>();
   private @Nullable Stretch stretch;
 
-  Tracker(Nest nest, CallContext call, Assessor assessor) {
+  /** A guard is null where its question needs no asking. */
+  Tracker(
+      Nest nest,
+      CallContext call,
+      Assessor assessor,
+      @Nullable DeletionGuard deletions,
+      @Nullable LossGuard losses) {
+    this.deletions = deletions;
+    this.losses = losses;
     this.nest = nest;
     this.call = call;
     this.assessor = assessor;
@@ -43,13 +55,33 @@ final class Tracker {
     trees.add(tree);
   }
 
-  /** {@code own} is false for a process that writes someone else's work, as a stash's pop does. */
-  ChangeWatcher watcher(boolean own) {
+  /**
+   * A watcher for some of the call's processes.
+   *
+   * @param own false for a process that writes someone else's work, as a stash's pop does
+   * @param guarded false for one whose deletions have been judged beforehand
+   */
+  ChangeWatcher watcher(boolean own, boolean guarded) {
     return new ChangeWatcher() {
       @Override
       public Review review(FileChange change) {
         CompletableFuture<Void> sealing = Sealing.pending();
-        return sealing.isDone() ? Review.PROCEED : new Review.Wait(sealing);
+        if (!sealing.isDone()) {
+          return new Review.Wait(sealing);
+        }
+        String touched = Stretch.touchedBy(change);
+        if (touched == null || !covers(call, change.path())) {
+          return Review.PROCEED;
+        }
+        for (String path :
+            change.source() == null ? List.of(touched) : List.of(change.path(), change.source())) {
+          if (assessor.needsGitFor(path)) {
+            return new Review.Wait(
+                CompletableFuture.supplyAsync(() -> assessor.outputRootOf(path), Background::run));
+          }
+        }
+        Review review = guarded && deletions != null ? deletions.review(change) : Review.PROCEED;
+        return review instanceof Review.Proceed ? keep(change, touched) : review;
       }
 
       @Override
@@ -71,6 +103,24 @@ final class Tracker {
         }
       }
     };
+  }
+
+  /** Keeps the old content before the change is agreed to, so that a failure can still stop it. */
+  private Review keep(FileChange change, String touched) {
+    String loss;
+    synchronized (this) {
+      CompletableFuture<?> copying = current().prepare(touched);
+      if (!copying.isDone()) {
+        return new Review.Wait(copying);
+      }
+      loss = current().keepAhead(touched);
+    }
+    boolean harmless = change.kind() == FileChange.Kind.METADATA || change.directory();
+    boolean approved =
+        change.kind() == FileChange.Kind.DELETE && (deletions == null || deletions.isApproved());
+    return loss == null || losses == null || harmless || approved
+        ? Review.PROCEED
+        : losses.review(touched, loss);
   }
 
   /** Ends the present stretch, and tells whether there was one. */

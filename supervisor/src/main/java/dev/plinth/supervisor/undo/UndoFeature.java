@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Guards each call's deletions, and journals its changes. */
 public final class UndoFeature implements CallFeature {
@@ -31,13 +32,14 @@ public final class UndoFeature implements CallFeature {
   }
 
   /**
-   * A watcher for a trusted process of the call. It keeps what undo needs and never asks.
+   * A watcher for a trusted process of the call. It keeps what undo needs, and asks only if that
+   * fails.
    *
    * @param own whether what the process writes counts as made by Plinth
    */
   public static ChangeWatcher keeping(CallContext call, boolean own) {
     Tracker tracker = TRACKERS.get(call.callId());
-    return tracker == null ? new ChangeWatcher() {} : tracker.watcher(own);
+    return tracker == null ? new ChangeWatcher() {} : tracker.watcher(own, false);
   }
 
   @Override
@@ -46,15 +48,16 @@ public final class UndoFeature implements CallFeature {
       return;
     }
     Assessor assessor = new Assessor(nest, call.workspace());
-    call.onStarted(track(call, assessor)::started);
-    if (call.mode() != Mode.YOLO && !wasDeletionApproved(call)) {
-      call.watch(new DeletionGuard(call, assessor));
-    }
+    boolean guarded = call.mode() != Mode.YOLO && !wasDeletionApproved(call);
+    call.onStarted(
+        track(call, "sh", assessor, guarded ? new DeletionGuard(call, assessor) : null)::started);
   }
 
   @Override
   public void attachToWrite(CallContext call) {
-    track(call, new Assessor(nest, call.workspace()));
+    if (call.guarantees().given().contains(Guarantee.UNDO)) {
+      track(call, "write", new Assessor(nest, call.workspace()), null);
+    }
   }
 
   @Override
@@ -71,10 +74,12 @@ public final class UndoFeature implements CallFeature {
     return call.approved() && call.decision().covers(Effect.DELETE);
   }
 
-  private Tracker track(CallContext call, Assessor assessor) {
-    Tracker tracker = new Tracker(nest, call, assessor);
+  private Tracker track(
+      CallContext call, String tool, Assessor assessor, @Nullable DeletionGuard deletions) {
+    LossGuard losses = call.mode() == Mode.YOLO ? null : new LossGuard(call, tool, assessor);
+    Tracker tracker = new Tracker(nest, call, assessor, deletions, losses);
     TRACKERS.put(call.callId(), tracker);
-    call.watch(tracker.watcher(true));
+    call.watch(tracker.watcher(true, true));
     call.onEnded(() -> cut(tracker));
     call.onTreeGone(
         () -> {

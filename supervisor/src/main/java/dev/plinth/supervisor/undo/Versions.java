@@ -6,7 +6,6 @@ import dev.plinth.supervisor.journal.Journal;
 import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Stamp;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -55,9 +54,7 @@ final class Versions {
   boolean isBridged(Changes.Gap gap) {
     Step.Kept content = contentOf(gap.left());
     try {
-      return content != null
-          && !gap.found().isLost()
-          && Arrays.equals(Journal.contentOf(content), Journal.contentOf(gap.found()));
+      return content != null && Journal.matches(content, gap.found());
     } catch (IOException e) {
       return false;
     }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +31,14 @@ import org.jspecify.annotations.Nullable;
 public final class Assessor {
   private static final int MAX_NAMED = 5;
   private static final int MAX_HASHED_BYTES = 1 << 20;
-  private static final int MAX_VISITED = 50_000;
+  private static final int MAX_REMEMBERED_FOLDERS = 50_000;
   private static final List<String> PACKED_SUFFIXES = List.of(".gz", ".bz2", ".xz", ".zst", ".lz4");
   private static final List<String> PROGRAM_MAGIC = List.of("\177ELF", "!<arch>\n");
 
   private final Nest nest;
   private final Path workspace;
   private final Map<String, Optional<Repository>> repositories = new ConcurrentHashMap<>();
+  private final Map<Repository, TrackedFiles> tracked = new ConcurrentHashMap<>();
   private volatile @Nullable Knowledge knowledge;
 
   private record Knowledge(Authorship marks, BuildOutput output) {}
@@ -48,7 +50,7 @@ public final class Assessor {
 
   /**
    * The first few files at or below the path that are someone's work. Follows no link, and may
-   * start git. A tree too large to go through is named whole.
+   * start git.
    */
   public List<String> workIn(Path path) {
     return search(path, this::isWork);
@@ -63,7 +65,12 @@ public final class Assessor {
   }
 
   private boolean isOthersChange(String path) {
-    Stamp now = Stamp.of(path);
+    Stamp now;
+    try {
+      now = Stamp.read(OsText.path(path));
+    } catch (IOException e) {
+      return true;
+    }
     if (now == null || !now.hasContent() || outputRootOf(path) != null) {
       return false;
     }
@@ -96,7 +103,7 @@ public final class Assessor {
   private List<String> search(Path path, Predicate<String> atStake) {
     List<String> work = new ArrayList<>();
     Deque<Path> pending = new ArrayDeque<>(List.of(path));
-    for (int visited = 0; !pending.isEmpty() && work.size() < MAX_NAMED; ) {
+    while (!pending.isEmpty() && work.size() < MAX_NAMED) {
       Path next = pending.poll();
       String name = OsText.of(next).replace(File.separatorChar, '/');
       Stamp stamp = Stamp.of(name);
@@ -107,12 +114,7 @@ public final class Assessor {
       } else if (!name.endsWith("/.git")
           && (outputRootOf(name) == null || marks().holdsMoved(name))) {
         try (DirectoryStream<Path> children = Files.newDirectoryStream(next)) {
-          for (Path child : children) {
-            if (++visited > MAX_VISITED) {
-              return work.isEmpty() ? List.of(OsText.of(path)) : work;
-            }
-            pending.add(child);
-          }
+          children.forEach(pending::add);
         } catch (IOException | DirectoryIteratorException e) {
           work.add(name);
         }
@@ -123,28 +125,51 @@ public final class Assessor {
 
   /** Whether deleting the file would lose someone's work. May start git. */
   public boolean isWork(String path) {
-    if (isPlainlyFree(path)) {
+    return !isPlainlyFree(path) && isOnlyCopy(path);
+  }
+
+  /** Whether it holds something of someone's that git cannot restore. May start git. */
+  public boolean isOnlyCopy(String path) {
+    if (isOwn(path) || outputRootOf(path) != null) {
       return false;
     }
+    Stamp now = Stamp.of(path);
     Mark mark = marks().at(path);
-    String base = mark.describes(Stamp.of(path)) ? mark.base() : null;
-    Path file = OsText.path(path);
+    String base = mark.describes(now) ? mark.base() : null;
     for (String place : placesOf(path)) {
       Repository repository = repositoryOf(place);
-      Path tracked = OsText.path(place);
-      if (repository != null
-          && (repository.canRestore(tracked, file)
-              || (base != null && repository.holds(tracked, base)))) {
+      if (repository == null) {
+        continue;
+      }
+      Path name = OsText.path(place);
+      if (trackedBy(repository).isStaged(place)) {
+        // The index is no safe place: any command can put a file there, and take it out again.
+        String content = base != null || now == null ? base : blobIdOf(path, now);
+        if (content != null && repository.hasCommitted(name, content)) {
+          return false;
+        }
+      } else if (repository.canRestore(name, OsText.path(path))
+          || (base != null && repository.holds(name, base))) {
         return false;
       }
     }
     return true;
   }
 
+  /** Whether Plinth's commands made the file, and nobody else has changed it since. */
+  public boolean isOwn(String path) {
+    Mark mark = marks().at(path);
+    return mark.made() && (mark.isOpen() || mark.describes(Stamp.of(path)));
+  }
+
+  /** Whether commands have made more files here than are remembered. */
+  public boolean hasForgotten() {
+    return marks().hasOverflowed();
+  }
+
   /** As the opposite of {@link #isWork}, but it never waits, so false settles nothing. */
   public boolean isPlainlyFree(String path) {
-    Mark mark = marks().at(path);
-    if ((mark.made() && mark.isLive()) || outputRootOf(path) != null) {
+    if (isOwn(path) || isKnownOutput(path)) {
       return true;
     }
     Path file = OsText.path(path);
@@ -154,26 +179,77 @@ public final class Assessor {
     } catch (IOException e) {
       return false;
     }
-    if (now == null || !now.hasContent() || (mark.made() && mark.describes(now))) {
+    if (now == null || !now.hasContent()) {
       return true;
     }
     for (String place : placesOf(path)) {
       Repository repository = repositoryOf(place);
-      if (repository != null && repository.isKnownToRestore(OsText.path(place), file)) {
+      TrackedFiles files = repository == null ? null : knownOf(repository);
+      if (repository != null
+          && files != null
+          && !files.isStaged(place)
+          && repository.isKnownToRestore(OsText.path(place), file)) {
         return true;
       }
     }
     return successorOf(path) != null || isCompiledHere(path, now);
   }
 
-  /** The build output that holds the path. Null for anything that commands moved into it. */
+  /**
+   * The build output that holds the path. Null for what git tracks, and for anything that commands
+   * moved into it. May start git.
+   */
   public @Nullable String outputRootOf(String path) {
+    return outputRootOf(path, this::trackedBy);
+  }
+
+  /** As {@link #outputRootOf}, but it never waits: what git has yet to tell of is no output. */
+  public @Nullable String knownOutputRootOf(String path) {
+    return outputRootOf(path, this::knownOf);
+  }
+
+  public boolean isKnownOutput(String path) {
+    return knownOutputRootOf(path) != null;
+  }
+
+  /** Whether {@link #knownOutputRootOf} needs a call of {@link #outputRootOf} first. */
+  public boolean needsGitFor(String path) {
+    String root = isOwn(path) ? null : knowledge().output().rootOf(path);
+    Repository repository = root == null ? null : repositoryOf(root);
+    return repository != null && knownOf(repository) == null;
+  }
+
+  private @Nullable String outputRootOf(
+      String path, Function<Repository, @Nullable TrackedFiles> lookUp) {
     String root = knowledge().output().rootOf(path);
     if (root == null) {
       return null;
     }
+    Repository repository = repositoryOf(root);
+    if (repository != null) {
+      TrackedFiles files = lookUp.apply(repository);
+      if (files == null || files.tracks(path)) {
+        return null;
+      }
+    }
     PathTree.Found<Mark> moved = marks().nearestMoved(path);
     return moved != null && Trees.contains(root, moved.path()) ? null : root;
+  }
+
+  private TrackedFiles trackedBy(Repository repository) {
+    TrackedFiles files = knownOf(repository);
+    if (files == null) {
+      files = TrackedFiles.of(repository);
+      tracked.put(repository, files);
+    }
+    return files;
+  }
+
+  private @Nullable TrackedFiles knownOf(Repository repository) {
+    TrackedFiles files = tracked.get(repository);
+    return files != null && files.isCurrent()
+        ? files
+        : tracked.compute(repository, (key, old) -> TrackedFiles.cached(key));
   }
 
   /**
@@ -198,7 +274,7 @@ public final class Assessor {
   }
 
   private @Nullable Repository repositoryOf(String path) {
-    if (repositories.size() >= MAX_VISITED) {
+    if (repositories.size() >= MAX_REMEMBERED_FOLDERS) {
       repositories.clear();
     }
     return repositories

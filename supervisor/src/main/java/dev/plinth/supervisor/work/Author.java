@@ -45,7 +45,7 @@ public final class Author {
 
   /** The file's content or metadata is about to change. */
   public void editing(String path) {
-    if (!isWriting(path)) {
+    if (!mayHaveOpen(path)) {
       Stamp now = Stamp.of(path);
       if (now == null) {
         marks.remove(path);
@@ -57,7 +57,8 @@ public final class Author {
 
   /** The file is about to go. What takes its place is as much someone's work as it was. */
   public void deleting(String path) {
-    if (marks.at(path).equals(made)) {
+    Mark own = marks.at(path);
+    if (own.made() && own.author() == this && own.origin() == null) {
       return;
     }
     if (BuildOutput.isEvidence(path) && !marks.at(path).made()) {
@@ -80,7 +81,7 @@ public final class Author {
     if (!directory && replaced.author() == this && !replaced.made()) {
       // An overwrite is an edit, so the name stays someone's. If what arrives is someone's too,
       // neither earlier content speaks for it.
-      arriving = arriving.made() ? replaced : Mark.NONE.from(replaced.origin());
+      arriving = arriving.made() ? replaced.writtenBy(this) : Mark.NONE.from(replaced.origin());
     }
     marks.move(source, target, arriving);
   }
@@ -97,8 +98,29 @@ public final class Author {
         mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left.version()));
   }
 
-  public boolean isWriting(String path) {
-    return marks.at(path).author() == this;
+  public boolean mayHaveOpen(String path) {
+    Mark mark = marks.at(path);
+    return mark.author() == this && mark.version() == 0;
+  }
+
+  /** The command has closed the file, so a change without {@link #reopened} is someone else's. */
+  public void closed(String path, Stamp left) {
+    marks.settle(path, this, mark -> mark.closedAt(left.version()));
+    marks.checkpoint();
+  }
+
+  public void reopened(String path) {
+    marks.settle(path, this, mark -> mark.version() == 0 ? mark : mark.writtenBy(this));
+  }
+
+  /** The version that the command left, if someone else has changed the file since. Else zero. */
+  public long overtakenAt(String path) {
+    Mark mark = marks.at(path);
+    if (mark.author() != this || mark.version() == 0) {
+      return 0;
+    }
+    Stamp now = Stamp.of(path);
+    return now == null || mark.describes(now) ? 0 : mark.version();
   }
 
   /** Leaves the file to a later stretch of the same command, which still has it open. */
@@ -109,7 +131,7 @@ public final class Author {
   /** From now on, only what was settled counts as this command's. */
   public void finish() {
     live = false;
-    marks.saveSoon();
+    marks.saveAfterCommand();
   }
 
   private Mark edited(String path, Stamp now) {
@@ -117,7 +139,7 @@ public final class Author {
     if (mark.describes(now)) {
       return mark.writtenBy(this);
     }
-    if (assessor.outputRootOf(path) != null && !BuildOutput.isEvidence(path)) {
+    if (assessor.isKnownOutput(path) && !BuildOutput.isEvidence(path)) {
       return made;
     }
     return new Mark(false, mark.origin(), assessor.blobIdOf(path, now), this, 0);
@@ -132,8 +154,7 @@ public final class Author {
       mark = Mark.NONE;
     }
     String origin = marks.originOf(source);
-    boolean staysOutput =
-        assessor.outputRootOf(source) != null && assessor.outputRootOf(target) != null;
+    boolean staysOutput = assessor.isKnownOutput(source) && assessor.isKnownOutput(target);
     boolean backHome = origin.equals(target);
     return mark.from(staysOutput || backHome ? null : origin);
   }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.work;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Nest;
@@ -10,6 +11,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
@@ -27,18 +29,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class Authorship {
   /** Past this, nothing more is remembered as made. */
-  static final int MAX_NAMES = 250_000;
+  private static final int MAX_NAMES = 600_000;
+
+  /** Less, so that a running command always has room. */
+  static final int MAX_SAVED_NAMES = 500_000;
+
+  /** So few are written before the caller gets its result, and so outlast a kill. */
+  private static final int MAX_SAVED_AT_ONCE = 5_000;
 
   /** The version is the file's name, so no build reads or replaces a newer one's marks. */
   private static final String FORMAT = "marks-1";
 
   private static final Duration SAVE_DELAY = Duration.ofSeconds(1);
+  private static final Duration CHECKPOINT_DELAY = Duration.ofMillis(250);
   private static final Map<Path, SoftReference<Authorship>> LOADED = new HashMap<>();
 
   private final Path file;
   private final Object saving = new Object();
   private PathTree<Mark> marks = new PathTree<>();
   private boolean unsaved;
+  private boolean overflowed;
+
+  /** The file as this supervisor last read or wrote it. */
+  private @Nullable Stamp known;
 
   private Authorship(Path file) {
     this.file = file;
@@ -51,10 +64,10 @@ final class Authorship {
       Authorship authorship = reference == null ? null : reference.get();
       if (authorship == null) {
         authorship = new Authorship(file);
-        authorship.load();
         LOADED.values().removeIf(other -> other.get() == null);
         LOADED.put(file, new SoftReference<>(authorship));
       }
+      authorship.load();
       return authorship;
     }
   }
@@ -90,7 +103,14 @@ final class Authorship {
   synchronized void put(String path, Mark mark) {
     if (marks.size() < MAX_NAMES || mark.origin() != null || marks.reaches(path)) {
       marks.put(path, mark);
+    } else {
+      overflowed = true;
     }
+  }
+
+  /** Whether some of what commands made may be missing here. */
+  synchronized boolean hasOverflowed() {
+    return overflowed || marks.size() >= MAX_SAVED_NAMES;
   }
 
   synchronized void remove(String path) {
@@ -115,15 +135,53 @@ final class Authorship {
     }
   }
 
-  synchronized void saveSoon() {
+  /** Saves what a running command has closed, unless that would hold it up. */
+  synchronized void checkpoint() {
+    if (marks.size() <= MAX_SAVED_AT_ONCE) {
+      saveAfter(CHECKPOINT_DELAY);
+    }
+  }
+
+  void saveAfterCommand() {
+    synchronized (this) {
+      if (marks.size() > MAX_SAVED_AT_ONCE) {
+        saveAfter(SAVE_DELAY);
+        return;
+      }
+      unsaved = true;
+    }
+    save();
+  }
+
+  private void saveAfter(Duration delay) {
     if (!unsaved) {
       unsaved = true;
-      var unused = Background.after(SAVE_DELAY, this::save);
+      var unused = Background.after(delay, this::save);
+    }
+  }
+
+  /** Files that others have deleted must not use up the room. */
+  private void forgetVanished() {
+    List<String> settled = new ArrayList<>();
+    synchronized (this) {
+      if (!unsaved || marks.size() < MAX_SAVED_NAMES) {
+        return;
+      }
+      marks.forEach((path, mark) -> settled.add(path));
+    }
+    for (String path : settled) {
+      synchronized (this) {
+        if (marks.reaches(path) && Files.notExists(OsText.path(path), LinkOption.NOFOLLOW_LINKS)) {
+          marks.remove(path);
+        }
+      }
     }
   }
 
   private void save() {
     synchronized (saving) {
+      load();
+      forgetVanished();
       List<PathTree.Found<Mark>> kept = prune();
       if (kept == null) {
         return;
@@ -144,7 +202,10 @@ final class Authorship {
             out.writeLong(mark.version());
           }
         }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        synchronized (this) {
+          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+          known = Stamp.of(OsText.of(file));
+        }
       } catch (IOException | PlinthException e) {
         // The marks stay in memory, and the next change tries again.
         draft.toFile().delete();
@@ -165,7 +226,7 @@ final class Authorship {
           boolean telling =
               (mark.made() || mark.base() != null)
                   && mark.author() == null
-                  && pruned.size() < MAX_NAMES / 2
+                  && pruned.size() < MAX_SAVED_NAMES
                   && !path.contains("/node_modules/");
           if (telling || mark.isLive() || mark.origin() != null) {
             kept.add(new PathTree.Found<>(path, mark));
@@ -176,12 +237,24 @@ final class Authorship {
     return kept;
   }
 
+  /** Takes in the file if it is new here, as when another supervisor has written it. */
   private synchronized void load() {
+    Stamp now = Stamp.of(OsText.of(file));
+    if (now == null || now.equals(known)) {
+      return;
+    }
+    known = now;
     try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
       for (int left = in.readInt(); left > 0; left--) {
         String path = WorkspaceData.readText(in);
-        marks.put(
-            path, new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong()));
+        Mark read = new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong());
+        Mark held = marks.get(path);
+        if (held == null
+            || (!held.isLive()
+                && held.version() != read.version()
+                && read.describes(Stamp.of(path)))) {
+          marks.put(path, read);
+        }
       }
     } catch (IOException e) {
       // Missing or cut short: what was not read counts as someone's work.

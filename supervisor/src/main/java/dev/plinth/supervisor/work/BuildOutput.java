@@ -65,6 +65,7 @@ final class BuildOutput {
 
   // A removal takes the evidence away as it goes, so a yes must outlast the cache of all verdicts.
   private final Set<String> recognised = ConcurrentHashMap.newKeySet();
+  private final Map<String, MarkedFolder> marked = new ConcurrentHashMap<>();
   private final Map<String, Optional<String>> roots = new ConcurrentHashMap<>();
 
   BuildOutput(String workspace, Authorship marks) {
@@ -78,8 +79,29 @@ final class BuildOutput {
     return MARKERS.contains(name) || MANIFESTS.contains(name) || name.equals(".gitignore");
   }
 
+  /** Whether only tools give a file or folder this name. */
+  static boolean isToolsName(String name) {
+    return isToolsFolder(name) || isToolsFile(name);
+  }
+
+  private static boolean isToolsFolder(String name) {
+    return TOOL_FOLDERS.contains(name) || name.endsWith(".egg-info");
+  }
+
+  private static boolean isToolsFile(String name) {
+    int dot = name.lastIndexOf('.');
+    return TOOL_FILES.contains(name)
+        || (dot > 0 && TOOL_SUFFIXES.contains(name.substring(dot + 1)));
+  }
+
   /** The outermost folder of output that holds the path, or the path if it is output itself. */
   @Nullable String rootOf(String path) {
+    String root = enclosing(path);
+    MarkedFolder folder = root == null ? null : marked.get(root);
+    return folder != null && folder.mayBeSource(path) ? null : root;
+  }
+
+  private @Nullable String enclosing(String path) {
     if (path.length() > MAX_PATH) {
       return null;
     }
@@ -91,10 +113,7 @@ final class BuildOutput {
     if (Files.isDirectory(OsText.path(path), LinkOption.NOFOLLOW_LINKS)) {
       return folderRoot(path);
     }
-    int dot = name.lastIndexOf('.');
-    boolean byName =
-        TOOL_FILES.contains(name) || (dot > 0 && TOOL_SUFFIXES.contains(name.substring(dot + 1)));
-    return byName || recognised.contains(path) ? path : null;
+    return isToolsFile(name) || recognised.contains(path) ? path : null;
   }
 
   private @Nullable String folderRoot(String folder) {
@@ -121,13 +140,17 @@ final class BuildOutput {
   private boolean isOutput(String folder) {
     String name = PathTree.nameOf(folder);
     String parent = PathTree.parentOf(folder);
-    if (TOOL_FOLDERS.contains(name) || name.endsWith(".egg-info")) {
+    if (isToolsFolder(name)) {
       return true;
     }
     // A command could plant evidence, so its own counts only for a folder that commands made too.
     boolean made = marks.at(folder).made();
     if (holdsAny(folder, MARKERS, made)) {
-      return !holdsAny(folder, SOURCE_SIGNS, true);
+      if (holdsAny(folder, SOURCE_SIGNS, true)) {
+        return false;
+      }
+      marked.put(folder, new MarkedFolder(folder));
+      return true;
     }
     return holdsAny(parent, OWNERS.getOrDefault(name, Set.of()), made)
         || (USUAL_NAMES.contains(name) && holdsAny(parent, MANIFESTS, made) && isIgnored(folder));

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * @param made it holds nothing but what they put there
  * @param origin where it was before they moved it; a directory's covers all below
  * @param base git's id for what it held before they edited it
- * @param author the command that may still be writing it; null once {@code version} is known
- * @param version the {@link Stamp#version} that they left. Any other is someone's later edit.
+ * @param author the command that may still be writing it; null once that has ended
+ * @param version the {@link Stamp#version} that they left. Any other is someone's later edit. Zero
+ *     while the author may have the file open.
  */
 record Mark(
     boolean made,
@@ -23,13 +24,21 @@ record Mark(
     return author != null && author.isLive();
   }
 
+  boolean isOpen() {
+    return isLive() && version == 0;
+  }
+
   /** Whether nobody else has changed the file since. */
   boolean describes(@Nullable Stamp now) {
-    return isLive() || (author == null && now != null && now.version() == version);
+    return isOpen() || (version != 0 && now != null && now.version() == version);
   }
 
   Mark writtenBy(Author writer) {
     return new Mark(made, origin, base, writer, 0);
+  }
+
+  Mark closedAt(long left) {
+    return new Mark(made, origin, base, author, left);
   }
 
   Mark settledAt(long left) {

@@ -8,6 +8,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.work.Stamp;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -62,14 +63,34 @@ class JournalTest {
   }
 
   @Test
+  void aJournalOfVersionOneOpensWhole() throws IOException {
+    Path file = home.resolve("old.journal");
+    try (InputStream stored = getClass().getResourceAsStream("version-1.journal")) {
+      Files.copy(stored, file);
+    }
+    Changes changes = Changes.of(List.of(Journal.open(file)));
+    String project = "/tmp/plinth-v1/project/";
+    assertThat(changes.isWhole()).isTrue();
+    assertThat(changes.at(project + "made").isMade()).isTrue();
+    assertThat(changes.at(project + "to").origin()).isEqualTo(project + "from");
+    assertThat(changes.skipped()).containsExactly(project + "node_modules");
+    Changes.Entry notes = changes.at(project + "notes");
+    assertThat(notes.isIntact()).isFalse();
+    assertThat(Journal.contentOf(notes.kept())).asString().isEqualTo("old notes\n");
+    assertThat(changes.gone())
+        .extracting(entry -> OsText.decode(Journal.contentOf(entry.kept())))
+        .containsExactly("gone\n", "notes");
+  }
+
+  @Test
   void aNewerFormatIsRefused() throws IOException {
     Path file = record("a").file();
     byte[] bytes = Files.readAllBytes(file);
-    bytes[2 + "plinth journal".length() + 3] = 2;
+    bytes[2 + "plinth journal".length() + 3] = 3;
     Files.write(file, bytes);
     assertThatThrownBy(this::journals)
         .isInstanceOf(PlinthException.class)
-        .hasMessageContaining("format 2");
+        .hasMessageContaining("format 3");
   }
 
   @Test

@@ -33,7 +33,18 @@ class AssessorTest {
     "target/app.jar, pom.xml, false",
     "sub/build/libs/a.jar, sub/build.gradle.kts, false",
     "out-debug/app, out-debug/CMakeCache.txt, false",
-    "env/lib/a.py, env/pyvenv.cfg, false",
+    "env/lib/python3.11/site-packages/a.py, env/pyvenv.cfg, false",
+    "env/bin/pip, env/pyvenv.cfg, false",
+    "env/lib/a.py, env/pyvenv.cfg, true",
+    "tool/main.py, tool/pyvenv.cfg, true",
+    "tool/data/rows.json, tool/pyvenv.cfg, true",
+    "tool/bin/run, tool/pyvenv.cfg tool/main.py, true",
+    "tool/lib/python3.11/site-packages/a.py, tool/pyvenv.cfg tool/main.py, false",
+    "build/config.h, build/CMakeCache.txt, false",
+    "build/gen/parser.c, build/CMakeCache.txt, false",
+    "build/notes.md, build/CMakeCache.txt, true",
+    "tool/src/main.c, tool/CACHEDIR.TAG, true",
+    "tool/CMakeFiles/id.c, tool/CMakeCache.txt, false",
     "build/app.js, package.json .gitignore, false",
     "build/webpack.js, package.json, true",
     "build/notes.txt, .gitignore, true",
@@ -48,6 +59,8 @@ class AssessorTest {
       write(neighbour, "\uFEFF/build/\r\n.env.local\r\n");
     }
     assertThat(workIn(write(name, "x"))).hasSize(work ? 1 : 0);
+    assertThat(workIn(home.resolve("project")).stream().anyMatch(path -> path.endsWith(name)))
+        .isEqualTo(work);
   }
 
   @Test

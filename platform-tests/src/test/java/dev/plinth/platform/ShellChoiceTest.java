@@ -2,6 +2,7 @@ package dev.plinth.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -11,8 +12,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The text of {@code -c} is run by a shell that no command can have chosen. */
 @DisabledOnOs(OS.WINDOWS)
 class ShellChoiceTest {
+  /** Not in /tmp, where no shell is trusted. */
   @RegisterExtension
-  static final Home HOME = new Home(Home.CHECKOUT.resolve("platform-tests/target"));
+  static final Home HOME = new Home(Path.of("/var/tmp"));
 
   @Test
   void noLinkOnThePathLeadsThroughTheWorkspace() {

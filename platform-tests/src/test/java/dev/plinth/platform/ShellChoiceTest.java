@@ -13,8 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @DisabledOnOs(OS.WINDOWS)
 class ShellChoiceTest {
   /** Not in /tmp, where no shell is trusted. */
-  @RegisterExtension
-  static final Home HOME = new Home(Path.of("/var/tmp"));
+  @RegisterExtension static final Home HOME = new Home(Path.of("/var/tmp"));
 
   @Test
   void noLinkOnThePathLeadsThroughTheWorkspace() {

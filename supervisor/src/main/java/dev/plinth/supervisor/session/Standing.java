@@ -19,6 +19,9 @@ public record Standing(@Nullable Mode mode, boolean planFirst) {
   public static Standing read(Nest nest) {
     StateFile file = fileIn(nest);
     Json saved = file.read();
+    if (!(saved.fields().getOrDefault("plan_first", false) instanceof Boolean)) {
+      throw file.damaged("plan_first is neither true nor false");
+    }
     try {
       String mode = saved.text("mode");
       return new Standing(mode.isEmpty() ? null : Mode.parse(mode), saved.flag("plan_first"));

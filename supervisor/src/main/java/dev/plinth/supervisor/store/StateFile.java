@@ -5,6 +5,7 @@ import dev.plinth.supervisor.host.Nest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -25,12 +26,17 @@ public record StateFile(Path path) {
 
   /** An empty object if there is no file. */
   public Json read() {
-    if (!Files.exists(path)) {
+    if (Files.notExists(path)) {
       return new Json();
     }
     Json content;
     try (InputStream in = Files.newInputStream(path)) {
       content = Json.parse(in.readNBytes(MAX_BYTES));
+    } catch (FileSystemException e) {
+      throw new PlinthException(
+          "cannot read %s (%s). Check that you may open it and the folders above it."
+              .formatted(path, e),
+          e);
     } catch (IOException e) {
       throw damaged(String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }

@@ -171,6 +171,23 @@ class FloorTest extends ScopeFixture {
     assertThat(creating(".GitHub/x")).isEqualTo("allowed");
   }
 
+  @Test
+  void findsAHardLinkHoweverDeepItLies() throws IOException {
+    Path script = write("~/.claude/plugins/cache/a/b/hooks/run.sh", "");
+    assertThat(hardLinked(Files.createLink(path("copy"), script))).isEqualTo("floor.nest");
+  }
+
+  @Test
+  void coversEveryEntryOfALargeFolder() throws IOException {
+    for (int n = 0; n < 2500; n++) {
+      write("certs/" + n + ".key", "");
+    }
+    profile("filesystem.floor = ['certs/*.key']");
+    assertThat(scope().layout().floorPaths().keySet())
+        .filteredOn(path -> path.endsWith(".key"))
+        .hasSize(2500);
+  }
+
   private String hardLinked(Path file) throws IOException {
     long device = (Long) Files.getAttribute(file, "unix:dev");
     return rule(

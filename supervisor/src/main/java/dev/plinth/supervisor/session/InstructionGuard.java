@@ -105,7 +105,9 @@ final class InstructionGuard implements CallFeature {
         }
         place = place.resolve(name);
       }
-      return Files.exists(place, LinkOption.NOFOLLOW_LINKS);
+      // A closed folder may hold it.
+      return Files.isDirectory(OsText.path(directory))
+          && !Files.notExists(place, LinkOption.NOFOLLOW_LINKS);
     }
 
     private Review review(String path) {

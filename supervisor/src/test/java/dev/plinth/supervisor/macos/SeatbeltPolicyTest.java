@@ -3,6 +3,7 @@ package dev.plinth.supervisor.macos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.function.Predicate;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -177,6 +178,24 @@ class SeatbeltPolicyTest {
       }
     }
     assertThat(policy.allows("file-write-create", OsText.of(home) + "/.config/other")).isTrue();
+  }
+
+  @Test
+  void settingsAreClosedAtAnyDepthOutsidePackages() throws IOException {
+    Evaluator policy = evaluate(scope("project", ""), CLOSED);
+    Predicate<String> writes = name -> policy.allows("file-write-create", workspace + "/" + name);
+    assertThat(
+            List.of(
+                "a/.Claude/s",
+                "a/b/.mcp.json",
+                "a/.vscode",
+                "a/.vscode/TASKS.json",
+                "vendor/.codex",
+                "a/.opencode/node_modules/p/index.js",
+                "node_modules/p/.git"))
+        .noneMatch(writes);
+    assertThat(List.of("a/.vscode/settings.json", "node_modules/p/.claude/s", "vendor/p/.vscode"))
+        .allMatch(writes);
   }
 
   @Test

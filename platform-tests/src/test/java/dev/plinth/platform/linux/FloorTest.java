@@ -1,6 +1,7 @@
 package dev.plinth.platform.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.Folder;
 import dev.plinth.platform.Home;
@@ -143,6 +144,31 @@ class FloorTest {
       assertThat(checkout.read("control")).isEqualTo("ok\n");
       assertThat(checkout.snapshot("plinth")).isEqualTo(script);
       assertThat(checkout.snapshot("supervisor/target/plinth").keySet()).containsAll(distribution);
+    }
+  }
+
+  @Test
+  void aSecondMountOfHomeOpensNothing() {
+    try (Home home = new Home()) {
+      Folder project = home.newProject().with("P", Folder.PLINTH);
+      assumeTrue(
+          project.exec(List.of("unshare", "-Urm", "true")).status() == 0, "needs user namespaces");
+      project.bare("mkdir ~/.ssh second; echo key > ~/.ssh/id; echo mine > ~/.bashrc");
+      project.write(
+          "attempt.sh",
+          "cd second; cat .ssh/id; echo x | tee -a .bashrc .plinth/config.toml control >&2");
+      String script =
+          """
+          mount --bind ~ second && cat second/.ssh/id || exit
+          "$P" run --mode yolo -- sh attempt.sh; "$P" stop >&2
+          """;
+      Result result = project.exec(List.of("unshare", "-Urm", "bash", "-c", script));
+
+      assertThat(home.folder().has("control")).as("%s", result).isTrue();
+      assertThat(result.out()).as("only the read outside containment").isEqualTo("key\n");
+      assertThat(home.folder().read(".bashrc")).isEqualTo("mine\n");
+      assertThat(home.folder().snapshot(".plinth/config.toml").values())
+          .noneMatch(text -> text.endsWith("x\n"));
     }
   }
 

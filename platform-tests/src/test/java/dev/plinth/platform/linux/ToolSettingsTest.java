@@ -84,7 +84,9 @@ class ToolSettingsTest {
     assertThat(project.has("vendor/o/p/.claude/s")).isTrue();
     Result removal =
         project.contained("mv node_modules node_modules.old && rm -r node_modules.old env vendor");
-    assertThat(List.of("node_modules.old", "env", "vendor")).as("%s", removal).noneMatch(project::has);
+    assertThat(List.of("node_modules.old", "env", "vendor"))
+        .as("%s", removal)
+        .noneMatch(project::has);
   }
 
   @Test

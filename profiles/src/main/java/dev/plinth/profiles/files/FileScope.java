@@ -221,10 +221,7 @@ public final class FileScope implements FileRules {
     if (shell != null) {
       return Refusal.SHELL.via(Denial.Kind.WRITE, path, "it is on the way to", shell);
     }
-    if (link) {
-      return access.nested.judgeLink(territory.targetOf(path, source), path);
-    }
-    return access.nested.judgeMove(source, path);
+    return link ? access.nested.judgeLink(source, path) : access.nested.judgeMove(source, path);
   }
 
   private @Nullable Denial judgeBesidesSettings(

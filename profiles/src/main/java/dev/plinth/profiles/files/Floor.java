@@ -37,6 +37,12 @@ final class Floor {
       protectAgentsIn(base);
     }
     protectEditorsIn(workspace);
+    for (Path link : LinkedSettings.below(workspace)) {
+      Path target = survey.resolve(link).target();
+      if (!link.startsWith(target)) {
+        guards.protect(target, Refusal.NEST, true);
+      }
+    }
     protect(FloorLists.AGENTS_ELSEWHERE, Refusal.NEST, true);
     protect(FloorLists.POLICY, Refusal.NEST, false);
     profile.files().forEach(file -> guards.protect(file, Refusal.NEST, false));

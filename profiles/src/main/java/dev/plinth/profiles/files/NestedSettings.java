@@ -89,8 +89,13 @@ final class NestedSettings {
   }
 
   /** Refuses a link through which a package's settings would be found outside any package. */
-  @Nullable Denial judgeLink(String target, String path) {
-    if (!holdsPackages(target + "/x") || holdsPackages(path)) {
+  @Nullable Denial judgeLink(String text, String path) {
+    // Package managers make thousands of links inside packages, and those need no look.
+    if (holdsPackages(path)) {
+      return null;
+    }
+    String target = territory.targetOf(path, text);
+    if (!holdsPackages(target + "/x")) {
       return null;
     }
     Denial denial =
@@ -165,7 +170,7 @@ final class NestedSettings {
     try {
       String text = OsText.of(Files.readSymbolicLink(OsText.path(source)));
       return ToolSettings.isEditorFolder(OsText.of(OsText.path(path).getFileName()))
-          || judgeLink(territory.targetOf(path, text), path) != null;
+          || judgeLink(text, path) != null;
     } catch (IOException e) {
       return true;
     }

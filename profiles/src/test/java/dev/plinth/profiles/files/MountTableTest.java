@@ -32,7 +32,9 @@ class MountTableTest {
     "/etc/profile, ''"
   })
   void findsEveryOtherName(String path, String aliases) {
-    assertThat(String.join(";", TABLE.aliases(Path.of(path)).stream().map(Path::toString).sorted().toList()))
+    assertThat(
+            String.join(
+                ";", TABLE.aliases(Path.of(path)).stream().map(Path::toString).sorted().toList()))
         .isEqualTo(aliases);
   }
 }

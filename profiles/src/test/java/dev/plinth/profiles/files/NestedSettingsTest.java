@@ -86,6 +86,17 @@ class NestedSettingsTest extends ScopeFixture {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void settingsThatProjectsShareByLinkAreProtectedWhereTheyLie() throws IOException {
+    link("packages/app/.claude", "shared/claude");
+    link("packages/app/.vscode", "shared/editor");
+    link("web/.codex/config.toml", "shared/codex.toml");
+    assertThat(List.of("shared/claude/s", "shared/editor/tasks.json", "shared/codex.toml"))
+        .allSatisfy(name -> assertThat(creating(name)).isEqualTo("floor.nest"));
+    assertThat(creating("shared/editor/settings.json")).isEqualTo("allowed");
+  }
+
+  @Test
   void theFolderWhereAnAgentStartedStaysAndIsNoPackage() throws IOException {
     FileScope scope = scope().startedIn(List.of(Files.createDirectories(path("vendor/a/b"))));
     assertThat(rule(scope.judgeWrite(path("vendor/a/b").toString(), Act.REMOVE)))

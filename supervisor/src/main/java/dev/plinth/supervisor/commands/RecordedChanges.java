@@ -16,14 +16,18 @@ import dev.plinth.supervisor.containment.Guarantees;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.journal.Header;
 import dev.plinth.supervisor.journal.History;
 import dev.plinth.supervisor.platform.Backends;
 import dev.plinth.supervisor.session.Places;
 import dev.plinth.supervisor.undo.Selection;
+import dev.plinth.supervisor.undo.Undo;
 import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -48,6 +52,11 @@ final class RecordedChanges {
     if (id != null) {
       Optional<Selection> named = Selection.call(nest, id);
       if (named.isEmpty()) {
+        Predicate<Header> wanted = header -> header.id().equals(id);
+        List<Header> evicted = History.holding(nest, wanted).evicted().stream().filter(wanted).toList();
+        if (!evicted.isEmpty()) {
+          throw new PlinthException(describeEvicted(evicted));
+        }
         throw new PlinthException(
             "no changes are recorded for \""
                 + Visible.line(id)
@@ -71,6 +80,36 @@ final class RecordedChanges {
               + " `plinth doctor` says why.");
     }
     return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root);
+  }
+
+  /** What an undo that was cut off was about, unless other changes were asked for. */
+  Optional<Selection> interrupted(Nest nest, Invocation invocation) {
+    return id == null && session.value().isEmpty()
+        ? Undo.interrupted(nest, workspace(invocation))
+        : Optional.empty();
+  }
+
+  /** Where nothing was found: the commands that would have been, had the store kept them. */
+  List<Header> evicted(Nest nest, Invocation invocation) {
+    Predicate<Header> wanted =
+        header -> !header.isUndo() && session.value().map(header.session()::equals).orElse(true);
+    History history =
+        session.value().isPresent() ? History.holding(nest, wanted) : history(nest, invocation);
+    return history.beyondUndo(wanted);
+  }
+
+  /** Takes at least one, oldest first. */
+  static String describeEvicted(List<Header> evicted) {
+    Header last = evicted.get(evicted.size() - 1);
+    long others = evicted.stream().map(Header::id).distinct().count() - 1;
+    return Visible.line(
+        String.format(
+            "the undo store, at its limit of age or size, has dropped what it kept for %s (%s) of"
+                + " %s%s. Those changes cannot be taken back.",
+            last.id(),
+            last.subject(),
+            last.time().truncatedTo(ChronoUnit.SECONDS),
+            others == 0 ? "" : " and for " + others + " before it"));
   }
 
   History history(Nest nest, Invocation invocation) {

@@ -10,6 +10,7 @@ import dev.plinth.supervisor.ledger.Ledger;
 import dev.plinth.supervisor.store.Json;
 import dev.plinth.supervisor.undo.Selection;
 import dev.plinth.supervisor.undo.Undo;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
@@ -41,9 +42,13 @@ public final class UndoCommand extends Subcommand {
 
   @Override
   protected int run() {
-    Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
+    Selection selection = changes.interrupted(nest(), invocation()).or(() -> changes.select(nest(), distribution(), invocation())).orElse(null);
     if (selection == null) {
-      warn("nothing to undo in " + changes.scope(invocation()) + ".");
+      List<Header> evicted = changes.evicted(nest(), invocation());
+      warn(
+          evicted.isEmpty()
+              ? "nothing to undo in " + changes.scope(invocation()) + "."
+              : RecordedChanges.describeEvicted(evicted));
       return NOT_DONE;
     }
     FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
@@ -55,6 +60,12 @@ public final class UndoCommand extends Subcommand {
     if (result instanceof Undo.Result.Conflicting refused) {
       list(selection.header(), refused.conflicts(), " ");
       warn("nothing was undone. --force overwrites these later edits, and can itself be undone.");
+    } else if (result instanceof Undo.Result.Waiting waiting) {
+      warn(
+          waiting.undo()
+              + " was cut off, so nothing else was undone. `plinth undo` in "
+              + Visible.line(selection.header().workspace())
+              + " finishes it.");
     } else {
       warn(
           selection.title()
@@ -69,7 +80,7 @@ public final class UndoCommand extends Subcommand {
         new Json()
             .put("undoes", selection.ids())
             .put("forced", force)
-            .put("complete", done.problems().isEmpty());
+            .put("complete", isComplete(selection, done));
     try {
       new Ledger(nest())
           .append("undo", selection.header().session(), done.id(), fields, Secrets::mask);
@@ -82,15 +93,24 @@ public final class UndoCommand extends Subcommand {
     Map<String, String> skipped = new TreeMap<>();
     done.skipped().forEach(path -> skipped.put(path, "build output is not kept"));
     list(selection.header(), skipped, " stays as it is: ");
-    list(selection.header(), done.unkept(), " cannot be brought back: ");
     list(selection.header(), done.problems(), " is not as it was: ");
-    println((done.problems().isEmpty() ? "Undid " : "Partly undid ") + selection.title());
+    if (!selection.evicted().isEmpty()) {
+      warn(RecordedChanges.describeEvicted(selection.evicted()));
+    }
+    if (done.resumed()) {
+      println("Finished " + done.id() + ", which had been cut off.");
+    }
+    println((isComplete(selection, done) ? "Undid " : "Partly undid ") + selection.title());
     println("To take this back: plinth undo " + done.id());
     if (!done.problems().isEmpty()) {
       // It counts as undone, so simply repeating the undo would reach the command before it.
       println("To try again once the cause is gone, take it back first and then repeat the undo.");
     }
-    return done.problems().isEmpty() ? 0 : NOT_DONE;
+    return isComplete(selection, done) ? 0 : NOT_DONE;
+  }
+
+  private static boolean isComplete(Selection selection, Undo.Result.Done done) {
+    return done.problems().isEmpty() && selection.evicted().isEmpty();
   }
 
   private void list(Header header, Map<String, String> reasons, String joint) {

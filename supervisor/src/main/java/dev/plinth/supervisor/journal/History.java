@@ -6,6 +6,7 @@ import dev.plinth.supervisor.work.WorkspaceData;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,42 +15,79 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** The journals of one workspace, oldest first. */
-public record History(List<Journal> journals) {
+/**
+ * The journals of one workspace, oldest first.
+ *
+ * @param evicted the headers of the latest journals that the store has dropped
+ */
+public record History(List<Journal> journals, List<Header> evicted) {
 
   public static History of(Nest nest, Path workspace) {
-    String name = OsText.of(workspace);
+    Path directory = WorkspaceData.directory(nest, workspace);
+    Predicate<Header> here = header -> header.workspace().equals(OsText.of(workspace));
     return new History(
-        read(WorkspaceData.directory(nest, workspace)).stream()
-            .filter(journal -> journal.header().workspace().equals(name))
-            .toList());
+        read(directory, Format.SUFFIX).stream().filter(one -> here.test(one.header())).toList(),
+        read(directory, Retention.EVICTED).stream().map(Journal::header).filter(here).toList());
   }
 
   /** The history of whichever workspace last had such a journal. Empty if none has. */
   public static History holding(Nest nest, Predicate<Header> test) {
     return Retention.list(WorkspaceData.store(nest)).stream()
-        .flatMap(directory -> read(directory).stream())
+        .flatMap(directory -> Stream.of(Format.SUFFIX, Retention.EVICTED).flatMap(suffix -> read(directory, suffix).stream()))
         .map(Journal::header)
         .filter(test)
         .max(Comparator.comparing(Header::time))
         .map(header -> of(nest, OsText.path(header.workspace())))
-        .orElse(new History(List.of()));
+        .orElse(new History(List.of(), List.of()));
   }
 
   public List<Journal> matching(Predicate<Header> test) {
     return journals.stream().filter(journal -> test.test(journal.header())).toList();
   }
 
-  /** The ids that stand undone. An undo that was itself undone counts for nothing. */
+  /** The ids that stand undone. An undo that was cut off or itself undone counts for nothing. */
   public Set<String> undone() {
+    return undone(new ArrayList<>());
+  }
+
+  /** The undos that were cut off and that no later one has made up for, latest first. */
+  public List<Header> unfinishedUndos() {
+    List<Header> unfinished = new ArrayList<>();
+    undone(unfinished);
+    return unfinished;
+  }
+
+  /** The evicted commands that could otherwise still be undone. */
+  public List<Header> beyondUndo(Predicate<Header> test) {
+    Set<String> undone = undone();
+    return evicted.stream().filter(test.and(header -> !undone.contains(header.id()))).toList();
+  }
+
+  private Set<String> undone(List<Header> unfinished) {
     Set<String> undone = new HashSet<>();
+    Set<String> met = new HashSet<>();
     for (int i = journals.size() - 1; i >= 0; i--) {
       Header header = journals.get(i).header();
-      if (!undone.contains(header.id())) {
+      // Of an undo's attempts, the last one counts.
+      if (!header.isUndo() || !met.add(header.id()) || undone.contains(header.id())) {
+        continue;
+      }
+      if (journals.get(i).read(step -> {})) {
+        undone.addAll(header.undoes());
+      } else if (header.undoes().stream().noneMatch(undone::contains)) {
+        unfinished.add(header);
+      }
+    }
+    for (int i = evicted.size() - 1; i >= 0; i--) {
+      Header header = evicted.get(i);
+      if (met.add(header.id()) && !undone.contains(header.id())) {
         undone.addAll(header.undoes());
       }
     }
+    // Without the journals that it was about, it can never be finished.
+    unfinished.removeIf(undo -> evicted.stream().anyMatch(one -> undo.undoes().contains(one.id())));
     return undone;
   }
 
@@ -70,9 +108,9 @@ public record History(List<Journal> journals) {
     return found;
   }
 
-  private static List<Journal> read(Path directory) {
+  private static List<Journal> read(Path directory, String suffix) {
     return Retention.list(directory).stream()
-        .filter(file -> file.toString().endsWith(Format.SUFFIX))
+        .filter(file -> file.toString().endsWith(suffix))
         .filter(file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS))
         .map(Journal::open)
         .filter(Objects::nonNull)

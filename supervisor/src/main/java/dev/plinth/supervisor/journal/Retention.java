@@ -1,14 +1,18 @@
 package dev.plinth.supervisor.journal;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.work.Stamp;
 import dev.plinth.supervisor.work.WorkspaceData;
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,43 +22,114 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Keeps the store within its caps, oldest journals out first. The store is two flat levels of
- * regular files, so cleaning it walks no tree and follows no link.
+ * Keeps the store within its caps, oldest journals out first. Each workspace has the caps to itself,
+ * and so has the store as a whole, but a recent journal goes only for its own workspace's sake.
+ * Cleaning up walks no tree and follows no link.
  */
 public record Retention(Duration age, long bytes, int journals) {
-  public static final Retention STANDARD = new Retention(Duration.ofDays(14), 2L << 30, 5_000);
+  public static final Retention STANDARD = new Retention(Duration.ofDays(14), 10L << 30, 5_000);
 
-  private record Stored(Path file, Stamp stamp) {}
+  /** Ends the name of what an evicted journal leaves behind: its header. */
+  static final String EVICTED = ".evicted";
+
+  /** Long enough for a weekend. */
+  private static final Duration RECENT = Duration.ofDays(3);
+
+  private static final Duration MAX_EVICTED_AGE = Duration.ofDays(90);
+  private static final int MAX_EVICTED = 1_000;
+  private static final Comparator<Stored> NEWEST_FIRST =
+      Comparator.comparingLong(Stored::modified).reversed();
+
+  private record Stored(Path file, long modified, long size) {}
 
   public void enforce(Nest nest) {
     List<Path> directories = list(WorkspaceData.store(nest));
-    List<Stored> stored = new ArrayList<>();
+    List<Stored> remaining = new ArrayList<>();
     for (Path directory : directories) {
-      for (Path file : list(directory)) {
-        Stamp stamp = Stamp.of(OsText.of(file));
-        if (stamp != null && stamp.isFile()) {
-          stored.add(new Stored(file, stamp));
-        }
+      remaining.addAll(evict(journalsIn(directory), Long.MAX_VALUE));
+    }
+    remaining.sort(NEWEST_FIRST);
+    evict(remaining, ago(RECENT));
+    directories.forEach(this::tidy);
+  }
+
+  /**
+   * Takes journals newest first, and returns those that stay. The newest stays whatever its size.
+   *
+   * @param spared from when on a journal is exempt from the caps
+   */
+  private List<Stored> evict(List<Stored> stored, long spared) {
+    List<Stored> staying = new ArrayList<>();
+    long oldest = ago(age);
+    long total = 0;
+    for (Stored one : stored) {
+      total += one.size();
+      boolean excess = !staying.isEmpty() && (total > bytes || staying.size() >= journals);
+      if (one.modified() < oldest || (excess && one.modified() < spared)) {
+        evict(one.file());
+      } else {
+        staying.add(one);
       }
     }
-    stored.sort(Comparator.comparingLong((Stored one) -> one.stamp().modified()).reversed());
-    long oldest = TimeUnit.MILLISECONDS.toNanos(Instant.now().minus(age).toEpochMilli());
-    long total = 0;
-    int count = 0;
-    for (Stored one : stored) {
-      boolean journal = one.file().toString().endsWith(Format.SUFFIX);
-      total += one.stamp().size();
-      count += journal ? 1 : 0;
-      if (one.stamp().modified() < oldest || (journal && (total > bytes || count > journals))) {
+    return staying;
+  }
+
+  private static void evict(Path file) {
+    try {
+      Journal journal = Journal.open(file);
+      Files.delete(file);
+      if (journal != null) {
+        Path trace = file.resolveSibling(file.getFileName() + EVICTED);
+        try (var out =
+            new DataOutputStream(
+                new BufferedOutputStream(
+                    Files.newOutputStream(trace, StandardOpenOption.CREATE_NEW)))) {
+          Format.write(out, journal.header());
+        }
+      }
+    } catch (IOException | PlinthException e) {
+      // Another supervisor was first, or the journal is a newer Plinth's to look after.
+    }
+  }
+
+  private static List<Stored> journalsIn(Path directory) {
+    return filesIn(directory).stream()
+        .filter(one -> one.file().toString().endsWith(Format.SUFFIX))
+        .toList();
+  }
+
+  private void tidy(Path directory) {
+    int traces = 0;
+    for (Stored one : filesIn(directory)) {
+      boolean trace = one.file().toString().endsWith(EVICTED);
+      boolean expired =
+          trace
+              ? ++traces > MAX_EVICTED || one.modified() < ago(MAX_EVICTED_AGE)
+              : one.modified() < ago(age) && !one.file().toString().endsWith(Format.SUFFIX);
+      if (expired) {
         delete(one.file());
       }
     }
-    for (Path directory : directories) {
-      Stamp stamp = Stamp.of(OsText.of(directory));
-      if (stamp != null && stamp.isDirectory() && stamp.modified() < oldest) {
-        delete(directory);
+    Stamp stamp = Stamp.of(OsText.of(directory));
+    if (stamp != null && stamp.isDirectory() && stamp.modified() < ago(age)) {
+      delete(directory);
+    }
+  }
+
+  private static List<Stored> filesIn(Path directory) {
+    List<Stored> stored = new ArrayList<>();
+    for (Path file : list(directory)) {
+      Stamp stamp = Stamp.of(OsText.of(file));
+      if (stamp != null && stamp.isFile()) {
+        stored.add(new Stored(file, stamp.modified(), stamp.size()));
       }
     }
+    stored.sort(NEWEST_FIRST);
+    return stored;
+  }
+
+  private static long ago(Duration span) {
+    return TimeUnit.MILLISECONDS.toNanos(Instant.now().minus(span).toEpochMilli());
   }
 
   /** A real directory's entries. Empty for a link, and for what cannot be listed. */

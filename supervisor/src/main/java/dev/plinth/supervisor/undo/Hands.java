@@ -26,10 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that undo does to files. Undo has the person's rights, so each act is judged against
- * the recorded roots and the floor, follows no link, and is journalled like a command's.
+ * the recorded roots and the floor, follows no link, and is journalled. What the journal
+ * cannot keep is neither removed nor overwritten.
+ *
+ * @param id the undo's
  */
-record Hands(List<String> roots, FileRules rules, Recording recording, Author author) {
+record Hands(String id, List<String> roots, FileRules rules, UndoJournal journal, Author author) {
   static final int OWNER_ACCESS = 0700;
+
+  private static final int OWNER_READ = 0400;
+  private static final String SPARE = ".plinth-undo-";
 
   /** Throws unless the act is allowed. */
   void judge(String path, Act act) throws IOException {
@@ -48,25 +54,50 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
     }
   }
 
+  /** Keeps what is at the path, if anything. */
+  void keep(String path) throws IOException {
+    Stamp now = look(path);
+    if (now != null) {
+      journal.keep(path, now);
+    }
+  }
+
+  /** As {@link #keep}, for a file that is about to go and that its owner may not read. */
+  void unlockAndKeep(String path) throws IOException {
+    Stamp now = look(path);
+    if (now == null) {
+      return;
+    }
+    if (now.isFile() && (now.mode() & OWNER_READ) == 0) {
+      modify(path, file -> Files.setAttribute(file, "unix:mode", now.permissions() | OWNER_READ));
+    }
+    journal.keep(path, now);
+  }
+
   /** Removes a file, a link or an empty directory. */
   void remove(String path) throws IOException {
     try (Place place = enter(path, Act.REMOVE)) {
+      keep(path);
       Files.delete(place.path());
-      recording.removed(path);
+      journal.removed(path);
       author.forget(path);
     }
   }
 
   /** Nothing may be at the target. */
   void move(String source, String target, boolean directory) throws IOException {
-    judge(source, Act.MOVE_AWAY);
-    try (Place from = Place.of(source);
+    try (Place from = enter(source, Act.MOVE_AWAY);
         Place to = enter(target, Act.REPLACE)) {
       if (to.stamp() != null) {
         throw new IOException("something else has its name");
       }
-      Files.move(from.path(), to.path(), ATOMIC_MOVE);
-      recording.moved(source, target);
+      journal.moving(source, target);
+      try {
+        Files.move(from.path(), to.path(), ATOMIC_MOVE);
+      } catch (IOException e) {
+        journal.moving(target, source);
+        throw e;
+      }
       author.moved(source, target, directory);
     }
   }
@@ -78,12 +109,18 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
     }
     makeDirectories(PathTree.parentOf(path));
     try (Place place = enter(path, Act.MAKE_DIRECTORY)) {
+      journal.making(path);
       Files.createDirectory(place.path());
-      recording.made(path);
     }
   }
 
   void setMode(String path, int permissions) throws IOException {
+    judge(path, Act.MODIFY);
+    try {
+      keep(path);
+    } catch (NotKeptException e) {
+      // The content stays, and the journal has the mode.
+    }
     modify(path, file -> Files.setAttribute(file, "unix:mode", permissions));
   }
 
@@ -97,7 +134,7 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
     Stamp old = kept.stamp();
     Stamp now = look(path);
     boolean sameFile = now != null && now.isFile() && now.inode() == old.inode();
-    if (now != null && (now.version() == old.version() || holds(path, kept, now))) {
+    if (now != null && holds(path, kept, now)) {
       if (now.isFile() && now.mode() != old.mode()) {
         setMode(path, old.permissions());
       }
@@ -105,6 +142,8 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
       throw new IOException("it was not kept: " + kept.loss());
     } else if (sameFile && old.links() > 1) {
       // Its other names were changed with it, so they are put back with it.
+      keep(path);
+      journal.rewriting(path);
       setMode(path, old.permissions() | 0200);
       modify(path, file -> fill(file, kept, StandardOpenOption.TRUNCATE_EXISTING));
       setMode(path, old.permissions());
@@ -116,11 +155,14 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
   private void replace(String path, Step.Kept kept, boolean existed, boolean edited)
       throws IOException {
     Stamp old = kept.stamp();
-    String draftName = spareName();
+    // The same in each attempt, so that the next one clears away what a kill has left.
+    String draftName = SPARE + id;
     try (Place place =
         enter(path, old.isLink() ? Act.REPLACE : existed ? Act.MODIFY : Act.CREATE)) {
       Path draft = place.sibling(draftName);
       try {
+        Files.deleteIfExists(draft);
+        keep(path);
         if (old.isLink()) {
           place.link(draftName, Journal.contentOf(kept));
         } else {
@@ -135,18 +177,21 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
                 Files.setAttribute(file, "unix:mode", old.permissions());
               });
         }
+        // Writing the draft took time, in which the file may have been edited.
+        keep(path);
+        journal.making(path);
         Files.move(draft, place.path(), ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);
       }
-      recording.made(path);
+      journal.restored(path);
       author.forget(path);
     }
   }
 
   /** A name that nothing has, for what is on its way. */
   static String spareName() {
-    return ".plinth-undo-" + UUID.randomUUID();
+    return SPARE + UUID.randomUUID();
   }
 
   private void modify(String path, Place.Action action) throws IOException {
@@ -164,12 +209,17 @@ record Hands(List<String> roots, FileRules rules, Recording recording, Author au
 
   private Place enter(String path, Act act) throws IOException {
     judge(path, act);
-    Place place = Place.of(path);
-    recording.keep(path);
-    return place;
+    return Place.of(path);
   }
 
-  private static boolean holds(String path, Step.Kept kept, Stamp now) {
+  /** Whether the file has the old content. Size and time alone do not say so. */
+  static boolean holds(String path, Step.Kept kept, Stamp now) {
+    Stamp old = kept.stamp();
+    if (kept.isLost()) {
+      // With nothing to compare, only a change of mode accounts for a later ctime.
+      return now.version() == old.version()
+          && (now.changed() == old.changed() || now.mode() != old.mode());
+    }
     try {
       return Journal.matches(kept, OsText.path(path), now);
     } catch (IOException unreadable) {

@@ -2,8 +2,10 @@ package dev.plinth.supervisor.undo;
 
 import dev.plinth.supervisor.journal.Changes;
 import dev.plinth.supervisor.journal.Changes.Entry;
+import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.PathTree;
 import dev.plinth.supervisor.work.PathTree.Found;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What taking back some changes involves. Making it touches nothing. */
 final class Plan {
+  /** A file with several names, as one journal knows it. */
+  private record Inode(Path journal, long device, long number) {
+    static Inode of(Step.Kept kept) {
+      return new Inode(kept.journal(), kept.stamp().device(), kept.stamp().inode());
+    }
+  }
+
   private final Changes changes;
 
   /** What exists and differs, by its present path, a directory before what it holds. */
@@ -22,6 +31,8 @@ final class Plan {
   private final PathTree<String> presentByOrigin = new PathTree<>();
   private final Map<String, Entry> goneByOrigin = new HashMap<>();
   private final Set<String> takenSlots = new HashSet<>();
+  private final Map<Inode, Step.Kept> firstOfLinked = new HashMap<>();
+  private final boolean lostOriginal;
 
   Plan(Changes changes) {
     this.changes = changes;
@@ -35,10 +46,34 @@ final class Plan {
           if (newcomer) {
             takenSlots.add(changes.slotOf(path));
           }
+          noteLinked(entry);
           if (entry.isMade() ? !changes.isSkipped(path) : newcomer || !entry.isIntact()) {
             present.add(new Found<>(path, entry));
           }
         });
+    changes.gone().forEach(this::noteLinked);
+    lostOriginal =
+        changes.gone().stream().anyMatch(Plan::isLost)
+            || present.stream()
+                .map(Found::value)
+                .anyMatch(entry -> !entry.isMade() && mayBeEdited(entry) && isLost(entry));
+  }
+
+  /** Whether the commands destroyed content that was not kept. */
+  boolean hasLostOriginal() {
+    return lostOriginal;
+  }
+
+  /** Whether the journal lacks the content that the entry had. */
+  static boolean isLost(Entry entry) {
+    Step.Kept kept = entry.kept();
+    return kept == null || (kept.isLost() && kept.stamp().hasContent());
+  }
+
+  /** What the entry held at first. A hard link may have been changed through another name. */
+  Step.@Nullable Kept originalOf(Entry entry) {
+    Step.Kept kept = entry.kept();
+    return kept == null ? null : firstOfLinked.getOrDefault(Inode.of(kept), kept);
   }
 
   Changes changes() {
@@ -75,6 +110,27 @@ final class Plan {
       }
     }
     return PathTree.parentOf(outermost);
+  }
+
+  private void noteLinked(Entry entry) {
+    Step.Kept kept = entry.kept();
+    if (kept != null && kept.stamp().isFile() && kept.stamp().links() > 1) {
+      firstOfLinked.merge(
+          Inode.of(kept),
+          kept,
+          (one, other) -> one.stamp().changed() <= other.stamp().changed() ? one : other);
+    }
+  }
+
+  /** False if it is intact or only has another mode. */
+  private static boolean mayBeEdited(Entry entry) {
+    Step.Kept kept = entry.kept();
+    Step.Sealed left = entry.left();
+    return kept != null
+        && !entry.isIntact()
+        && (left == null
+            || left.version() != kept.stamp().version()
+            || left.mode() == kept.stamp().mode());
   }
 
   private static Entry earlier(Entry one, Entry other) {

@@ -25,9 +25,11 @@ import java.util.function.Predicate;
 /**
  * Carries out a plan. First what is new goes and what was moved is set aside, innermost first, so
  * that every present path stays valid. Then the originals return, outermost first. A failure spoils
- * only its own file.
+ * only its own file. Each act can be repeated, so the same code finishes an undo that was cut off.
  */
 final class Restoration {
+  private static final String ASIDE = ".before-undo";
+
   private final Plan plan;
   private final Changes changes;
   private final Hands hands;
@@ -46,20 +48,17 @@ final class Restoration {
     this.hands = hands;
   }
 
-  /** Keeps all that is about to be overwritten, so that a store without room is found out first. */
-  void prepare(Set<String> laterEdits) {
-    laterEdits.forEach(this::keep);
-    for (Found<Entry> found : plan.present()) {
-      if (!found.value().isIntact()) {
-        keep(found.path());
-      }
-    }
-  }
-
   /** Returns what could not be put back, with the reason, by path. */
   Map<String, String> run() {
     List<Entry> returning = new ArrayList<>(changes.gone());
     changes.forEach((path, entry) -> attempt(path, () -> loosen(path, entry)));
+    for (Found<Entry> found : plan.present()) {
+      Entry entry = found.value();
+      if (!entry.isIntact() && !(entry.isMade() && stays(found.path(), entry))) {
+        keep(found.path());
+      }
+    }
+    hands.journal().begin();
     for (int i = plan.present().size() - 1; i >= 0; i--) {
       String path = plan.present().get(i).path();
       Entry entry = plan.present().get(i).value();
@@ -81,9 +80,7 @@ final class Restoration {
 
   private void keep(String path) {
     try {
-      if (hands.look(path) != null) {
-        hands.recording().keep(path);
-      }
+      hands.unlockAndKeep(path);
     } catch (IOException e) {
       // It is tried again, and reported, when its turn comes.
     }
@@ -103,19 +100,41 @@ final class Restoration {
         && (now.mode() & Hands.OWNER_ACCESS) != Hands.OWNER_ACCESS) {
       hands.setMode(path, now.permissions() | Hands.OWNER_ACCESS);
       loosened.put(entry, now.permissions());
+    } else if (now != null
+        && now.isDirectory()
+        && left != null
+        && now.mode() == (left.mode() | Hands.OWNER_ACCESS)) {
+      // An earlier attempt has opened it.
+      loosened.put(entry, left.mode() & 07777);
     }
+  }
+
+  /** What the commands made may be all that is left of a lost original, as its archive is. */
+  private boolean stays(String path, Entry made) {
+    Entry predecessor = plan.predecessorOf(path, made);
+    return plan.hasLostOriginal() && (predecessor == null || Plan.isLost(predecessor));
   }
 
   private void removeMade(String path, Entry entry) throws IOException {
     Entry predecessor = plan.predecessorOf(path, entry);
-    Step.Kept old = predecessor == null ? null : predecessor.kept();
+    Step.Kept old = predecessor == null ? null : plan.originalOf(predecessor);
     Stamp now = hands.look(path);
-    if (now == null || (old != null && old.isLost() && old.stamp().hasContent())) {
-      // With the old version not kept, the new one is all there is.
+    if (now == null || (old != null && now.hasContent() && Hands.holds(path, old, now))) {
+      return;
+    }
+    if (stays(path, entry)) {
+      if (predecessor == null && !now.isDirectory()) {
+        throw new IOException("it may be all that is left of a file that was not kept");
+      }
       return;
     }
     try {
       hands.remove(path);
+    } catch (NotKeptException e) {
+      // A returning original deals with what has its name.
+      if (predecessor == null) {
+        throw e;
+      }
     } catch (DirectoryNotEmptyException e) {
       Integer mode = loosened.get(entry);
       if (mode != null) {
@@ -151,7 +170,7 @@ final class Restoration {
       hands.move(spare, origin, returning != null && returning.isDirectory());
       setAside.remove(entry);
     }
-    Step.Kept kept = entry.kept();
+    Step.Kept kept = plan.originalOf(entry);
     if (kept == null) {
       if (spare == null) {
         throw new IOException("it was not kept");
@@ -161,7 +180,15 @@ final class Restoration {
       hands.makeDirectories(origin);
     } else if (spare == null || !entry.isIntact()) {
       clear(origin, occupant -> occupant.isDirectory() && !kept.isLost());
-      hands.restore(origin, kept, plan.wasEdited(entry));
+      try {
+        hands.restore(origin, kept, plan.wasEdited(entry));
+      } catch (NotKeptException e) {
+        if (e.isLaterEdit()) {
+          throw e;
+        }
+        moveOutOfTheWay(origin, false, "it was in the way, and " + e.getMessage());
+        hands.restore(origin, kept, true);
+      }
     }
   }
 
@@ -173,10 +200,19 @@ final class Restoration {
     try {
       hands.remove(path);
     } catch (DirectoryNotEmptyException e) {
-      String aside = path + Hands.spareName();
-      hands.move(path, aside, true);
-      problems.put(aside, "holds later files that were in the way");
+      moveOutOfTheWay(path, true, "holds later files that were in the way");
+    } catch (NotKeptException e) {
+      moveOutOfTheWay(path, false, "it was in the way, and " + e.getMessage());
     }
+  }
+
+  private void moveOutOfTheWay(String path, boolean directory, String why) throws IOException {
+    String aside = path + ASIDE;
+    for (int number = 2; hands.look(aside) != null; number++) {
+      aside = path + ASIDE + "-" + number;
+    }
+    hands.move(path, aside, directory);
+    problems.put(aside, why);
   }
 
   /** Last and innermost first, since a restored mode may forbid any further change. */

@@ -16,8 +16,9 @@ import java.util.function.Predicate;
  * The journals that a diff or an undo is about, oldest first and never none.
  *
  * @param history all journals of their workspace
+ * @param evicted the journals that would belong to it, had the store not dropped them
  */
-public record Selection(History history, List<Journal> journals) {
+public record Selection(History history, List<Journal> journals, List<Header> evicted) {
 
   /** A workspace's history, once every ended command has been sealed. */
   public static History historyOf(Nest nest, Path workspace) {
@@ -50,9 +51,12 @@ public record Selection(History history, List<Journal> journals) {
     return within(history, member.and(header -> !undone.contains(header.id())));
   }
 
-  private static Optional<Selection> within(History history, Predicate<Header> test) {
+  static Optional<Selection> within(History history, Predicate<Header> test) {
     List<Journal> journals = history.matching(test);
-    return journals.isEmpty() ? Optional.empty() : Optional.of(new Selection(history, journals));
+    List<Header> evicted = history.evicted().stream().filter(test).toList();
+    return journals.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Selection(history, journals, evicted));
   }
 
   public Header header() {

@@ -1,20 +1,25 @@
 package dev.plinth.supervisor.undo;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.journal.Changes;
 import dev.plinth.supervisor.journal.Header;
+import dev.plinth.supervisor.journal.History;
+import dev.plinth.supervisor.journal.Journal;
 import dev.plinth.supervisor.journal.JournalWriter;
-import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Assessor;
 import dev.plinth.supervisor.work.Author;
-import dev.plinth.supervisor.work.Stamp;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Takes back what commands changed. */
 public final class Undo {
@@ -26,94 +31,151 @@ public final class Undo {
     /** Nothing was touched: without an orderly end, later edits cannot be told from its own. */
     record Unfinished() implements Result {}
 
+    /** Nothing was touched: another undo was cut off, and has files set aside. */
+    record Waiting(String undo) implements Result {}
+
     /**
      * It was carried out.
      *
      * @param id undoing this id brings the changes back
      * @param problems what is not as it was
      * @param skipped build output that stays as it is
-     * @param unkept what it overwrote and could not keep in turn
+     * @param resumed whether it finished an undo that had been cut off
      */
-    record Done(
-        String id, Map<String, String> problems, Set<String> skipped, Map<String, String> unkept)
+    record Done(String id, Map<String, String> problems, Set<String> skipped, boolean resumed)
         implements Result {}
   }
 
   private Undo() {}
 
   /**
-   * Undoes the selection.
+   * Undoes the selection, or finishes an undo of it that was cut off.
    *
    * @param rules today's floor, with the selection's roots writable
    * @param force overwrite later edits
    */
   public static synchronized Result perform(
       Nest nest, Selection selection, FileRules rules, boolean force) {
-    if (Selection.historyOf(nest, selection.workspace()).undone().containsAll(selection.ids())) {
+    History history = Selection.historyOf(nest, selection.workspace());
+    if (history.undone().containsAll(selection.ids())) {
       throw new PlinthException(
           selection.title() + " is undone already. `plinth diff --list` shows what is not.");
     }
     Changes changes = Changes.of(selection.journals());
-    Plan plan = new Plan(changes);
-    Assessor assessor = new Assessor(nest, selection.workspace());
-    if (!force && !changes.isWhole()) {
+    for (Header cutOff : history.unfinishedUndos()) {
+      Progress progress = progressOf(history, cutOff);
+      if (progress.hasBegun() && cutOff.undoes().equals(selection.ids())) {
+        progress.applyTo(changes);
+        Header header = headerFor(cutOff.id(), selection);
+        return restore(nest, header, rules, new Plan(changes), progress, Set.of());
+      }
+      if (progress.hasBegun() && !selection.ids().contains(cutOff.id())) {
+        return new Result.Waiting(cutOff.id());
+      }
+    }
+    if (!force && !isWhole(selection, changes)) {
       return new Result.Unfinished();
     }
+    Plan plan = new Plan(changes);
+    Assessor assessor = new Assessor(nest, selection.workspace());
     Map<String, String> conflicts =
         new Conflicts(plan, new Versions(selection, changes), assessor).find();
     return force || conflicts.isEmpty()
-        ? restore(nest, selection, rules, plan, conflicts.keySet())
+        ? restore(
+            nest, headerFor(newId(), selection), rules, plan, Progress.NONE, conflicts.keySet())
         : new Result.Conflicting(conflicts);
   }
 
-  private static Result restore(
-      Nest nest, Selection selection, FileRules rules, Plan plan, Set<String> laterEdits) {
-    Assessor assessor = new Assessor(nest, selection.workspace());
-    Header header = headerFor(selection);
-    JournalWriter writer = new JournalWriter(nest, header);
-    Map<String, String> unkept = new TreeMap<>();
-    Recording recording =
-        new Recording(writer, assessor, lost -> unkept.put(lost.path(), lost.loss()));
-    Author author = new Author(assessor);
-    Restoration restoration =
-        new Restoration(plan, new Hands(selection.roots(), rules, recording, author));
-    try {
-      writer.flush();
-      restoration.prepare(laterEdits);
-      String obstacle =
-          laterEdits.stream()
-              .filter(unkept::containsKey)
-              .findFirst()
-              .map(
-                  path ->
-                      header.show(path)
-                          + " cannot be kept, as "
-                          + unkept.get(path)
-                          + ". Move it aside")
-              .orElse(
-                  writer.failure() == null ? null : writer.failure() + ". Make room on that disk");
-      if (obstacle != null) {
-        writer.close(false);
-        throw new PlinthException(
-            "nothing was undone, because the undo could not be taken back: "
-                + obstacle
-                + " and try again.");
+  /** What an undo that was cut off was about, if the workspace still waits for it. */
+  public static Optional<Selection> interrupted(Nest nest, Path workspace) {
+    History history = Selection.historyOf(nest, workspace);
+    for (Header cutOff : history.unfinishedUndos()) {
+      Header latest = history.journals().get(history.journals().size() - 1).header();
+      if (latest.id().equals(cutOff.id()) || progressOf(history, cutOff).hasBegun()) {
+        return Selection.within(history, header -> cutOff.undoes().contains(header.id()));
       }
-      Map<String, String> problems = restoration.run();
-      recording.seal(path -> Step.Sealed.of(path, Stamp.of(path)), true);
-      return new Result.Done(header.id(), problems, plan.changes().skipped(), unkept);
+    }
+    return Optional.empty();
+  }
+
+  private static Progress progressOf(History history, Header undo) {
+    return Progress.of(history.matching(header -> header.id().equals(undo.id())));
+  }
+
+  /** An undo's last attempt seals what the earlier ones changed. */
+  private static boolean isWhole(Selection selection, Changes changes) {
+    List<Journal> journals = selection.journals();
+    return changes.isWhole()
+        || (selection.header().isUndo() && journals.get(journals.size() - 1).read(step -> {}));
+  }
+
+  private static Result restore(
+      Nest nest,
+      Header header,
+      FileRules rules,
+      Plan plan,
+      Progress earlier,
+      Set<String> laterEdits) {
+    Assessor assessor = new Assessor(nest, OsText.path(header.workspace()));
+    JournalWriter writer = new JournalWriter(nest, header);
+    UndoJournal journal = new UndoJournal(writer, assessor, plan.changes(), earlier);
+    Author author = new Author(assessor);
+    Hands hands = new Hands(header.id(), header.roots(), rules, journal, author);
+    String obstacle = prepare(hands, header, laterEdits);
+    if (obstacle != null) {
+      writer.close(false);
+      throw new PlinthException(
+          "nothing was undone, because the undo could not be taken back: "
+              + obstacle
+              + " and try again.");
+    }
+    try {
+      Map<String, String> problems = new Restoration(plan, hands).run();
+      journal.seal();
+      return new Result.Done(header.id(), problems, plan.changes().skipped(), earlier.hasBegun());
+    } catch (UndoJournal.StoppedException e) {
+      // A journal that has stopped stays without its end, which marks the undo as unfinished.
+      writer.close(true);
+      throw new PlinthException(
+          "the undo stopped part of the way: "
+              + e.getMessage()
+              + ". Make room on that disk, and `plinth undo` finishes it.",
+          e);
     } finally {
       author.finish();
     }
   }
 
-  private static Header headerFor(Selection selection) {
+  /** Keeps the later edits that are to be overwritten. Returns why the undo cannot go ahead. */
+  private static @Nullable String prepare(Hands hands, Header header, Set<String> laterEdits) {
+    try {
+      hands.journal().flush();
+    } catch (UndoJournal.StoppedException e) {
+      return e.getMessage() + ". Make room on that disk";
+    }
+    for (String path : laterEdits) {
+      try {
+        hands.keep(path);
+      } catch (NotKeptException e) {
+        return header.show(path) + " has a later edit and " + e.getMessage() + ". Move it aside";
+      } catch (IOException e) {
+        // It is tried again, and reported, when its turn comes.
+      }
+    }
+    return null;
+  }
+
+  private static String newId() {
     Instant now = Instant.now();
     long micros = TimeUnit.SECONDS.toMicros(now.getEpochSecond()) + now.getNano() / 1000;
+    return "undo-" + Long.toString(micros, Character.MAX_RADIX);
+  }
+
+  private static Header headerFor(String id, Selection selection) {
     return new Header(
-        "undo-" + Long.toString(micros, Character.MAX_RADIX),
+        id,
         selection.header().session(),
-        now,
+        Instant.now(),
         "undo of " + (selection.ids().size() == 1 ? selection.header().id() : selection.title()),
         selection.header().workspace(),
         selection.roots(),

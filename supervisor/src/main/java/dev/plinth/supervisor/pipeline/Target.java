@@ -135,11 +135,9 @@ sealed interface Target {
     }
 
     private static String decoded(String path) {
-      try {
-        return URLDecoder.decode(path.replace("+", "%2B"), StandardCharsets.UTF_8);
-      } catch (IllegalArgumentException e) {
-        return path;
-      }
+      // A stray % stands for itself, and must not keep the rest from being decoded.
+      String escaped = path.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25");
+      return URLDecoder.decode(escaped, StandardCharsets.UTF_8);
     }
 
     @Override

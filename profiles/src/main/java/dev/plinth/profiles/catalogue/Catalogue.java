@@ -99,7 +99,9 @@ public final class Catalogue {
     for (KnownProgram.Entry entry : entries) {
       boolean restricts = entry.effect().compareTo(Effect.UNKNOWN) >= 0;
       CommandPattern.Order order = program.order(restricts);
-      if (!restricts && !vouchesFor(entry, path)) {
+      if (restricts
+          ? entry.effect() == Effect.DATABASE && arguments.has("--help")
+          : !vouchesFor(entry, path)) {
         continue;
       }
       if (entry.pattern().matches(arguments, order, Set.of())) {
@@ -151,26 +153,17 @@ public final class Catalogue {
         return true;
       }
     }
-    boolean takesMore = rule.isPrefix() || wanted.get(wanted.size() - 1).equals("*");
-    return rule.matchesCommand(plain)
-        || (takesMore
-            && patternOf(program.parse(wanted)).matches(arguments, program.order(true), unknown));
+    return rule.matchesCommand(plain) || new OptionMatcher(program, rule).matches(plain, unknown);
   }
 
-  /** A rule's flags in any order or bundling, and its operands in order. */
-  private static CommandPattern patternOf(Arguments rule) {
-    List<String> terms = new ArrayList<>();
-    for (Arguments.Flag flag : rule.flags()) {
-      boolean bundle = flag.name().length() > 2 && flag.name().charAt(1) != '-';
-      if (!bundle || flag.name().length() > 4) {
-        terms.add(flag.name() + (flag.value() == null ? "" : "=" + flag.value()));
-      }
-    }
-    for (int index : rule.operandIndexes()) {
-      String operand = rule.words().get(index);
-      terms.add(operand.equals("*") ? "**" : operand.replace("|", "\\|"));
-    }
-    return new CommandPattern(terms);
+  /** Whether the built-in list has the command as one that wipes a database. */
+  public static boolean wipesDatabase(List<String> words) {
+    KnownProgram program = KnownProgram.named(words.get(0));
+    Arguments arguments = program.parse(words);
+    return !arguments.has("--help")
+        && program.entries().stream()
+            .filter(entry -> entry.effect() == Effect.DATABASE)
+            .anyMatch(entry -> entry.pattern().matches(arguments, program.order(true), Set.of()));
   }
 
   private static boolean sameProgram(String one, String other) {

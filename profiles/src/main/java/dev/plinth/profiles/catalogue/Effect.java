@@ -17,6 +17,7 @@ public enum Effect {
   INSTRUCTIONS("changes the instructions that agents follow"),
   DELETE("deletes or replaces work that cannot be restored"),
   DESTRUCTIVE_GIT("discards work or history"),
+  DATABASE("wipes a database or its volumes"),
   PUSH_DEFAULT("pushes to the default branch"),
   FLAGGED("is on the profile's always-ask list"),
   INSTALL("installs software on the system"),

@@ -4,11 +4,13 @@ import dev.plinth.profiles.rules.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the built-in catalogue says about one program. */
 public final class KnownProgram {
@@ -21,6 +23,9 @@ public final class KnownProgram {
   private final String name;
   private final List<Entry> entries = new ArrayList<>();
   private final List<CommandPattern> runners = new ArrayList<>();
+  private final List<CommandPattern> launchers = new ArrayList<>();
+  private final Map<CommandPattern, QueryLanguage> clients = new LinkedHashMap<>();
+  private final List<List<String>> spellings = new ArrayList<>();
   private final Set<String> valued = new HashSet<>();
   private final List<String> credentials = new ArrayList<>();
   private final Set<String> sections = new HashSet<>();
@@ -33,6 +38,11 @@ public final class KnownProgram {
         case "values" -> valued.addAll(line.terms());
         case "credentials" -> credentials.addAll(line.terms());
         case "runners" -> runners.add(new CommandPattern(line.terms()));
+        case "launchers" -> launchers.add(new CommandPattern(line.terms()));
+        case "spellings" -> spellings.add(line.terms());
+        case "sql-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.SQL);
+        case "redis-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.REDIS);
+        case "mongo-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.MONGO);
         case "needs-root", "needs-containment", "targets", "interpreters" -> {}
         default -> {
           Effect effect = Effect.valueOf(line.section().toUpperCase(Locale.ROOT).replace('-', '_'));
@@ -102,6 +112,42 @@ public final class KnownProgram {
       }
     }
     return 0;
+  }
+
+  /** Whether it may take a query, or start a command that does. */
+  public boolean mayReachDatabases() {
+    return !clients.isEmpty() || !runners.isEmpty() || !launchers.isEmpty();
+  }
+
+  /** The language of the queries that the command takes, or null if it is no database client. */
+  public @Nullable QueryLanguage queryLanguage(Arguments command) {
+    for (Map.Entry<CommandPattern, QueryLanguage> client : clients.entrySet()) {
+      if (client.getKey().matches(command, order(true), Set.of())) {
+        return client.getValue();
+      }
+    }
+    return null;
+  }
+
+  /** The first word at which a command that this one starts can begin; else zero. */
+  public int launchedFrom(Arguments command) {
+    int start = innerStart(command);
+    for (CommandPattern launcher : launchers) {
+      if (start == 0
+          && launcher.operandCount() < command.operandIndexes().size()
+          && launcher.matches(command, CommandPattern.Order.EXACT, Set.of())) {
+        start = command.operandIndexes().get(launcher.operandCount());
+      }
+    }
+    return start;
+  }
+
+  Spellings spellings(String subcommand) {
+    return new Spellings(spellings, subcommand);
+  }
+
+  Set<String> valued() {
+    return valued;
   }
 
   List<Entry> entries() {

@@ -90,7 +90,10 @@ final class Commands {
 
   private void plain(List<Word> words, Scope scope, @Nullable Word input) {
     List<FileUse> files = FileOperands.of(words);
-    reading.add(input == null ? scope.step(words, files) : scope.step(words, files, Trait.FED));
+    Step step = input == null ? scope.step(words, files) : scope.step(words, files, Trait.FED);
+    boolean wipes = new DatabaseWipes(reading).foundIn(words, scope, input);
+    reading.add(wipes ? step.withEffect(Effect.DATABASE) : step);
+    reading.notePrinted(step, input);
   }
 
   /** A program of the workspace that merely has a wrapper's name is a command in its own right. */

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.shell;
 
 import dev.plinth.profiles.rules.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,8 +32,10 @@ final class Reading {
           "select",
           "function");
 
-  private final Set<Step> steps = new LinkedHashSet<>();
-  private final Set<String> unclear = new LinkedHashSet<>();
+  private final List<String> piped = new ArrayList<>();
+  private Set<Step> steps = new LinkedHashSet<>();
+  private Set<String> unclear = new LinkedHashSet<>();
+  private int pipelines;
   private long effort;
   private int depth;
 
@@ -70,6 +73,48 @@ final class Reading {
     if (steps.add(step) && steps.size() > MAX_STEPS) {
       throw new TooComplexException("it has more than " + MAX_STEPS + " commands");
     }
+  }
+
+  /** The steps of something that is read within the same limits, and is no part of the result. */
+  Set<Step> aside(Runnable read) {
+    Set<Step> outerSteps = steps;
+    Set<String> outerUnclear = unclear;
+    steps = new LinkedHashSet<>();
+    unclear = new LinkedHashSet<>();
+    read.run();
+    Set<Step> found = steps;
+    steps = outerSteps;
+    unclear = outerUnclear;
+    return found;
+  }
+
+  void enterPipeline() {
+    pipelines++;
+  }
+
+  void leavePipeline() {
+    if (--pipelines == 0) {
+      piped.clear();
+    }
+  }
+
+  /** Remembers the text that a step puts into a pipeline, even where its exact output is unknown. */
+  void notePrinted(Step step, @Nullable Word input) {
+    if (pipelines == 0) {
+      return;
+    }
+    if (step.program().equals("echo") || step.program().equals("printf")) {
+      List<String> texts = Word.texts(step.words().subList(1, step.words().size()));
+      texts.removeIf(text -> text.matches("-[neE]+"));
+      piped.add(AnsiEscapes.decode(String.join(" ", texts)));
+    } else if (input != null && !input.knownStart().isEmpty()) {
+      piped.add(input.text());
+    }
+  }
+
+  /** What earlier commands of the present pipeline are seen to put into it. */
+  List<String> piped() {
+    return piped;
   }
 
   void unclear(String reason) {

@@ -172,12 +172,14 @@ final class Statements {
       Node node, Scope scope, @Nullable Word input, List<Node> redirects) {
     Word flowing = input;
     Node end = last(node.children());
+    reading.enterPipeline();
     for (Node child : node.children()) {
       if (!child.children().isEmpty()) {
         List<Node> own = child.start() == end.start() ? redirects : List.of();
         flowing = Objects.requireNonNullElse(walk(child, scope.copy(), flowing, own), PIPE);
       }
     }
+    reading.leavePipeline();
     return null;
   }
 

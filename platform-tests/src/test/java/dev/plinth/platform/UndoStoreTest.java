@@ -46,13 +46,13 @@ class UndoStoreTest {
 
   @Test
   void aStoreWithoutRoomLosesOnlyWhatDoesNotFit() {
-    project.bare("head -c 2000000 /dev/zero > large");
+    project.bare("head -c 2000000 /dev/urandom > large");
     project.contained("true");
     // Like a full disk, this fails a write half way, and it needs no privilege.
     for (ProcessHandle supervisor : Processes.supervisors(HOME.path())) {
-      project.bare("prlimit --fsize=1000000 --pid " + supervisor.pid());
+      project.bare("prlimit --fsize=200000 --pid " + supervisor.pid());
     }
-    Result result = project.contained("echo new > large; echo two > tracked.txt");
+    Result result = project.contained("echo new > large; echo two > tracked.txt", "--mode", "yolo");
     assertThat(result.status()).isZero();
     assertThat(result.err()).contains("could not keep large");
 

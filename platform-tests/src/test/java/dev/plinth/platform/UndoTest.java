@@ -170,11 +170,11 @@ class UndoTest {
 
   @Test
   void itSaysWhatItCouldNotKeepAndLeavesTheOnlyVersion() {
-    folder.bare("truncate -s 65M big; mkdir -p node_modules/p; echo a > node_modules/p/a");
+    folder.bare("truncate -s 5G big; mkdir -p node_modules/p; echo a > node_modules/p/a");
     Result result =
         folder.contained(
             "echo small > s; mv s big; rm -r node_modules/p notes.txt", "--mode", "yolo");
-    assertThat(result.err()).contains("could not keep big", "64 MiB");
+    assertThat(result.err()).contains("could not keep big", "4 GiB");
     Result undone = folder.plinth("undo");
     assertThat(undone.status()).isEqualTo(1);
     assertThat(undone.err()).contains("big", "node_modules");

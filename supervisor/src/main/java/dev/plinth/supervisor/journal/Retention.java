@@ -17,7 +17,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -44,9 +47,12 @@ public record Retention(Duration age, long bytes, int journals) {
 
   public void enforce(Nest nest) {
     List<Path> directories = list(WorkspaceData.store(nest));
+    // To share out the chunks, every journal must be read. Below the cap that can be spared.
+    boolean crowded = directories.stream().mapToLong(Retention::bytesIn).sum() > bytes;
     List<Stored> remaining = new ArrayList<>();
     for (Path directory : directories) {
-      remaining.addAll(evict(journalsIn(directory), Long.MAX_VALUE));
+      List<Stored> own = journalsIn(directory);
+      remaining.addAll(evict(crowded ? withChunks(own) : own, Long.MAX_VALUE));
     }
     remaining.sort(NEWEST_FIRST);
     evict(remaining, ago(RECENT));
@@ -98,7 +104,31 @@ public record Retention(Duration age, long bytes, int journals) {
         .toList();
   }
 
+  private static long bytesIn(Path directory) {
+    return Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)
+        ? new Chunks(directory).bytes() + filesIn(directory).stream().mapToLong(Stored::size).sum()
+        : 0;
+  }
+
+  /** Charges each chunk to the newest journal that names it, whose eviction would free it. */
+  private static List<Stored> withChunks(List<Stored> newestFirst) {
+    Set<String> charged = new HashSet<>();
+    List<Stored> sized = new ArrayList<>();
+    for (Stored one : newestFirst) {
+      long size = one.size();
+      for (Map.Entry<String, Integer> chunk : Chunks.usedBy(one.file()).entrySet()) {
+        size += charged.add(chunk.getKey()) ? chunk.getValue() : 0;
+      }
+      sized.add(new Stored(one.file(), one.modified(), size));
+    }
+    return sized;
+  }
+
   private void tidy(Path directory) {
+    if (!Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)) {
+      return;
+    }
+    new Chunks(directory).sweep();
     int traces = 0;
     for (Stored one : filesIn(directory)) {
       boolean trace = one.file().toString().endsWith(EVICTED);

@@ -7,7 +7,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Matches a deny or ask rule by its options in any order and spelling, and its operands in order. */
+/**
+ * Matches a deny or ask rule by its options in any order and spelling, and its operands in order.
+ */
 final class OptionMatcher {
   /** A longer word after one dash is more likely a name, as {@code -delete} is. */
   private static final int MAX_BUNDLE = "-abc".length();
@@ -91,8 +93,11 @@ final class OptionMatcher {
         Set<String> names = spellings.of(word.split("=", 2)[0]);
         boolean followed = at + 1 < wanted.size() && !wanted.get(at + 1).startsWith("-");
         boolean joined =
-            words.stream().anyMatch(one -> one.contains("=") && names.contains(one.split("=", 2)[0]));
-        if (word.contains("=") || (followed && joined) || !Collections.disjoint(names, program.valued())) {
+            words.stream()
+                .anyMatch(one -> one.contains("=") && names.contains(one.split("=", 2)[0]));
+        if (word.contains("=")
+            || (followed && joined)
+            || !Collections.disjoint(names, program.valued())) {
           valued.addAll(names);
         }
       }

@@ -18,7 +18,8 @@ public enum QueryLanguage {
               "(?:--|#)[^\\n]*+|/\\*(?!!).*?(?:\\*/|\\z)|`[^`]*+`?"
                   + "|'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?"));
 
-  private static final Pattern RUNS_QUOTED_SQL = pattern("\\\\gexec|\\b(?:exec|execute|prepare)\\b");
+  private static final Pattern RUNS_QUOTED_SQL =
+      pattern("\\\\gexec|\\b(?:exec|execute|prepare)\\b");
   private static final Pattern ONLY_DESCRIBES =
       pattern("\\s*+(?:grant|revoke|explain(?!.*\\banaly[sz]e\\b))\\b");
   private static final Pattern DROPS =
@@ -42,8 +43,7 @@ public enum QueryLanguage {
 
   /** Whether the client's arguments, or the texts on its input, drop or empty something whole. */
   public boolean wipes(Arguments client, List<String> input) {
-    return input.stream().anyMatch(this::wipes)
-        || queriesOf(client).stream().anyMatch(this::wipes);
+    return input.stream().anyMatch(this::wipes) || queriesOf(client).stream().anyMatch(this::wipes);
   }
 
   private List<String> queriesOf(Arguments client) {

@@ -53,7 +53,8 @@ final class RecordedChanges {
       Optional<Selection> named = Selection.call(nest, id);
       if (named.isEmpty()) {
         Predicate<Header> wanted = header -> header.id().equals(id);
-        List<Header> evicted = History.holding(nest, wanted).evicted().stream().filter(wanted).toList();
+        List<Header> evicted =
+            History.holding(nest, wanted).evicted().stream().filter(wanted).toList();
         if (!evicted.isEmpty()) {
           throw new PlinthException(describeEvicted(evicted));
         }

@@ -42,7 +42,11 @@ public final class UndoCommand extends Subcommand {
 
   @Override
   protected int run() {
-    Selection selection = changes.interrupted(nest(), invocation()).or(() -> changes.select(nest(), distribution(), invocation())).orElse(null);
+    Selection selection =
+        changes
+            .interrupted(nest(), invocation())
+            .or(() -> changes.select(nest(), distribution(), invocation()))
+            .orElse(null);
     if (selection == null) {
       List<Header> evicted = changes.evicted(nest(), invocation());
       warn(

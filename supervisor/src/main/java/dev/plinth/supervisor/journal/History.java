@@ -35,7 +35,10 @@ public record History(List<Journal> journals, List<Header> evicted) {
   /** The history of whichever workspace last had such a journal. Empty if none has. */
   public static History holding(Nest nest, Predicate<Header> test) {
     return Retention.list(WorkspaceData.store(nest)).stream()
-        .flatMap(directory -> Stream.of(Format.SUFFIX, Retention.EVICTED).flatMap(suffix -> read(directory, suffix).stream()))
+        .flatMap(
+            directory ->
+                Stream.of(Format.SUFFIX, Retention.EVICTED)
+                    .flatMap(suffix -> read(directory, suffix).stream()))
         .map(Journal::header)
         .filter(test)
         .max(Comparator.comparing(Header::time))

@@ -25,9 +25,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Keeps the store within its caps, oldest journals out first. Each workspace has the caps to itself,
- * and so has the store as a whole, but a recent journal goes only for its own workspace's sake.
- * Cleaning up walks no tree and follows no link.
+ * Keeps the store within its caps, oldest journals out first. Each workspace has the caps to
+ * itself, and so has the store as a whole, but a recent journal goes only for its own workspace's
+ * sake. Cleaning up walks no tree and follows no link.
  */
 public record Retention(Duration age, long bytes, int journals) {
   public static final Retention STANDARD = new Retention(Duration.ofDays(14), 10L << 30, 5_000);

@@ -98,7 +98,9 @@ final class Reading {
     }
   }
 
-  /** Remembers the text that a step puts into a pipeline, even where its exact output is unknown. */
+  /**
+   * Remembers the text that a step puts into a pipeline, even where its exact output is unknown.
+   */
   void notePrinted(Step step, @Nullable Word input) {
     if (pipelines == 0) {
       return;

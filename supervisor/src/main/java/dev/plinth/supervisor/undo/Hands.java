@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that undo does to files. Undo has the person's rights, so each act is judged against
- * the recorded roots and the floor, follows no link, and is journalled. What the journal
- * cannot keep is neither removed nor overwritten.
+ * the recorded roots and the floor, follows no link, and is journalled. What the journal cannot
+ * keep is neither removed nor overwritten.
  *
  * @param id the undo's
  */

@@ -2,7 +2,6 @@ package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.GitPaths;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.PlinthException;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -87,13 +86,7 @@ final class GitPlaces {
     }
     depths.put(file, depth);
     configs.add(file);
-    String text = survey.read(file).orElse("");
-    if (OsText.encode(text).length > Survey.MOST_BYTES) {
-      throw new PlinthException(
-          OsText.of(file)
-              + " is larger than 1 MiB, so the hooks that it names cannot be protected. Move part"
-              + " of it to a file that it includes.");
-    }
+    String text = survey.readWhole(file).orElse("");
     for (GitConfig.Entry entry : GitConfig.parse(text).entries()) {
       add(entry, Objects.requireNonNullElse(file.getParent(), file), depth);
     }

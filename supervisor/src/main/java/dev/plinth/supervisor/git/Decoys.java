@@ -9,16 +9,19 @@ import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.host.Trees;
 import dev.plinth.supervisor.repository.Made;
 import dev.plinth.supervisor.repository.Repository;
+import dev.plinth.supervisor.work.Assessor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * finish. The floor is never opened to the command, and a difference is reported when it ends.
  *
  * <p>A hook manager that finds itself installed writes the same files again. And {@code rm -r}
- * takes a repository apart file by file, while one that Plinth made may only be removed whole.
+ * takes a repository apart file by file, while one that Plinth made may only be removed whole. The
+ * settings that such a repository tracks go with it.
  */
 final class Decoys {
   private static final int MAX_REWRITTEN = 64;
@@ -40,8 +44,14 @@ final class Decoys {
   /** The git directories that are being removed, each with whether its HEAD is gone yet. */
   private final Map<Path, Boolean> dismantled = new HashMap<>();
 
-  Decoys(CallSetup call) {
+  /** The working trees whose git directory this call has removed. */
+  private final Set<Path> removedTrees = new HashSet<>();
+
+  private final Supplier<Assessor> assessor;
+
+  Decoys(CallSetup call, Supplier<Assessor> assessor) {
     this.call = call;
+    this.assessor = assessor;
     call.onEnded(this::reportDifferences);
     call.onTreeGone(this::reportDifferences);
   }
@@ -60,14 +70,38 @@ final class Decoys {
     while (data != null && !data.endsWith(".git")) {
       data = data.getParent();
     }
-    return data != null && (dismantled.containsKey(data) || isRemovable(data))
-        ? new Removal(data, path)
-        : null;
+    if (data == null) {
+      return isTrackedSetting(path) ? new SettingRemoval(path) : null;
+    }
+    return dismantled.containsKey(data) || isRemovable(data) ? new Removal(data, path) : null;
+  }
+
+  /** The innermost working tree around the path that may be removed whole and holds no agent. */
+  synchronized @Nullable Path removableTreeOf(Path path) {
+    for (Path tree = path.getParent();
+        tree != null && TrackedSettings.holdsNoAgent(call, tree);
+        tree = tree.getParent()) {
+      if (removedTrees.contains(tree) || isRemovable(tree.resolve(".git"))) {
+        return tree;
+      }
+    }
+    return null;
+  }
+
+  /** Whether it is a setting in such a tree, and nobody's work. */
+  private boolean isTrackedSetting(Path path) {
+    Path tree = removableTreeOf(path);
+    if (tree == null || !call.files().isNestedSetting(OsText.of(path), tree)) {
+      return false;
+    }
+    return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+        ? TrackedSettings.isEmpty(path)
+        : assessor.get().workIn(path).isEmpty();
   }
 
   private boolean isRemovable(Path data) {
     Path root = data.resolveSibling("");
-    Repository repository = Repository.enclosing(root);
+    Repository repository = Files.exists(data) ? Repository.enclosing(root) : null;
     if (call.readOnly()
         || repository == null
         || !repository.root().equals(root)
@@ -144,6 +178,33 @@ final class Decoys {
     }
   }
 
+  private final class SettingRemoval implements Oversight.Decoy {
+    private final Path path;
+
+    SettingRemoval(Path path) {
+      this.path = path;
+    }
+
+    @Override
+    public boolean opens() {
+      return false;
+    }
+
+    @Override
+    public void opened(int descriptor) {
+      new Descriptor(descriptor).close();
+    }
+
+    @Override
+    public void removed() {
+      try {
+        Files.deleteIfExists(path);
+      } catch (IOException e) {
+        call.hint("could not remove " + OsText.of(path) + ".");
+      }
+    }
+  }
+
   private final class Removal implements Oversight.Decoy {
     private final Path data;
     private final Path path;
@@ -170,6 +231,7 @@ final class Decoys {
             dismantled.merge(data, path.equals(data.resolve("HEAD")), Boolean::logicalOr);
         if (path.equals(data) && (headless || Files.isRegularFile(data))) {
           dismantled.remove(data);
+          removedTrees.add(data.resolveSibling(""));
           if (!Trees.remove(data)) {
             call.hint("could not remove all of " + OsText.of(data) + ".");
           }

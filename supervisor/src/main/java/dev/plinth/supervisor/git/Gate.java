@@ -32,7 +32,7 @@ final class Gate {
     this.call = call;
     this.git = git;
     places = new Places(call);
-    decoys = new Decoys(call);
+    decoys = new Decoys(call, this::assessor);
     uncovered = new Uncovered(call);
     // git diff tries to refresh the index whatever it is told, and does not mind failing.
     call.ignoreDenials(denial -> ranDirectly && denial.resource().endsWith("/index.lock"));

@@ -108,7 +108,13 @@ final class GatedGit {
         Words.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
     Launch usual = gate.call.launch(scene.request().command(argv, environment, scene.directory()));
 
-    GitData files = new GitData(usual.files(), scene.repository(), plan, revealed());
+    GitData files =
+        new GitData(
+            usual.files(),
+            scene.repository(),
+            plan,
+            revealed(),
+            TrackedSettings.of(gate.call, plan));
     // A patch or a move is an ordinary edit. The rest has been put to the table, which is enough.
     List<ChangeWatcher> watchers =
         new ArrayList<>(

@@ -22,9 +22,15 @@ final class GitData extends Widened {
   private final Path common;
   private final Plan plan;
   private final Set<Path> revealed;
+  private final TrackedSettings settings;
 
   /** The revealed files may hold tokens, and commands read a copy without them, or nothing. */
-  GitData(FileRules usual, Repository repository, Plan plan, Set<Path> revealed) {
+  GitData(
+      FileRules usual,
+      Repository repository,
+      Plan plan,
+      Set<Path> revealed,
+      TrackedSettings settings) {
     super(
         usual,
         Stream.concat(
@@ -35,6 +41,7 @@ final class GitData extends Widened {
     this.common = repository.commonDirectory();
     this.plan = plan;
     this.revealed = revealed;
+    this.settings = settings;
   }
 
   /** A command could swap a directory for a link into git's data while git writes below it. */
@@ -46,7 +53,8 @@ final class GitData extends Widened {
   @Override
   public @Nullable Denial judgeWrite(String path, Act act) {
     if (!covers(path)) {
-      return usual.judgeWrite(path, act);
+      Denial denial = usual.judgeWrite(path, act);
+      return denial == null || settings.allow(path, act) ? null : denial;
     }
     Path file = OsText.path(path);
     Path directory = gitDirectoryOf(file);

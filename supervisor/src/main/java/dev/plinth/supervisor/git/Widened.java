@@ -53,6 +53,11 @@ class Widened implements FileRules {
   }
 
   @Override
+  public @Nullable Denial judgeArrival(String source, String path, boolean link) {
+    return covers(path) ? null : usual.judgeArrival(source, path, link);
+  }
+
+  @Override
   public @Nullable Denial judgeHardLinked(String path, long device, long inode) {
     return covers(path) ? null : usual.judgeHardLinked(path, device, inode);
   }

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -178,9 +179,11 @@ public final class RepositoryConfigs {
     }
     List<Path> configs = new ArrayList<>();
     if (entries.containsKey("config") && (folder.endsWith(".git") || entries.containsKey("HEAD"))) {
-      configs.add(folder.resolve("config"));
-      if (entries.containsKey("config.worktree")) {
-        configs.add(folder.resolve("config.worktree"));
+      if (!isProjectFile(folder)) {
+        Stream.of("config", "config.worktree")
+            .filter(entries::containsKey)
+            .map(folder::resolve)
+            .forEach(configs::add);
       }
       entries.keySet().retainAll(Set.of("modules"));
     }
@@ -194,6 +197,19 @@ public final class RepositoryConfigs {
             .sorted()
             .toList(),
         configs);
+  }
+
+  /** A bare repository in the workspace is a fixture, which git may track and commands may edit. */
+  private boolean isProjectFile(Path folder) {
+    if (!folder.startsWith(workspace)) {
+      return false;
+    }
+    for (Path name : workspace.relativize(folder)) {
+      if (name.endsWith(".git")) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static <T> T recall(

@@ -72,7 +72,7 @@ public final class SecretNames {
   private static final Pattern BUNDLER_HOST =
       Pattern.compile("BUNDLE_(?:HTTPS?|(?!(?:BUILD|MIRROR|LOCAL|GEM)__)\\w+__\\w+)");
 
-  private static final Set<String> SWITCHES = Set.of("", "true", "false");
+  private static final Set<String> SWITCHES = Set.of("", "true", "false", "yes", "no", "on", "off");
 
   /** A last word that makes it the place or the kind of a secret. */
   private static final Set<String> ABOUT =
@@ -107,9 +107,12 @@ public final class SecretNames {
 
   /** Whether the name alone says so. */
   public static boolean isSecret(String name) {
+    // A capital may start a word, as in signingKey, or stand within one, as in extraHeader.
+    String lower = name.toLowerCase(Locale.ROOT);
+    boolean mixedCase = !name.equals(lower) && !name.equals(name.toUpperCase(Locale.ROOT));
     return (name.startsWith("BUNDLE_") && BUNDLER_HOST.matcher(name).matches())
         || isSecret(name, words(name))
-        || isSecret(name, words(name.toLowerCase(Locale.ROOT)));
+        || (mixedCase && isSecret(name, words(lower)));
   }
 
   /** Whether the name says so of this value. */

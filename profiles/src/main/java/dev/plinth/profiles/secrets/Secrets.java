@@ -51,7 +51,7 @@ public final class Secrets {
           "\"[^\"]*+\"|'[^']*+'|\\\\\"[^\"]*+(?<=\\\\)\"|(?:[^\\s\"'&;|`\\\\]|\\\\[^\\s\"'])++");
   private static final Pattern USER_AND_PASSWORD =
       Pattern.compile(
-          "((?<!\\S)(?:-[uU] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\\s:%]{1,256}+[:%])"
+          "((?<!\\S)(?:-[uU] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?\\w[^\\s:%]{0,256}+[:%])"
               + "(?!\\d+\\b|\\$|//)([^\\s\"'`;&|]++)");
   private static final Pattern SQL_PASSWORD =
       Pattern.compile("((?i:identified by|(?:with|encrypted|login) password) ')([^']++)");
@@ -123,10 +123,11 @@ public final class Secrets {
         (label, secret) ->
             SETTING_LABEL.matcher(label).matches()
                 && (!VARIABLE_LABEL.matcher(label).matches()
-                    || secret.length() >= SHORTEST_MASKED_VALUE),
+                    || (secret.length() >= SHORTEST_MASKED_VALUE && isInert(secret))),
         // A quote that seems to open a value may really close a string.
         secret ->
-            secret.matches("(?s).*[\\s`()<>].*") && !secret.startsWith("-----")
+            secret.matches("(?s).*\\s.*|[^'\"].*[(){}<>].*|[(){}<>].*")
+                    && !secret.startsWith("-----")
                 ? secret
                 : inSameQuotes(secret, "removed"));
   }

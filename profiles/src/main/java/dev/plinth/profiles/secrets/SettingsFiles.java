@@ -3,7 +3,6 @@ package dev.plinth.profiles.secrets;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,7 +20,7 @@ public final class SettingsFiles {
   /** The name may be commented out, quoted, or follow a registry's address as npm writes it. */
   private static final Pattern ASSIGNMENT =
       Pattern.compile(
-          "[\\s#;!\\uFEFF]*+[\"']?(?://[^\\s=\"']*:(?=[_a-zA-Z]))?([\\w.@-]++)[\"']?(?:[ \\t]*+[=:]|[ \\t])[ \\t]*+(.*?)\\s*+",
+          "[\\s#;!\\uFEFF]*+[\"']?(?://[^\\s=\"']*:(?=[_a-zA-Z]))?([\\w.@-]++)[\"']?(?:[ \\t]*+[=:]|[ \\t])[ \\t]*+(.*\\S|)\\s*+",
           Pattern.DOTALL);
 
   private static final Pattern INLINE_PAIR =
@@ -33,7 +32,7 @@ public final class SettingsFiles {
           "<([\\w.-]++)>(\\s*+<!\\[CDATA\\[.*?\\]\\]>\\s*+|[^<]++)</\\1>", Pattern.DOTALL);
   private static final Pattern HEADERS = Pattern.compile("(?s)<httpHeaders>.*?</httpHeaders>");
   private static final Pattern ATTRIBUTE =
-      Pattern.compile("(?i)<add\\s[^>]*?\\bkey\\s*+=\\s*+[\"']([^\"']*+)[^>]*+>");
+      Pattern.compile("(?i)<add\\s[^<>]*?\\bkey\\s*+=\\s*+[\"']([^\"']*+)[^>]*+>");
 
   private SettingsFiles() {}
 
@@ -44,28 +43,27 @@ public final class SettingsFiles {
    *     since pnpm and Yarn give up on a whole file over a variable that is not set.
    */
   public static Optional<String> withoutSecrets(String text, Predicate<String> withheld) {
-    return filter(text, withheld, Secrets::withoutUrlUsers);
+    String clean = Secrets.withoutUrlUsers(text);
+    String start = text.replace('\uFEFF', ' ').stripLeading();
+    if (start.startsWith("<")) {
+      return ifChanged(text, cleanXml(clean));
+    }
+    boolean json = start.startsWith("{") || start.startsWith("// ") || start.startsWith("/*");
+    if (json || text.contains("\n{")) {
+      clean = JsonSettings.withoutSecrets(clean);
+    }
+    return ifChanged(text, json ? clean : cleanLines(clean, withheld));
   }
 
   /** As {@link #withoutSecrets}, where a plain user name in a remote's URL is no secret. */
   static Optional<String> gitConfigWithoutSecrets(String text) {
-    return filter(text, variable -> false, Secrets::withoutUrlCredentials);
+    return ifChanged(text, cleanLines(Secrets.withoutUrlCredentials(text), variable -> false));
   }
 
-  private static Optional<String> filter(
-      String text, Predicate<String> withheld, UnaryOperator<String> cleanUrls) {
+  private static Optional<String> ifChanged(String text, String clean) {
     if (text.indexOf('\0') >= 0) {
       // UTF-16 or not text at all, so nothing in it can be vouched for.
       return Optional.of("");
-    }
-    String clean = cleanUrls.apply(text);
-    String start = text.replace('\uFEFF', ' ').stripLeading();
-    if (start.startsWith("<")) {
-      clean = cleanXml(clean);
-    } else if (start.startsWith("{") || start.startsWith("// ") || start.startsWith("/*")) {
-      clean = JsonSettings.withoutSecrets(clean);
-    } else {
-      clean = cleanLines(clean, withheld);
     }
     return clean.equals(text) ? Optional.empty() : Optional.of(clean);
   }
@@ -92,6 +90,7 @@ public final class SettingsFiles {
   private static String cleanLines(String text, Predicate<String> withheld) {
     StringBuilder clean = new StringBuilder();
     List<String> lines = LINE.matcher(text).results().map(line -> line.group()).toList();
+    int lastJoined = -1;
     for (int at = 0; at < lines.size(); at++) {
       String line = lines.get(at);
       Matcher lead = LEAD.matcher(line);
@@ -110,9 +109,12 @@ public final class SettingsFiles {
       }
       // A secret may be split over continued lines, which are joined only if so.
       int last = at;
-      while (last + 1 < lines.size() && CONTINUATION.matcher(lines.get(last)).find()) {
+      while (at > lastJoined
+          && last + 1 < lines.size()
+          && CONTINUATION.matcher(lines.get(last)).find()) {
         last++;
       }
+      lastJoined = Math.max(lastJoined, last);
       String joined =
           CONTINUATION.matcher(String.join("", lines.subList(at, last + 1))).replaceAll("");
       String rest = cleanValue(joined);

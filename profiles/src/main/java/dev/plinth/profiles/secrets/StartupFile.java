@@ -39,8 +39,8 @@ final class StartupFile {
   private static final Pattern FILE_CONTENT =
       Pattern.compile("\"?(?:\\$?\\(|`) *+(?:cat ++|< *+)" + FILE);
 
-  /** Below this, a value of a script's own lower-case variable is a count or a switch. */
-  private static final int SHORTEST_SCRIPT_SECRET = 6;
+  /** A script's own variable that holds anything else is a count, a pattern or code. */
+  private static final Pattern PASSWORD_LIKE = Pattern.compile("[^\\s'\"${}()\\[\\]]{6,}+");
 
   private final String text;
   private final EnvironmentFilter filter;
@@ -111,13 +111,14 @@ final class StartupFile {
     if (SecretNames.isSecret(name) && content.lookingAt()) {
       secretSources.add(content.group(1).replace("\"", ""));
     }
-    if (!isLiteral(written) || !isWithheld(name, value)) {
+    boolean exported = !sh || !assignment.group("sh").isEmpty();
+    if (!isLiteral(written) || !isWithheld(name, value, exported)) {
       return;
     }
     boolean alone =
         before.replace('\uFEFF', ' ').isBlank()
             && LINE_END.matcher(text).region(end, text.length()).lookingAt();
-    if (alone && (command || (sh && !assignment.group("sh").isEmpty()))) {
+    if (alone && (command || (sh && exported))) {
       // An empty branch would be a syntax error.
       copyUpTo(assignment.start());
       replaceUpTo(end, "true");
@@ -127,9 +128,11 @@ final class StartupFile {
     }
   }
 
-  private boolean isWithheld(String name, String value) {
+  private boolean isWithheld(String name, String value, boolean exported) {
     boolean scriptsOwn =
-        name.equals(name.toLowerCase(Locale.ROOT)) && value.length() < SHORTEST_SCRIPT_SECRET;
+        !exported
+            && !name.equals(name.toUpperCase(Locale.ROOT))
+            && !PASSWORD_LIKE.matcher(value).matches();
     return !value.isEmpty() && !scriptsOwn && filter.isSecret(name, value);
   }
 

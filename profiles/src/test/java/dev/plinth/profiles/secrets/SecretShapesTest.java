@@ -92,11 +92,19 @@ class SecretShapesTest {
         "curl -ume:SECRET a§curl -ume:*** a",
         "aws configure set aws_secret_access_key SECRET§aws configure set aws_secret_access_key ***",
         "npm config set //a/:_authToken SECRET§npm config set //a/:_authToken ***",
+        "so `mysql -pSECRET` is unknown§so `mysql -p***` is unknown",
         "git push -u origin a:b§git push -u origin a:b",
         "alter user a identified by 'SECRET'§alter user a identified by '***'"
       })
   void masksPasswordsAmongArguments(String text, String masked) {
     assertThat(Secrets.mask(text)).isEqualTo(masked);
+  }
+
+  @Test
+  void textAroundJsonDoesNotShieldASecret() {
+    String text = "```json\n{\n\"headers\": {\"Own\": \"SECRET\"}}\n```\n";
+    assertThat(SettingsFiles.withoutSecrets(text, name -> true).orElseThrow())
+        .doesNotContain("SECRET");
   }
 
   @Test
@@ -186,6 +194,8 @@ class SecretShapesTest {
       strings = {
         "export A_TOKEN=$(pass show a) B_TOKEN=\"$A_TOKEN\" PATH=~/token:$PATH\n",
         "read -p \"Password: \" pw; echo \"my TOKEN=\" | grep 'TOKEN=' ; local pass=1\n",
+        "eval pat1='${a%%(b)}'; compadd -U ${(M)kept:#a}; a --with-creds=no; date -u +%H:%M\n",
+        "a='B=\nPassEnvironment='\nb='c'\n",
         "export SSH_AUTH_SOCK=/a; set -o vi; bindkey -e\n"
       })
   void anOrdinaryStartupFileStaysAsItIs(String text) {

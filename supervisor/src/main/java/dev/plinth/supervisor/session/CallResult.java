@@ -35,33 +35,6 @@ public record CallResult(
     Termination.Usage usage,
     List<String> removedVariables) {
 
-  CallResult(
-      Outcome outcome,
-      @Nullable Identity call,
-      @Nullable Decision decision,
-      @Nullable Guarantees guarantees,
-      List<Refusal> denials,
-      long denialCount,
-      List<String> hints,
-      Map<String, Change> changes,
-      boolean changesComplete,
-      Duration wallTime,
-      Termination.Usage usage) {
-    this(
-        outcome,
-        call,
-        decision,
-        guarantees,
-        denials,
-        denialCount,
-        hints,
-        changes,
-        changesComplete,
-        wallTime,
-        usage,
-        List.of());
-  }
-
   /** Which call it was. */
   public record Identity(String id, String sessionId, Path workspace, Mode mode) {}
 

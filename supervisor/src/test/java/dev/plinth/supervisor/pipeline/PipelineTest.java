@@ -193,6 +193,7 @@ class PipelineTest {
     "https://example.com/docs/%2e%2e/other, ask",
     "https://example.com.example.org/docs/a, ask",
     "https://example.com@example.org/docs/a, ask",
+    "https://example.com/docs/%70rivate/a%zz, deny",
     "https://example.com/docs//private/a, deny"
   })
   void fetchRulesMatchWhereAUrlLeads(String url, String verdict) throws IOException {

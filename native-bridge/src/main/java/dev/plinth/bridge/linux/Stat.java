@@ -19,6 +19,7 @@ public record Stat(int mode, int links, int owner, long device, long inode, long
   // Times are left out: asking for them makes the file's next change dearer.
   private static final int TYPE_MODE_NLINK_UID_INO = 0x10F;
   private static final int INO_BTIME = 0x900;
+  private static final int AT_STATX_DONT_SYNC = 0x4000;
 
   public static Stat of(int descriptor) throws ErrnoException {
     return read(descriptor, new byte[0], Fcntl.AT_EMPTY_PATH);
@@ -26,8 +27,17 @@ public record Stat(int mode, int links, int owner, long device, long inode, long
 
   /** The entry itself, even if it is a link. Null if there is none. */
   public static @Nullable Stat at(int directory, byte[] name) throws ErrnoException {
+    return entry(directory, name, 0);
+  }
+
+  /** As {@link #at}, without waiting for the server of a network filesystem. */
+  public static @Nullable Stat cached(int directory, byte[] name) throws ErrnoException {
+    return entry(directory, name, AT_STATX_DONT_SYNC);
+  }
+
+  private static @Nullable Stat entry(int directory, byte[] name, int flags) throws ErrnoException {
     try {
-      return read(directory, name, Fcntl.AT_SYMLINK_NOFOLLOW);
+      return read(directory, name, flags | Fcntl.AT_SYMLINK_NOFOLLOW);
     } catch (ErrnoException e) {
       if (e.errno() == Errno.ENOENT) {
         return null;

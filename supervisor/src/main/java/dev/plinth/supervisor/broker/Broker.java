@@ -7,6 +7,7 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Forks;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -15,7 +16,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -26,7 +26,7 @@ public final class Broker {
    * Shared by every change, and exclusive for those that alter where a path leads. It spans all
    * sessions, since two of them may work in one folder.
    */
-  private static final ReadWriteLock PATHS = new ReentrantReadWriteLock();
+  private static final ReadWriteLock PATHS = Forks.LOCK;
 
   private static final int MAX_BLOCKED_CALLS = 256;
 
@@ -101,13 +101,21 @@ public final class Broker {
       lock.lock();
     }
     try {
-      answer(
-          call,
-          () ->
-              Traps.handle(syscall, new Caller(listener, call, commons, ward, longPaths, umasks)));
+      answer(call, () -> perform(syscall, call));
     } finally {
       if (lock != null) {
         lock.unlock();
+      }
+    }
+  }
+
+  private Reply perform(Syscall syscall, Notification call) throws IOException {
+    Caller caller = new Caller(listener, call, commons, ward, longPaths, umasks);
+    try {
+      return Traps.handle(syscall, caller);
+    } finally {
+      if (caller.passedMirror && ward.mirrors() != null) {
+        ward.mirrors().refresh();
       }
     }
   }

@@ -122,8 +122,14 @@ public final class CallPolicy {
       BrokerSettings settings, ReadWatch reads, boolean landlockRefusesTruncation) {
     Traps.FILE_CHANGES.forEach(call -> table.put(call, NOTIFY));
     table.put(UMASK, NOTIFY);
-    table.put(OPEN, open(1, reads));
-    table.put(OPENAT, open(2, reads));
+    table.put(OPEN, open(1, reads == ReadWatch.NONE ? ALLOW : NOTIFY));
+    Verdict readingAt =
+        switch (reads) {
+          case NONE -> ALLOW;
+          case GAPS -> ifEquals(0, AT_FDCWD, NOTIFY, ALLOW);
+          case ALL -> NOTIFY;
+        };
+    table.put(OPENAT, open(2, readingAt));
     // Its flags can be swapped after a read was let through, so Landlock must be able to object.
     if (reads == ReadWatch.ALL || !landlockRefusesTruncation) {
       table.put(OPENAT2, ABSENT);
@@ -154,8 +160,9 @@ public final class CallPolicy {
     table.put(PRCTL, ifEquals(0, PR_SET_DUMPABLE, ifEquals(1, 0, fail(0), ALLOW), ALLOW));
   }
 
-  private static Verdict open(int flags, ReadWatch reads) {
-    Verdict reading = reads == ReadWatch.NONE ? ALLOW : ifAnyBit(flags, O_DIRECTORY, ALLOW, NOTIFY);
+  private static Verdict open(int flags, Verdict readingFile) {
+    Verdict reading =
+        readingFile.equals(ALLOW) ? ALLOW : ifAnyBit(flags, O_DIRECTORY, ALLOW, readingFile);
     return ifAnyBit(
         flags,
         O_PATH,

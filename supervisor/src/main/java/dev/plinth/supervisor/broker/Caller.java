@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.broker;
 
 import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
@@ -24,6 +25,10 @@ final class Caller {
   final Ward ward;
   final LongPaths longPaths;
   final Umasks umasks;
+
+  /** Set once the call has led into a mirror, which may then have a change to show. */
+  boolean passedMirror;
+
   private final Listener listener;
   private final Notification call;
 
@@ -86,6 +91,11 @@ final class Caller {
 
   ByteBuffer struct(long address, int size) throws ErrnoException {
     return ByteBuffer.wrap(memory(address, size)).order(ByteOrder.nativeOrder());
+  }
+
+  String workingDirectory() throws ErrnoException {
+    return OsText.decode(
+        FileCalls.readLink(Proc.host().directory().number(), OsText.encode(thread() + "/cwd")));
   }
 
   /** Pins what one of the caller's descriptors, or AT_FDCWD, refers to. */

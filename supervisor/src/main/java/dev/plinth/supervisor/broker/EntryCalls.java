@@ -7,6 +7,7 @@ import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
@@ -86,17 +87,7 @@ final class EntryCalls {
         FileChange change =
             new FileChange(
                 FileChange.Kind.CREATE, entry.path(), named ? source.path() : null, false);
-        return judge.perform(
-            entry,
-            change,
-            () ->
-                call(
-                    Syscall.LINKAT,
-                    AT_FDCWD,
-                    Proc.pathTo(source.file()),
-                    entry.parent(),
-                    entry.spelling(),
-                    AT_SYMLINK_FOLLOW));
+        return judge.perform(entry, change, () -> makeLink(caller, source, entry));
       }
     }
   }
@@ -137,15 +128,7 @@ final class EntryCalls {
     Judge judge = new Judge(caller);
     try (Location from = Walk.changing(caller, oldDirectory).toEntry(caller.path(oldIndex));
         Location to = destination(caller, from, newDirectory, newIndex)) {
-      BrokerThreads.Creation<Reply> rename =
-          () ->
-              call(
-                  Syscall.RENAMEAT2,
-                  from.parent(),
-                  from.spelling(),
-                  to.parent(),
-                  to.spelling(),
-                  flags);
+      BrokerThreads.Creation<Reply> rename = () -> move(caller, from, to, flags);
       if (from.isDots() || to.isDots()) {
         return rename.run();
       }
@@ -172,6 +155,48 @@ final class EntryCalls {
       return judge.perform(
           to, new FileChange(kind, to.path(), from.path(), moved.isDirectory()), rename);
     }
+  }
+
+  private static Reply move(Caller caller, Location from, Location to, int flags)
+      throws IOException {
+    try {
+      return call(
+          Syscall.RENAMEAT2, from.parent(), from.spelling(), to.parent(), to.spelling(), flags);
+    } catch (ErrnoException e) {
+      Mirrors mirrors = mirrorsToBlame(caller, e);
+      try (Descriptor one = mirrors.onHostMount(from.parent());
+          Descriptor other = mirrors.onHostMount(to.parent())) {
+        return call(Syscall.RENAMEAT2, one, from.spelling(), other, to.spelling(), flags);
+      }
+    }
+  }
+
+  private static Reply makeLink(Caller caller, Location source, Location entry) throws IOException {
+    try {
+      return linkTo(source.file(), entry.parent(), entry);
+    } catch (ErrnoException e) {
+      Mirrors mirrors = mirrorsToBlame(caller, e);
+      try (Descriptor file = mirrors.onHostMount(source.file());
+          Descriptor folder = mirrors.onHostMount(entry.parent())) {
+        return linkTo(file, folder, entry);
+      }
+    }
+  }
+
+  private static Reply linkTo(Descriptor file, Descriptor folder, Location entry)
+      throws ErrnoException {
+    return call(
+        Syscall.LINKAT, AT_FDCWD, Proc.pathTo(file), folder, entry.spelling(), AT_SYMLINK_FOLLOW);
+  }
+
+  /** Each entry of a mirror is a mount of its own, which the host's folders need not be. */
+  private static Mirrors mirrorsToBlame(Caller caller, ErrnoException failure)
+      throws ErrnoException {
+    Mirrors mirrors = caller.ward.mirrors();
+    if (mirrors == null || failure.errno() != Errno.EXDEV) {
+      throw failure;
+    }
+    return mirrors;
   }
 
   /** The kernel must be able to search the source's directory before it looks at the other. */

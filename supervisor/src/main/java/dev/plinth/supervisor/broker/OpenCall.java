@@ -23,7 +23,7 @@ final class OpenCall {
   private static final int OPEN_HOW_BYTES = 24;
   private static final int MAX_OPEN_HOW_BYTES = 4096;
   private static final int MAX_ATTEMPTS = 16;
-  private static final int MFD_CLOEXEC = 1;
+  static final int MFD_CLOEXEC = 1;
   private static final int CHANGING = O_ACCMODE | O_CREAT | O_TRUNC | O_TMPFILE_BIT;
 
   /** What a process may set about itself in /proc. */
@@ -48,7 +48,15 @@ final class OpenCall {
         || (flags & (O_CREAT | O_DIRECTORY)) == (O_CREAT | O_DIRECTORY)) {
       requireValid(Kernel.attempt(Syscall.OPENAT, -1, OsText.encode("x"), flags, mode));
     }
-    return new OpenCall(caller, flags, mode).run(directory, caller.path(pathIndex), 0);
+    try {
+      return new OpenCall(caller, flags, mode).run(directory, caller.path(pathIndex), 0);
+    } catch (ErrnoException e) {
+      // The broker only adds to what Landlock allows here, so the kernel can give its own answer.
+      if (caller.ward.reads() == ReadWatch.GAPS && (flags & CHANGING) == 0) {
+        return Reply.RESUME;
+      }
+      throw e;
+    }
   }
 
   static Reply openat2(Caller caller) throws IOException {
@@ -75,7 +83,7 @@ final class OpenCall {
   }
 
   private Reply run(int directory, String path, long resolve) throws IOException {
-    if (!has(CHANGING) && !ReadCheck.concerns(caller.ward, path)) {
+    if (!has(CHANGING) && !ReadCheck.concerns(caller, directory, path)) {
       return Reply.RESUME;
     }
     boolean exclusive = has(O_CREAT) && has(O_EXCL);

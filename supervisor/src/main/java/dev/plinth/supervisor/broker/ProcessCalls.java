@@ -17,7 +17,10 @@ import java.util.List;
 /** Calls that name another process, and exec. Ids are in registers, so the kernel can go on. */
 final class ProcessCalls {
   private static final int MAX_ATTEMPTS = 4;
-  private static final int MAX_ARGUMENTS = 4096;
+
+  /** The most that the kernel takes for all arguments and their pointers. */
+  private static final int MAX_COMMAND_LINE_BYTES = 6 << 20;
+
   private static final int MAX_ARGUMENT_BYTES = 128 << 10;
 
   /** Below the keeper are the minders, and below them the commands. */
@@ -56,10 +59,14 @@ final class ProcessCalls {
   /** A mistake catcher and no boundary: another thread can swap the arguments afterwards. */
   static Reply exec(Caller caller, int directory, int pathIndex) throws IOException {
     Oversight.ProgramRules rules = caller.ward.oversight().programs();
-    String path = caller.path(pathIndex);
+    Mirrors mirrors = caller.ward.mirrors();
+    if (mirrors != null) {
+      mirrors.refresh();
+    }
     if (rules == null) {
       return Reply.RESUME;
     }
+    String path = caller.path(pathIndex);
     // A search along PATH tries many names, and only the one that exists is worth a denial.
     try (Location program = new Walk(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
         Descriptor cwd = caller.pin(Fcntl.AT_FDCWD, 0)) {
@@ -80,12 +87,21 @@ final class ProcessCalls {
 
   private static List<String> arguments(Caller caller, long array) throws ErrnoException {
     List<String> argv = new ArrayList<>();
-    while (array != 0 && argv.size() < MAX_ARGUMENTS) {
+    if (array == 0) {
+      return argv;
+    }
+    int bytes = 0;
+    while (true) {
       long pointer = caller.struct(array + (long) argv.size() * Long.BYTES, Long.BYTES).getLong();
       if (pointer == 0) {
         break;
       }
-      argv.add(OsText.decode(caller.string(pointer, MAX_ARGUMENT_BYTES, Errno.E2BIG)));
+      byte[] argument = caller.string(pointer, MAX_ARGUMENT_BYTES, Errno.E2BIG);
+      bytes += argument.length + 1 + Long.BYTES;
+      if (bytes > MAX_COMMAND_LINE_BYTES) {
+        throw new ErrnoException("exec", Errno.E2BIG);
+      }
+      argv.add(OsText.decode(argument));
     }
     return argv;
   }

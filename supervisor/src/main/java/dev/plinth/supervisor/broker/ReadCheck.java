@@ -2,8 +2,11 @@ package dev.plinth.supervisor.broker;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
+import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
@@ -11,7 +14,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Opens for reading, where the kernel's own rules cannot do the hiding. See {@link ReadWatch}. */
@@ -21,32 +24,71 @@ final class ReadCheck {
       Pattern.compile(
           "/proc/\\d+(/task(/\\d+)?)?(/(stat|statm|status|cmdline|comm|cgroup|children))?");
 
+  /** The broker could open more in these than a command may. */
+  private static final List<String> KERNEL_TREES = List.of("/proc", "/dev", "/sys");
+
+  /** Where most opens go. Landlock has one rule for each, unless something in it is protected. */
+  private static final List<String> SYSTEM_TREES =
+      List.of("/usr", "/lib", "/lib64", "/etc", "/proc", "/dev", "/sys", "/tmp", "/opt");
+
   private ReadCheck() {}
 
   /** Whether a read of this path, as the caller spelt it, is worth resolving. */
-  static boolean concerns(Ward ward, String path) {
-    if (ward.reads() != ReadWatch.SUBSTITUTES) {
+  static boolean concerns(Caller caller, int directory, String path) throws ErrnoException {
+    Ward ward = caller.ward;
+    if (ward.reads() != ReadWatch.GAPS) {
       return ward.reads() == ReadWatch.ALL;
     }
-    String name = "/" + path.substring(path.lastIndexOf('/') + 1);
-    return ward.substitutes().keySet().stream().anyMatch(hidden -> hidden.endsWith(name));
+    if (directory != Fcntl.AT_FDCWD
+        || path.contains("../")
+        || ward.protectedReads().endsInFilteredName(path)) {
+      return true;
+    }
+    String absolute = path.startsWith("/") ? path : caller.workingDirectory() + "/" + path;
+    return !Trees.anyContains(ward.covered(), absolute)
+        && SYSTEM_TREES.stream()
+            .noneMatch(
+                tree -> Trees.contains(tree, absolute) && !ward.protectedReads().isOnTheWay(tree));
   }
 
+  /** Opens a regular file or a directory. */
   static Reply open(Caller caller, Location file, int flags) throws IOException {
     Ward ward = caller.ward;
-    boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
-    Path substitute = ward.substitutes().get(file.path());
-    if (substitute != null) {
-      return new Reply.Opened(
-          FileCalls.open(Fcntl.AT_FDCWD, OsText.encode(OsText.of(substitute)), flags, 0),
-          closeOnExec);
-    }
-    if (ward.reads() != ReadWatch.ALL) {
+    if (ward.reads() == ReadWatch.NONE) {
       return Reply.RESUME;
     }
-    require(caller, file);
+    boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
+    String path = file.path();
+    if (ward.protectedReads().isFiltered(path) && file.existing().type() == Stat.S_IFREG) {
+      return new Reply.Opened(filteredCopy(ward, file, flags), closeOnExec);
+    }
+    if (ward.reads() == ReadWatch.ALL) {
+      require(caller, file);
+    } else if (file.isThroughDescriptor()
+        || file.existing().isDirectory()
+        || isLeftToLandlock(ward, path)) {
+      return Reply.RESUME;
+    }
     caller.requirePending();
     return new Reply.Opened(Proc.reopen(file.file(), flags), closeOnExec);
+  }
+
+  private static boolean isLeftToLandlock(Ward ward, String path) {
+    return Trees.anyContains(KERNEL_TREES, path)
+        || Trees.anyContains(ward.covered(), path)
+        || ward.protectedReads().isDraft(path)
+        || ward.files().judgeRead(path) != null;
+  }
+
+  /** A copy even if it has no secret, since the host could add one while the file is open. */
+  private static Descriptor filteredCopy(Ward ward, Location file, int flags) throws IOException {
+    byte[] content = ward.protectedReads().contentOf(file.path(), file.file());
+    try (Descriptor copy =
+        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("filtered"), OpenCall.MFD_CLOEXEC)) {
+      copy.write(content);
+      Kernel.call(Syscall.FCHMOD, copy, (file.existing().mode() & 0777) | 0400);
+      return Proc.reopen(copy, flags);
+    }
   }
 
   static void require(Caller caller, Location file) throws IOException {

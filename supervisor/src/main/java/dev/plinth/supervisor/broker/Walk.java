@@ -119,7 +119,20 @@ final class Walk {
     int cut = Math.max(start, path.lastIndexOf('/', end - 1) + 1);
     String name = start == end ? "." : path.substring(cut, end);
     Descriptor parent = cut == start ? from : descend(from, path.substring(start, cut));
-    return new Location(caller.longPaths, parent, name, end < path.length(), null);
+    return new Location(caller.longPaths, behindMirror(parent), name, end < path.length(), null);
+  }
+
+  /** A change is made to the host's folder, never to its mirror. Takes ownership of the folder. */
+  private Descriptor behindMirror(Descriptor folder) throws IOException {
+    Mirrors mirrors = caller.ward.mirrors();
+    if (mirrors == null) {
+      return folder;
+    }
+    try (folder) {
+      Descriptor original = mirrors.originalOf(folder);
+      caller.passedMirror |= original != null;
+      return original != null ? original : new Descriptor(folder.release());
+    }
   }
 
   /** Takes ownership of {@code from}. */

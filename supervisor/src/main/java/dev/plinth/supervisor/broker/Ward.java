@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param root the command's root directory, which it cannot change
  * @param minder the id of the tree's top process, as the command sees it
  * @param streams the regular files among the standard streams, with the access mode of each
- * @param substitutes hidden files, each with the file to open in its place
+ * @param covered trees that Landlock lets the command read whole
  * @param alwaysReadable trees that are readable whatever the file rules say
  * @param spares directories that Landlock's read rules already cover
+ * @param mirrors null if the command sees the host's own folders
  */
 public record Ward(
     Launch launch,
@@ -26,9 +27,11 @@ public record Ward(
     int minder,
     Map<Stat.Identity, Integer> streams,
     ReadWatch reads,
-    Map<String, Path> substitutes,
+    ProtectedReads protectedReads,
+    List<String> covered,
     List<String> alwaysReadable,
-    Spares spares) {
+    Spares spares,
+    @Nullable Mirrors mirrors) {
 
   /** Landlock's rules are fixed before a command starts, and follow a directory when it moves. */
   public interface Spares {

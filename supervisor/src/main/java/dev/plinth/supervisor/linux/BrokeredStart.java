@@ -17,6 +17,7 @@ import dev.plinth.supervisor.broker.BrokerSettings;
 import dev.plinth.supervisor.broker.CallPolicy;
 import dev.plinth.supervisor.broker.Commons;
 import dev.plinth.supervisor.broker.DeviceOpens;
+import dev.plinth.supervisor.broker.ProtectedReads;
 import dev.plinth.supervisor.broker.ReadWatch;
 import dev.plinth.supervisor.broker.TempSpace;
 import dev.plinth.supervisor.broker.Ward;
@@ -27,7 +28,6 @@ import dev.plinth.supervisor.containment.Stdio;
 import dev.plinth.supervisor.host.Trees;
 import dev.plinth.supervisor.keeper.Fork;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,19 +48,47 @@ final class BrokeredStart {
   private final Launch launch;
   private final FileLayout layout;
   private final List<String> kept;
-  private final Secrets secrets;
+  private final ProtectedReads protectedReads;
   private final boolean limitsReads;
 
-  BrokeredStart(Ground ground, Launch launch) throws IOException {
+  BrokeredStart(Ground ground, Launch launch) {
     this.ground = ground;
     this.launch = launch;
     this.layout = launch.files().layout();
     this.kept = ground.kept(layout);
-    this.secrets = Secrets.find(layout, List.of(), kept, ground.scratch());
+    this.protectedReads = ground.protectedReads(launch.files());
     this.limitsReads = !layout.readable().contains("/");
   }
 
   Running start(Fork fork, BrokerSettings settings, Commons commons) throws IOException {
+    HostView view =
+        limitsReads || hidesInOpenTree()
+            ? null
+            : ground.views().acquire(ground, launch.files(), protectedReads, false);
+    boolean started = false;
+    try {
+      Secrets secrets = findSecrets(view);
+      // What Landlock has to hide after all, it must hide among the host's own folders.
+      if (view != null && !replaceableFiles(secrets).isEmpty()) {
+        return start(fork, settings, commons, findSecrets(null), null);
+      }
+      Running running = start(fork, settings, commons, secrets, view);
+      started = true;
+      return running;
+    } finally {
+      if (view != null && !started) {
+        view.release();
+      }
+    }
+  }
+
+  private Secrets findSecrets(@Nullable HostView view) throws IOException {
+    return Secrets.find(layout, List.of(), kept, ground.scratch(), view);
+  }
+
+  private Running start(
+      Fork fork, BrokerSettings settings, Commons commons, Secrets secrets, @Nullable HostView view)
+      throws IOException {
     Namespaces namespaces = ground.namespaces();
     Map<Stat.Identity, Integer> streams = fileStreams();
     Script script = new Script();
@@ -69,10 +97,16 @@ final class BrokeredStart {
       Ground.unshareMounts(script);
       Mounts mounts = new Mounts(script);
       namespaces = namespaces.showing(layout, mounts);
+      if (view != null) {
+        view.show(mounts);
+      }
       Ground.makeRoomForOriginals(mounts, launch.oversight().gate());
       Ground.cover(mounts, namespaces, secrets, launch.oversight().gate());
     }
-    ReadWatch reads = readWatch(namespaces);
+    List<String> excluded = excludedFromReads(secrets);
+    boolean landlockHides =
+        limitsReads || !excluded.isEmpty() || (view == null && !protectedReads.isEmpty());
+    ReadWatch reads = readWatch(namespaces, secrets, landlockHides);
     MindedTree.keepMinder(script);
     script.keep(
         "open the root directory",
@@ -89,12 +123,15 @@ final class BrokeredStart {
         OsText.encode("/proc/self/ns/mnt"),
         Fcntl.O_RDONLY | Fcntl.O_CLOEXEC);
     Ground.dropPrivileges(script);
-    List<String> excluded = excludedFromReads();
-    boolean landlockHides = limitsReads || !excluded.isEmpty();
     // To refuse truncation, Landlock walks up to the root at every open, which slows a search.
     boolean refusesTruncation =
         settings.landlockAbi() >= Landlock.ABI_TRUNCATE && !launch.expectsOnlyReads();
-    Listener.install(script, filter(settings, reads, refusesTruncation), settings.waitsKillably());
+    // A program that starts finds the view as the host's folders are at that moment.
+    boolean watchesExec = view != null || launch.oversight().programs() != null;
+    Listener.install(
+        script,
+        filter(new FilterKey(settings, reads, watchesExec, refusesTruncation)),
+        settings.waitsKillably());
     List<Descriptor> pipe = Descriptor.pipe();
     try (Descriptor awaited = pipe.get(0);
         Descriptor go = pipe.get(1);
@@ -119,43 +156,53 @@ final class BrokeredStart {
                     minder,
                     streams,
                     reads,
-                    secrets.substitutes(),
+                    protectedReads,
+                    kept.stream().filter(layer::isReadable).toList(),
                     alwaysReadable(),
-                    spares);
+                    spares,
+                    view);
             Descriptor mountNamespace = sent.takeDescriptor();
             CompletableFuture<Void> emptied =
                 Broker.serve(new Listener(sent.takeDescriptor()), commons, ward);
+            Runnable release =
+                () -> {
+                  mountNamespace.close();
+                  if (view != null) {
+                    view.release();
+                  }
+                };
             return new MindedTree(
-                pidfd, emptied.whenComplete((none, failure) -> mountNamespace.close()), () -> {});
+                pidfd, emptied.whenComplete((none, failure) -> release.run()), () -> {});
           });
     }
   }
 
-  private SeccompFilter filter(
-      BrokerSettings settings, ReadWatch reads, boolean refusesTruncation) {
+  private static SeccompFilter filter(FilterKey wanted) {
     return FILTERS.computeIfAbsent(
-        new FilterKey(settings, reads, launch.oversight().programs() != null, refusesTruncation),
+        wanted,
         key ->
             CallPolicy.brokered(
                 key.settings(), key.reads(), key.watchesExec(), key.refusesTruncation()));
   }
 
+  private boolean hidesInOpenTree() {
+    return !layout.hiddenNames().isEmpty() || protectedReads.liesInKeptTree();
+  }
+
   /** The broker hides what neither mounts nor Landlock can. */
-  private ReadWatch readWatch(@Nullable Namespaces namespaces) {
-    if (!layout.hiddenNames().isEmpty()) {
+  private ReadWatch readWatch(
+      @Nullable Namespaces namespaces, Secrets secrets, boolean landlockHides) {
+    // Landlock allows all of temp, and with it whatever lies below.
+    boolean inTemp =
+        namespaces != null
+            ? landlockHides && namespaces.carriesAnything()
+            : TempSpace.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
+                || secrets.all().stream()
+                    .anyMatch(path -> Trees.anyContains(TempSpace.ROOTS, path));
+    if (hidesInOpenTree() || inTemp) {
       return ReadWatch.ALL;
     }
-    if (namespaces != null) {
-      return limitsReads && namespaces.carriesAnything() ? ReadWatch.ALL : ReadWatch.NONE;
-    }
-    boolean exposed =
-        secrets.all().stream()
-            .anyMatch(
-                path -> Trees.anyContains(kept, path) || Trees.anyContains(TempSpace.ROOTS, path));
-    if (exposed) {
-      return ReadWatch.ALL;
-    }
-    return secrets.substitutes().isEmpty() ? ReadWatch.NONE : ReadWatch.SUBSTITUTES;
+    return landlockHides && !protectedReads.isEmpty() ? ReadWatch.GAPS : ReadWatch.NONE;
   }
 
   private void allowDevices(FileLayer layer) throws ErrnoException {
@@ -171,12 +218,16 @@ final class BrokeredStart {
     }
   }
 
-  private List<String> excludedFromReads() {
+  private List<String> excludedFromReads(Secrets secrets) {
     if (ground.namespaces() == null) {
       // Root owns the host's disks, and anyone owns the terminal that they type into.
       return Stream.concat(Stream.of("/dev"), secrets.all().stream()).toList();
     }
-    // The mount that covers a file comes off when the host replaces it, as token refreshers do.
+    return replaceableFiles(secrets);
+  }
+
+  /** The mount that covers a file comes off when the host replaces it, as token refreshers do. */
+  private List<String> replaceableFiles(Secrets secrets) {
     String nest = OsText.of(Objects.requireNonNull(ground.scratchStore().getParent()));
     return secrets.files().stream()
         .filter(file -> !Trees.contains(nest, file) && !Trees.anyContains(kept, file))
@@ -185,7 +236,7 @@ final class BrokeredStart {
 
   private Ward.Spares allowReads(FileLayer layer, List<String> excluded) throws IOException {
     for (String tree : layout.readable()) {
-      layer.allowReadingAround(tree, excluded);
+      layer.allowReadingAround(tree, excluded, protectedReads);
     }
     // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
     layer.allowReading(OsText.of(ground.site().workspace()));
@@ -195,9 +246,6 @@ final class BrokeredStart {
           layer.allowReading(tree);
         }
       }
-    }
-    for (Path substitute : secrets.substitutes().values()) {
-      layer.allowReading(OsText.of(substitute));
     }
     Stdio stdio = launch.command().stdio();
     if (stdio.in() >= 0

@@ -11,6 +11,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.broker.ProtectedReads;
 import dev.plinth.supervisor.host.Trees;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -91,10 +92,11 @@ final class FileLayer implements AutoCloseable {
    * Landlock cannot take a right away further down. So each directory on the way to something
    * excluded is allowed entry by entry. Names stay listable throughout.
    */
-  void allowReadingAround(String tree, List<String> excluded) throws ErrnoException {
+  void allowReadingAround(String tree, List<String> excluded, ProtectedReads reads)
+      throws ErrnoException {
     if (!Trees.anyContains(excluded, tree)) {
       allow(tree, READ_DIR);
-      descend(tree, excluded);
+      descend(tree, excluded, reads);
     }
   }
 
@@ -116,17 +118,19 @@ final class FileLayer implements AutoCloseable {
     ruleset.close();
   }
 
-  private void descend(String path, List<String> excluded) throws ErrnoException {
+  private void descend(String path, List<String> excluded, ProtectedReads reads)
+      throws ErrnoException {
     List<String> below = new ArrayList<>(excluded);
     below.removeIf(other -> !Trees.contains(path, other));
-    if (below.isEmpty()) {
-      if (allow(path, READ_FILE)) {
-        readableTrees.add(path);
-      }
-    } else if (!below.contains(path)) {
+    if (below.contains(path) || reads.isHidden(path) || reads.isFiltered(path)) {
+      return;
+    }
+    if (!below.isEmpty() || reads.isOnTheWay(path)) {
       for (String entry : Trees.entriesOf(path)) {
-        descend(entry, below);
+        descend(entry, below, reads);
       }
+    } else if (allow(path, READ_FILE)) {
+      readableTrees.add(path);
     }
   }
 

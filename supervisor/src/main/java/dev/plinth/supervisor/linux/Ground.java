@@ -7,6 +7,8 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.broker.ProtectedReads;
 import dev.plinth.supervisor.containment.Oversight;
 import dev.plinth.supervisor.containment.ResourceCaps;
 import dev.plinth.supervisor.containment.Site;
@@ -32,7 +34,8 @@ record Ground(
     Descriptor root,
     Scratch scratch,
     Path scratchStore,
-    List<String> own) {
+    List<String> own,
+    HostViews views) {
   private static final int PR_CAPBSET_DROP = 24;
   private static final int PR_SET_NO_NEW_PRIVS = 38;
   private static final int CAPABILITY_BITS = 64;
@@ -42,6 +45,12 @@ record Ground(
     return Stream.of(layout.writable(), layout.caches(), own, List.of(OsText.of(site.workspace())))
         .flatMap(List::stream)
         .toList();
+  }
+
+  ProtectedReads protectedReads(FileRules rules) {
+    List<String> kept = kept(rules.layout());
+    return views.protectedReads(
+        rules, kept, path -> namespaces == null || namespaces.isVisible(path));
   }
 
   static void unshareMounts(Script script) {

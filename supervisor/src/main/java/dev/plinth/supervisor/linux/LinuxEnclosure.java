@@ -84,7 +84,8 @@ final class LinuxEnclosure implements Enclosure {
       Scratch scratch = new Scratch(site.scratch(), leftovers);
       return new LinuxEnclosure(
           tier,
-          new Ground(site, features, keeper, namespaces, root, scratch, store, own),
+          new Ground(
+              site, features, keeper, namespaces, root, scratch, store, own, new HostViews()),
           leftovers);
     } catch (IOException | RuntimeException e) {
       keeper.close();
@@ -230,6 +231,7 @@ final class LinuxEnclosure implements Enclosure {
   @Override
   public void close() {
     ground.keeper().close();
+    ground.views().close();
     commons.close();
     ground.root().close();
     leftovers.close();

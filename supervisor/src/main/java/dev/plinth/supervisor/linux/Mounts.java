@@ -17,9 +17,14 @@ record Mounts(Script script) {
   static final int MS_NOSUID_NOEXEC = 0xA;
 
   private static final int MS_BIND = 0x1000;
+  private static final int MS_MOVE = 0x2000;
   private static final int MS_REC = 0x4000;
   private static final int MS_SLAVE = 0x80000;
+  private static final int MS_SHARED = 0x100000;
+  private static final int MNT_DETACH = 2;
   private static final int OPEN_TREE_CLONE = 1;
+  private static final int CLONE_ENTRY =
+      OPEN_TREE_CLONE | AT_RECURSIVE | Fcntl.AT_SYMLINK_NOFOLLOW | Fcntl.O_CLOEXEC;
   private static final int MOVE_MOUNT_F_EMPTY_PATH = 0x4;
   private static final int MOUNT_ATTR_RDONLY = 0x1;
 
@@ -55,14 +60,41 @@ record Mounts(Script script) {
         0);
   }
 
+  /** What is mounted below it later shows up in its copies too. */
+  void share(String path) {
+    script.add("share " + path, Syscall.MOUNT, 0, bytes(path), 0, MS_SHARED, 0);
+  }
+
+  /** Moves a copy of a shared mount. It still gets the original's mounts, and passes none back. */
+  void moveAsFollower(String source, String target) {
+    script.add("follow " + source, Syscall.MOUNT, 0, bytes(source), 0, MS_REC | MS_SLAVE, 0);
+    script.add("mount over " + target, Syscall.MOUNT, bytes(source), bytes(target), 0, MS_MOVE, 0);
+  }
+
+  /** For a source that may be gone by now, or have become a link, which is not followed. */
+  void bindIfPresent(String source, String target, boolean readOnly) {
+    Script.Result tree = script.tryTo(Syscall.OPEN_TREE, AT_FDCWD, bytes(source), CLONE_ENTRY);
+    if (readOnly) {
+      script.tryTo(
+          Syscall.MOUNT_SETATTR,
+          tree,
+          bytes(""),
+          AT_RECURSIVE | Fcntl.AT_EMPTY_PATH,
+          readOnly(SET),
+          ATTRIBUTES_BYTES);
+    }
+    script.tryTo(
+        Syscall.MOVE_MOUNT, tree, bytes(""), AT_FDCWD, bytes(target), MOVE_MOUNT_F_EMPTY_PATH);
+    script.tryTo(Syscall.CLOSE, tree);
+  }
+
+  void unmountIfPresent(String path) {
+    script.tryTo(Syscall.UMOUNT2, bytes(path), MNT_DETACH);
+  }
+
   /** A copy of a tree as it is now, which outlasts covering the original. */
   Script.Result detach(String path) {
-    return script.add(
-        "reach " + path,
-        Syscall.OPEN_TREE,
-        AT_FDCWD,
-        bytes(path),
-        OPEN_TREE_CLONE | AT_RECURSIVE | Fcntl.AT_SYMLINK_NOFOLLOW | Fcntl.O_CLOEXEC);
+    return script.add("reach " + path, Syscall.OPEN_TREE, AT_FDCWD, bytes(path), CLONE_ENTRY);
   }
 
   Script.Result detachReadOnly(String path) {
@@ -121,6 +153,14 @@ record Mounts(Script script) {
 
   void file(String path, int mode) {
     script.tryTo(Syscall.MKNODAT, AT_FDCWD, bytes(path), Stat.S_IFREG | mode, 0);
+  }
+
+  void fileWith(String path, int mode, byte[] content) {
+    int flags = Fcntl.O_WRONLY | Fcntl.O_CREAT | Fcntl.O_EXCL | Fcntl.O_CLOEXEC;
+    Script.Result file =
+        script.add("make " + path, Syscall.OPENAT, AT_FDCWD, bytes(path), flags, mode);
+    script.add("write " + path, Syscall.WRITE, file, content, content.length);
+    script.tryTo(Syscall.CLOSE, file);
   }
 
   void link(String path, String target) {

@@ -44,8 +44,8 @@ final class Namespaces {
 
   static final String CLOSED_DIRECTORY = Oversight.GateDoor.ORIGINALS + "/.closed-directory";
 
-  /** The host's /tmp, behind a directory that only the keeper's capabilities open. */
-  private static final String BACKSTAGE = Oversight.GateDoor.ORIGINALS + "/.host";
+  /** Holds the host's /tmp and the mirrors. Only the keeper's capabilities open it. */
+  static final String BACKSTAGE = Oversight.GateDoor.ORIGINALS + "/.host";
 
   private static final long USER_MOUNT_PID_IPC_NET =
       0x10000000 | CLONE_NEWNS | 0x20000000 | 0x8000000 | 0x40000000;

@@ -10,6 +10,8 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,30 +19,51 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The hidden paths of one command that exist now, and the files that stand in for some. */
 record Secrets(List<String> files, List<String> directories, Map<String, Path> substitutes) {
-  /** A hidden directory that holds one of the {@code kept} paths is hidden entry by entry. */
+  /**
+   * A hidden directory that holds one of the {@code kept} paths is hidden entry by entry.
+   *
+   * @param view what it protects is left out
+   */
   static Secrets find(
-      FileLayout layout, List<String> alsoHidden, List<String> kept, Scratch scratch)
+      FileLayout layout,
+      List<String> alsoHidden,
+      List<String> kept,
+      Scratch scratch,
+      @Nullable HostView view)
       throws IOException {
+    Predicate<String> open = path -> view == null || !view.protects(path);
     Secrets secrets = new Secrets(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
     for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
-      secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
+      if (open.test(substitute.getKey())) {
+        secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
+      }
     }
     // Sorted, so that a directory comes before what is inside it.
     Set<String> hidden = new TreeSet<>();
     Map<String, Boolean> folders = new HashMap<>();
-    layout.hidden().stream().filter(path -> mayExist(path, folders)).forEach(hidden::add);
+    layout.hidden().stream()
+        .filter(path -> open.test(path) && mayExist(path, folders))
+        .forEach(hidden::add);
     hidden.addAll(alsoHidden);
-    hidden.addAll(layout.substitutes().keySet());
+    hidden.addAll(secrets.substitutes.keySet());
     for (String path : hidden) {
       if (!Trees.anyContains(secrets.directories, path)) {
         secrets.add(path, kept);
       }
     }
     return secrets;
+  }
+
+  static Secrets find(
+      FileLayout layout, List<String> alsoHidden, List<String> kept, Scratch scratch)
+      throws IOException {
+    return find(layout, alsoHidden, kept, scratch, null);
   }
 
   List<String> all() {
@@ -79,7 +102,7 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
         != Errno.ENOENT;
   }
 
-  private void add(String path, List<String> kept) throws ErrnoException {
+  private void add(String path, List<String> kept) throws IOException {
     Stat stat;
     try {
       stat = Stat.at(Fcntl.AT_FDCWD, OsText.encode(path));
@@ -98,9 +121,18 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
     } else if (kept.stream().noneMatch(visible -> Trees.contains(path, visible))) {
       directories.add(path);
     } else {
-      for (String entry : Trees.entriesOf(path)) {
-        add(entry, kept);
+      for (Path entry : entriesOf(path)) {
+        add(OsText.of(entry), kept);
       }
+    }
+  }
+
+  private static List<Path> entriesOf(String directory) throws IOException {
+    try (Stream<Path> entries = Files.list(OsText.path(directory))) {
+      return entries.toList();
+    } catch (IOException | UncheckedIOException e) {
+      throw new IOException(
+          "list " + directory + " to hide what it holds: make it readable with chmod u+rx", e);
     }
   }
 }

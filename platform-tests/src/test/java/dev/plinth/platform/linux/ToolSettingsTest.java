@@ -83,7 +83,10 @@ class ToolSettingsTest {
     assertThat(project.contained(install).err()).isEmpty();
     assertThat(project.has("vendor/o/p/.claude/s")).isTrue();
     Result removal =
-        project.contained("mv node_modules node_modules.old && rm -r node_modules.old env vendor");
+        project.contained(
+            "mv node_modules node_modules.old && rm -r node_modules.old env vendor",
+            "--mode",
+            "yolo");
     assertThat(List.of("node_modules.old", "env", "vendor"))
         .as("%s", removal)
         .noneMatch(project::has);

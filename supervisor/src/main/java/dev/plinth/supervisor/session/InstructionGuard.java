@@ -11,6 +11,7 @@ import dev.plinth.supervisor.call.CallFeature;
 import dev.plinth.supervisor.call.CallSetup;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
+import dev.plinth.supervisor.git.GitGateFeature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -44,6 +45,11 @@ final class InstructionGuard implements CallFeature {
 
     @Override
     public Review review(FileChange change) {
+      if (change.kind() == FileChange.Kind.DELETE
+          && call.files().isRootInstructionFile(change.path())
+          && GitGateFeature.liesInOwnClone(call, change.path())) {
+        return Review.PROCEED;
+      }
       // The source counts too: moving the file away removes it, and a second name could edit it.
       Review review = reviewAt(change.path(), change);
       String source = change.source();

@@ -35,7 +35,12 @@ void adopt_orphans(void) {
 }
 
 size_t kill_children(const pid_t *spared, size_t spared_count) {
-  FILE *children = fopen("/proc/thread-self/children", "re");
+  FILE *children;
+  // A passing shortage must not read as "no children", which would leave a tree running.
+  while (!(children = fopen("/proc/thread-self/children", "re")) &&
+         (errno == ENFILE || errno == ENOMEM || errno == EINTR)) {
+    usleep(10000);
+  }
   if (!children) return 0;
   size_t found = 0;
   for (pid_t child; fscanf(children, "%d", &child) == 1;) {

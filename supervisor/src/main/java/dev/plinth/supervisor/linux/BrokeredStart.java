@@ -62,9 +62,7 @@ final class BrokeredStart {
 
   Running start(Fork fork, BrokerSettings settings, Commons commons) throws IOException {
     HostView view =
-        limitsReads || hidesInOpenTree()
-            ? null
-            : ground.views().acquire(ground, launch.files(), protectedReads, false);
+        limitsReads || hidesInOpenTree() ? null : ground.views().acquire(ground, launch, false);
     boolean started = false;
     try {
       Secrets secrets = findSecrets(view);
@@ -77,7 +75,7 @@ final class BrokeredStart {
       return running;
     } finally {
       if (view != null && !started) {
-        view.release();
+        view.release(launch);
       }
     }
   }
@@ -168,7 +166,7 @@ final class BrokeredStart {
                 () -> {
                   mountNamespace.close();
                   if (view != null) {
-                    view.release();
+                    view.release(launch);
                   }
                 };
             return new MindedTree(

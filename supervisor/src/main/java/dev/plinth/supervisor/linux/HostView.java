@@ -13,6 +13,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.broker.Mirrors;
 import dev.plinth.supervisor.broker.ProtectedReads;
+import dev.plinth.supervisor.containment.Launch;
 import dev.plinth.supervisor.host.Background;
 import dev.plinth.supervisor.host.Trees;
 import java.io.IOException;
@@ -20,7 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,7 +47,8 @@ final class HostView implements Mirrors {
   private final List<MirrorTree> trees = new CopyOnWriteArrayList<>();
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean scheduled = new AtomicBoolean();
-  private final AtomicInteger users = new AtomicInteger();
+  private final Set<Launch> users =
+      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
   private boolean closed;
   private boolean outdated;
 
@@ -83,7 +87,7 @@ final class HostView implements Mirrors {
   }
 
   /** Counts a command in, unless the view can no longer be kept up to date. */
-  synchronized boolean acquire() {
+  synchronized boolean acquire(Launch launch) {
     refresh();
     try {
       for (MirrorTree tree : trees) {
@@ -93,17 +97,17 @@ final class HostView implements Mirrors {
       outdated = true;
     }
     if (!outdated) {
-      users.incrementAndGet();
+      users.add(launch);
     }
     return !outdated;
   }
 
-  void release() {
-    users.decrementAndGet();
+  void release(Launch launch) {
+    users.remove(launch);
   }
 
   boolean isIdle() {
-    return users.get() == 0;
+    return users.isEmpty();
   }
 
   /** Adds the steps for a command that has its own mount namespace. */

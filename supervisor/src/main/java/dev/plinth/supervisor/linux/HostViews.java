@@ -4,6 +4,7 @@ import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FilteredFiles;
 import dev.plinth.supervisor.broker.ProtectedReads;
+import dev.plinth.supervisor.containment.Launch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -46,8 +47,10 @@ final class HostViews {
    *
    * @param readOnly whether the mounts must refuse changes themselves
    */
-  synchronized @Nullable HostView acquire(
-      Ground ground, FileRules rules, ProtectedReads reads, boolean readOnly) throws IOException {
+  synchronized @Nullable HostView acquire(Ground ground, Launch launch, boolean readOnly)
+      throws IOException {
+    FileRules rules = launch.files();
+    ProtectedReads reads = ground.protectedReads(rules);
     Namespaces namespaces = ground.namespaces();
     if (namespaces == null
         || reads.isEmpty()
@@ -55,7 +58,7 @@ final class HostViews {
       return null;
     }
     for (HostView view : views) {
-      if (view.reads.hasSamePaths(reads) && view.acquire()) {
+      if (view.reads.hasSamePaths(reads) && view.acquire(launch)) {
         return view;
       }
     }
@@ -76,7 +79,7 @@ final class HostViews {
       return null;
     }
     views.add(view);
-    return view.acquire() ? view : null;
+    return view.acquire(launch) ? view : null;
   }
 
   synchronized void close() {

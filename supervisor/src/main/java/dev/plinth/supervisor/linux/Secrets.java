@@ -107,7 +107,9 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
     try {
       stat = Stat.at(Fcntl.AT_FDCWD, OsText.encode(path));
     } catch (ErrnoException e) {
-      if (e.errno() == Errno.ENOTDIR || e.errno() == Errno.EACCES) {
+      // In a kept tree, a command could give a folder of its own its permissions back.
+      if (e.errno() == Errno.ENOTDIR
+          || (e.errno() == Errno.EACCES && !Trees.anyContains(kept, path))) {
         return;
       }
       throw new ErrnoException("look at " + path, e.errno());

@@ -39,7 +39,7 @@ class GitReadingTest {
             git switch -q thé; git commit -q --amend --allow-empty -m x; echo $?
             set -e
             git switch -qc mine; echo a > a; git add a; git commit -qm a; git commit -q --amend -m b
-            echo b > a; git stash -q; git stash pop -q; git reset -q --hard; git rebase -qf thé
+            echo b > a; git stash -q; git stash apply -q; git stash -q; git reset -q --hard; git rebase -qf thé
             git branch -m ours; git push -q origin ours; git worktree add -q linked
             git -C linked commit -q --allow-empty -m c; git status --short --branch -uno
             """);

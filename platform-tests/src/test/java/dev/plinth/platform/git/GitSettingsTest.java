@@ -17,7 +17,7 @@ class GitSettingsTest {
       """
       mkdir -p .claude/skills .vscode app/.cursor
       for f in .claude/settings.json .claude/skills/a .vscode/tasks.json .vscode/mcp.json \\
-          .mcp.json tasks.json; do echo '{}' > $f; done
+          .mcp.json tasks.json CLAUDE.md app/AGENTS.md; do echo '{}' > $f; done
       ln -s ../../.claude/skills app/.cursor/skills; ln -s .claude shared; ln -s ../.vscode app/.vscode
       git add .; git commit -qm settings
       """;
@@ -33,6 +33,20 @@ class GitSettingsTest {
       assertThat(project.in(tree).bare("git status --short; cat shared/settings.json"))
           .isEqualTo("{}\n");
     }
+  }
+
+  @Test
+  @NeedsBroker
+  void soIsANewSubmodule() {
+    Folder project = HOME.newProject();
+    String git = "git -c protocol.file.allow=always ";
+    project.bare(git + "submodule -q add " + project().path() + " lib; git commit -qm lib");
+    project.bare("git submodule -q deinit lib; rm -rf .git/modules");
+
+    Result result = project.contained(git + "submodule update -q --init");
+
+    assertThat(result).isEqualTo(new Result(0, "", ""));
+    assertThat(project.in("lib").bare("git status --short; cat .mcp.json")).isEqualTo("{}\n");
   }
 
   @Test

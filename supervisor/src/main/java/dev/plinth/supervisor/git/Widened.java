@@ -5,6 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FilteredFiles;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.supervisor.containment.ChangeWatcher;
 import dev.plinth.supervisor.containment.FileChange;
@@ -12,7 +13,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A call's file rules, with a few more places to write. Subclasses say which and how. */
@@ -65,6 +68,14 @@ class Widened implements FileRules {
   @Override
   public @Nullable Denial judgeRead(String path) {
     return covers(path) ? null : usual.judgeRead(path);
+  }
+
+  @Override
+  public FilteredFiles filtered() {
+    FilteredFiles all = usual.filtered();
+    Set<String> paths =
+        all.paths().stream().filter(path -> !reveals(path)).collect(Collectors.toSet());
+    return paths.size() == all.paths().size() ? all : new FilteredFiles(paths, all.filter());
   }
 
   @Override

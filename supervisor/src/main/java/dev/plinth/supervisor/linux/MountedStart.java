@@ -69,15 +69,35 @@ final class MountedStart {
       throw new IOException(
           "limit what is read (filesystem.read) in the mounts tier: use a profile without that limit");
     }
+    // A writable root is mounted on top of the view, and would uncover what is hidden in it.
+    HostView view =
+        ground.protectedReads(launch.files()).liesInKeptTree()
+            ? null
+            : ground.views().acquire(ground, launch, true);
+    if (view == null) {
+      return start(null);
+    }
+    try {
+      Running running = start(view);
+      CompletableFuture<?> unused =
+          running.treeGone().whenComplete((none, failure) -> view.release(launch));
+      return running;
+    } catch (IOException | RuntimeException e) {
+      view.release(launch);
+      throw e;
+    }
+  }
+
+  private Running start(@Nullable HostView view) throws IOException {
     FloorSurvey floor = new FloorSurvey(launch.files(), writable, ground.site().workspace());
     List<String> kept = ground.kept(layout);
-    Secrets secrets = Secrets.find(layout, floor.hiddenByName(), kept, ground.scratch());
+    Secrets secrets = Secrets.find(layout, floor.hiddenByName(), kept, ground.scratch(), view);
     NetworkRules.Openings openings = launch.network().openAll();
 
     Mounts mounts = new Mounts(script);
     Ground.makeRoomForOriginals(mounts, launch.oversight().gate());
     Script.Result writableProc = mounts.detach("/proc");
-    mountFloor(mounts, floor.present());
+    mountFloor(mounts, floor.present(), view);
     Ground.cover(mounts, namespaces, secrets, launch.oversight().gate());
     MindedTree.keepMinder(script);
     enterOwnUserNamespace(script, writableProc);
@@ -134,7 +154,7 @@ final class MountedStart {
   }
 
   /** Everything is read-only but temp and the writable roots, and in those the floor is again. */
-  private void mountFloor(Mounts mounts, List<String> floor) {
+  private void mountFloor(Mounts mounts, List<String> floor, @Nullable HostView view) {
     // Sorted, so that each mount goes on top of its ancestors'.
     Map<String, Runnable> steps = new TreeMap<>();
     for (String path : floor) {
@@ -151,6 +171,9 @@ final class MountedStart {
     for (String root : writable) {
       Script.Result original = mounts.detach(root);
       steps.put(root, () -> mounts.attach(original, root));
+    }
+    if (view != null) {
+      view.show(mounts);
     }
     mounts.makeReadOnly("/");
     TempSpace.ROOTS.stream()

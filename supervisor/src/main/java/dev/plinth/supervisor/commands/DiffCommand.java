@@ -12,6 +12,7 @@ import dev.plinth.supervisor.undo.ChangeReport;
 import dev.plinth.supervisor.undo.Selection;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,8 +48,12 @@ public final class DiffCommand extends Subcommand {
     }
     Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
     if (selection == null) {
-      warn("no changes stand recorded for " + changes.scope(invocation()) + ".");
+      List<Header> evicted = changes.evicted(nest(), invocation());
+      warn(evicted.isEmpty() ? "no changes stand recorded for " + changes.scope(invocation()) + "." : RecordedChanges.describeEvicted(evicted));
       return 0;
+    }
+    if (!selection.evicted().isEmpty()) {
+      warn(RecordedChanges.describeEvicted(selection.evicted()));
     }
     Palette palette =
         colour || invocation().usesColour(StandardStream.OUT) ? Palette.ANSI : Palette.PLAIN;

@@ -98,6 +98,16 @@ public final class RepositoryConfigs {
     Set<Path> configs = new TreeSet<>(far);
     walk(new Visit(workspace, Integer.MAX_VALUE), MAX_NEAR_FOLDERS, remembered, configs);
     walk(new Visit(neighbourhood(), MAX_DEPTH_AROUND), MAX_NEAR_FOLDERS, remembered, configs);
+    // A clone most often lies right in the workspace or beside it, however many folders there are.
+    for (Path top : List.of(workspace, neighbourhood())) {
+      List<Path> folders = remembered.apply(top).folders();
+      if (folders.size() > MAX_NEAR_FOLDERS / 2) {
+        folders.stream()
+            .map(folder -> folder.resolve(".git/config"))
+            .filter(Files::exists)
+            .forEach(configs::add);
+      }
+    }
     configs.removeIf(config -> !recall(verdicts, config, false, RepositoryConfigs::holdsSecret));
     return configs;
   }

@@ -32,6 +32,19 @@ class RepositoryConfigsTest {
   }
 
   @Test
+  void aCloneAmongManyFoldersCountsAtOnce() throws IOException {
+    for (int folder = 0; folder < 100; folder++) {
+      Files.createDirectories(home.resolve("src/app/" + folder));
+      Files.createDirectories(home.resolve("src/" + folder));
+    }
+    RepositoryConfigs configs = RepositoryConfigs.around(home, home.resolve("src/app"));
+    assertThat(configs.withSecrets()).isEmpty();
+    Path nested = repository("src/app/z/.git", SECRET);
+    Path sibling = repository("src/z/.git", SECRET);
+    assertThat(configs.withSecrets()).containsExactlyInAnyOrder(nested, sibling);
+  }
+
+  @Test
   void theBackgroundSearchCoversALargeTree() throws IOException, InterruptedException {
     for (int folder = 0; folder < 600; folder++) {
       Files.createDirectories(home.resolve("src/app/" + folder));

@@ -49,7 +49,10 @@ public final class DiffCommand extends Subcommand {
     Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
     if (selection == null) {
       List<Header> evicted = changes.evicted(nest(), invocation());
-      warn(evicted.isEmpty() ? "no changes stand recorded for " + changes.scope(invocation()) + "." : RecordedChanges.describeEvicted(evicted));
+      warn(
+          evicted.isEmpty()
+              ? "no changes stand recorded for " + changes.scope(invocation()) + "."
+              : RecordedChanges.describeEvicted(evicted));
       return 0;
     }
     if (!selection.evicted().isEmpty()) {

@@ -163,7 +163,7 @@ class PromptsTest {
     assertThat(headless.err()).contains("ask.instructions");
     assertThat(project.read("AGENTS.md")).isEqualTo("rules\n");
     assertThat(project.has("CLAUDE.md")).isFalse();
-    assertThat(project.has("sub/AGENTS.md")).isTrue();
+    assertThat(project.has("sub/AGENTS.md")).isFalse();
     String[] run = {"run", "--mode", "full-auto", "--", "bash", "edit.sh"};
     try (Terminal terminal = Terminal.plinth(project, run)) {
       assertThat(terminal.await("AGENTS.md").await(KEYS).type(Terminal.ESC).exitStatus())

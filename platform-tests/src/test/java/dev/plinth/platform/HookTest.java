@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -104,6 +106,47 @@ class HookTest {
     agent.run("bash try.sh");
     assertThat(HOME.folder().has("letter")).isFalse();
     assertThat(project.has("inside")).isTrue();
+  }
+
+  @Test
+  void theAgentsOwnRulesHoldAsTheyAreEdited() {
+    StandInAgent agent = new StandInAgent("claude", project);
+    agent.run("touch one");
+    String file = ".claude/settings.local.json";
+    project.write(file, "{\"permissions\": {\"deny\": [\"Bash(touch:*)\"]}}");
+    Reply denied = agent.shell("ls && touch two");
+    assertThat(denied.decision()).isEqualTo("deny");
+    assertThat(denied.reason()).contains("Bash(touch:*)", file);
+    assertThat(project.plinth("log", "--json").out()).contains("agent.Bash(touch:*)");
+
+    project.write(file, "{\"permissions\": {\"ask\": [\"Bash(touch:*)\"]}}");
+    assertThat(agent.shell("touch two").decision()).isEqualTo("ask");
+    project.write(file, "{\"permissions\": ");
+    Result broken = agent.send(agent.payload("Bash", Map.of("command", "ls")).toString());
+    assertBlocks(broken);
+    assertThat(broken.err()).contains(file, "repairs");
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "the stand-in for Codex is a copy of sh")
+  void codexsDaemonCannotDropTheSessionThatThePersonNamed() {
+    String session = inSession("").environment().get("PLINTH_SESSION");
+    StandInAgent agent = new StandInAgent("codex", project);
+    project.write("call.json", agent.payload("Bash", Map.of("command", "ls")).toString());
+    String script =
+        """
+        cp /bin/sh codex; mkfifo idle; exec 3<>idle
+        ./codex -c 'echo > a; read x' app-server <idle & daemon=$!
+        PLINTH_SESSION=%s ./codex -c 'echo > b; read x' %s <idle & typed=$!
+        until [ -e a ] && [ -e b ]; do sleep .05; done
+        '%s/bin/plinth' hook codex <call.json 2>&1; echo $?
+        kill $daemon $typed; wait; rm a b idle codex
+        """;
+    assertThat(project.bare(script.formatted(session, "go", Home.DISTRIBUTION)))
+        .contains("--no-daemon")
+        .endsWith("2\n");
+    assertThat(project.bare(script.formatted(session, "--no-daemon", Home.DISTRIBUTION)))
+        .endsWith("0\n");
   }
 
   @Test

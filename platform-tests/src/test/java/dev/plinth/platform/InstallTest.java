@@ -113,6 +113,26 @@ class InstallTest {
   }
 
   @Test
+  void doctorSeesWhatKeepsAHookFromRunningInAProject() {
+    StandInAgent.SETTINGS.keySet().forEach(agent -> home.plinth("install", agent));
+    Folder project = HOME.newProject();
+    project.write(".claude/settings.local.json", "{\"disableAllHooks\": true}");
+    project.write(".codex/config.toml", "[features]\nhooks = false\n");
+    project.write(".gemini/settings.json", "{\"hooksConfig\": {\"enabled\": false}}");
+    home.write("old/codex", "#!/bin/sh\necho codex-cli 0.99.0\n");
+    home.bare("chmod +x old/codex");
+    String path = home.path() + "/old:" + home.environment().get("PATH");
+    assertThat(project.with("PATH", path).plinth("doctor").out())
+        .containsPattern("warning +agents")
+        .contains("disableAllHooks in " + project.path(), "features.hooks in", "hooksConfig.enabled")
+        .contains("/hooks", "does not trust", "0.99.0 is older");
+
+    project.bare("rm -r .claude .codex .gemini");
+    home.write(".gemini/trustedFolders.json", "{\"" + home.path() + "\": \"TRUST_FOLDER\"}");
+    assertThat(project.plinth("doctor").out()).contains("hooked: claude, gemini");
+  }
+
+  @Test
   void anOddPathWorksAndABrokenOrMissingPlinthBlocks() {
     Folder copy = home.with("COPY", home.path() + "/it's \"$HOME\" `x`");
     copy.with("FROM", Home.DISTRIBUTION.toString())

@@ -26,6 +26,8 @@ import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.Streams;
 import dev.plinth.supervisor.session.Supervisor;
 import dev.plinth.supervisor.store.Json;
+import dev.plinth.profiles.Surroundings;
+import org.jspecify.annotations.Nullable;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -156,17 +158,24 @@ public final class Hooks {
               payload.directory(), environment, 0, Approver.NOBODY, false, notice -> {}, control);
         };
     return intent instanceof Intent.Command command
-        ? ruleCommand(command, payload, session, callers.get())
+        ? ruleCommand(command, payload, start, session, callers.get())
         : ruleOwnWork((Intent.OwnWork) intent, payload, session, callers);
   }
 
   private Ruling ruleCommand(
-      Intent.Command command, Payload payload, Session session, Caller caller) {
+      Intent.Command command, Payload payload, Path start, Session session, Caller caller) {
     ShellText.requirePosix();
     Path directory = Places.resolve(command.directory());
     Call call = Call.script(command.text(), directory, caller.environment());
     Mode mode = payload.shellMode();
     Decision decision = session.check(call, mode);
+    AgentRule own =
+        decision.verdict() == Verdict.DENY ? null : objection(call, payload, start, session);
+    if (own != null && (own.verdict() == Verdict.DENY || !payload.hasDialog())) {
+      Decision refusal = own.refusal(decision);
+      session.refer(caller, call, refusal, mode);
+      return Ruling.deny(refusal.denial(call.tool()));
+    }
     boolean asks = decision.verdict() == Verdict.ASK && !session.profile().unattended();
     Ticket.Yes yes = null;
     if (asks && payload.hasDialog()) {
@@ -182,9 +191,21 @@ public final class Hooks {
     Ticket ticket = new Ticket(session, command.text(), mode, followed, yes);
     String id = UUID.randomUUID().toString();
     tickets.put(id, ticket, yes == null ? IDLE_LIMIT : session.profile().promptExpiry());
+    if (yes == null && own != null) {
+      String reason = "The rule %s in %s asks about this.".formatted(own.text(), own.source());
+      return new Ruling(Verdict.ASK, Visible.line(reason), shell.run(id, ticket));
+    }
     return yes == null
         ? new Ruling(Verdict.ALLOW, "", shell.run(id, ticket))
         : new Ruling(Verdict.ASK, wording(List.of(yes.question())), shell.run(id, ticket));
+  }
+
+  /** The agent's own rule against a command. Its files are read anew, so that edits hold. */
+  private @Nullable AgentRule objection(Call call, Payload payload, Path start, Session session) {
+    AgentSettings settings =
+        new AgentSettings(payload.agent(), nest.home(), start, call.environment());
+    return AgentRules.read(settings, payload)
+        .objection(call, new Surroundings(nest.home(), session.workspace(), call.environment()));
   }
 
   private Ruling ruleOwnWork(

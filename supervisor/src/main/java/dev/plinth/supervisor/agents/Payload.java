@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  * What an agent sends to its hook.
  *
  * @param permissionMode the agent's own mode; empty if it tells none
+ * @param subagent from opencode's plugin, the name and permission of the agent that calls
  */
 record Payload(
-    Agent agent, String session, Path directory, String tool, Json input, String permissionMode) {
+    Agent agent, String session, Path directory, String tool, Json input, String permissionMode, Json subagent) {
   private static final int MOST_BYTES = 64 << 20;
 
   static Payload read(Agent agent, InputStream in) {
@@ -54,7 +55,8 @@ record Payload(
         directory,
         required(whole, "tool_name"),
         input,
-        whole.text("permission_mode"));
+        whole.text("permission_mode"),
+whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json());
   }
 
   /**

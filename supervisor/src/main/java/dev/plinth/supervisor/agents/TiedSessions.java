@@ -40,6 +40,10 @@ final class TiedSessions {
 
   /** The session that the person started the agent in, or else the one tied to the agent's. */
   synchronized Session sessionFor(Payload payload, Path start, Map<String, String> environment) {
+    // Processes are listed only while there is a session that the person could have named.
+    if (payload.agent() == Agent.CODEX && supervisor.sessions().size() > openTies()) {
+      CodexDaemon.requireSameSession(start, environment);
+    }
     Session named = supervisor.named(null, environment);
     if (named != null) {
       return named;
@@ -62,6 +66,11 @@ final class TiedSessions {
         .filter(key -> isTied(key, session))
         .findFirst()
         .ifPresent(key -> renew(key, session));
+  }
+
+  private long openTies() {
+    List<Session> open = supervisor.sessions();
+    return ties.values().stream().filter(tie -> open.contains(tie.session())).count();
   }
 
   private Session open(String key, Path directory, Map<String, String> environment) {

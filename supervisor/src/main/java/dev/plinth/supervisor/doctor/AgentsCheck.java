@@ -5,8 +5,15 @@ import dev.plinth.supervisor.agents.Agent;
 import dev.plinth.supervisor.agents.Installation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.LinkedHashSet;
+import java.util.stream.Stream;
+import dev.plinth.supervisor.agents.AgentSettings;
+import dev.plinth.supervisor.agents.AgentVersion;
+import dev.plinth.supervisor.agents.HookConditions;
 
-/** Whether the hooks that were installed still lead to this Plinth. */
+
+/** Whether the hooks that were installed lead to this Plinth, and would run in this folder. */
 final class AgentsCheck implements Check {
   @Override
   public String name() {
@@ -22,11 +29,10 @@ final class AgentsCheck implements Check {
         Installation installation =
             new Installation(agent, patient.nest(), patient.distribution(), patient.environment());
         if (installation.isPresent()) {
-          String fault = installation.fault();
-          if (fault == null) {
+          List<String> own = faults(agent, installation, patient);
+          own.forEach(fault -> faults.add(agent.label() + ": " + fault));
+          if (own.isEmpty()) {
             hooked.add(agent.label());
-          } else {
-            faults.add(agent.label() + ": " + fault);
           }
         }
       } catch (PlinthException e) {
@@ -34,13 +40,21 @@ final class AgentsCheck implements Check {
       }
     }
     String summary =
-        hooked.isEmpty()
-            ? "no agent is hooked; `plinth install` does that"
-            : "hooked: " + String.join(", ", hooked);
-    List<String> details = new ArrayList<>(faults);
-    if (hooked.contains(Agent.CODEX.label())) {
-      details.add("Codex skips a hook that is not trusted, which only its /hooks shows.");
-    }
-    return new Finding(faults.isEmpty() ? Severity.OK : Severity.WARNING, summary, details);
+        !hooked.isEmpty()
+            ? "hooked: " + String.join(", ", hooked)
+            : faults.isEmpty()
+                ? "no agent is hooked; `plinth install` does that"
+                : "no agent's hook is sure to hold here";
+    return new Finding(faults.isEmpty() ? Severity.OK : Severity.WARNING, summary, faults);
+  }
+
+  private static List<String> faults(Agent agent, Installation installation, Patient patient) {
+    AgentSettings settings =
+        new AgentSettings(agent, patient.nest().home(), patient.directory(), patient.environment());
+    Set<String> faults = new LinkedHashSet<>();
+    Stream.ofNullable(installation.fault()).forEach(faults::add);
+    faults.addAll(HookConditions.faults(settings));
+    Stream.ofNullable(AgentVersion.fault(settings)).forEach(faults::add);
+    return List.copyOf(faults);
   }
 }

@@ -6,6 +6,7 @@ import dev.plinth.supervisor.containment.Containment;
 import dev.plinth.supervisor.host.Distribution;
 import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.platform.Backends;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ public final class Patient {
   private final Distribution distribution;
 
   private final Map<String, String> environment;
+  private final Path directory;
   private Profile profile = Profile.DEFAULT;
   private @Nullable String configError;
 
@@ -24,7 +26,9 @@ public final class Patient {
       Nest nest,
       Distribution distribution,
       Map<String, String> environment,
+      Path directory,
       Supplier<Profile> loader) {
+    this.directory = directory;
     this.environment = environment;
     this.nest = nest;
     this.distribution = distribution;
@@ -47,6 +51,11 @@ public final class Patient {
 
   Nest nest() {
     return nest;
+  }
+
+  /** Where an agent would be started. */
+  Path directory() {
+    return directory;
   }
 
   Distribution distribution() {

@@ -10,6 +10,10 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.AccessDeniedException;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -43,6 +47,10 @@ final class Places {
     this.context = context;
   }
 
+  Context context() {
+    return context;
+  }
+
   @Nullable Path locate(String word, Path directory, boolean follow) {
     return reader.locate(word, directory, follow);
   }
@@ -60,7 +68,11 @@ final class Places {
     for (int i = 0; i < parts.length; i++) {
       List<String> longer = new ArrayList<>();
       for (String start : names) {
-        for (String name : matching(start, parts[i], orWorkspace(directory))) {
+        List<String> found = matching(start, parts[i], orWorkspace(directory));
+        if (found == null) {
+          return null;
+        }
+        for (String name : found) {
           longer.add(start + name + (i + 1 < parts.length ? "/" : ""));
         }
       }
@@ -70,7 +82,8 @@ final class Places {
     return listed > MAX_LISTED ? null : names.isEmpty() ? List.of(word.text()) : names;
   }
 
-  private List<String> matching(String folder, String part, Path directory) {
+  /** Null if the folder could not be listed. */
+  private @Nullable List<String> matching(String folder, String part, Path directory) {
     if (part.chars().noneMatch(c -> c == '*' || c == '?' || c == '[')) {
       return List.of(part);
     }
@@ -91,9 +104,11 @@ final class Places {
           names.add(name);
         }
       }
-    } catch (IOException | DirectoryIteratorException e) {
+    } catch (NoSuchFileException | NotDirectoryException | AccessDeniedException e) {
       // The shell finds nothing there either.
       return List.of();
+    } catch (IOException | DirectoryIteratorException e) {
+      return Files.isDirectory(place) ? null : List.of();
     }
     Collections.sort(names);
     return names;

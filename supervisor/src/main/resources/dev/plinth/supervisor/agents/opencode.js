@@ -22,15 +22,27 @@ function judge(payload) {
   }).then(JSON.parse);
 }
 
+// Each of opencode's agents has permissions of its own, which Plinth applies to the command.
+let settings = {};
+const agents = new Map();
+
 export const Plinth = async ({ directory }) => ({
+  config: async (config) => void (settings = config),
+  "chat.params": async ({ sessionID, agent }) => {
+    const name = agent?.name ?? agent;
+    // These work beside the session's own agent, and call no tools.
+    if (!["title", "summary", "compaction"].includes(name)) agents.set(sessionID, name);
+  },
   "tool.execute.before": async (input, output) => {
     if (!TOOLS.has(input.tool)) return;
+    const name = agents.get(input.sessionID);
     const answer = await judge({
       hook_event_name: "tool.execute.before",
       session_id: input.sessionID,
       cwd: directory,
       tool_name: input.tool,
       tool_input: output.args,
+      subagent: { name, permission: settings.agent?.[name]?.permission },
     });
     if (answer.decision === "deny") throw new Error(answer.reason);
     if (input.tool === "bash") output.args.command = answer.hookSpecificOutput.tool_input.command;

@@ -37,6 +37,6 @@ class TiedSessionsTest {
   }
 
   private static Payload callFrom(Path directory) {
-    return new Payload(Agent.CLAUDE, "one", directory, "Bash", new Json(), "");
+    return new Payload(Agent.CLAUDE, "one", directory, "Bash", new Json(), "", new Json());
   }
 }

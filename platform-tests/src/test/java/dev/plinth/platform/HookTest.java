@@ -109,6 +109,15 @@ class HookTest {
   }
 
   @Test
+  void theFolderInWhichTheAgentStartedStays() {
+    project.write("move.sh", "mv deep/start deep/x; rmdir deep/start; mv deep y; mv other z");
+    project.bare("mkdir -p deep/start other");
+    new StandInAgent("codex", HOME.at(project.path().resolve("deep/start")))
+        .run("cd ../.. && sh move.sh");
+    assertThat(project.has("deep/start") && project.has("z")).isTrue();
+  }
+
+  @Test
   void theAgentsOwnRulesHoldAsTheyAreEdited() {
     StandInAgent agent = new StandInAgent("claude", project);
     agent.run("touch one");
@@ -135,7 +144,7 @@ class HookTest {
     project.write("call.json", agent.payload("Bash", Map.of("command", "ls")).toString());
     String script =
         """
-        cp /bin/sh codex; mkfifo idle; exec 3<>idle
+        set +e; cp /bin/sh codex; mkfifo idle; exec 3<>idle
         ./codex -c 'echo > a; read x' app-server <idle & daemon=$!
         PLINTH_SESSION=%s ./codex -c 'echo > b; read x' %s <idle & typed=$!
         until [ -e a ] && [ -e b ]; do sleep .05; done

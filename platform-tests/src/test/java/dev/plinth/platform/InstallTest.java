@@ -124,7 +124,8 @@ class InstallTest {
     String path = home.path() + "/old:" + home.environment().get("PATH");
     assertThat(project.with("PATH", path).plinth("doctor").out())
         .containsPattern("warning +agents")
-        .contains("disableAllHooks in " + project.path(), "features.hooks in", "hooksConfig.enabled")
+        .contains(
+            "disableAllHooks in " + project.path(), "features.hooks in", "hooksConfig.enabled")
         .contains("/hooks", "does not trust", "0.99.0 is older");
 
     project.bare("rm -r .claude .codex .gemini");

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.agents;
 
 import dev.plinth.profiles.Tool;
-import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Loan;
 import dev.plinth.supervisor.pipeline.Stage;
-import java.util.Set;
+import dev.plinth.supervisor.pipeline.Verdict;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -39,7 +39,9 @@ record AgentRule(
         "agent." + text,
         verdict == Verdict.DENY
             ? "the agent's own settings deny it, in " + source
-            : "the agent's own settings ask about it, in " + source + ", and this mode has no dialog",
+            : "the agent's own settings ask about it, in "
+                + source
+                + ", and this mode has no dialog",
         "Do without it, or ask the person to change the rule.",
         made.effect(),
         made.shown(),

@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Catalogue;
+import dev.plinth.supervisor.agents.AgentRule.Subject;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.shell.Analysis;
@@ -20,7 +21,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.agents.AgentRule.Subject;
 
 /**
  * The rules for commands in an agent's own settings. The agent applies them to the rewritten

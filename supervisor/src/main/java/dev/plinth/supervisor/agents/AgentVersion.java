@@ -61,7 +61,8 @@ public final class AgentVersion {
     // It runs uncontained, so neither it nor its interpreter may be a file that commands can write.
     Path workspace = settings.project().get(0);
     Predicate<Path> writable =
-        path -> !settings.home().startsWith(workspace) && Places.resolve(path).startsWith(workspace);
+        path ->
+            !settings.home().startsWith(workspace) && Places.resolve(path).startsWith(workspace);
     if (writable.test(program) || writable.test(program.resolveSibling("."))) {
       return null;
     }

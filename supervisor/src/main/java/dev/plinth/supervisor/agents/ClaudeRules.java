@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Wildcard;
+import dev.plinth.supervisor.agents.AgentRule.Subject;
 import dev.plinth.supervisor.agents.AgentSettings.Layer;
 import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.session.Places;
@@ -14,7 +15,6 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.plinth.supervisor.agents.AgentRule.Subject;
 
 /** Claude Code's {@code permissions.deny} and {@code permissions.ask}. No allow rule lifts them. */
 final class ClaudeRules {

@@ -29,7 +29,8 @@ final class CodexDaemon {
     String own = environment.getOrDefault(Supervisor.SESSION_VARIABLE, "");
     boolean daemon = false;
     boolean differs = false;
-    for (ProcessHandle handle : ProcessHandle.allProcesses().filter(CodexDaemon::isCodex).toList()) {
+    for (ProcessHandle handle :
+        ProcessHandle.allProcesses().filter(CodexDaemon::isCodex).toList()) {
       OSProcess process = new SystemInfo().getOperatingSystem().getProcess((int) handle.pid());
       Map<String, String> variables =
           process == null ? Map.of() : process.getEnvironmentVariables();

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents;
 
+import dev.plinth.supervisor.agents.AgentRule.Subject;
 import dev.plinth.supervisor.agents.AgentSettings.Layer;
 import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.store.Json;
@@ -17,7 +18,6 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.plinth.supervisor.agents.AgentRule.Subject;
 
 /** Gemini CLI's policies and excluded tools. The matching rule of highest priority decides. */
 final class GeminiRules {

@@ -23,7 +23,8 @@ public final class HookConditions {
 
   /** Throws {@link PlinthException} if a file of settings or rules cannot be read. */
   public static List<String> faults(AgentSettings settings) {
-    Payload none = new Payload(settings.agent(), "", settings.start(), "", new Json(), "", new Json());
+    Payload none =
+        new Payload(settings.agent(), "", settings.start(), "", new Json(), "", new Json());
     AgentRules.read(settings, none);
     HookConditions conditions = new HookConditions(settings);
     switch (settings.agent()) {
@@ -64,7 +65,8 @@ public final class HookConditions {
         }
       }
     }
-    faults.add("the hook is not trusted or is turned off, so Codex skips it. Trust it with /hooks.");
+    faults.add(
+        "the hook is not trusted or is turned off, so Codex skips it. Trust it with /hooks.");
   }
 
   /** Codex trusts the digest of a hook as JSON with sorted keys. */

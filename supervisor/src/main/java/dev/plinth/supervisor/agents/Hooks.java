@@ -4,6 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.Desk;
@@ -26,8 +27,6 @@ import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.Streams;
 import dev.plinth.supervisor.session.Supervisor;
 import dev.plinth.supervisor.store.Json;
-import dev.plinth.profiles.Surroundings;
-import org.jspecify.annotations.Nullable;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,6 +46,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Answers agents' hooks, and runs the commands that it has rewritten. Safe for concurrent use. */
 public final class Hooks {
@@ -149,6 +149,8 @@ public final class Hooks {
       return Ruling.NO_OBJECTION;
     }
     Session session = sessions.sessionFor(payload, start, environment);
+    // Codex goes on without the hook once the folder that it starts hooks in is gone.
+    session.pin(Places.resolve(start));
     Supplier<Caller> callers =
         () -> {
           Control control = new Control();

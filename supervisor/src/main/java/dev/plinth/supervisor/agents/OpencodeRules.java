@@ -25,7 +25,9 @@ final class OpencodeRules {
     home = OsText.of(settings.home());
   }
 
-  /** The subagent has the name and the permissions of the calling agent, if the plugin knew them. */
+  /**
+   * The subagent has the name and the permissions of the calling agent, if the plugin knew them.
+   */
   static List<AgentRule> read(AgentSettings settings, Json subagent) {
     List<Layer> layers = settings.layers();
     String usual = "build";
@@ -68,7 +70,9 @@ final class OpencodeRules {
 
   /** A lone action stands for every tool or command. */
   private static Map<String, Object> members(@Nullable Object value) {
-    return value == null ? Map.of() : value instanceof Json json ? json.fields() : Map.of("*", value);
+    return value == null
+        ? Map.of()
+        : value instanceof Json json ? json.fields() : Map.of("*", value);
   }
 
   private AgentRule rule(Layer layer, String written, Object action) {

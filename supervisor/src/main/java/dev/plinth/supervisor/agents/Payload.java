@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param subagent from opencode's plugin, the name and permission of the agent that calls
  */
 record Payload(
-    Agent agent, String session, Path directory, String tool, Json input, String permissionMode, Json subagent) {
+    Agent agent,
+    String session,
+    Path directory,
+    String tool,
+    Json input,
+    String permissionMode,
+    Json subagent) {
   private static final int MOST_BYTES = 64 << 20;
 
   static Payload read(Agent agent, InputStream in) {
@@ -56,7 +62,7 @@ record Payload(
         required(whole, "tool_name"),
         input,
         whole.text("permission_mode"),
-whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json());
+        whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json());
   }
 
   /**
@@ -91,6 +97,7 @@ whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json())
 
   /** Whether an {@code ask} is sure to reach the person. Anywhere else, it may count as a yes. */
   boolean hasDialog() {
+    // A mode that is not known here has none.
     return agent == Agent.CLAUDE
         && Set.of("", "default", "manual", "plan", "acceptEdits", "auto").contains(permissionMode);
   }

@@ -45,7 +45,12 @@ public final class DoctorCommand extends Subcommand {
   @Override
   protected int run() {
     Patient patient =
-        new Patient(nest(), distribution(), invocation().environment(), workspace.value().orElse(invocation().directory()), this::loadProfile);
+        new Patient(
+            nest(),
+            distribution(),
+            invocation().environment(),
+            workspace.value().orElse(invocation().directory()),
+            this::loadProfile);
     Map<String, Finding> findings = Doctor.examine(patient);
     Severity worst = Collections.max(findings.values().stream().map(Finding::severity).toList());
     if (json) {

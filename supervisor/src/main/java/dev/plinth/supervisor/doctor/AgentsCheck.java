@@ -2,16 +2,15 @@ package dev.plinth.supervisor.doctor;
 
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.agents.Agent;
-import dev.plinth.supervisor.agents.Installation;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import java.util.LinkedHashSet;
-import java.util.stream.Stream;
 import dev.plinth.supervisor.agents.AgentSettings;
 import dev.plinth.supervisor.agents.AgentVersion;
 import dev.plinth.supervisor.agents.HookConditions;
-
+import dev.plinth.supervisor.agents.Installation;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Whether the hooks that were installed lead to this Plinth, and would run in this folder. */
 final class AgentsCheck implements Check {

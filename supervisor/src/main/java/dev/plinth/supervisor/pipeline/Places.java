@@ -6,14 +6,13 @@ import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.shell.CommandReader;
 import dev.plinth.supervisor.shell.Word;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
-import java.nio.file.AccessDeniedException;
-
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

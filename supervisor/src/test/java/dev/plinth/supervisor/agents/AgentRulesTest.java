@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 @EnabledOnOs(value = OS.LINUX, disabledReason = "it uses Linux's folders for managed settings")
 class AgentRulesTest {
   private static final String CLAUDE = "{\"permissions\": {\"deny\": [\"Bash(npm test:*)\"]}}";
-  private static final String OPENCODE = "{\"permission\": {\"bash\": {\"npm test *\": \"deny\",}}}";
+  private static final String OPENCODE =
+      "{\"permission\": {\"bash\": {\"npm test *\": \"deny\",}}}";
   private static final Map<String, String> DENYING =
       Map.of(
           "claude",

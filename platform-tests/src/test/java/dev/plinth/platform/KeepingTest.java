@@ -85,6 +85,58 @@ class KeepingTest {
   }
 
   @Test
+  void soDoesTheWriteTool() {
+    project.bare(MAKE_HUGE);
+    project.write(
+        "client.py",
+        """
+        import json, subprocess, sys
+        server = subprocess.Popen([sys.argv[1], "mcp", "--mode", "full-auto"],
+                                  stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        def send(method, params, **id):
+            message = dict(jsonrpc="2.0", method=method, params=params, **id)
+            print(json.dumps(message), file=server.stdin, flush=True)
+            if id: print(server.stdout.readline())
+        send("initialize", dict(protocolVersion="2025-06-18", capabilities={},
+                                clientInfo=dict(name="test", version="1")), id=1)
+        send("notifications/initialized", {})
+        for id, path in (2, "huge"), (3, "tracked.txt"):
+            send("tools/call", dict(name="write", arguments=dict(path=path, content="x")), id=id)
+        server.stdin.close()
+        server.wait()
+        """);
+    assertThat(project.bare("python3 client.py " + Folder.PLINTH)).contains("4 GiB");
+    assertThat(project.read("tracked.txt")).isEqualTo("x");
+    assertThat(hugeNow()).isEqualTo("mine 5368709120");
+  }
+
+  @Test
+  void aFullStoreStopsOnlyWhatNeedsIt() {
+    project.bare("for n in 250000 900000; do head -c $n /dev/urandom > f$n; done");
+    String before = project.bare("cksum f*");
+    succeeds("true");
+    // Like a full disk, this fails a write half way, and it needs no privilege.
+    for (ProcessHandle supervisor : Processes.supervisors(HOME.path())) {
+      project.bare("prlimit --fsize=200000 --pid " + supervisor.pid());
+    }
+    Result result = project.contained("for f in f* tracked.txt; do echo x | tee $f; done");
+    project.plinth("stop");
+    assertThat(result.err()).contains("f250000", "f900000", "undo cannot keep");
+    assertThat(project.bare("cksum f*")).isEqualTo(before);
+    assertThat(project.read("tracked.txt")).isEqualTo("x\n");
+  }
+
+  @Test
+  void anUnreadableFileIsKeptOrLeft() {
+    project.bare("echo mine > notes; chmod 200 notes");
+    // Root can read it, and so keep it.
+    if (project.contained("echo x > notes").status() == 0) {
+      undo();
+    }
+    assertThat(project.bare("chmod 600 notes; cat notes")).isEqualTo("mine\n");
+  }
+
+  @Test
   void aCommandsOwnFileNeedsNoKeeping() {
     succeeds(MAKE_HUGE);
     succeeds("echo x > huge");

@@ -91,10 +91,12 @@ public final class Assessor {
   /** Git's id for the file as it is, unless that would take long to find. */
   @Nullable String blobIdOf(String path, Stamp now) {
     Repository repository = repositoryOf(path);
+    return repository == null || now.size() > MAX_HASHED_BYTES ? null : blobIdOf(repository, path);
+  }
+
+  private static @Nullable String blobIdOf(Repository repository, String path) {
     try {
-      return repository == null || now.size() > MAX_HASHED_BYTES
-          ? null
-          : repository.blobId(OsText.path(path));
+      return repository.blobId(OsText.path(path));
     } catch (IOException e) {
       return null;
     }
@@ -133,9 +135,8 @@ public final class Assessor {
     if (isOwn(path) || outputRootOf(path) != null) {
       return false;
     }
-    Stamp now = Stamp.of(path);
     Mark mark = marks().at(path);
-    String base = mark.describes(now) ? mark.base() : null;
+    String base = mark.describes(Stamp.of(path)) ? mark.base() : null;
     for (String place : placesOf(path)) {
       Repository repository = repositoryOf(place);
       if (repository == null) {
@@ -144,7 +145,7 @@ public final class Assessor {
       Path name = OsText.path(place);
       if (trackedBy(repository).isStaged(place)) {
         // The index is no safe place: any command can put a file there, and take it out again.
-        String content = base != null || now == null ? base : blobIdOf(path, now);
+        String content = base != null ? base : blobIdOf(repository, path);
         if (content != null && repository.hasCommitted(name, content)) {
           return false;
         }
@@ -214,7 +215,8 @@ public final class Assessor {
 
   /** Whether {@link #knownOutputRootOf} needs a call of {@link #outputRootOf} first. */
   public boolean needsGitFor(String path) {
-    String root = isOwn(path) ? null : knowledge().output().rootOf(path);
+    Mark mark = marks().at(path);
+    String root = mark.made() && mark.isLive() ? null : knowledge().output().rootOf(path);
     Repository repository = root == null ? null : repositoryOf(root);
     return repository != null && knownOf(repository) == null;
   }

@@ -149,6 +149,14 @@ class DeletionGuardTest {
   }
 
   @Test
+  void outputThatIsSetAsideIsFreeButForWorkMovedIntoIt() {
+    project.bare("mkdir -p node_modules/p; touch node_modules/p/index.js");
+    isRefused("mv notes.txt docs node_modules; mv node_modules old; rm -r old");
+    assertThat(project.has("old/notes.txt") && project.has("old/docs/draft.txt")).isTrue();
+    assertThat(project.has("old/p")).isFalse();
+  }
+
+  @Test
   void aBackgroundJobsLogIsPlinthsOwn() {
     String session = project.plinth("session", "start", "--mode", "full-auto").out().strip();
     succeeds(

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Journals the changes of one command, or of one undo. Not thread-safe. */
+/** Journals the changes of one command. Not thread-safe. */
 final class Recording {
   private static final int MAX_ENTRIES = 500_000;
 
@@ -31,7 +31,7 @@ final class Recording {
   private static final CompletableFuture<?> NOTHING_TO_DO = CompletableFuture.completedFuture(null);
 
   private final JournalWriter writer;
-  private final Function<String, @Nullable String> outputRootOf;
+  private final Assessor assessor;
   private final Consumer<Step.Kept> losses;
   private final Changes changes = new Changes();
   private final Set<String> skipped = new HashSet<>();
@@ -43,15 +43,8 @@ final class Recording {
 
   /** {@code losses} is told of each file that changes although its content could not be kept. */
   Recording(JournalWriter writer, Assessor assessor, Consumer<Step.Kept> losses) {
-    this(writer, assessor::outputRootOf, losses);
-  }
-
-  Recording(
-      JournalWriter writer,
-      Function<String, @Nullable String> outputRootOf,
-      Consumer<Step.Kept> losses) {
     this.writer = writer;
-    this.outputRootOf = outputRootOf;
+    this.assessor = assessor;
     this.losses = losses;
   }
 
@@ -76,7 +69,7 @@ final class Recording {
     Stamp stamp = isSettled(entry) || writer.failure() != null ? null : look(path);
     if (stamp == null
         || !JournalWriter.isLarge(stamp)
-        || (entry == null && outputRootOf.apply(path) != null)) {
+        || (entry == null && assessor.isKnownOutput(path))) {
       return NOTHING_TO_DO;
     }
     return copying.computeIfAbsent(
@@ -84,7 +77,7 @@ final class Recording {
         key -> CompletableFuture.supplyAsync(() -> writer.store(path, stamp), Background::run));
   }
 
-  /** As {@link #keep}, for a change that may not happen. */
+  /** As {@link #keep}, for a change that may not happen. Says why it is not kept, or null. */
   @Nullable String keepAhead(String path) {
     Changes.Entry entry = changes.at(path);
     if (entry != null && isSettled(entry)) {
@@ -105,17 +98,13 @@ final class Recording {
     return lossOf(kept);
   }
 
-  /**
-   * Keeps what is at the path, unless that is done already, or it is new or build output. Says why
-   * its content is not kept, or null.
-   */
-  @Nullable String keep(String path) {
+  /** Keeps what is at the path, unless that is done already, or it is new or build output. */
+  void keep(String path) {
     String loss = keepAhead(path);
     Changes.Entry entry = changes.at(path);
     if (entry != null && unchanged.remove(entry) && loss != null) {
       losses.accept(Objects.requireNonNull(entry.kept()));
     }
-    return loss;
   }
 
   /** Someone else has changed the file, so it has to be kept anew. */
@@ -134,7 +123,7 @@ final class Recording {
   }
 
   void moved(String source, String target) {
-    if (!changes.reaches(source) && outputRootOf.apply(target) != null && skipAsOutput(source)) {
+    if (!changes.reaches(source) && assessor.isKnownOutput(target) && skipAsOutput(source)) {
       return;
     }
     Changes.Entry entry = changes.at(source);
@@ -153,11 +142,9 @@ final class Recording {
    * Notes how each name was left, and ends the journal.
    *
    * @param look says how, for each name that was touched
-   * @param always keep the journal even if nothing changed on balance
    */
-  void seal(Function<String, Step.Sealed> look, boolean always) {
-    AtomicBoolean changed =
-        new AtomicBoolean(always || !changes.gone().isEmpty() || !skipped.isEmpty());
+  void seal(Function<String, Step.Sealed> look) {
+    AtomicBoolean changed = new AtomicBoolean(!changes.gone().isEmpty() || !skipped.isEmpty());
     changes.forEach(
         (path, entry) -> {
           Step.Sealed left = compared(entry, look.apply(path));
@@ -212,7 +199,7 @@ final class Recording {
   }
 
   private boolean skipAsOutput(String path) {
-    String root = outputRootOf.apply(path);
+    String root = assessor.knownOutputRootOf(path);
     if (root != null && !isFull() && skipped.add(root)) {
       record(new Step.Skipped(root));
     }

@@ -50,10 +50,7 @@ final class Stretch {
             call.files().layout().writable(),
             List.of());
     recording =
-        new Recording(
-            new JournalWriter(nest, header),
-            assessor::knownOutputRootOf,
-            lost -> tell(header, lost));
+        new Recording(new JournalWriter(nest, header), assessor, lost -> tell(header, lost));
   }
 
   int size() {
@@ -88,6 +85,9 @@ final class Stretch {
     String source = change.source();
     if (source != null) {
       noticeEdit(source);
+      if (change.directory()) {
+        author.moving(source);
+      }
     }
     String touched = touchedBy(change);
     if (touched == null) {
@@ -156,7 +156,7 @@ final class Stretch {
 
   /** A file that changed after {@code end}, in nanoseconds, may have been changed by anyone. */
   void seal(long end) {
-    recording.seal(path -> settle(path, end), false);
+    recording.seal(path -> settle(path, end));
     inherited.forEach(path -> settle(path, end));
     author.finish();
     tellOfFailure();

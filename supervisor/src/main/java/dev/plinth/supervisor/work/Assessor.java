@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -39,6 +40,7 @@ public final class Assessor {
   private final Path workspace;
   private final Map<String, Optional<Repository>> repositories = new ConcurrentHashMap<>();
   private final Map<Repository, TrackedFiles> tracked = new ConcurrentHashMap<>();
+  private final Set<String> outputSetAside = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Knowledge knowledge;
 
   private record Knowledge(Authorship marks, BuildOutput output) {}
@@ -193,7 +195,18 @@ public final class Assessor {
         return true;
       }
     }
-    return successorOf(path) != null || isCompiledHere(path, now);
+    return successorOf(path) != null || isCompiledHere(path, now) || wasOutput(path);
+  }
+
+  /** This command has given a folder of output another name, as tools do before they remove one. */
+  void setAside(String source) {
+    outputSetAside.add(source);
+  }
+
+  private boolean wasOutput(String path) {
+    PathTree.Found<Mark> moved = marks().nearestMoved(path);
+    String origin = moved == null ? null : moved.value().origin();
+    return origin != null && outputSetAside.contains(origin);
   }
 
   /**

@@ -74,6 +74,13 @@ public final class Author {
     }
   }
 
+  /** A directory is about to be renamed. */
+  public void moving(String source) {
+    if (assessor.isKnownOutput(source)) {
+      assessor.setAside(source);
+    }
+  }
+
   /** A rename succeeded, after {@link #editing} for its target. */
   public void moved(String source, String target, boolean directory) {
     Mark arriving = arriving(source, target, directory);

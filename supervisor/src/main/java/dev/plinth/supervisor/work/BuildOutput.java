@@ -194,7 +194,11 @@ final class BuildOutput {
   private List<String> ignoreLines(String path) {
     Stamp file = Stamp.of(path);
     // Part of a list is no evidence, since the rest may hold an exception.
-    if (file == null || !file.isFile() || file.size() > MAX_IGNORE_BYTES || isPlanted(path) || marks.at(path).isLive()) {
+    if (file == null
+        || !file.isFile()
+        || file.size() > MAX_IGNORE_BYTES
+        || isPlanted(path)
+        || marks.at(path).isLive()) {
       return List.of();
     }
     try (InputStream content = Files.newInputStream(OsText.path(path), LinkOption.NOFOLLOW_LINKS)) {

@@ -79,11 +79,16 @@ class WorkSurvivesTest {
     undo(folder, arguments, undo, random);
 
     List<String> after = listing(folder, "all");
-    assertThat(work.stream().filter(line -> !after.contains(line))).as("%s", story).isEmpty();
+    assertThat(lacking(after, work)).as("%s", story).isEmpty();
     assertThat(after).as("%s", story).noneMatch(line -> line.contains(".plinth-undo-"));
     if (command == Trouble.NONE) {
-      assertThat(after).as("%s", story).containsExactlyInAnyOrderElementsOf(before);
+      assertThat(lacking(after, before)).as("%s", story).isEmpty();
+      assertThat(lacking(before, after)).as("%s", story).isEmpty();
     }
+  }
+
+  private static List<String> lacking(List<String> listing, List<String> wanted) {
+    return wanted.stream().filter(line -> !listing.contains(line)).toList();
   }
 
   private void change(Folder folder, Trouble trouble, Random random) throws Exception {

@@ -5,7 +5,9 @@ import dev.plinth.supervisor.journal.Journal;
 import dev.plinth.supervisor.journal.Step;
 import dev.plinth.supervisor.work.Stamp;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +42,54 @@ record Progress(List<Step> steps, Step.@Nullable Moved correction) {
   /** Brings the commands' changes up to date with where things are now. */
   void applyTo(Changes changes) {
     for (Step step : steps) {
-      if (step instanceof Step.Moved moved && changes.at(moved.source()) != null) {
-        changes.apply(moved);
+      if (step instanceof Step.Moved moved) {
+        apply(moved, changes);
       }
     }
-    if (correction != null && changes.at(correction.source()) != null) {
-      changes.apply(correction);
+    if (correction != null) {
+      apply(correction, changes);
+    }
+  }
+
+  /**
+   * What the undo itself has changed. It destroys nothing that it failed to keep, so such a failure
+   * counts only where the file was given another mode.
+   */
+  Changes changes() {
+    Map<Long, Integer> modes = new HashMap<>();
+    for (Step step : steps) {
+      if (step instanceof Step.Sealed left) {
+        modes.put(left.version(), left.mode());
+      }
+    }
+    Changes changes = new Changes();
+    for (Step step : steps) {
+      Stamp unkept = unkeptIn(step);
+      if (unkept == null || modes.getOrDefault(unkept.version(), unkept.mode()) != unkept.mode()) {
+        changes.apply(step);
+      }
+    }
+    return changes;
+  }
+
+  /** The file that the step failed to keep, or null if it is no such step. */
+  static @Nullable Stamp unkeptIn(Step step) {
+    return step instanceof Step.Kept kept && kept.isLost() && kept.stamp().hasContent()
+        ? kept.stamp()
+        : null;
+  }
+
+  private static void apply(Step.Moved moved, Changes changes) {
+    Changes.Entry entry = changes.at(moved.source());
+    Step.Kept original = entry == null ? null : entry.kept();
+    if (original != null
+        && original.stamp().hasContent()
+        && moved.path().startsWith(moved.source() + Restoration.ASIDE)) {
+      // The edited version has made way for the original, and is not to come back.
+      changes.apply(new Step.Removed(moved.source()));
+      changes.apply(new Step.Made(moved.path()));
+    } else if (entry != null) {
+      changes.apply(moved);
     }
   }
 

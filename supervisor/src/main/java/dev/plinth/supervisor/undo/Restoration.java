@@ -28,7 +28,7 @@ import java.util.function.Predicate;
  * only its own file. Each act can be repeated, so the same code finishes an undo that was cut off.
  */
 final class Restoration {
-  private static final String ASIDE = ".before-undo";
+  static final String ASIDE = ".before-undo";
 
   private final Plan plan;
   private final Changes changes;

@@ -61,7 +61,10 @@ public final class Undo {
       throw new PlinthException(
           selection.title() + " is undone already. `plinth diff --list` shows what is not.");
     }
-    Changes changes = Changes.of(selection.journals());
+    Changes changes =
+        selection.header().isUndo()
+            ? Progress.of(selection.journals()).changes()
+            : Changes.of(selection.journals());
     for (Header cutOff : history.unfinishedUndos()) {
       Progress progress = progressOf(history, cutOff);
       if (progress.hasBegun() && cutOff.undoes().equals(selection.ids())) {
@@ -105,8 +108,9 @@ public final class Undo {
   /** An undo's last attempt seals what the earlier ones changed. */
   private static boolean isWhole(Selection selection, Changes changes) {
     List<Journal> journals = selection.journals();
-    return changes.isWhole()
-        || (selection.header().isUndo() && journals.get(journals.size() - 1).read(step -> {}));
+    return selection.header().isUndo()
+        ? journals.get(journals.size() - 1).read(step -> {})
+        : changes.isWhole();
   }
 
   private static Result restore(

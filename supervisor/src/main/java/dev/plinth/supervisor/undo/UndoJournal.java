@@ -44,7 +44,15 @@ final class UndoJournal {
     this.assessor = assessor;
     this.undone = undone;
     resumed = earlier.hasBegun();
-    earlier.steps().forEach(this::note);
+    for (Step step : earlier.steps()) {
+      // There may be room now for what an earlier attempt could not keep.
+      Stamp unkept = Progress.unkeptIn(step);
+      if (unkept == null) {
+        note(step);
+      } else {
+        leftByCommands.add(unkept.version());
+      }
+    }
     if (earlier.correction() != null) {
       append(earlier.correction());
     }

@@ -38,6 +38,11 @@ final class KeptCommand implements Running {
   /** A minder that was killed reports nothing, and its command is killed too. */
   private volatile Termination end = new Termination.Signalled(Processes.SIGKILL, Usage.UNKNOWN);
 
+  /** Once set, only {@link #follow} inspects the tree and reports its end. */
+  private volatile boolean ending;
+
+  private final Object inspection = new Object();
+
   KeptCommand(Descriptor channel, Keeper.Tree tree) {
     this.channel = channel;
     this.tree = tree;
@@ -86,13 +91,18 @@ final class KeptCommand implements Running {
 
   /** Reads the minder's reports until the tree is gone. */
   void follow() {
-    if (!readUntilFarewell()) {
+    ending = readUntilFarewell();
+    if (!ending) {
       isDoneWithin(tree.emptied(), ORPHAN_PATIENCE);
     }
     synchronized (channel) {
       channel.close();
     }
-    tree.inspect();
+    // No look may come after the end is reported, when the person may be changing files again.
+    synchronized (inspection) {
+      ending = true;
+      tree.inspect();
+    }
     tree.release();
     emptied.complete(null);
     termination.complete(end);
@@ -112,11 +122,7 @@ final class KeptCommand implements Running {
           case Protocol.REPLY_ENDED -> {
             end = notExecuted != null ? notExecuted : ended(report);
             // Whatever waits for this may kill the tree, which needs this thread to go on reading.
-            Background.run(
-                () -> {
-                  tree.inspect();
-                  termination.complete(end);
-                });
+            Background.run(this::reportEnd);
           }
           default -> {
             return true;
@@ -127,6 +133,17 @@ final class KeptCommand implements Running {
     } catch (IOException lost) {
       tree.killMinder();
       return false;
+    }
+  }
+
+  private void reportEnd() {
+    synchronized (inspection) {
+      if (!ending) {
+        tree.inspect();
+      }
+    }
+    if (!ending) {
+      termination.complete(end);
     }
   }
 

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the host saves while a command runs: secrets stay hidden, and the rest can be read. */
 @EnabledOnOs(OS.LINUX)
-@NeedsBroker
 class HostChangesTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -44,6 +43,7 @@ class HostChangesTest {
   }
 
   @Test
+  @NeedsBroker
   void aPasswordThatIsPutInASettingsFileIsLeftOut() throws Exception {
     Folder project = HOME.newProject();
     project.bare("mkdir ~/.m2; echo '<settings/>' > ~/.m2/settings.xml");
@@ -69,6 +69,7 @@ class HostChangesTest {
   }
 
   @Test
+  @NeedsBroker
   void whatIsAddedReplacedOrRemovedShows() throws Exception {
     Folder project = HOME.newProject();
     project.bare("cd; touch .netrc dl-gone; echo old > dl-replaced; mkdir -p .config dl-folder");
@@ -101,6 +102,7 @@ class HostChangesTest {
   }
 
   @Test
+  @NeedsBroker
   void aHomeWithTooManyEntriesToMirrorIsAsSafe() throws Exception {
     Folder project = HOME.newProject();
     project.bare("mkdir ~/.config; cd ~/.config; seq 2100 | xargs touch");
@@ -113,6 +115,7 @@ class HostChangesTest {
   }
 
   @Test
+  @NeedsBroker
   void aPathThatAProfileHidesIsHiddenInTheWorkspaceAndBesideIt() throws Exception {
     for (String folder : new String[] {"keys", "~/many/keys"}) {
       Folder project = HOME.newProject();
@@ -126,6 +129,7 @@ class HostChangesTest {
   }
 
   @Test
+  @NeedsBroker
   void aCommandsOwnChangesBesideSecretsReachTheHost() {
     Folder project = HOME.newProject();
     Result result =
@@ -142,6 +146,28 @@ class HostChangesTest {
     assertThat(result.out()).as("%s", result).isEqualTo("crate\nregistry\n");
     assertThat(project.bare("cat ~/.cargo/registry/a ~/dl-granted/*; ls -A ~/.cargo"))
         .isEqualTo("crate\nmoved\nmoved\nregistry\n");
+  }
+
+  @Test
+  void aNewFileShowsToAProgramThatIsWaitingForIt() throws Exception {
+    Result result =
+        during(
+            HOME.newProject(),
+            "echo added > ~/dl-next; mv ~/dl-next ~/dl.csv",
+            "until test -e ~/dl.csv; do :; done; read line < ~/dl.csv; echo $line; echo x >> ~/dl.csv");
+    assertThat(result.out()).as("%s", result).isEqualTo("added\n");
+    assertThat(HOME.folder().read("dl.csv")).isEqualTo("added\n");
+  }
+
+  @Test
+  @NeedsBroker
+  void aDenyRuleSeesTheLastOfManyArguments() {
+    Folder project = HOME.newProject();
+    project.write("job.sh", "/bin/echo $(seq 5000) $1 | wc -w");
+    String profile = HOME.profile("[rules]\ndeny = ['sh(echo * forbidden)']");
+    assertThat(project.contained("sh job.sh fine", "--profile", profile).out()).isEqualTo("5001\n");
+    assertThat(project.contained("sh job.sh forbidden", "--profile", profile).out())
+        .isEqualTo("0\n");
   }
 
   private static Result during(Folder project, String host, String then) throws Exception {

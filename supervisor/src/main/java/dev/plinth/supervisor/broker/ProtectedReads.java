@@ -18,7 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
@@ -46,6 +46,7 @@ public final class ProtectedReads {
   private final Map<String, Set<String>> folders = new HashMap<>();
 
   private final Map<String, Filtered> latest = new ConcurrentHashMap<>();
+  private final List<String> parents;
   private boolean insideKept;
 
   /**
@@ -86,13 +87,12 @@ public final class ProtectedReads {
       }
     }
     filtered.forEach(path -> filteredNames.add(nameOf(path)));
+    parents = Stream.concat(hidden.stream(), filtered.stream()).map(ProtectedReads::parentOf).distinct().sorted().toList();
   }
 
-  /** Sorted, so that a folder comes before what is inside it. */
-  public Set<String> paths() {
-    Set<String> paths = new TreeSet<>(hidden);
-    paths.addAll(filtered);
-    return paths;
+  /** The folders that directly hold a path. Sorted, so that each comes before those inside it. */
+  public List<String> parents() {
+    return parents;
   }
 
   public boolean isEmpty() {
@@ -112,7 +112,7 @@ public final class ProtectedReads {
     return filtered.contains(path);
   }
 
-  /** Whether it is a hidden folder with a kept tree in it, and so is not among {@link #paths}. */
+  /** Whether it is a hidden folder with a kept tree in it, which counts as neither hidden nor filtered. */
   public boolean isAroundKept(String path) {
     return aroundKept.contains(path);
   }

@@ -48,9 +48,7 @@ record Ground(
   }
 
   ProtectedReads protectedReads(FileRules rules) {
-    List<String> kept = kept(rules.layout());
-    return views.protectedReads(
-        rules, kept, path -> namespaces == null || namespaces.isVisible(path));
+    return HostViews.protectedReads(rules, kept(rules.layout()), namespaces);
   }
 
   static void unshareMounts(Script script) {

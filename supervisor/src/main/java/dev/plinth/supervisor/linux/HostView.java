@@ -82,8 +82,12 @@ final class HostView implements Mirrors {
 
   /** Whether the view keeps the path from commands, so that no mount must cover it. */
   boolean protects(String path) {
-    return (reads.isHidden(path) || reads.isFiltered(path))
-        && trees.stream().anyMatch(tree -> Trees.contains(tree.top, path));
+    for (MirrorTree tree : trees) {
+      if (Trees.contains(tree.top, path)) {
+        return reads.isHidden(path) || reads.isFiltered(path);
+      }
+    }
+    return false;
   }
 
   /** Counts a command in, unless the view can no longer be kept up to date. */
@@ -206,8 +210,8 @@ final class HostView implements Mirrors {
   private List<String> outermostFolders(Namespaces namespaces) {
     Map<String, Boolean> exists = new HashMap<>();
     List<String> tops = new ArrayList<>();
-    for (String path : reads.paths()) {
-      String folder = ProtectedReads.parentOf(path);
+    for (String parent : reads.parents()) {
+      String folder = parent;
       while (!Trees.anyContains(tops, folder)
           && !ProtectedReads.SYSTEM_FOLDERS.contains(folder)
           && namespaces.isVisible(folder)) {

@@ -1,8 +1,6 @@
 package dev.plinth.supervisor.linux;
 
-import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FilteredFiles;
 import dev.plinth.supervisor.broker.ProtectedReads;
 import dev.plinth.supervisor.containment.Launch;
 import java.io.IOException;
@@ -10,34 +8,36 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** What a session has worked out and built to hide secrets, kept from one command to the next. */
 final class HostViews {
-  private static final int MAX_REMEMBERED = 4;
+  private static final int MAX_REMEMBERED = 32;
   private static final int MAX_VIEWS = 8;
 
-  private record Sorted(FileLayout layout, FilteredFiles filtered, ProtectedReads reads) {}
+  private record Sorted(List<Object> key, ProtectedReads reads) {}
 
-  private final Deque<Sorted> sorted = new ArrayDeque<>();
+  /** Shared by all sessions, since a command without one starts a session of its own. */
+  private static final Deque<Sorted> SORTED = new ArrayDeque<>();
+
   private final List<HostView> views = new ArrayList<>();
   private @Nullable ProtectedReads unbuildable;
 
-  synchronized ProtectedReads protectedReads(
-      FileRules rules, List<String> kept, Predicate<String> visible) {
-    FileLayout layout = rules.layout();
-    FilteredFiles filtered = rules.filtered();
-    for (Sorted known : sorted) {
-      if (known.layout().equals(layout) && known.filtered().equals(filtered)) {
+  static synchronized ProtectedReads protectedReads(
+      FileRules rules, List<String> kept, @Nullable Namespaces namespaces) {
+    Object carried = namespaces == null ? "the host's own" : namespaces.carried();
+    List<Object> key = List.of(kept, carried, rules.filtered(), rules.layout());
+    for (Sorted known : SORTED) {
+      if (known.key().equals(key)) {
         return known.reads();
       }
     }
-    ProtectedReads reads = new ProtectedReads(rules, kept, visible);
-    sorted.addFirst(new Sorted(layout, filtered, reads));
-    if (sorted.size() > MAX_REMEMBERED) {
-      sorted.removeLast();
+    ProtectedReads reads =
+        new ProtectedReads(rules, kept, path -> namespaces == null || namespaces.isVisible(path));
+    SORTED.addFirst(new Sorted(key, reads));
+    if (SORTED.size() > MAX_REMEMBERED) {
+      SORTED.removeLast();
     }
     return reads;
   }

@@ -114,6 +114,10 @@ final class Namespaces {
     return !Trees.anyContains(REPLACED, path) || Trees.anyContains(carried, path);
   }
 
+  List<String> carried() {
+    return List.copyOf(carried);
+  }
+
   /** Whether the private temp is an ancestor of something of the host's. */
   boolean carriesAnything() {
     return !carried.isEmpty();

@@ -160,6 +160,22 @@ class HostChangesTest {
   }
 
   @Test
+  void aDraftOfASecretStaysHiddenWhenTheSessionStartsAnotherCommand() throws Exception {
+    Folder project = HOME.newProject();
+    String session = project.plinth("session", "start", "--mode", "full-auto").out().strip();
+    project.write(
+        "job.sh", "touch started; until test -e go; do sleep .05; done; cat ~/.netrc.new ~/dl.csv");
+    CompletableFuture<Result> run =
+        CompletableFuture.supplyAsync(
+            () -> project.plinth("run", "--session", session, "--", "sh", "job.sh"));
+    Folder.eventually("the command runs", () -> project.has("started"));
+    project.bare("echo fixture > ~/.netrc.new; echo added > ~/dl.csv");
+    project.plinth("run", "--session", session, "--", "touch", "go");
+    assertThat(run.get().out()).isEqualTo("added\n");
+    project.plinth("session", "end", session);
+  }
+
+  @Test
   @NeedsBroker
   void aDenyRuleSeesTheLastOfManyArguments() {
     Folder project = HOME.newProject();

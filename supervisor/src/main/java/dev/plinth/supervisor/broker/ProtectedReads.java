@@ -18,9 +18,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The paths that a command must not read as they are, whether or not they exist yet: the hidden
@@ -87,7 +87,12 @@ public final class ProtectedReads {
       }
     }
     filtered.forEach(path -> filteredNames.add(nameOf(path)));
-    parents = Stream.concat(hidden.stream(), filtered.stream()).map(ProtectedReads::parentOf).distinct().sorted().toList();
+    parents =
+        Stream.concat(hidden.stream(), filtered.stream())
+            .map(ProtectedReads::parentOf)
+            .distinct()
+            .sorted()
+            .toList();
   }
 
   /** The folders that directly hold a path. Sorted, so that each comes before those inside it. */
@@ -112,7 +117,10 @@ public final class ProtectedReads {
     return filtered.contains(path);
   }
 
-  /** Whether it is a hidden folder with a kept tree in it, which counts as neither hidden nor filtered. */
+  /**
+   * Whether it is a hidden folder with a kept tree in it, which counts as neither hidden nor
+   * filtered.
+   */
   public boolean isAroundKept(String path) {
     return aroundKept.contains(path);
   }

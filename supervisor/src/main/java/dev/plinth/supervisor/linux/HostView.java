@@ -90,9 +90,13 @@ final class HostView implements Mirrors {
     return false;
   }
 
-  /** Counts a command in, unless the view can no longer be kept up to date. */
+  /** Counts a command in, unless it needs a newer view. */
   synchronized boolean acquire(Launch launch) {
     refresh();
+    // The new command may see what those that are running must not.
+    if (!isIdle() && trees.stream().anyMatch(MirrorTree::withholdsDrafts)) {
+      return false;
+    }
     try {
       for (MirrorTree tree : trees) {
         tree.showDrafts();
@@ -183,8 +187,10 @@ final class HostView implements Mirrors {
 
   /** The commands that are running go on without the change, and the next gets a new view. */
   private void fail(IOException cause) {
+    if (!outdated) {
+      LoggerFactory.getLogger(HostView.class).info("a change to the host is not shown", cause);
+    }
     outdated = true;
-    LoggerFactory.getLogger(HostView.class).info("a change to the host is not shown", cause);
   }
 
   private void noteChange(String path) {

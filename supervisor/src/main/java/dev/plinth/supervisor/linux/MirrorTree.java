@@ -61,9 +61,9 @@ final class MirrorTree {
   private final Map<String, Runnable> watches = new HashMap<>();
   private final Map<String, byte[]> copies = new HashMap<>();
   private final Set<String> withheld = new HashSet<>();
+  private final Set<String> entries = new HashSet<>();
   private @Nullable Descriptor root;
   private volatile long device = -1;
-  private int entries;
 
   /** The location is a free path in the session's own namespace. */
   MirrorTree(String top, String location, Source source) {
@@ -112,6 +112,10 @@ final class MirrorTree {
     } else {
       updateEntry(changed);
     }
+  }
+
+  boolean withholdsDrafts() {
+    return !withheld.isEmpty();
   }
 
   /** For a command that starts now, and whose rules have seen the drafts that are still there. */
@@ -172,7 +176,6 @@ final class MirrorTree {
       remove(path);
     }
     Script script = newScript();
-    entries = 0;
     try {
       place(new Mounts(script), path, host, location + unfinished.substring(top.length()), true);
       source.keeper().run(script).close();
@@ -185,12 +188,7 @@ final class MirrorTree {
 
   private void fill(Mounts mounts, String folder, String at, boolean late) throws IOException {
     watch(folder);
-    List<String> names = namesIn(folder);
-    entries += names.size();
-    if (entries > MAX_ENTRIES) {
-      throw new IOException("mirror more than " + MAX_ENTRIES + " entries in " + top);
-    }
-    for (String name : names) {
+    for (String name : namesIn(folder)) {
       String path = folder + "/" + name;
       Stat stat = hostAt(path);
       if (late && source.reads().isDraft(path) && !source.reads().isFiltered(path)) {
@@ -205,6 +203,9 @@ final class MirrorTree {
       throws IOException {
     ProtectedReads reads = source.reads();
     copies.remove(path);
+    if (entries.add(path) && entries.size() > MAX_ENTRIES) {
+      throw new IOException("mirror more than " + MAX_ENTRIES + " entries in " + top);
+    }
     if (reads.isHidden(path)) {
       stub(mounts, at, stat);
     } else if (stat.isLink()) {
@@ -305,6 +306,7 @@ final class MirrorTree {
   }
 
   private void forget(String tree) {
+    entries.remove(tree);
     copies.keySet().removeIf(path -> Trees.contains(tree, path));
     for (String folder : List.copyOf(watches.keySet())) {
       if (Trees.contains(tree, folder)) {

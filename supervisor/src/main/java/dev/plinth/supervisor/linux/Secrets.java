@@ -60,12 +60,6 @@ record Secrets(List<String> files, List<String> directories, Map<String, Path> s
     return secrets;
   }
 
-  static Secrets find(
-      FileLayout layout, List<String> alsoHidden, List<String> kept, Scratch scratch)
-      throws IOException {
-    return find(layout, alsoHidden, kept, scratch, null);
-  }
-
   List<String> all() {
     return Stream.concat(files.stream(), directories.stream()).toList();
   }

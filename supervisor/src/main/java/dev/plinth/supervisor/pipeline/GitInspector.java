@@ -155,9 +155,7 @@ final class GitInspector {
     if (repository == null || DefaultBranches.USUAL.contains(branch)) {
       return DefaultBranches.USUAL.contains(branch);
     }
-    Surroundings where =
-        new Surroundings(
-            Path.of(System.getenv().getOrDefault("HOME", "/")), repository.root(), Map.of());
+    Surroundings where = new Surroundings(places.context().home(), repository.root(), Map.of());
     Made made = Made.in(repository);
     // A branch that does not exist yet can only come from this call.
     return new DefaultBranches(repository, GitConfig.entriesIn(where))

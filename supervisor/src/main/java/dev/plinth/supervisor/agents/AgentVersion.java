@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents;
 
+import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.session.Places;
 import java.io.File;
@@ -82,7 +83,7 @@ public final class AgentVersion {
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator)));
     try {
-      Process process = builder.start();
+      Process process = Forks.start(builder);
       try (InputStream out = process.getInputStream()) {
         process.getOutputStream().close();
         if (!process.waitFor(MAX_SECONDS, TimeUnit.SECONDS)) {

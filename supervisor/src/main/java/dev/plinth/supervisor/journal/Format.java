@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
 
 /**
  * A journal is its version, a header, and tagged steps. Content follows its step in place, or lies
- * in {@link Chunks}. Version 2 added the tags C, P and T, and no longer writes S.
+ * in {@link Chunks}. Version 2 added the tags C, M, P and T, and no longer writes S.
  */
 final class Format {
   static final String SUFFIX = ".journal";
@@ -75,6 +75,9 @@ final class Format {
       out.writeLong(sealed.version());
       out.writeLong(sealed.changed());
       out.writeBoolean(sealed.rewritten());
+    } else if (step instanceof Step.Moving moving) {
+      begin(out, 'M', moving.path());
+      writeText(out, moving.source());
     } else if (step instanceof Step.Edited edited) {
       begin(out, 'P', edited.path());
     } else if (step instanceof Step.Kept kept && !kept.chunks().isEmpty()) {
@@ -110,6 +113,7 @@ final class Format {
       case 'S' -> new Step.Sealed(path, in.readInt(), in.readLong());
       case 'T' ->
           new Step.Sealed(path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
+      case 'M' -> new Step.Moving(readText(in), path);
       case 'P' -> new Step.Edited(path);
       case 'C' -> {
         Stamp stamp = readStamp(in);

@@ -32,6 +32,9 @@ public sealed interface Step {
 
   record Removed(String path) implements Step {}
 
+  /** A rename is about to be tried. It counts only as the last step before a kill. */
+  record Moving(String source, String path) implements Step {}
+
   record Moved(String source, String path) implements Step {}
 
   record Swapped(String source, String path) implements Step {}

@@ -122,6 +122,15 @@ final class Recording {
     }
   }
 
+  /** Announces a rename that may carry someone's work, in case a kill comes before its record. */
+  void moving(String source, String target, boolean directory) {
+    Changes.Entry entry = changes.at(source);
+    if (entry == null ? !assessor.isKnownOutput(target) : directory || !entry.isMade()) {
+      record(new Step.Moving(source, target));
+      writer.flush();
+    }
+  }
+
   void moved(String source, String target) {
     if (!changes.reaches(source) && assessor.isKnownOutput(target) && skipAsOutput(source)) {
       return;

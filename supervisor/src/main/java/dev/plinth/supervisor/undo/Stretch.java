@@ -96,6 +96,9 @@ final class Stretch {
     }
     closedFiles.changing(touched);
     recording.keep(touched);
+    if (source != null && change.kind() == FileChange.Kind.RENAME) {
+      recording.moving(source, change.path(), change.directory());
+    }
     if (change.directory()) {
       return;
     }

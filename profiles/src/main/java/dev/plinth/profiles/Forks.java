@@ -5,8 +5,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
- * Starts the supervisor's own child processes. A child's copy of a descriptor that is on its way to
- * a command would make that command's next exec of the file fail with ETXTBSY.
+ * Keeps the supervisor's forks and its broker apart. A child's copy of a descriptor that is on its
+ * way to a command would make that command's next exec of the file fail with ETXTBSY.
  */
 public final class Forks {
   /** The broker holds it while it has such a descriptor. Its write lock keeps the broker out. */
@@ -14,10 +14,15 @@ public final class Forks {
 
   private static final long MAX_WAIT_MILLIS = 500;
 
+  /** Starts a child process. */
+  public interface Fork<T> {
+    T start() throws IOException;
+  }
+
   private Forks() {}
 
   /** Starts the process without the lock where waiting for that could never end. */
-  public static Process start(ProcessBuilder builder) throws IOException {
+  public static <T> T start(Fork<T> fork) throws IOException {
     boolean locked = false;
     try {
       // A read lock cannot be upgraded, and the broker may be waiting for the caller.
@@ -28,7 +33,7 @@ public final class Forks {
       Thread.currentThread().interrupt();
     }
     try {
-      return builder.start();
+      return fork.start();
     } finally {
       if (locked) {
         LOCK.writeLock().unlock();

@@ -2,7 +2,7 @@ package dev.plinth.profiles;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,6 +11,9 @@ import java.util.function.Supplier;
 public final class GitPaths {
   private static final String OPTIONAL = ":(optional)";
   private static final String PREFIX = "%(prefix)/";
+
+  private static final Path PASSWD = Path.of("/etc/passwd");
+  private static final int HOME_FIELD = 5;
 
   private GitPaths() {}
 
@@ -34,26 +37,27 @@ public final class GitPaths {
     return List.of(base.resolve(OsText.path(text)));
   }
 
-  /** The shell asks the system's user database, as git does. It leaves an unknown name as it is. */
+  /** Other users of a directory service are out of reach, and a guess could leave hooks open. */
   private static String homeOf(String user) {
     if (File.separatorChar != '/') {
       return "~" + user;
     }
-    String remedy = " in git's configuration. Write the folder's full path there.";
-    if (!user.matches("\\w[\\w.@-]*")) {
-      throw new PlinthException("cannot look up ~" + user + remedy);
-    }
-    ProcessBuilder shell = new ProcessBuilder("/bin/sh", "-c", "printf %s ~" + user);
-    shell.environment().clear();
-    try (InputStream output =
-        Forks.start(shell.redirectError(ProcessBuilder.Redirect.DISCARD)).getInputStream()) {
-      String home = OsText.decode(output.readAllBytes());
-      if (home.isEmpty()) {
-        throw new IOException("no answer");
+    String failure =
+        "cannot look up ~" + user + " in git's configuration. Write the folder's full path there.";
+    try {
+      for (String line : OsText.decode(Files.readAllBytes(PASSWD)).lines().toList()) {
+        String[] fields = line.split(":", -1);
+        if (fields.length > HOME_FIELD && fields[0].equals(user)) {
+          return fields[HOME_FIELD];
+        }
       }
-      return home;
     } catch (IOException e) {
-      throw new PlinthException("cannot look up ~" + user + " (" + e + ")" + remedy, e);
+      throw new PlinthException(failure, e);
     }
+    // The JVM has asked the system's user database about its own user.
+    if (user.equals(System.getProperty("user.name"))) {
+      return System.getProperty("user.home");
+    }
+    throw new PlinthException(failure);
   }
 }

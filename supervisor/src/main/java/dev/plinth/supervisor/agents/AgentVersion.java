@@ -83,7 +83,7 @@ public final class AgentVersion {
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator)));
     try {
-      Process process = Forks.start(builder);
+      Process process = Forks.start(builder::start);
       try (InputStream out = process.getInputStream()) {
         process.getOutputStream().close();
         if (!process.waitFor(MAX_SECONDS, TimeUnit.SECONDS)) {

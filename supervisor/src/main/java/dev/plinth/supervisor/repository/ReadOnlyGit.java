@@ -151,7 +151,7 @@ final class ReadOnlyGit {
     builder.environment().keySet().removeIf(name -> !name.equalsIgnoreCase("SystemRoot"));
     builder.environment().putAll(ENVIRONMENT);
     builder.environment().put("PATH", POSIX ? "/usr/bin:/bin:/run/current-system/sw/bin" : "");
-    Process process = Forks.start(builder.command(argv));
+    Process process = Forks.start(builder.command(argv)::start);
     try (OutputStream input = process.getOutputStream()) {
       if (POSIX) {
         input.write(OsText.encode(OsText.of(root) + "/."));

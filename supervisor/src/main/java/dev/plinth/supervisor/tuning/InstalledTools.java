@@ -61,7 +61,7 @@ final class InstalledTools {
     // Wide enough that no address in a help text is wrapped.
     builder.environment().put("COLUMNS", "400");
     try {
-      Process process = Forks.start(builder);
+      Process process = Forks.start(builder::start);
       CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
           .execute(process::destroyForcibly);
       process.getOutputStream().close();

@@ -66,6 +66,19 @@ class UndoRecoveryTest {
   }
 
   @Test
+  void aRenameIsTakenBackEvenIfAKillCameBeforeItsRecord() {
+    project.write("notes", "mine\n");
+    run(project, "mkdir made; mv notes made; mv made renamed");
+    String id = project.plinth("diff", "--list").out().split(" ", 2)[0];
+    // Cuts the journal off at the record of the last rename, whose tag is R.
+    String cut = "s/R\\0{3}.[^\\0]*renamed.*//s or die";
+    HOME.folder().bare("perl -0777 -i -pe '" + cut + "' .plinth/undo/*/" + id + ".*.journal");
+    assertThat(project.plinth("undo", "--force").status()).isZero();
+    assertThat(project.read("notes")).isEqualTo("mine\n");
+    assertThat(project.has("renamed")).isFalse();
+  }
+
+  @Test
   void whatCannotBeKeptIsNeitherRemovedNorOverwritten() {
     run(project, "echo new > made; echo two > tracked.txt; truncate -s 5G made tracked.txt");
     Result result = project.plinth("undo", "--force");

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,26 @@ record Progress(List<Step> steps, Step.@Nullable Moved correction) {
     return steps.stream().anyMatch(Progress::isAct);
   }
 
-  /** Brings the commands' changes up to date with where things are now. */
-  void applyTo(Changes changes) {
+  /** The commands' changes, with a last rename whose record a kill has prevented. */
+  Changes changesOf(List<Journal> commands) {
+    Changes changes = new Changes();
+    for (Journal journal : commands) {
+      AtomicReference<Step> last = new AtomicReference<>(new Step.Ended());
+      boolean whole =
+          journal.read(
+              step -> {
+                changes.apply(step);
+                last.set(step);
+              });
+      if (!whole && last.get() instanceof Step.Moving cutOff && hasHappened(cutOff)) {
+        changes.apply(new Step.Moved(cutOff.source(), cutOff.path()));
+      }
+    }
+    return changes;
+  }
+
+  /** Brings the changes up to date with where things are now, and returns them. */
+  Changes applyTo(Changes changes) {
     for (Step step : steps) {
       if (step instanceof Step.Moved moved) {
         apply(moved, changes);
@@ -49,6 +68,18 @@ record Progress(List<Step> steps, Step.@Nullable Moved correction) {
     if (correction != null) {
       apply(correction, changes);
     }
+    return changes;
+  }
+
+  /** The files show it, unless this undo has already begun to move them back. */
+  private boolean hasHappened(Step.Moving rename) {
+    return steps.stream()
+            .anyMatch(
+                step ->
+                    step instanceof Step.Moved back
+                        && back.source().equals(rename.path())
+                        && !back.path().contains(Restoration.ASIDE))
+        || (Stamp.of(rename.source()) == null && Stamp.of(rename.path()) != null);
   }
 
   /**

@@ -61,14 +61,10 @@ public final class Undo {
       throw new PlinthException(
           selection.title() + " is undone already. `plinth diff --list` shows what is not.");
     }
-    Changes changes =
-        selection.header().isUndo()
-            ? Progress.of(selection.journals()).changes()
-            : Changes.of(selection.journals());
     for (Header cutOff : history.unfinishedUndos()) {
       Progress progress = progressOf(history, cutOff);
       if (progress.hasBegun() && cutOff.undoes().equals(selection.ids())) {
-        progress.applyTo(changes);
+        Changes changes = changesOf(selection, progress);
         Header header = headerFor(cutOff.id(), selection);
         return restore(nest, header, rules, new Plan(changes), progress, Set.of());
       }
@@ -76,9 +72,10 @@ public final class Undo {
         return new Result.Waiting(cutOff.id());
       }
     }
-    if (!force && !isWhole(selection, changes)) {
+    if (!force && !isWhole(selection)) {
       return new Result.Unfinished();
     }
+    Changes changes = changesOf(selection, Progress.NONE);
     Plan plan = new Plan(changes);
     Assessor assessor = new Assessor(nest, selection.workspace());
     Map<String, String> conflicts =
@@ -105,12 +102,19 @@ public final class Undo {
     return Progress.of(history.matching(header -> header.id().equals(undo.id())));
   }
 
+  private static Changes changesOf(Selection selection, Progress progress) {
+    return progress.applyTo(
+        selection.header().isUndo()
+            ? Progress.of(selection.journals()).changes()
+            : progress.changesOf(selection.journals()));
+  }
+
   /** An undo's last attempt seals what the earlier ones changed. */
-  private static boolean isWhole(Selection selection, Changes changes) {
+  private static boolean isWhole(Selection selection) {
     List<Journal> journals = selection.journals();
     return selection.header().isUndo()
         ? journals.get(journals.size() - 1).read(step -> {})
-        : changes.isWhole();
+        : journals.stream().allMatch(journal -> journal.read(step -> {}));
   }
 
   private static Result restore(

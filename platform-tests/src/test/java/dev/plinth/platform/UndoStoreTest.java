@@ -45,6 +45,21 @@ class UndoStoreTest {
   }
 
   @Test
+  void onceTheJournalHasStoppedWorkIsNotMovedUnasked() {
+    project.write("data/notes", "mine\n");
+    project.contained("true");
+    for (ProcessHandle supervisor : Processes.supervisors(HOME.path())) {
+      project.bare("prlimit --fsize=200000 --pid " + supervisor.pid());
+    }
+    Result result =
+        project.contained(
+            "mkdir own; seq -f own/%0240g 800 | xargs touch; sleep .3; mv data moved; mv own mine");
+    assertThat(result.err()).contains("ask.delete");
+    assertThat(project.read("data/notes")).isEqualTo("mine\n");
+    assertThat(project.has("mine")).isTrue();
+  }
+
+  @Test
   void aStoreWithoutRoomLosesOnlyWhatDoesNotFit() {
     project.bare("head -c 2000000 /dev/urandom > large");
     project.contained("true");

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.undo;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
@@ -34,10 +35,10 @@ final class LossGuard {
 
   /** {@code loss} says why the file's content is not kept. */
   Review review(String path, String loss) {
-    if (assessor.isOwn(path)) {
+    Stamp now = Stamp.of(path);
+    if (assessor.isOwn(path) && (now == null || !now.isDirectory())) {
       return Review.PROCEED;
     }
-    Stamp now = Stamp.of(path);
     CompletableFuture<Boolean> atStake =
         verdicts.computeIfAbsent(new Candidate(path, now == null ? 0 : now.inode()), this::assess);
     if (!atStake.isDone()) {
@@ -63,9 +64,15 @@ final class LossGuard {
   }
 
   private CompletableFuture<Boolean> assess(Candidate candidate) {
-    return CompletableFuture.supplyAsync(
-            () -> assessor.isOnlyCopy(candidate.path()), Background::run)
+    return CompletableFuture.supplyAsync(() -> isAtStake(candidate.path()), Background::run)
         .exceptionally(failure -> true);
+  }
+
+  private boolean isAtStake(String path) {
+    Stamp now = Stamp.of(path);
+    return (now != null && now.isDirectory())
+        ? !assessor.workIn(OsText.path(path)).isEmpty()
+        : assessor.isOnlyCopy(path);
   }
 
   private synchronized CompletableFuture<Answer> ask(String path, String why) {

@@ -75,6 +75,15 @@ final class Stretch {
     return recording.prepare(path);
   }
 
+  /** Notes a rename that may be about to happen. Says why the journal has stopped, or null. */
+  @Nullable String announce(FileChange change) {
+    String source = change.source();
+    if (source != null && change.kind() == FileChange.Kind.RENAME) {
+      recording.moving(source, change.path(), change.directory());
+    }
+    return recording.failure();
+  }
+
   /** Keeps the file for a change that may yet be refused. Says why it is not kept, or null. */
   @Nullable String keepAhead(String path) {
     return recording.keepAhead(path);
@@ -96,9 +105,6 @@ final class Stretch {
     }
     closedFiles.changing(touched);
     recording.keep(touched);
-    if (source != null && change.kind() == FileChange.Kind.RENAME) {
-      recording.moving(source, change.path(), change.directory());
-    }
     if (change.directory()) {
       return;
     }

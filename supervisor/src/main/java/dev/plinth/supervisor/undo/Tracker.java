@@ -11,6 +11,7 @@ import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.work.Assessor;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -108,12 +109,24 @@ final class Tracker {
   /** Keeps the old content before the change is agreed to, so that a failure can still stop it. */
   private Review keep(FileChange change, String touched) {
     String loss;
+    String stopped;
     synchronized (this) {
       CompletableFuture<?> copying = current().prepare(touched);
       if (!copying.isDone()) {
         return new Review.Wait(copying);
       }
       loss = current().keepAhead(touched);
+      stopped = current().announce(change);
+    }
+    // Without a journal, undo could not take back a new name or mode either.
+    boolean unrecorded =
+        change.kind() == FileChange.Kind.RENAME
+            || (change.kind() == FileChange.Kind.METADATA && loss != null);
+    if (stopped != null && unrecorded && losses != null) {
+      Review review = losses.review(Objects.requireNonNullElse(change.source(), touched), stopped);
+      if (!(review instanceof Review.Proceed)) {
+        return review;
+      }
     }
     boolean harmless = change.kind() == FileChange.Kind.METADATA || change.directory();
     boolean approved =

@@ -24,19 +24,19 @@ jobs:
             restrict-namespaces: 0
             tier: full
             tests: '**/*Test'
-            proves: linux.FloorTest
+            proves: sandbox.linux.FloorTest
             archive: linux
           - name: Ubuntu without user namespaces
             runner: ubuntu-24.04
             restrict-namespaces: 1
             tier: landlock
             tests: dev/plinth/platform/**/*Test
-            proves: linux.FloorTest
+            proves: sandbox.linux.FloorTest
           - name: macOS
             runner: macos-15
             tier: auto
             tests: dev/plinth/platform/**/*Test
-            proves: macos.SeatbeltFloorTest
+            proves: sandbox.macos.SeatbeltFloorTest
             archive: macos
           - name: Windows
             runner: windows-2025

@@ -157,7 +157,7 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
   }
   add(&line, format("-Djava.io.tmpdir=%s", site->run_folder));
   add(&line, format("-Dplinth.distribution=%s", site->distribution));
-  add(&line, "dev.plinth.supervisor.server.Main");
+  add(&line, "dev.plinth.supervisor.daemon.unix.Main");
   add(&line, in_hexadecimal(site->home));
   add(&line, site->socket_name);
   add(&line, format("%ld", idle_seconds()));

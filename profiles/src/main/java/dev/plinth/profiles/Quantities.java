@@ -27,7 +27,7 @@ public final class Quantities {
           Map.entry("tb", 1_000_000_000_000L),
           Map.entry("t", 1L << 40),
           Map.entry("tib", 1L << 40));
-  private static final long MOST_BYTES = 1L << 60;
+  private static final long MAX_BYTES = 1L << 60;
 
   private Quantities() {}
 
@@ -43,7 +43,7 @@ public final class Quantities {
 
   /** Reads {@code 512MiB}, {@code 4GB} and the like. A bare number is bytes. */
   public static long bytes(String text) {
-    return sum(text, BYTES, MOST_BYTES, "a size above zero, such as 512MiB or 4GiB");
+    return sum(text, BYTES, MAX_BYTES, "a size above zero, such as 512MiB or 4GiB");
   }
 
   private static long sum(String text, Map<String, Long> units, long most, String expected) {

@@ -1,7 +1,7 @@
 package dev.plinth.api;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

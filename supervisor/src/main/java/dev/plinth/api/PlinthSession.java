@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -140,7 +140,7 @@ public final class PlinthSession implements AutoCloseable {
   }
 
   private static final class Capture extends OutputStream {
-    private static final int MOST_BYTES = 16 << 20;
+    private static final int MAX_BYTES = 16 << 20;
 
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
     private long offered;
@@ -152,7 +152,7 @@ public final class PlinthSession implements AutoCloseable {
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
-      kept.write(bytes, offset, Math.min(length, MOST_BYTES - kept.size()));
+      kept.write(bytes, offset, Math.min(length, MAX_BYTES - kept.size()));
       offered += length;
     }
 
@@ -161,7 +161,7 @@ public final class PlinthSession implements AutoCloseable {
     }
 
     boolean isCut() {
-      return offered > MOST_BYTES;
+      return offered > MAX_BYTES;
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The client's side of docs/serve.md, over one server process. */
 final class ServerConnection {
   /** The server cannot say which request it found too long. */
-  private static final int MOST_MESSAGE_BYTES = 8 << 20;
+  private static final int MAX_MESSAGE_BYTES = 8 << 20;
 
   /** A request, and where the output of its command goes. */
   record Sent(long id, Map<String, OutputStream> sinks, CompletableFuture<Json> reply) {
@@ -60,7 +60,7 @@ final class ServerConnection {
   Sent send(String method, Json params, Map<String, OutputStream> sinks) throws IOException {
     Sent sent = new Sent(lastId.incrementAndGet(), sinks, new CompletableFuture<>());
     byte[] message = envelope(sent.id()).put("method", method).put("params", params).bytes();
-    if (message.length > MOST_MESSAGE_BYTES) {
+    if (message.length > MAX_MESSAGE_BYTES) {
       throw new IOException(
           "the request is larger than 8 MiB, so nothing ran. Pass the data as input.");
     }

@@ -1,11 +1,16 @@
 package dev.plinth.supervisor;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The rules for modules and packages that docs/architecture.md states. */
@@ -14,6 +19,76 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.plinth");
+
+  /** The supervisor's packages, from the top down. */
+  private static final List<String> LAYERS =
+      List.of(
+          "daemon",
+          "cli",
+          "agents",
+          "session",
+          "features",
+          "pipeline",
+          "approval",
+          "ledger",
+          "workspace",
+          "sandbox",
+          "base");
+
+  @Test
+  void eachLayerUsesOnlyThoseBelowIt() {
+    for (int i = 1; i < LAYERS.size(); i++) {
+      forbid(layer(LAYERS.get(i)), layers(LAYERS.subList(0, i)));
+    }
+    classes()
+        .that()
+        .resideInAPackage("dev.plinth.supervisor..")
+        .should()
+        .resideInAnyPackage(layers(LAYERS))
+        .check(CLASSES);
+  }
+
+  @Test
+  void theSandboxUsesOnlyTheBaseAndNoLibraryButLogging() {
+    allow(
+        layer("sandbox"),
+        layer("sandbox"),
+        layer("base"),
+        "dev.plinth.profiles..",
+        "dev.plinth.bridge..",
+        "org.slf4j..");
+  }
+
+  @Test
+  void theBrokerKnowsNoNamespaces() {
+    allow(
+        layer("sandbox.broker"),
+        layer("sandbox.broker"),
+        "dev.plinth.supervisor.sandbox",
+        layer("base"),
+        "dev.plinth.profiles..",
+        "dev.plinth.bridge..",
+        "org.slf4j..");
+  }
+
+  @Test
+  void theSandboxInterfaceKnowsNoSystem() {
+    allow(
+        "dev.plinth.supervisor.sandbox",
+        "dev.plinth.supervisor.sandbox",
+        "dev.plinth.supervisor.base",
+        "dev.plinth.profiles..");
+  }
+
+  @Test
+  void theFloorUsesOnlyPathsAndTheProfile() {
+    allow(
+        "dev.plinth.profiles.floor",
+        "dev.plinth.profiles.floor",
+        "dev.plinth.profiles.paths",
+        "dev.plinth.profiles");
+    allow("dev.plinth.profiles.paths", "dev.plinth.profiles.paths", "dev.plinth.profiles");
+  }
 
   @Test
   void profilesAreValuesWithNoProcessesOrNativeCalls() {
@@ -35,33 +110,41 @@ class ArchitectureTest {
   }
 
   @Test
-  void theContainmentInterfaceKnowsNoSystem() {
-    forbid(
-        "dev.plinth.supervisor.containment..",
-        "dev.plinth.bridge..",
-        "..supervisor.linux..",
-        "..supervisor.broker..",
-        "..supervisor.keeper..");
-  }
-
-  @Test
-  void theBrokerKnowsNoNamespaces() {
-    forbid("..supervisor.broker..", "..supervisor.linux..", "..supervisor.keeper..");
-  }
-
-  @Test
   void thePipelineDecidesWithoutABackend() {
-    forbid(
-        "..supervisor.pipeline..",
-        "dev.plinth.bridge..",
-        "..supervisor.linux..",
-        "..supervisor.broker..",
-        "..supervisor.session..");
+    forbid(layer("pipeline"), "dev.plinth.bridge..", "dev.plinth.supervisor.sandbox.*..");
   }
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching("dev.plinth.(*).(*)..").should().beFreeOfCycles().check(CLASSES);
+    slices().matching("dev.plinth.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    Stream<String> names =
+        CLASSES.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName);
+    assertThat(names.filter(name -> !name.equals("package-info"))).doesNotHaveDuplicates();
+  }
+
+  private static String layer(String name) {
+    return "dev.plinth.supervisor." + name + "..";
+  }
+
+  private static String[] layers(List<String> names) {
+    return names.stream().map(ArchitectureTest::layer).toArray(String[]::new);
+  }
+
+  private static void allow(String from, String... to) {
+    String[] allowed =
+        Stream.concat(Stream.of("java..", "org.jspecify..", ""), Stream.of(to))
+            .toArray(String[]::new);
+    classes()
+        .that()
+        .resideInAPackage(from)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(allowed)
+        .check(CLASSES);
   }
 
   private static void forbid(String from, String... to) {

@@ -27,7 +27,7 @@ public final class Capabilities {
   }
 
   /** Adds the step that gives up every capability. */
-  public static void dropAll(Script script) {
+  public static void dropAll(SyscallBatch script) {
     script.add("drop capabilities", Syscall.CAPSET, header(), Kernel.struct(SETS_BYTES));
   }
 

@@ -73,7 +73,7 @@ public final class Landlock implements AutoCloseable {
     }
   }
 
-  public void enforce(Script script) {
+  public void enforce(SyscallBatch script) {
     script.add("apply Landlock", Syscall.LANDLOCK_RESTRICT_SELF, ruleset, 0);
   }
 

@@ -62,13 +62,13 @@ public final class Listener implements AutoCloseable {
   }
 
   /** Adds the step that installs a filter and sends back its listener. */
-  public static void install(Script script, SeccompFilter filter, boolean waitKillably) {
+  public static void install(SyscallBatch script, SeccompFilter filter, boolean waitKillably) {
     int flags = FLAG_NEW_LISTENER | (waitKillably ? FLAG_WAIT_KILLABLE_RECV : 0);
     script.keep("get a seccomp listener", Syscall.SECCOMP, SET_MODE_FILTER, flags, filter);
   }
 
   /** Adds the step that installs a filter which never notifies. */
-  public static void installWithoutListener(Script script, SeccompFilter filter) {
+  public static void installWithoutListener(SyscallBatch script, SeccompFilter filter) {
     script.add("install a seccomp filter", Syscall.SECCOMP, SET_MODE_FILTER, 0, filter);
   }
 

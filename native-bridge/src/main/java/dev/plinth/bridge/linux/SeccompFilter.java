@@ -26,18 +26,18 @@ public final class SeccompFilter {
 
   private record Instruction(int code, int skipIfTrue, int skipIfFalse, int operand) {}
 
-  private record Rule(int number, Verdict verdict) {}
+  private record Rule(int number, SeccompAction verdict) {}
 
   private final byte[] program;
 
   /** Calls that the table leaves out are allowed. */
-  public SeccompFilter(Map<Syscall, Verdict> table) {
+  public SeccompFilter(Map<Syscall, SeccompAction> table) {
     List<Rule> rules = new ArrayList<>();
     table.forEach((call, verdict) -> rules.add(new Rule(call.number(), verdict)));
     rules.removeIf(rule -> rule.number() < 0);
     rules.sort(Comparator.comparingInt(Rule::number));
 
-    List<Instruction> unknown = compile(Verdict.fail(Errno.ENOSYS));
+    List<Instruction> unknown = compile(SeccompAction.fail(Errno.ENOSYS));
     // x32 numbers have bit 30 set, so they count as unreviewed.
     List<Instruction> known =
         branch(JUMP_IF_GREATER, Syscall.LAST_REVIEWED, unknown, search(rules));
@@ -72,16 +72,16 @@ public final class SeccompFilter {
           search(rules.subList(half, rules.size())),
           search(rules.subList(0, half)));
     }
-    List<Instruction> rest = compile(Verdict.ALLOW);
+    List<Instruction> rest = compile(SeccompAction.ALLOW);
     for (Rule rule : rules) {
       rest = branch(JUMP_IF_EQUAL, rule.number(), compile(rule.verdict()), rest);
     }
     return rest;
   }
 
-  private static List<Instruction> compile(Verdict verdict) {
-    if (!(verdict instanceof Verdict.Test test)) {
-      return List.of(new Instruction(RETURN, 0, 0, ((Verdict.Action) verdict).value()));
+  private static List<Instruction> compile(SeccompAction verdict) {
+    if (!(verdict instanceof SeccompAction.Test test)) {
+      return List.of(new Instruction(RETURN, 0, 0, ((SeccompAction.Action) verdict).value()));
     }
     List<Instruction> code = new ArrayList<>();
     if (test.mask() != -1) {

@@ -1,7 +1,7 @@
 package dev.plinth.platform.bench;
 
-import dev.plinth.platform.Folder;
 import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.support.Folder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.plinth.platform.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Processes;
-import dev.plinth.platform.Records;
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
+import dev.plinth.platform.support.Records;
+import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -109,7 +109,7 @@ final class Bench {
   }
 
   long supervisorMemory(String field) {
-    return Processes.status(Processes.supervisors(home.path()).get(0), field);
+    return HostProcesses.status(HostProcesses.supervisors(home.path()).get(0), field);
   }
 
   private static void fill(Folder root, String repository, String text) {

@@ -1,6 +1,6 @@
 package dev.plinth.platform.bench;
 
-import dev.plinth.platform.Home;
+import dev.plinth.platform.support.Home;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,9 +2,9 @@ package dev.plinth.platform.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Processes;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -25,7 +25,7 @@ class ClassArchiveTest {
 
     new Bench(HOME, true).archiveClasses();
     assertThat(project.contained("echo ran").out()).isEqualTo("ran\n");
-    long supervisor = Processes.supervisors(HOME.path()).get(0).pid();
+    long supervisor = HostProcesses.supervisors(HOME.path()).get(0).pid();
     assertThat(project.read("/proc/" + supervisor + "/maps"))
         .contains(HOME.path() + "/.plinth/run/");
   }

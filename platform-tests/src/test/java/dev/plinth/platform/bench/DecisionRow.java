@@ -2,12 +2,12 @@ package dev.plinth.platform.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
 import dev.plinth.profiles.Mode;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.cli.JvmSetup;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.session.Session;

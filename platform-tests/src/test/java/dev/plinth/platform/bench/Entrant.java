@@ -2,8 +2,8 @@ package dev.plinth.platform.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Result;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

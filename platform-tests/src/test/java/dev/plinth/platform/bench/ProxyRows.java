@@ -2,8 +2,8 @@ package dev.plinth.platform.bench;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.plinth.platform.Folder;
 import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.support.Folder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

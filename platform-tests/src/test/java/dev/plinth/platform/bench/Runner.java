@@ -1,7 +1,7 @@
 package dev.plinth.platform.bench;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Records;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Records;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.plinth.platform.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
 import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.support.Folder;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.plinth.platform.bench;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
 import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
 import java.util.stream.Stream;
 
 /** Longer work in an open session, beside the same work bare in a twin folder. */

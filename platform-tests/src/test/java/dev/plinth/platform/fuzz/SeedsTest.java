@@ -2,9 +2,9 @@ package dev.plinth.platform.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.plinth.platform.Home;
-import dev.plinth.supervisor.git.GitArgumentsFuzzer;
-import dev.plinth.supervisor.server.ProtocolFuzzer;
+import dev.plinth.platform.support.Home;
+import dev.plinth.supervisor.daemon.unix.ProtocolFuzzer;
+import dev.plinth.supervisor.features.git.GitArgumentsFuzzer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

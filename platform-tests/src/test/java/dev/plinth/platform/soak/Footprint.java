@@ -1,7 +1,7 @@
 package dev.plinth.platform.soak;
 
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Processes;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,10 +21,10 @@ record Footprint(long descriptors, long threads, long mounts, long processes, lo
     String folders = all.stream().map(it -> "/proc/" + it.pid()).collect(Collectors.joining(" "));
     return new Footprint(
         lines(home, "for p in " + folders + "; do ls $p/fd; done"),
-        Processes.status(supervisor, "Threads"),
+        HostProcesses.status(supervisor, "Threads"),
         lines(home, "for p in " + folders + "; do cat $p/mountinfo; done"),
         all.size(),
-        Processes.status(supervisor, "VmRSS"));
+        HostProcesses.status(supervisor, "VmRSS"));
   }
 
   boolean isWithin(Footprint earlier) {

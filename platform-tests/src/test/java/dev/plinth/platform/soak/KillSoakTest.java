@@ -1,13 +1,13 @@
 package dev.plinth.platform.soak;
 
-import static dev.plinth.platform.Folder.eventually;
+import static dev.plinth.platform.support.Folder.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Processes;
-import dev.plinth.platform.Records;
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
+import dev.plinth.platform.support.Records;
+import dev.plinth.platform.support.Result;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +55,7 @@ class KillSoakTest {
       List<Map<String, String>> floor = floor(project);
       project.contained("true");
       long start = System.nanoTime();
-      assertThat(project.exec(work(Processes.uniqueSeconds())).out()).isEqualTo("finished\n");
+      assertThat(project.exec(work(HostProcesses.uniqueSeconds())).out()).isEqualTo("finished\n");
       long life = System.nanoTime() - start;
 
       int interrupted = 0;
@@ -84,7 +84,7 @@ class KillSoakTest {
       Home home, Folder project, Victim victim, boolean inSession, long delay) throws Exception {
     Folder folder = inSession ? Records.inSession(project, "--mode", "full-auto") : project;
     ProcessHandle supervisor = Soak.supervisor(home);
-    String mark = Processes.uniqueSeconds();
+    String mark = HostProcesses.uniqueSeconds();
     File out = home.path().resolve("out").toFile();
     File err = home.path().resolve("err").toFile();
     Process client = folder.builder(work(mark)).redirectOutput(out).redirectError(err).start();
@@ -107,7 +107,7 @@ class KillSoakTest {
       assertThat(next.status()).as("%s", next).isZero();
       assertThat(folder.plinth("session", "end").status()).isZero();
     }
-    eventually("no orphan is left", () -> Processes.withText(mark).isEmpty());
+    eventually("no orphan is left", () -> HostProcesses.withText(mark).isEmpty());
     assertThat(project.contained("echo next > kept; cat kept"))
         .isEqualTo(new Result(0, "next\n", ""));
     checkForLitter(project, mark);

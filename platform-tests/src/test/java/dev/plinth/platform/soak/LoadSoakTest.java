@@ -3,10 +3,10 @@ package dev.plinth.platform.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Records;
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.Records;
+import dev.plinth.platform.support.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.plinth.platform.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Folder;
-import dev.plinth.platform.Home;
-import dev.plinth.platform.Processes;
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
+import dev.plinth.platform.support.Result;
 import java.util.List;
 
 /** The size of a soak, which is the short form unless system properties say otherwise. */
@@ -30,7 +30,7 @@ final class Soak {
   }
 
   static ProcessHandle supervisor(Home home) {
-    List<ProcessHandle> supervisors = Processes.supervisors(home.path());
+    List<ProcessHandle> supervisors = HostProcesses.supervisors(home.path());
     assertThat(supervisors).hasSize(1);
     return supervisors.get(0);
   }

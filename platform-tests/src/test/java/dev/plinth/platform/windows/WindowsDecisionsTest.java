@@ -2,7 +2,7 @@ package dev.plinth.platform.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WindowsDecisionsTest {
   @RegisterExtension static final WindowsHome HOME = new WindowsHome();
 
-  private final Desk desk = HOME.project();
+  private final WindowsFolder desk = HOME.project();
 
   @ParameterizedTest
   @ValueSource(strings = {"auto", "full-auto", "yolo"})
@@ -47,7 +47,7 @@ class WindowsDecisionsTest {
             "-c");
     String config = desk.path().resolve(".git\\config").toString();
     Files.createLink(desk.path().resolve("hard"), Path.of(config));
-    Path folder = Probe.shortName(desk.path().resolve(".git"));
+    Path folder = ProbeProgram.shortName(desk.path().resolve(".git"));
 
     for (String spelling :
         List.of(
@@ -164,9 +164,9 @@ class WindowsDecisionsTest {
 
     Result screen =
         atConsole(
-            "s", "run --session " + id + " -- " + String.join(" ", Probe.COMMAND) + " console");
+            "s", "run --session " + id + " -- " + String.join(" ", ProbeProgram.COMMAND) + " console");
     Result repeat =
-        desk.plinth("run", "--session", id, "-c", String.join(" ", Probe.COMMAND) + " console");
+        desk.plinth("run", "--session", id, "-c", String.join(" ", ProbeProgram.COMMAND) + " console");
 
     assertThat(screen.out()).contains("console=true");
     assertThat(repeat.out()).as("%s", repeat).startsWith("console=false");
@@ -174,11 +174,11 @@ class WindowsDecisionsTest {
 
   private Result atConsole(String keys, String arguments) {
     String line =
-        Desk.PLINTH.stream().map(word -> '"' + word + '"').collect(Collectors.joining(" "))
+        WindowsFolder.PLINTH.stream().map(word -> '"' + word + '"').collect(Collectors.joining(" "))
             + " "
             + arguments;
     return desk.with("PERSON_RUNS", line)
-        .start(Probe.words(Desk.PLINTH.subList(0, 4), Person.class.getName(), "once", keys))
+        .start(ProbeProgram.words(WindowsFolder.PLINTH.subList(0, 4), ScriptedConsole.class.getName(), "once", keys))
         .finish();
   }
 

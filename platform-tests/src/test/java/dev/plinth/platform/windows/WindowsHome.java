@@ -39,7 +39,7 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
     return path;
   }
 
-  Desk project() {
+  WindowsFolder project() {
     Map<String, String> environment = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     environment.putAll(System.getenv());
     environment.keySet().removeIf(name -> name.matches("(?i)PLINTH_.*|HOME|XDG_.*|TERM"));
@@ -62,7 +62,7 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
             + system
             + "\\WindowsPowerShell\\v1.0");
     environment.put("CLASSPATH", classPath());
-    return new Desk(path.resolve("project"), environment);
+    return new WindowsFolder(path.resolve("project"), environment);
   }
 
   /** Saves a profile that extends the default one, and returns the value for --profile. */
@@ -78,7 +78,7 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
       Path tests =
           Path.of(
               URI.create(
-                  Probe.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+                  ProbeProgram.class.getProtectionDomain().getCodeSource().getLocation().toString()));
       return Stream.concat(
               Stream.of(tests), jars.filter(jar -> jar.getFileName().toString().contains("jna")))
           .map(Path::toString)
@@ -91,7 +91,7 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
   @Override
   public void afterAll(ExtensionContext context) {
     assertThat(project().plinth("stop").status()).isZero();
-    Desk temp = new Desk(path.getParent(), System.getenv());
+    WindowsFolder temp = new WindowsFolder(path.getParent(), System.getenv());
     // Unlike Files.walk, rmdir does not enter junctions.
     temp.typed("rmdir /s /q \"" + path + "\"");
   }

@@ -1,9 +1,9 @@
 package dev.plinth.platform.windows;
 
-import static dev.plinth.platform.windows.Desk.eventually;
+import static dev.plinth.platform.windows.WindowsFolder.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ class WindowsRunTest {
 
   private static List<String> run;
 
-  private final Desk desk = HOME.project();
+  private final WindowsFolder desk = HOME.project();
 
   @BeforeAll
   static void allowTheProbe() {
@@ -32,10 +32,10 @@ class WindowsRunTest {
             "--profile",
             HOME.profile(
                 "[limits]\nmemory = \"8GiB\"\nprocesses = 64\n[rules]\nallow = ["
-                    + Probe.RULE
+                    + ProbeProgram.RULE
                     + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
-        .write("../bin/forward.cmd", "@" + String.join(" ", Probe.COMMAND) + " arguments %*\r\n");
+        .write("../bin/forward.cmd", "@" + String.join(" ", ProbeProgram.COMMAND) + " arguments %*\r\n");
   }
 
   @Test
@@ -53,8 +53,8 @@ class WindowsRunTest {
             "é漢😀",
             "two\nlines");
 
-    assertThat(desk.plinth(run, "--", Probe.COMMAND, "arguments", words).out())
-        .isEqualTo(Probe.encode(words));
+    assertThat(desk.plinth(run, "--", ProbeProgram.COMMAND, "arguments", words).out())
+        .isEqualTo(ProbeProgram.encode(words));
   }
 
   @Test
@@ -63,7 +63,7 @@ class WindowsRunTest {
 
     Result result = desk.plinth(run, "--", "forward", words);
 
-    assertThat(result.out()).as("%s", result).isEqualTo(Probe.encode(words));
+    assertThat(result.out()).as("%s", result).isEqualTo(ProbeProgram.encode(words));
     desk.plinth(run, "--", "forward.cmd. .", "a\"&echo>made&rem");
     assertThat(desk.has("made")).isFalse();
     assertThat(desk.plinth(run, "--", "forward", "%OS%").err()).contains("cmd would expand");
@@ -73,8 +73,8 @@ class WindowsRunTest {
   void streamsAndTheExitCodeAreIntactAndTheResultSaysUncontained() {
     Result result =
         desk.start(
-                Probe.words(
-                    Desk.PLINTH, run, "--report", "report.json", "--", Probe.COMMAND, "copy", 3000))
+                ProbeProgram.words(
+                    WindowsFolder.PLINTH, run, "--report", "report.json", "--", ProbeProgram.COMMAND, "copy", 3000))
             .finish((byte) 0, (byte) 0x1A, (byte) '\n', (byte) 0xFF);
 
     assertThat(result.status()).isEqualTo(3000);
@@ -95,20 +95,20 @@ class WindowsRunTest {
 
   @Test
   void whatACommandLeavesBehindEndsWithItsRun() {
-    assertThat(desk.plinth(run, "--", Probe.COMMAND, "leave", "left").status()).isZero();
+    assertThat(desk.plinth(run, "--", ProbeProgram.COMMAND, "leave", "left").status()).isZero();
 
     assertThat(isAlive("left")).isFalse();
   }
 
   @Test
   void aTimeoutEndsTheCommand() {
-    assertThat(desk.plinth(run, "--timeout", "1s", "--", Probe.COMMAND, "sleep", "timed").status())
+    assertThat(desk.plinth(run, "--timeout", "1s", "--", ProbeProgram.COMMAND, "sleep", "timed").status())
         .isEqualTo(124);
   }
 
   @Test
   void killingTheClientEndsTheTree() {
-    Desk.Started client = startTree("orphan");
+    WindowsFolder.Started client = startTree("orphan");
 
     client.process().destroyForcibly();
 
@@ -117,7 +117,7 @@ class WindowsRunTest {
 
   @Test
   void killingTheSupervisorEndsTheTree() {
-    Desk.Started client = startTree("abandoned");
+    WindowsFolder.Started client = startTree("abandoned");
 
     process("abandoned")
         .flatMap(ProcessHandle::parent)
@@ -135,7 +135,7 @@ class WindowsRunTest {
 
     assertThat(
             desk.with("PLINTH_SESSION", id)
-                .plinth("run", "--", Probe.COMMAND, "leave", "server")
+                .plinth("run", "--", ProbeProgram.COMMAND, "leave", "server")
                 .status())
         .isZero();
     assertThat(isAlive("server")).isTrue();
@@ -147,7 +147,7 @@ class WindowsRunTest {
   void aCommandCannotCallItsSupervisor() {
     Result result =
         desk.with("TYPED", "\"" + WindowsHome.CHECKOUT.resolve("plinth.cmd") + "\" mode yolo")
-            .plinth(run, "--", Probe.COMMAND, "cmd");
+            .plinth(run, "--", ProbeProgram.COMMAND, "cmd");
 
     assertThat(result.status()).isEqualTo(125);
     assertThat(result.err()).contains("cannot be used from a command");
@@ -183,9 +183,9 @@ class WindowsRunTest {
     assertThat(desk.typed(line).out()).isEqualToIgnoringNewLines("built");
   }
 
-  private Desk.Started startTree(String idFile) {
-    Desk.Started client =
-        desk.start(Probe.words(Desk.PLINTH, run, "--", Probe.COMMAND, "await", idFile));
+  private WindowsFolder.Started startTree(String idFile) {
+    WindowsFolder.Started client =
+        desk.start(ProbeProgram.words(WindowsFolder.PLINTH, run, "--", ProbeProgram.COMMAND, "await", idFile));
     eventually("the grandchild runs", () -> desk.has(idFile) || !client.process().isAlive());
     assertThat(isAlive(idFile)).isTrue();
     return client;

@@ -25,10 +25,10 @@ class WindowsServeTest {
     byte[] input = new byte[200_000];
     new Random(1).nextBytes(input);
     AgentCommand copy =
-        AgentCommand.argv(Probe.words(Probe.COMMAND, "copy", 3).toArray(String[]::new))
+        AgentCommand.argv(ProbeProgram.words(ProbeProgram.COMMAND, "copy", 3).toArray(String[]::new))
             .withInput(input);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Desk desk = HOME.project();
+    WindowsFolder desk = HOME.project();
     Plinth plinth =
         Plinth.installedAt(WindowsHome.DISTRIBUTION)
             .environment(desk.environment())

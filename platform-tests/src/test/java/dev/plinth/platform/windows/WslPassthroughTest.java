@@ -2,7 +2,7 @@ package dev.plinth.platform.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.platform.Result;
+import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -22,12 +22,12 @@ class WslPassthroughTest {
 
   @BeforeAll
   static void installStandIn() throws IOException {
-    StandInWsl.install(HOME.path().resolve("bin"));
+    FakeWsl.install(HOME.path().resolve("bin"));
   }
 
   @Test
   void pathsAreTranslatedAndTheRestArrivesIntact() {
-    Desk desk = HOME.project().with("PLINTH_SESSION", "s1").with("WSLENV", "CI");
+    WindowsFolder desk = HOME.project().with("PLINTH_SESSION", "s1").with("WSLENV", "CI");
     String here =
         "/mnt/"
             + Character.toLowerCase(desk.path().toString().charAt(0))
@@ -36,8 +36,8 @@ class WslPassthroughTest {
 
     Result result =
         desk.start(
-                Probe.words(
-                    Desk.PLINTH, "run", "--wsl=Debian", "--report", "out\\r.json", "-c", script))
+                ProbeProgram.words(
+                    WindowsFolder.PLINTH, "run", "--wsl=Debian", "--report", "out\\r.json", "-c", script))
             .finish((byte) 0, (byte) 0xFF, (byte) '\n');
 
     assertThat(result)
@@ -45,8 +45,8 @@ class WslPassthroughTest {
             new Result(
                 42,
                 "\0\u00ff\n",
-                Probe.encode(
-                    Probe.words(
+                ProbeProgram.encode(
+                    ProbeProgram.words(
                         "Debian",
                         here,
                         "WSLENV=CI:PLINTH_SESSION/u",
@@ -66,7 +66,7 @@ class WslPassthroughTest {
 
     assertThat(result.err())
         .startsWith("[Debian][%2Fsrv%2Fapp]")
-        .endsWith(Probe.encode(List.of("run", "--workspace", "/srv/app", "--", "make")));
+        .endsWith(ProbeProgram.encode(List.of("run", "--workspace", "/srv/app", "--", "make")));
   }
 
   @ParameterizedTest

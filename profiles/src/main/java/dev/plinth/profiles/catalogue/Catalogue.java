@@ -93,7 +93,7 @@ public final class Catalogue {
         entries.add(entry);
       }
     }
-    Arguments arguments = program.parse(words);
+    CommandArguments arguments = program.parse(words);
     Effect gravest = null;
     boolean mayBeWorse = false;
     for (KnownProgram.Entry entry : entries) {
@@ -145,7 +145,7 @@ public final class Catalogue {
       return rule.matchesCommand(plain);
     }
     KnownProgram program = KnownProgram.named(words.get(0));
-    Arguments arguments = program.parse(plain);
+    CommandArguments arguments = program.parse(plain);
     if (!arguments.operandIndexes().isEmpty()) {
       List<String> withoutGlobalFlags = new ArrayList<>(plain);
       withoutGlobalFlags.subList(1, arguments.operandIndexes().get(0)).clear();
@@ -159,7 +159,7 @@ public final class Catalogue {
   /** Whether the built-in list has the command as one that wipes a database. */
   public static boolean wipesDatabase(List<String> words) {
     KnownProgram program = KnownProgram.named(words.get(0));
-    Arguments arguments = program.parse(words);
+    CommandArguments arguments = program.parse(words);
     return !arguments.has("--help")
         && program.entries().stream()
             .filter(entry -> entry.effect() == Effect.DATABASE)

@@ -62,7 +62,7 @@ final class CommandPattern {
    *
    * @param unknown the indexes of words that are taken to be whatever would fit
    */
-  boolean matches(Arguments command, Order order, Set<Integer> unknown) {
+  boolean matches(CommandArguments command, Order order, Set<Integer> unknown) {
     for (String term : absent) {
       if (isFlag(term) ? hasFlag(command, term) : hasOperand(command, term)) {
         return false;
@@ -81,7 +81,7 @@ final class CommandPattern {
     return operandsFit(command, order, unknown);
   }
 
-  private boolean operandsFit(Arguments command, Order order, Set<Integer> unknown) {
+  private boolean operandsFit(CommandArguments command, Order order, Set<Integer> unknown) {
     List<Integer> given = command.operandIndexes();
     int next = 0;
     boolean skipping = false;
@@ -119,7 +119,7 @@ final class CommandPattern {
     return false;
   }
 
-  private static boolean hasOperand(Arguments command, String term) {
+  private static boolean hasOperand(CommandArguments command, String term) {
     for (int index : command.operandIndexes()) {
       if (Wildcard.matches(term, command.words().get(index))) {
         return true;
@@ -128,11 +128,11 @@ final class CommandPattern {
     return false;
   }
 
-  private static boolean hasFlag(Arguments command, String term) {
+  private static boolean hasFlag(CommandArguments command, String term) {
     int equals = term.indexOf('=');
     String name = equals < 0 ? term : term.substring(0, equals);
     String wanted = term.substring(equals + 1).toLowerCase(Locale.ROOT);
-    for (Arguments.Flag flag : command.flags()) {
+    for (CommandArguments.Flag flag : command.flags()) {
       String value = flag.value();
       if (Wildcard.matches(name, flag.name())
           && (equals < 0

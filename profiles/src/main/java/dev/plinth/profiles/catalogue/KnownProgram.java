@@ -78,8 +78,8 @@ public final class KnownProgram {
     return name;
   }
 
-  public Arguments parse(List<String> words) {
-    return new Arguments(words, valued);
+  public CommandArguments parse(List<String> words) {
+    return new CommandArguments(words, valued);
   }
 
   /** Paths that start with {@code ~/}, and variables that start with {@code $}. */
@@ -101,11 +101,11 @@ public final class KnownProgram {
   }
 
   /** Where the command that this one runs begins, as in {@code uv run pytest}; else zero. */
-  public int innerStart(Arguments command) {
+  public int innerStart(CommandArguments command) {
     for (CommandPattern runner : runners) {
       if (runner.operandCount() < command.operandIndexes().size()) {
         int start = command.operandIndexes().get(runner.operandCount());
-        Arguments before = parse(command.words().subList(0, start));
+        CommandArguments before = parse(command.words().subList(0, start));
         if (runner.matches(before, CommandPattern.Order.EXACT, Set.of())) {
           return start;
         }
@@ -120,7 +120,7 @@ public final class KnownProgram {
   }
 
   /** The language of the queries that the command takes, or null if it is no database client. */
-  public @Nullable QueryLanguage queryLanguage(Arguments command) {
+  public @Nullable QueryLanguage queryLanguage(CommandArguments command) {
     for (Map.Entry<CommandPattern, QueryLanguage> client : clients.entrySet()) {
       if (client.getKey().matches(command, order(true), Set.of())) {
         return client.getValue();
@@ -130,7 +130,7 @@ public final class KnownProgram {
   }
 
   /** The first word at which a command that this one starts can begin; else zero. */
-  public int launchedFrom(Arguments command) {
+  public int launchedFrom(CommandArguments command) {
     int start = innerStart(command);
     for (CommandPattern launcher : launchers) {
       if (start == 0
@@ -142,8 +142,8 @@ public final class KnownProgram {
     return start;
   }
 
-  Spellings spellings(String subcommand) {
-    return new Spellings(spellings, subcommand);
+  OptionSpellings spellings(String subcommand) {
+    return new OptionSpellings(spellings, subcommand);
   }
 
   Set<String> valued() {

@@ -18,7 +18,7 @@ final class OptionMatcher {
   private final Rule rule;
   private final List<String> wanted = new ArrayList<>();
   private final String subcommand;
-  private final Spellings spellings;
+  private final OptionSpellings spellings;
 
   OptionMatcher(KnownProgram program, Rule rule) {
     this.program = program;
@@ -34,8 +34,8 @@ final class OptionMatcher {
   /** Takes a command of the rule's program, and the indexes of its words that may be anything. */
   boolean matches(List<String> words, Set<Integer> unknown) {
     Set<String> valued = valuedFlags(words);
-    Arguments named = new Arguments(withRefspecsAsOptions(wanted), valued);
-    Arguments given = new Arguments(withParts(withRefspecsAsOptions(words), valued), valued);
+    CommandArguments named = new CommandArguments(withRefspecsAsOptions(wanted), valued);
+    CommandArguments given = new CommandArguments(withParts(withRefspecsAsOptions(words), valued), valued);
     List<String> terms = optionTerms(named);
     int options = terms.size();
     boolean open =
@@ -55,9 +55,9 @@ final class OptionMatcher {
     return new CommandPattern(terms).matches(given, program.order(true), unknown);
   }
 
-  private List<String> optionTerms(Arguments named) {
+  private List<String> optionTerms(CommandArguments named) {
     List<String> terms = new ArrayList<>();
-    for (Arguments.Flag flag : named.flags()) {
+    for (CommandArguments.Flag flag : named.flags()) {
       if (!isBundle(flag)) {
         String value = flag.value() == null ? "" : "=" + escaped(flag.value());
         for (String part : spellings.partsOf(flag.name())) {
@@ -68,16 +68,16 @@ final class OptionMatcher {
     return terms;
   }
 
-  private long countOptions(Arguments given) {
+  private long countOptions(CommandArguments given) {
     return given.flags().stream()
         .filter(flag -> !isBundle(flag) && spellings.partsOf(flag.name()).size() == 1)
-        .map(Arguments.Flag::name)
+        .map(CommandArguments.Flag::name)
         .distinct()
         .count();
   }
 
   /** Its letters are among the flags too. */
-  private boolean isBundle(Arguments.Flag flag) {
+  private boolean isBundle(CommandArguments.Flag flag) {
     String name = flag.name();
     return name.length() > 2
         && Character.isLetterOrDigit(name.charAt(1))
@@ -124,7 +124,7 @@ final class OptionMatcher {
 
   private List<String> withParts(List<String> words, Set<String> valued) {
     Set<String> options = new HashSet<>();
-    for (Arguments.Flag flag : new Arguments(words, valued).flags()) {
+    for (CommandArguments.Flag flag : new CommandArguments(words, valued).flags()) {
       List<String> parts = spellings.partsOf(flag.name());
       options.addAll(parts.size() > 1 ? parts : List.of());
     }

@@ -42,11 +42,11 @@ public enum QueryLanguage {
       pattern("^--[\\w-]++=|^-[a-z]{0,8}?[ceq](?=drop|truncate|delete)");
 
   /** Whether the client's arguments, or the texts on its input, drop or empty something whole. */
-  public boolean wipes(Arguments client, List<String> input) {
+  public boolean wipes(CommandArguments client, List<String> input) {
     return input.stream().anyMatch(this::wipes) || queriesOf(client).stream().anyMatch(this::wipes);
   }
 
-  private List<String> queriesOf(Arguments client) {
+  private List<String> queriesOf(CommandArguments client) {
     List<String> words = client.words().subList(1, client.words().size());
     boolean oneCommand =
         this == REDIS && !client.has("--cluster") && !client.operand(0).equalsIgnoreCase("eval");

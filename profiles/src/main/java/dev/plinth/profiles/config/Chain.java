@@ -6,7 +6,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Spelling;
-import dev.plinth.profiles.files.Survey;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -28,21 +28,21 @@ final class Chain {
   static final List<String> BUILT_IN = List.of("default", "strict", "ci");
 
   private static final int DEEPEST = 8;
-  private static final int MOST_FILES = 32;
-  private static final int MOST_BYTES = 256 * 1024;
+  private static final int MAX_FILES = 32;
+  private static final int MAX_BYTES = 256 * 1024;
 
   final List<Setting> settings = new ArrayList<>();
   final Set<Key> keys = EnumSet.noneOf(Key.class);
   final List<Path> files = new ArrayList<>();
 
-  private final Survey survey;
+  private final FilesystemSnapshot snapshot;
   private final Setting.Layer layer;
   private final StringBuilder content = new StringBuilder();
   private final Deque<String> open = new ArrayDeque<>();
   private final Set<String> done = new HashSet<>();
 
-  Chain(Survey survey, Setting.Layer layer) {
-    this.survey = survey;
+  Chain(FilesystemSnapshot snapshot, Setting.Layer layer) {
+    this.snapshot = snapshot;
     this.layer = layer;
   }
 
@@ -60,10 +60,10 @@ final class Chain {
 
   /** Reads a file that need not exist. One that may exist and cannot be read is an error. */
   Chain addIfPresent(Path file) {
-    Survey.Route route = survey.resolve(file);
-    if (survey.exists(route.target())
+    FilesystemSnapshot.Route route = snapshot.resolve(file);
+    if (snapshot.exists(route.target())
         || Files.isSymbolicLink(file)
-        || survey.forbidden().stream().anyMatch(route.target()::startsWith)) {
+        || snapshot.forbidden().stream().anyMatch(route.target()::startsWith)) {
       addFile(file, "", layer == Setting.Layer.PROJECT);
     }
     return this;
@@ -85,7 +85,7 @@ final class Chain {
     try {
       Path file =
           reference.startsWith("~/")
-              ? survey.where().home().resolve(OsText.path(reference.substring(2)))
+              ? snapshot.where().home().resolve(OsText.path(reference.substring(2)))
               : directory.resolve(OsText.path(reference));
       // Before it is touched: on Windows, looking at another host's path sends it credentials.
       if (layer == Setting.Layer.PROJECT && !Objects.equals(file.getRoot(), directory.getRoot())) {
@@ -101,9 +101,9 @@ final class Chain {
     if (layer == Setting.Layer.POLICY) {
       throw new PlinthException(source + "a policy can extend only a built-in profile or a file.");
     }
-    Path home = survey.where().home();
+    Path home = snapshot.where().home();
     Path file = locate(name + ".toml", ProfileLoader.savedProfiles(home), source);
-    if (!survey.exists(survey.resolve(file).target())) {
+    if (!snapshot.exists(snapshot.resolve(file).target())) {
       throw new PlinthException(
           "%sno profile is called \"%s\". Did you mean \"%s\"? See plinth profile list; a file's path needs a / or .toml."
               .formatted(source, name, Spelling.nearest(name, ProfileLoader.names(home))));
@@ -124,8 +124,8 @@ final class Chain {
   }
 
   private void addFile(Path file, String source, boolean confined) {
-    Path target = survey.resolve(file).target();
-    if (confined && !target.startsWith(survey.resolve(survey.where().workspace()).target())) {
+    Path target = snapshot.resolve(file).target();
+    if (confined && !target.startsWith(snapshot.resolve(snapshot.where().workspace()).target())) {
       throw outsideProject(file, source);
     }
     String identity = OsText.of(target);
@@ -137,10 +137,10 @@ final class Chain {
     if (!done.add(identity)) {
       return;
     }
-    if (open.size() >= DEEPEST || done.size() > MOST_FILES) {
+    if (open.size() >= DEEPEST || done.size() > MAX_FILES) {
       throw new PlinthException(
           "%sextends may go %d deep and take in %d files. Merge some of them."
-              .formatted(source, DEEPEST, MOST_FILES));
+              .formatted(source, DEEPEST, MAX_FILES));
     }
     String text = read(file, target, source);
     files.add(file);
@@ -151,7 +151,7 @@ final class Chain {
   }
 
   private String read(Path file, Path target, String source) {
-    String text = survey.read(file).orElse(null);
+    String text = snapshot.read(file).orElse(null);
     if (text == null) {
       throw new PlinthException(
           "%scannot read the profile %s: %s"
@@ -162,7 +162,7 @@ final class Chain {
                       ? "there is no such file. Correct the path."
                       : "it is not a regular file that you may read. Check its kind and permissions."));
     }
-    if (OsText.encode(text).length > MOST_BYTES) {
+    if (OsText.encode(text).length > MAX_BYTES) {
       throw new PlinthException(
           OsText.of(file) + " is larger than 256 KiB, the most a profile may be.");
     }

@@ -6,7 +6,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.files.Survey;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class ProfileLoader {
   private static final ProfileLoader SYSTEM = new ProfileLoader(systemPolicy());
   private static final String CONFIG = ".plinth/config.toml";
-  private static final int MOST_CACHED = 64;
+  private static final int MAX_CACHED = 64;
 
   private final Path policy;
   private final Map<List<Object>, Loaded> cache = new ConcurrentHashMap<>();
 
-  private record Loaded(Profile profile, Survey survey) {}
+  private record Loaded(Profile profile, FilesystemSnapshot snapshot) {}
 
   ProfileLoader(Path policy) {
     this.policy = policy;
@@ -51,7 +51,7 @@ public final class ProfileLoader {
   /** The built-in profiles, then the saved ones. A saved one cannot take a built-in name. */
   public static List<String> names(Path home) {
     Stream<String> saved =
-        Survey.list(savedProfiles(home), Files::isRegularFile).stream()
+        FilesystemSnapshot.list(savedProfiles(home), Files::isRegularFile).stream()
             .map(file -> OsText.of(file.getFileName()))
             .filter(name -> name.endsWith(".toml"))
             .map(name -> name.substring(0, name.length() - ".toml".length()));
@@ -68,10 +68,10 @@ public final class ProfileLoader {
     List<Object> key =
         List.of(where.home(), where.workspace(), flag == null ? List.of() : List.of(flag, cwd));
     Loaded known = cache.get(key);
-    if (known == null || !known.survey().holds(where.environment())) {
-      Survey survey = new Survey(where);
-      known = new Loaded(assemble(survey, flag, cwd, List.of()), survey);
-      if (cache.size() >= MOST_CACHED) {
+    if (known == null || !known.snapshot().holds(where.environment())) {
+      FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
+      known = new Loaded(assemble(snapshot, flag, cwd, List.of()), snapshot);
+      if (cache.size() >= MAX_CACHED) {
         cache.clear();
       }
       cache.put(key, known);
@@ -81,20 +81,20 @@ public final class ProfileLoader {
 
   /** As {@link #load}, with further settings of the person's that are in no file. */
   public Profile loadWith(Surroundings where, @Nullable String flag, Path cwd, List<Setting> more) {
-    return assemble(new Survey(where), flag, cwd, more);
+    return assemble(new FilesystemSnapshot(where), flag, cwd, more);
   }
 
   /** Trusts the project's settings as they are now, and returns those that needed it. */
   public List<Setting> trust(Surroundings where) throws IOException {
-    Survey survey = new Survey(where);
-    Chain project = project(survey);
+    FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
+    Chain project = project(snapshot);
     if (project.files.isEmpty()) {
       throw new PlinthException(
           "this project has no " + CONFIG + " to trust. plinth init proposes one.");
     }
     Layers layers = new Layers();
-    layers.add(user(survey));
-    new Trust(survey).grant(project);
+    layers.add(user(snapshot));
+    new Trust(snapshot).grant(project);
     return layers.loosening(project, false).stream()
         .filter(setting -> !Layers.isPersonal(setting))
         .toList();
@@ -102,22 +102,22 @@ public final class ProfileLoader {
 
   /** Takes the trust back, and says whether there was any. */
   public boolean distrust(Surroundings where) throws IOException {
-    return new Trust(new Survey(where)).revoke();
+    return new Trust(new FilesystemSnapshot(where)).revoke();
   }
 
-  private Profile assemble(Survey survey, @Nullable String flag, Path cwd, List<Setting> more) {
-    Chain user = user(survey);
-    Chain project = project(survey);
-    Chain chosen = new Chain(survey, Setting.Layer.FLAG);
+  private Profile assemble(FilesystemSnapshot snapshot, @Nullable String flag, Path cwd, List<Setting> more) {
+    Chain user = user(snapshot);
+    Chain project = project(snapshot);
+    Chain chosen = new Chain(snapshot, Setting.Layer.FLAG);
     if (flag != null) {
       chosen.add(flag, cwd, "");
     }
-    Chain caps = new Chain(survey, Setting.Layer.POLICY).addIfPresent(policy);
+    Chain caps = new Chain(snapshot, Setting.Layer.POLICY).addIfPresent(policy);
 
     Layers layers = new Layers();
     layers.add(user);
     List<Setting> loosening = layers.loosening(project, chosen.keys.contains(Key.READ));
-    List<String> notices = withhold(survey, project, loosening);
+    List<String> notices = withhold(snapshot, project, loosening);
     layers.add(project);
     layers.add(chosen);
     layers.settings.addAll(more);
@@ -138,7 +138,7 @@ public final class ProfileLoader {
   }
 
   /** Takes from a project what it may not set, and says so. */
-  private static List<String> withhold(Survey survey, Chain project, List<Setting> loosening) {
+  private static List<String> withhold(FilesystemSnapshot snapshot, Chain project, List<Setting> loosening) {
     List<Setting> personal = new ArrayList<>();
     List<Setting> untrusted = new ArrayList<>();
     loosening.forEach(setting -> (Layers.isPersonal(setting) ? personal : untrusted).add(setting));
@@ -148,7 +148,7 @@ public final class ProfileLoader {
           "ignored %s in %s: only ~/%s or --profile may set that."
               .formatted(keysOf(personal), CONFIG, CONFIG));
     }
-    if (!untrusted.isEmpty() && !new Trust(survey).covers(project)) {
+    if (!untrusted.isEmpty() && !new Trust(snapshot).covers(project)) {
       project.settings.removeAll(new HashSet<>(untrusted));
       notices.add(
           "ignored %s in %s: a project can only tighten until the person reads that file and runs plinth profile trust."
@@ -164,16 +164,16 @@ public final class ProfileLoader {
         .collect(Collectors.joining(", "));
   }
 
-  private static Chain user(Survey survey) {
-    return new Chain(survey, Setting.Layer.USER)
-        .addIfPresent(survey.where().home().resolve(CONFIG));
+  private static Chain user(FilesystemSnapshot snapshot) {
+    return new Chain(snapshot, Setting.Layer.USER)
+        .addIfPresent(snapshot.where().home().resolve(CONFIG));
   }
 
-  private static Chain project(Survey survey) {
-    Chain chain = new Chain(survey, Setting.Layer.PROJECT);
-    Surroundings where = survey.where();
+  private static Chain project(FilesystemSnapshot snapshot) {
+    Chain chain = new Chain(snapshot, Setting.Layer.PROJECT);
+    Surroundings where = snapshot.where();
     boolean isHome =
-        survey.resolve(where.workspace()).target().equals(survey.resolve(where.home()).target());
+        snapshot.resolve(where.workspace()).target().equals(snapshot.resolve(where.home()).target());
     return isHome ? chain : chain.addIfPresent(projectConfig(where.workspace()));
   }
 

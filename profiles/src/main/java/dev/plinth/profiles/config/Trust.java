@@ -3,7 +3,7 @@ package dev.plinth.profiles.config;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.profiles.files.Survey;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,18 +13,18 @@ import java.util.Objects;
 final class Trust {
   private static final String FORMAT = "plinth-trust 1";
 
-  private final Survey survey;
+  private final FilesystemSnapshot snapshot;
   private final String workspace;
   private final Path file;
 
-  Trust(Survey survey) {
-    this.survey = survey;
-    workspace = OsText.of(survey.resolve(survey.where().workspace()).target());
-    file = survey.where().home().resolve(".plinth/trust").resolve(Digest.of(workspace));
+  Trust(FilesystemSnapshot snapshot) {
+    this.snapshot = snapshot;
+    workspace = OsText.of(snapshot.resolve(snapshot.where().workspace()).target());
+    file = snapshot.where().home().resolve(".plinth/trust").resolve(Digest.of(workspace));
   }
 
   boolean covers(Chain project) {
-    String stored = survey.read(file).orElse("");
+    String stored = snapshot.read(file).orElse("");
     if (stored.startsWith("plinth-trust ") && !stored.startsWith(FORMAT + "\n")) {
       throw new PlinthException(
           OsText.of(file)

@@ -3,13 +3,13 @@ package dev.plinth.profiles.config;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
-import dev.plinth.profiles.NameGlob;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
 import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.Tool;
-import dev.plinth.profiles.files.Places;
 import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.profiles.paths.NameGlob;
+import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
 import java.util.List;
@@ -119,7 +119,7 @@ public final class Values {
         !NameGlob.hasWildcard(path.substring(0, path.lastIndexOf('/') + 1)) && !path.contains("**"),
         "only the last name may hold * or ?. A name with no slash matches at any depth.");
     require(
-        key != Key.FLOOR || !Places.isName(path) || !NameGlob.hasWildcard(path),
+        key != Key.FLOOR || !PathTemplates.isName(path) || !NameGlob.hasWildcard(path),
         "a name on the floor takes no wildcards. Use a rule such as write(**/*.pem) in rules.deny.");
   }
 

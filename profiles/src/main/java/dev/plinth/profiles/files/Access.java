@@ -1,7 +1,14 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.NameGlob;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.floor.FloorLists;
+import dev.plinth.profiles.floor.NestedSettings;
+import dev.plinth.profiles.floor.ProtectedPath;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.NameGlob;
+import dev.plinth.profiles.paths.NameMatching;
+import dev.plinth.profiles.paths.PathTable;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a scope that one call can vary: what is writable, and what is lent. */
-final class Access {
+public final class Access {
   /** Folding a root's name would widen it, so only systems that always fold get that. */
   private static final NameMatching ROOTS =
       File.separatorChar == '/' ? NameMatching.EXACT : NameMatching.FOLDED;
@@ -27,12 +34,12 @@ final class Access {
   final NestedSettings nested;
   final PathTable<Path> inWorkspace;
   final PathTable<Path> instructions;
-  final Map<String, Refusal> floorNames = new HashMap<>();
+  final Map<String, DenialReason> floorNames = new HashMap<>();
 
-  private final Territory territory;
-  private final List<Territory.Root> roots;
+  private final ResolvedProfile resolvedProfile;
+  private final List<ResolvedProfile.Root> roots;
   private final List<Path> revealed;
-  private final PathTable<Territory.Root> rootTable = new PathTable<>(ROOTS);
+  private final PathTable<ResolvedProfile.Root> rootTable = new PathTable<>(ROOTS);
   private final PathTable<Path> revealedTable;
   private final PathTable<Path> openInNest;
   private final PathTable<Path> readable;
@@ -41,31 +48,31 @@ final class Access {
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
 
-  Access(Territory territory) {
-    this(territory, true, territory.roots, territory.unhidden);
+  Access(ResolvedProfile resolvedProfile) {
+    this(resolvedProfile, true, resolvedProfile.roots, resolvedProfile.unhidden);
   }
 
   private Access(
-      Territory territory, boolean writable, List<Territory.Root> roots, List<Path> revealed) {
-    this.territory = territory;
+      ResolvedProfile resolvedProfile, boolean writable, List<ResolvedProfile.Root> roots, List<Path> revealed) {
+    this.resolvedProfile = resolvedProfile;
     this.writable = writable;
     this.roots = roots;
     this.revealed = revealed;
-    nested = new NestedSettings(territory, this);
-    NameMatching matching = territory.matching;
+    nested = new NestedSettings(resolvedProfile, this);
+    NameMatching matching = resolvedProfile.matching;
     roots.forEach(root -> rootTable.put(root.path(), root));
-    inWorkspace = table(List.of(territory.workspace), matching);
-    instructions = table(territory.instructions, matching);
+    inWorkspace = table(List.of(resolvedProfile.workspace), matching);
+    instructions = table(resolvedProfile.instructions, matching);
     revealedTable = table(revealed, matching);
-    openInNest = table(territory.openInNest, matching);
-    readable = table(territory.readable, matching);
-    territory.hiddenNames.forEach(name -> hiddenNames.add(new NameGlob(matching.key(name))));
-    territory.floorNames.forEach(name -> floorNames.put(matching.key(name), Refusal.PROFILE));
+    openInNest = table(resolvedProfile.openInNest, matching);
+    readable = table(resolvedProfile.readable, matching);
+    resolvedProfile.hiddenNames.forEach(name -> hiddenNames.add(new NameGlob(matching.key(name))));
+    resolvedProfile.floorNames.forEach(name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
     for (String name : FloorLists.VCS_NAMES) {
-      floorNames.put(name, Refusal.VCS);
+      floorNames.put(name, DenialReason.VCS);
       if (matching == NameMatching.FOLDED) {
         // Its short name on NTFS.
-        floorNames.put(name.substring(1) + "~1", Refusal.VCS);
+        floorNames.put(name.substring(1) + "~1", DenialReason.VCS);
       }
     }
   }
@@ -73,33 +80,33 @@ final class Access {
   Access readOnly() {
     Access known = readOnly;
     if (known == null) {
-      known = new Access(territory, false, roots, revealed);
+      known = new Access(resolvedProfile, false, roots, revealed);
       readOnly = known;
     }
     return known;
   }
 
   /** The same rights where more is guarded. */
-  Access in(Territory other) {
+  Access in(ResolvedProfile other) {
     return new Access(other, writable, roots, revealed);
   }
 
   Access granting(List<Path> paths) {
-    List<Territory.Root> more = new ArrayList<>(roots);
+    List<ResolvedProfile.Root> more = new ArrayList<>(roots);
     for (Path path : paths) {
       if (path.getParent() != null && rootOf(OsText.of(path)) == null) {
-        more.add(Territory.root(path, Zone.GRANTED));
+        more.add(ResolvedProfile.root(path, Zone.GRANTED));
       }
     }
-    return new Access(territory, writable, more, revealed);
+    return new Access(resolvedProfile, writable, more, revealed);
   }
 
   Access lending(List<Path> paths) {
     return new Access(
-        territory, writable, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
+        resolvedProfile, writable, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
   }
 
-  Territory.@Nullable Root rootOf(String path) {
+  public ResolvedProfile.@Nullable Root rootOf(String path) {
     return rootTable.covering(PathTable.names(path, ROOTS), any -> true);
   }
 
@@ -108,19 +115,19 @@ final class Access {
   }
 
   /** Whether the entry is a folder above the workspace that leaves the workspace writable. */
-  boolean spares(Guarded entry) {
+  boolean spares(ProtectedPath entry) {
     return entry.sparesWorkspace()
-        && territory.workspace.startsWith(entry.path())
-        && !territory.workspace.equals(entry.path());
+        && resolvedProfile.workspace.startsWith(entry.path())
+        && !resolvedProfile.workspace.equals(entry.path());
   }
 
   /** Why the path is hidden, or null. */
-  @Nullable Refusal hiding(List<String> names, Territory.@Nullable Root root) {
-    Guarded entry =
-        territory.hidden.covering(
+  @Nullable DenialReason hiding(List<String> names, ResolvedProfile.@Nullable Root root) {
+    ProtectedPath entry =
+        resolvedProfile.hidden.covering(
             names,
             each ->
-                each.refusal() == Refusal.SECRET
+                each.refusal() == DenialReason.SECRET
                     ? !revealedTable.covers(names) && !isRevealed(each.origin())
                     : !(isNest(each) && openInNest.covers(names)));
     if (entry != null) {
@@ -130,7 +137,7 @@ final class Access {
       for (NameGlob glob : hiddenNames) {
         for (String name : names.subList(root.depth(), names.size())) {
           if (glob.matches(name)) {
-            return Refusal.HIDDEN;
+            return DenialReason.HIDDEN;
           }
         }
       }
@@ -140,7 +147,7 @@ final class Access {
 
   /** Whether a path outside every root may be read. */
   boolean mayRead(List<String> names) {
-    return territory.readable.isEmpty() || readable.covers(names) || revealedTable.covers(names);
+    return resolvedProfile.readable.isEmpty() || readable.covers(names) || revealedTable.covers(names);
   }
 
   FileLayout layout() {
@@ -154,10 +161,10 @@ final class Access {
             texts(rootsIn(EnumSet.of(Zone.WORKSPACE, Zone.GRANTED))),
             texts(rootsIn(EnumSet.of(Zone.CACHE))),
             floorPaths(carving),
-            List.copyOf(territory.floorNames),
+            List.copyOf(resolvedProfile.floorNames),
             readablePaths(),
             hiddenPaths(carving),
-            List.copyOf(territory.hiddenNames),
+            List.copyOf(resolvedProfile.hiddenNames),
             substitutes());
     // Nothing watches the folders that carving lists.
     layout = carving.listed ? null : made;
@@ -167,36 +174,36 @@ final class Access {
   private Stream<Path> rootsIn(Set<Zone> zones) {
     return roots.stream()
         .filter(root -> writable && zones.contains(root.zone()))
-        .map(Territory.Root::path);
+        .map(ResolvedProfile.Root::path);
   }
 
   private Map<String, String> floorPaths(Carving carving) {
     Map<String, String> paths = new LinkedHashMap<>();
-    for (Guarded entry : territory.guards.floor) {
+    for (ProtectedPath entry : resolvedProfile.guards.floor) {
       for (Path path :
-          carving.without(entry.path(), spares(entry) ? List.of(territory.workspace) : List.of())) {
+          carving.without(entry.path(), spares(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
         paths.putIfAbsent(OsText.of(path), entry.refusal().rule());
       }
     }
-    Path head = territory.workspace.resolve("HEAD");
+    Path head = resolvedProfile.workspace.resolve("HEAD");
     if (!Files.isDirectory(head)) {
-      paths.put(OsText.of(head), Refusal.BARE_REPOSITORY.rule());
+      paths.put(OsText.of(head), DenialReason.BARE_REPOSITORY.rule());
     }
     return Collections.unmodifiableMap(paths);
   }
 
   private List<String> readablePaths() {
-    if (territory.readable.isEmpty()) {
-      return List.of(OsText.of(Objects.requireNonNull(territory.workspace.getRoot())));
+    if (resolvedProfile.readable.isEmpty()) {
+      return List.of(OsText.of(Objects.requireNonNull(resolvedProfile.workspace.getRoot())));
     }
-    Stream<Path> open = Stream.concat(roots.stream().map(Territory.Root::path), revealed.stream());
-    return texts(Stream.concat(territory.readable.stream(), open));
+    Stream<Path> open = Stream.concat(roots.stream().map(ResolvedProfile.Root::path), revealed.stream());
+    return texts(Stream.concat(resolvedProfile.readable.stream(), open));
   }
 
   private List<String> hiddenPaths(Carving carving) {
     List<Path> paths = new ArrayList<>();
-    for (Guarded entry : territory.guards.hidden) {
-      if (entry.refusal() != Refusal.SECRET) {
+    for (ProtectedPath entry : resolvedProfile.guards.hidden) {
+      if (entry.refusal() != DenialReason.SECRET) {
         paths.add(entry.path());
       } else if (!isRevealed(entry.origin())) {
         paths.addAll(carving.without(entry.path(), revealed));
@@ -207,7 +214,7 @@ final class Access {
 
   private Map<String, String> substitutes() {
     Map<String, String> texts = new LinkedHashMap<>();
-    territory.substitutes.forEach(
+    resolvedProfile.substitutes.forEach(
         (path, text) -> {
           if (isReadFiltered(path)) {
             texts.put(OsText.of(path), text);
@@ -219,17 +226,17 @@ final class Access {
   FilteredFiles filtered() {
     FilteredFiles known = filtered;
     if (known == null) {
-      List<String> paths = texts(territory.filtered.keySet().stream().filter(this::isReadFiltered));
-      known = new FilteredFiles(Set.copyOf(paths), territory::withoutSecrets);
+      List<String> paths = texts(resolvedProfile.filtered.keySet().stream().filter(this::isReadFiltered));
+      known = new FilteredFiles(Set.copyOf(paths), resolvedProfile::withoutSecrets);
       filtered = known;
     }
     return known;
   }
 
   private boolean isReadFiltered(Path path) {
-    List<String> names = PathTable.names(OsText.of(path), territory.matching);
+    List<String> names = PathTable.names(OsText.of(path), resolvedProfile.matching);
     return !isRevealed(path)
-        && territory.hidden.covering(names, each -> each.refusal() == Refusal.HIDDEN) == null;
+        && resolvedProfile.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN) == null;
   }
 
   private boolean isRevealed(Path path) {
@@ -237,8 +244,8 @@ final class Access {
   }
 
   /** The nest is the first entry to be hidden. */
-  private boolean isNest(Guarded entry) {
-    return entry.equals(territory.guards.hidden.get(0));
+  private boolean isNest(ProtectedPath entry) {
+    return entry.equals(resolvedProfile.guards.hidden.get(0));
   }
 
   private static List<String> texts(Stream<Path> paths) {
@@ -268,7 +275,7 @@ final class Access {
       }
       listed = true;
       List<Path> rest = new ArrayList<>();
-      for (Path child : Survey.list(tree, path -> !Files.isSymbolicLink(path))) {
+      for (Path child : FilesystemSnapshot.list(tree, path -> !Files.isSymbolicLink(path))) {
         rest.addAll(without(child, holes));
       }
       return rest;

@@ -2,6 +2,8 @@ package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.PathTemplates;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Caches {
   /** One cache a word. Of the places between bars, the first that names a path is the one used. */
   private static final List<String> SHARED =
-      Places.words(
+      PathTemplates.words(
           """
           ~/.m2/repository $MAVEN_USER_HOME/wrapper
           $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/wrapper $GRADLE_USER_HOME/daemon
@@ -37,7 +39,7 @@ public final class Caches {
           """);
 
   private static final List<String> SHARED_ON_MACOS =
-      Places.words(
+      PathTemplates.words(
           """
           ~/Library/Caches/node-gyp ~/Library/Caches/pnpm ~/Library/Caches/Yarn
           ~/Library/Caches/pip ~/Library/Caches/go-build ~/Library/Application+Support/go/telemetry/local
@@ -66,60 +68,60 @@ public final class Caches {
   private Caches() {}
 
   /** The shared caches, where the person's variables and tool settings put them. */
-  static List<Path> shared(Survey survey) {
+  static List<Path> shared(FilesystemSnapshot snapshot) {
     List<String> entries = new ArrayList<>(SHARED);
     if (MACOS) {
       entries.addAll(SHARED_ON_MACOS);
     }
-    Path home = survey.where().home();
-    String mavenFlags = survey.variable("MAVEN_OPTS") + " " + survey.variable("MAVEN_ARGS");
+    Path home = snapshot.where().home();
+    String mavenFlags = snapshot.variable("MAVEN_OPTS") + " " + snapshot.variable("MAVEN_ARGS");
     addSetting(entries, mavenFlags, "maven.repo.local", "-Dmaven\\.repo\\.local=(\\S+)");
     addSetting(
         entries,
-        survey.read(home.resolve(".m2/settings.xml")).orElse("").replaceAll("(?s)<!--.*?-->", ""),
+        snapshot.read(home.resolve(".m2/settings.xml")).orElse("").replaceAll("(?s)<!--.*?-->", ""),
         "localRepository",
         "<localRepository>([^<]+)<");
-    String npmrc = survey.read(home.resolve(".npmrc")).orElse("");
+    String npmrc = snapshot.read(home.resolve(".npmrc")).orElse("");
     addSetting(entries, npmrc, "cache", "(?m)^\\uFEFF?cache *= *\"?([^\"\\r\\n]+)");
-    Places places = new Places(survey);
+    PathTemplates places = new PathTemplates(snapshot);
     List<Path> caches = new ArrayList<>();
     for (String entry : entries) {
       firstOf(List.of(entry.split("\\|", -1)), places).ifPresent(caches::add);
     }
-    caches.add(pnpmStore(survey));
+    caches.add(pnpmStore(snapshot));
     return caches;
   }
 
   /** Variables that keep tools quiet and their caches out of the project, unless already set. */
-  static Map<String, String> settings(Survey survey, Path workspace, @Nullable Path privateRoot) {
+  static Map<String, String> settings(FilesystemSnapshot snapshot, Path workspace, @Nullable Path privateRoot) {
     // A cache is never hard-linked into the workspace, and npm's check for updates would prompt.
     Map<String, String> settings =
         new HashMap<>(Map.of("UV_LINK_MODE", "copy", "npm_config_update_notifier", "false"));
-    Predicate<String> has = name -> survey.exists(workspace.resolve(name));
+    Predicate<String> has = name -> snapshot.exists(workspace.resolve(name));
     // Where it cannot link, pnpm would make a store in the project. npm warns of its variable.
     if (has.test("pnpm-lock.yaml")
         || has.test("pnpm-workspace.yaml")
-        || (!has.test("package-lock.json") && isInstalled("pnpm", survey))) {
+        || (!has.test("package-lock.json") && isInstalled("pnpm", snapshot))) {
       String store =
-          OsText.of(privateRoot == null ? pnpmStore(survey) : privateRoot.resolve("pnpm"));
+          OsText.of(privateRoot == null ? pnpmStore(snapshot) : privateRoot.resolve("pnpm"));
       settings.put("npm_config_store_dir", store);
       settings.put("pnpm_config_store_dir", store);
     }
     return settings;
   }
 
-  private static boolean isInstalled(String program, Survey survey) {
-    return new Places(survey)
+  private static boolean isInstalled(String program, FilesystemSnapshot snapshot) {
+    return new PathTemplates(snapshot)
         .findEvery("$PATH/" + program).stream()
-            .anyMatch(path -> survey.exists(survey.resolve(path).target()));
+            .anyMatch(path -> snapshot.exists(snapshot.resolve(path).target()));
   }
 
-  private static Path pnpmStore(Survey survey) {
-    Places places = new Places(survey);
+  private static Path pnpmStore(FilesystemSnapshot snapshot) {
+    PathTemplates places = new PathTemplates(snapshot);
     List<String> choices =
         new ArrayList<>(List.of("$pnpm_config_store_dir", "$npm_config_store_dir"));
     for (String file : List.of("~/.npmrc", "$XDG_CONFIG_HOME/pnpm/rc")) {
-      String text = firstOf(List.of(file), places).flatMap(survey::read).orElse("");
+      String text = firstOf(List.of(file), places).flatMap(snapshot::read).orElse("");
       addSetting(choices, text, "store-dir", "(?m)^\\uFEFF?store-dir *= *\"?([^\"\\r\\n]+)");
     }
     choices.add("$PNPM_HOME/store");
@@ -127,7 +129,7 @@ public final class Caches {
     return firstOf(choices, places).orElseThrow();
   }
 
-  private static Optional<Path> firstOf(List<String> choices, Places places) {
+  private static Optional<Path> firstOf(List<String> choices, PathTemplates places) {
     return choices.stream().flatMap(choice -> places.findEvery(choice).stream()).findFirst();
   }
 

@@ -1,6 +1,7 @@
 package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.floor.Act;
 import org.jspecify.annotations.Nullable;
 
 /**

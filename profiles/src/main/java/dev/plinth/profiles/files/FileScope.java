@@ -4,6 +4,13 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.BareRepositories;
+import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.floor.HardLinks;
+import dev.plinth.profiles.floor.ProtectedPath;
+import dev.plinth.profiles.paths.NameMatching;
+import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,15 +25,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The file policy of one command: the floor, the writable roots and what is hidden. */
 public final class FileScope implements FileRules {
-  private static final int MOST_CACHED = 64;
+  private static final int MAX_CACHED = 64;
   private static final Map<List<Object>, FileScope> CACHE = new ConcurrentHashMap<>();
 
-  private final Territory territory;
+  private final ResolvedProfile resolvedProfile;
   private final Access access;
   private @Nullable HardLinks hardLinks;
 
-  private FileScope(Territory territory, Access access) {
-    this.territory = territory;
+  private FileScope(ResolvedProfile resolvedProfile, Access access) {
+    this.resolvedProfile = resolvedProfile;
     this.access = access;
   }
 
@@ -37,28 +44,28 @@ public final class FileScope implements FileRules {
    * @throws PlinthException if no command can safely run in this workspace
    */
   public static FileScope of(Profile profile, Surroundings where, Path distribution) {
-    return of(profile, where, distribution, Territory.Additions.NONE);
+    return of(profile, where, distribution, ResolvedProfile.Additions.NONE);
   }
 
   private static FileScope of(
-      Profile profile, Surroundings where, Path distribution, Territory.Additions additions) {
+      Profile profile, Surroundings where, Path distribution, ResolvedProfile.Additions additions) {
     List<Object> key = List.of(profile, where.home(), where.workspace(), distribution, additions);
     FileScope known = CACHE.get(key);
-    if (known == null || !known.territory.survey.holds(where.environment())) {
-      Territory territory = new Territory(profile, where, distribution, additions);
-      known = new FileScope(territory, new Access(territory));
-      if (CACHE.size() >= MOST_CACHED) {
+    if (known == null || !known.resolvedProfile.snapshot.holds(where.environment())) {
+      ResolvedProfile resolvedProfile = new ResolvedProfile(profile, where, distribution, additions);
+      known = new FileScope(resolvedProfile, new Access(resolvedProfile));
+      if (CACHE.size() >= MAX_CACHED) {
         CACHE.clear();
       }
       CACHE.put(key, known);
     }
     // A new instance, since hard links can be made without changing anything that is watched.
-    return new FileScope(known.territory, known.access);
+    return new FileScope(known.resolvedProfile, known.access);
   }
 
   /** With nothing writable but temp. */
   public FileScope readOnly() {
-    return new FileScope(territory, access.readOnly());
+    return new FileScope(resolvedProfile, access.readOnly());
   }
 
   /** With further writable paths, written as in a profile. The floor holds in them too. */
@@ -66,9 +73,9 @@ public final class FileScope implements FileRules {
     if (paths.isEmpty()) {
       return this;
     }
-    List<Path> located = territory.locate(paths);
-    Territory wider =
-        with(territory.additions.starts(), concat(territory.additions.grants(), located));
+    List<Path> located = resolvedProfile.locate(paths);
+    ResolvedProfile wider =
+        with(resolvedProfile.additions.starts(), concat(resolvedProfile.additions.grants(), located));
     return new FileScope(wider, access.in(wider).granting(located));
   }
 
@@ -80,15 +87,15 @@ public final class FileScope implements FileRules {
     if (directories.isEmpty()) {
       return this;
     }
-    Territory pinned =
-        with(concat(territory.additions.starts(), directories), territory.additions.grants());
+    ResolvedProfile pinned =
+        with(concat(resolvedProfile.additions.starts(), directories), resolvedProfile.additions.grants());
     return new FileScope(pinned, access.in(pinned));
   }
 
-  private Territory with(List<Path> starts, List<Path> grants) {
-    Territory.Additions additions = new Territory.Additions(starts, grants);
-    return of(territory.profile, territory.survey.where(), territory.distribution, additions)
-        .territory;
+  private ResolvedProfile with(List<Path> starts, List<Path> grants) {
+    ResolvedProfile.Additions additions = new ResolvedProfile.Additions(starts, grants);
+    return of(resolvedProfile.profile, resolvedProfile.snapshot.where(), resolvedProfile.distribution, additions)
+        .resolvedProfile;
   }
 
   private static List<Path> concat(List<Path> paths, Collection<Path> more) {
@@ -100,45 +107,45 @@ public final class FileScope implements FileRules {
    * profile, and those of {@code filesystem.lend}. What a profile hides stays hidden.
    */
   public FileScope lending(Collection<String> paths) {
-    List<Path> lent = new ArrayList<>(territory.lendable);
-    lent.addAll(territory.locate(paths));
-    return lent.isEmpty() ? this : new FileScope(territory, access.lending(lent));
+    List<Path> lent = new ArrayList<>(resolvedProfile.lendable);
+    lent.addAll(resolvedProfile.locate(paths));
+    return lent.isEmpty() ? this : new FileScope(resolvedProfile, access.lending(lent));
   }
 
   /** With every built-in secret path readable: for the git gate's own process alone. */
   public FileScope lendingEverySecret() {
     List<Path> lent = new ArrayList<>();
-    for (Guarded entry : territory.guards.hidden) {
-      if (entry.refusal() == Refusal.SECRET) {
+    for (ProtectedPath entry : resolvedProfile.guards.hidden) {
+      if (entry.refusal() == DenialReason.SECRET) {
         lent.add(entry.path());
       }
     }
-    return new FileScope(territory, access.lending(lent));
+    return new FileScope(resolvedProfile, access.lending(lent));
   }
 
   /** The workspace, resolved. */
   public Path workspace() {
-    return territory.workspace;
+    return resolvedProfile.workspace;
   }
 
   /** How names are compared here. */
   public NameMatching matching() {
-    return territory.matching;
+    return resolvedProfile.matching;
   }
 
   /** The resolved paths of {@code network.sockets}. */
   public List<String> sockets() {
-    return territory.sockets.stream().map(OsText::of).toList();
+    return resolvedProfile.sockets.stream().map(OsText::of).toList();
   }
 
   /** Paths that must not be renamed or replaced, and nor must their ancestors. */
   public List<String> pinned() {
-    return territory.guards.pins.stream().map(pin -> OsText.of(pin.path())).distinct().toList();
+    return resolvedProfile.guards.pins.stream().map(pin -> OsText.of(pin.path())).distinct().toList();
   }
 
   /** Where agents were started, resolved. */
   public List<String> starts() {
-    return territory.starts.stream().map(OsText::of).toList();
+    return resolvedProfile.starts.stream().map(OsText::of).toList();
   }
 
   /** Whether agents take instructions from this file, or from a link to it at the root. */
@@ -157,7 +164,7 @@ public final class FileScope implements FileRules {
    */
   public boolean isNestedSetting(String path, Path tree) {
     String top = OsText.of(tree);
-    Territory.Root root = access.rootOf(path);
+    ResolvedProfile.Root root = access.rootOf(path);
     return OsText.path(path).startsWith(tree)
         && access.nested.refusalAt(top, names(top), Act.REPLACE, access.rootOf(top)) == null
         && access.nested.refusalAt(path, names(path), Act.REPLACE, root) != null
@@ -171,7 +178,7 @@ public final class FileScope implements FileRules {
       return List.of();
     }
     List<Path> files = new ArrayList<>();
-    for (Path file : territory.instructions) {
+    for (Path file : resolvedProfile.instructions) {
       List<String> names = names(OsText.of(file));
       int depth = names.size() - above.size();
       if (depth > 0 && names.subList(0, above.size()).equals(above)) {
@@ -188,45 +195,45 @@ public final class FileScope implements FileRules {
    */
   public Map<String, String> environment(
       Map<String, String> client, @Nullable Collection<String> lent) {
-    Map<String, String> environment = new EnvironmentFilter(territory.profile).apply(client, lent);
-    if (territory.privateCaches != null) {
-      Caches.redirect(environment, territory.privateCaches);
+    Map<String, String> environment = new EnvironmentFilter(resolvedProfile.profile).apply(client, lent);
+    if (resolvedProfile.privateCaches != null) {
+      Caches.redirect(environment, resolvedProfile.privateCaches);
     }
-    territory.toolSettings.forEach(environment::putIfAbsent);
+    resolvedProfile.toolSettings.forEach(environment::putIfAbsent);
     return environment;
   }
 
   @Override
   public Zone zoneOf(String path) {
-    Territory.Root root = access.rootOf(path);
+    ResolvedProfile.Root root = access.rootOf(path);
     return root == null ? Zone.OUTSIDE : root.zone();
   }
 
   @Override
   public @Nullable Denial judgeWrite(String path, Act act) {
     List<String> names = names(path);
-    Territory.Root root = access.rootOf(path);
+    ResolvedProfile.Root root = access.rootOf(path);
     Denial denial = judgeBesidesSettings(path, names, act, root);
-    if (denial != null && !denial.rule().equals(Refusal.READ_ONLY.rule())) {
+    if (denial != null && !denial.rule().equals(DenialReason.READ_ONLY.rule())) {
       return denial;
     }
-    Refusal refusal = access.nested.refusalAt(path, names, act, root);
+    DenialReason refusal = access.nested.refusalAt(path, names, act, root);
     return refusal == null ? denial : refusal.of(kindOf(act), path);
   }
 
   @Override
   public @Nullable Denial judgeArrival(String source, String path, boolean link) {
     Path from = OsText.path(source);
-    Path shell = territory.searchPath.shellBrought(from, OsText.path(path), link);
+    Path shell = resolvedProfile.searchPath.shellBrought(from, OsText.path(path), link);
     if (shell != null) {
-      return Refusal.SHELL.via(Denial.Kind.WRITE, path, "it is on the way to", shell);
+      return DenialReason.SHELL.via(Denial.Kind.WRITE, path, "it is on the way to", shell);
     }
     return link ? access.nested.judgeLink(source, path) : access.nested.judgeMove(source, path);
   }
 
   private @Nullable Denial judgeBesidesSettings(
-      String path, List<String> names, Act act, Territory.@Nullable Root root) {
-    Refusal refusal = floorAt(path, names, act, root);
+      String path, List<String> names, Act act, ResolvedProfile.@Nullable Root root) {
+    DenialReason refusal = floorAt(path, names, act, root);
     if (refusal == null) {
       refusal = access.hiding(names, root);
     }
@@ -234,36 +241,36 @@ public final class FileScope implements FileRules {
       return refusal.of(kindOf(act), path);
     }
     if (root == null && !(act == Act.MAKE_DIRECTORY && access.leadsToRoot(path))) {
-      return Refusal.OUTSIDE.of(kindOf(act), path);
+      return DenialReason.OUTSIDE.of(kindOf(act), path);
     }
     if (act == Act.REMOVE
         && root != null
         && root.zone() == Zone.WORKSPACE
         && root.depth() == names.size()) {
-      return Refusal.PINNED_ROOT.of(kindOf(act), path);
+      return DenialReason.PINNED_ROOT.of(kindOf(act), path);
     }
     Denial pinned = judgePin(path, names, act);
-    return pinned != null || access.writable ? pinned : Refusal.READ_ONLY.of(kindOf(act), path);
+    return pinned != null || access.writable ? pinned : DenialReason.READ_ONLY.of(kindOf(act), path);
   }
 
   @Override
   public @Nullable Denial judgeTempWrite(String path, Act act) {
     List<String> names = names(path);
-    Guarded entry = territory.floor.covering(names, any -> true);
-    Refusal refusal = entry != null ? entry.refusal() : access.hiding(names, null);
+    ProtectedPath entry = resolvedProfile.floor.covering(names, any -> true);
+    DenialReason refusal = entry != null ? entry.refusal() : access.hiding(names, null);
     return refusal != null ? refusal.of(kindOf(act), path) : judgePin(path, names, act);
   }
 
   @Override
   public @Nullable Denial judgeHardLinked(String path, long device, long inode) {
-    Guarded other;
+    ProtectedPath other;
     try {
       other = hardLinks().find(device, inode);
     } catch (IOException e) {
       return new Denial(
           Denial.Kind.WRITE,
           path,
-          Refusal.UNSEARCHED.rule(),
+          DenialReason.UNSEARCHED.rule(),
           "it has other hard links, and the search for protected ones failed at " + e.getMessage(),
           "Work on a copy of it.");
     }
@@ -276,10 +283,10 @@ public final class FileScope implements FileRules {
   @Override
   public @Nullable Denial judgeRead(String path) {
     List<String> names = names(path);
-    Territory.Root root = access.rootOf(path);
-    Refusal refusal = access.hiding(names, root);
+    ResolvedProfile.Root root = access.rootOf(path);
+    DenialReason refusal = access.hiding(names, root);
     if (refusal == null && root == null && !access.mayRead(names)) {
-      refusal = Refusal.UNREADABLE;
+      refusal = DenialReason.UNREADABLE;
     }
     return refusal == null ? null : refusal.of(Denial.Kind.READ, path);
   }
@@ -294,10 +301,10 @@ public final class FileScope implements FileRules {
     return access.layout();
   }
 
-  private @Nullable Refusal floorAt(
-      String path, List<String> names, Act act, Territory.@Nullable Root root) {
-    Guarded entry =
-        territory.floor.covering(
+  private @Nullable DenialReason floorAt(
+      String path, List<String> names, Act act, ResolvedProfile.@Nullable Root root) {
+    ProtectedPath entry =
+        resolvedProfile.floor.covering(
             names, each -> !(access.spares(each) && access.inWorkspace.covers(names)));
     if (entry != null) {
       return entry.refusal();
@@ -306,8 +313,8 @@ public final class FileScope implements FileRules {
       return null;
     }
     for (int depth = 0; depth < names.size(); depth++) {
-      Refusal named = access.floorNames.get(names.get(depth));
-      if (named == Refusal.VCS || (named != null && root != null && depth >= root.depth())) {
+      DenialReason named = access.floorNames.get(names.get(depth));
+      if (named == DenialReason.VCS || (named != null && root != null && depth >= root.depth())) {
         return named;
       }
     }
@@ -317,19 +324,19 @@ public final class FileScope implements FileRules {
     boolean atRoot = root.zone() == Zone.WORKSPACE && names.size() == root.depth() + 1;
     return BareRepositories.wouldComplete(
             path, names.get(names.size() - 1), act, atRoot, matching())
-        ? Refusal.BARE_REPOSITORY
+        ? DenialReason.BARE_REPOSITORY
         : null;
   }
 
   private @Nullable Denial judgePin(String path, List<String> names, Act act) {
-    Guarded pin = territory.pins.atOrBelow(names);
+    ProtectedPath pin = resolvedProfile.pins.atOrBelow(names);
     if (pin == null || act == Act.CREATE || act == Act.MAKE_DIRECTORY || act == Act.MODIFY) {
       return null;
     }
     // An empty directory may go, since only a directory can take its place. A link may not.
     if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
-      boolean start = territory.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
-      return start ? Refusal.START.of(kindOf(act), path) : null;
+      boolean start = resolvedProfile.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
+      return start ? DenialReason.START.of(kindOf(act), path) : null;
     }
     return pin.path().equals(OsText.path(path))
         ? pin.refusal().of(kindOf(act), path)
@@ -338,15 +345,15 @@ public final class FileScope implements FileRules {
 
   private synchronized HardLinks hardLinks() throws IOException {
     if (hardLinks == null) {
-      List<Guarded> entries = new ArrayList<>(territory.guards.floor);
-      entries.addAll(territory.guards.hidden);
-      hardLinks = new HardLinks(entries, territory.workspace);
+      List<ProtectedPath> entries = new ArrayList<>(resolvedProfile.guards.floor);
+      entries.addAll(resolvedProfile.guards.hidden);
+      hardLinks = new HardLinks(entries, resolvedProfile.workspace);
     }
     return hardLinks;
   }
 
   private List<String> names(String path) {
-    return PathTable.names(path, territory.matching);
+    return PathTable.names(path, resolvedProfile.matching);
   }
 
   private static Denial.Kind kindOf(Act act) {

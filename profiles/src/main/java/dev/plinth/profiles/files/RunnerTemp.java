@@ -2,6 +2,8 @@ package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.PathTemplates;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,14 +18,14 @@ public final class RunnerTemp {
   /** As an entry of {@code filesystem.hide}, it spares what the step needs. */
   static final String ENTRY = "$" + VARIABLE;
 
-  private final Survey survey;
-  private final Places places;
+  private final FilesystemSnapshot snapshot;
+  private final PathTemplates places;
   private final Profile profile;
 
-  RunnerTemp(Survey survey, Profile profile) {
-    this.survey = survey;
+  RunnerTemp(FilesystemSnapshot snapshot, Profile profile) {
+    this.snapshot = snapshot;
     this.profile = profile;
-    places = new Places(survey);
+    places = new PathTemplates(snapshot);
   }
 
   public static boolean isHiddenBy(Profile profile) {
@@ -36,11 +38,11 @@ public final class RunnerTemp {
     for (Path temp : resolved(List.of(ENTRY))) {
       List<Path> open = new ArrayList<>(resolved(profile.texts(Key.WRITE)));
       open.addAll(resolved(List.of("~", ".", "$GITHUB_EVENT_PATH")));
-      needed.forEach(path -> open.add(survey.resolve(path).target()));
+      needed.forEach(path -> open.add(snapshot.resolve(path).target()));
       // Setup actions unpack a tool into a folder of its own, with its libraries beside its bin.
       for (Path tool : resolved(List.of("$PATH", "$JAVA_HOME"))) {
         if (tool.equals(temp)) {
-          open.addAll(survey.matchesIn(temp, RunnerTemp::isProgram));
+          open.addAll(snapshot.matchesIn(temp, RunnerTemp::isProgram));
         } else if (tool.startsWith(temp)) {
           open.add(temp.resolve(tool.getName(temp.getNameCount())));
         }
@@ -54,7 +56,7 @@ public final class RunnerTemp {
 
   private void collect(Path folder, List<Path> open, List<Path> hidden) {
     // Hiding a link would hide its target, which may be any program of the system's.
-    for (Path entry : survey.matchesIn(folder, path -> !Files.isSymbolicLink(path))) {
+    for (Path entry : snapshot.matchesIn(folder, path -> !Files.isSymbolicLink(path))) {
       if (open.stream().anyMatch(entry::startsWith)) {
         continue;
       }
@@ -72,6 +74,6 @@ public final class RunnerTemp {
 
   private List<Path> resolved(List<String> entries) {
     Stream<Path> listed = entries.stream().flatMap(entry -> places.findEvery(entry).stream());
-    return listed.map(path -> survey.resolve(path).target()).toList();
+    return listed.map(path -> snapshot.resolve(path).target()).toList();
   }
 }

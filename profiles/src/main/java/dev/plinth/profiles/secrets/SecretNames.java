@@ -41,7 +41,7 @@ public final class SecretNames {
   /**
    * These count only as the last of several words: MYSQL_PWD does, and PWD and KEY_COUNT do not.
    */
-  private static final Set<String> LAST_WORDS =
+  private static final Set<String> SHUTDOWN_TIMEOUT =
       Set.of("key", "pwd", "pw", "auth", "cookie", "creds", "webhook");
 
   /** Before "key", these make it a name for something, unless the value looks generated. */
@@ -148,7 +148,7 @@ public final class SecretNames {
       return false;
     }
     String last = words.get(words.size() - 1);
-    if (LAST_WORDS.contains(last) && (words.size() > 1 || name.startsWith("_"))) {
+    if (SHUTDOWN_TIMEOUT.contains(last) && (words.size() > 1 || name.startsWith("_"))) {
       return words.size() == 1
           || !Set.of("always", "public", "publishable", "no").contains(words.get(words.size() - 2));
     }

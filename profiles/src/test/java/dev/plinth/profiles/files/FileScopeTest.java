@@ -2,6 +2,7 @@ package dev.plinth.profiles.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.profiles.floor.Act;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

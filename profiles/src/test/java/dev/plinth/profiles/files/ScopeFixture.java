@@ -4,6 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.profiles.floor.Act;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,11 +14,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A throwaway home with a project in it. */
-abstract class ScopeFixture {
-  final Map<String, String> environment = new HashMap<>();
-  Path home;
-  Path workspace;
-  String flag;
+public abstract class ScopeFixture {
+  public final Map<String, String> environment = new HashMap<>();
+  public Path home;
+  public Path workspace;
+  public String flag;
 
   @BeforeEach
   void makeHome(@TempDir Path temp) throws IOException {
@@ -25,43 +26,43 @@ abstract class ScopeFixture {
     workspace = Files.createDirectories(home.resolve("project"));
   }
 
-  FileScope scope() {
+  public FileScope scope() {
     Surroundings where = new Surroundings(home, workspace, Map.copyOf(environment));
     Profile profile = ProfileLoader.system().load(where, flag, home);
     return FileScope.of(profile, where, home.resolve("checkout/supervisor/target/plinth"));
   }
 
-  void profile(String toml) throws IOException {
+  public void profile(String toml) throws IOException {
     flag = write("~/profile.toml", toml).toString();
   }
 
-  Path path(String name) {
+  public Path path(String name) {
     return name.startsWith("~/") ? home.resolve(name.substring(2)) : workspace.resolve(name);
   }
 
-  Path write(String name, String text) throws IOException {
+  public Path write(String name, String text) throws IOException {
     Files.createDirectories(path(name).getParent());
     return Files.writeString(path(name), text);
   }
 
-  void link(String name, String target) throws IOException {
+  public void link(String name, String target) throws IOException {
     Files.createDirectories(path(name).getParent());
     Files.createSymbolicLink(path(name), path(target));
   }
 
-  String verdict(String name, Act act) {
+  public String verdict(String name, Act act) {
     return rule(scope().judgeWrite(path(name).toString(), act));
   }
 
-  String creating(String name) {
+  public String creating(String name) {
     return verdict(name, Act.CREATE);
   }
 
-  String reading(String name) {
+  public String reading(String name) {
     return rule(scope().judgeRead(path(name).toString()));
   }
 
-  static String rule(Denial denial) {
+  public static String rule(Denial denial) {
     return denial == null ? "allowed" : denial.rule();
   }
 }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.approval;
 
-import dev.plinth.supervisor.host.Visible;
-import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.base.Palette;
+import dev.plinth.supervisor.base.SafeText;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 public record Dialog(Prompt prompt) {
   private static final int COLUMNS = 120;
   private static final int ROWS = 60;
-  private static final int MOST_CHARACTERS = 32_000;
+  private static final int MAX_CHARACTERS = 32_000;
 
   /** The terminal's card, safe to show. It is whole unless it is very long, and then says so. */
   public String text() {
-    Card card = new Card(prompt, Palette.of(false, Map.of()), COLUMNS, ROWS);
+    PromptText card = new PromptText(prompt, Palette.of(false, Map.of()), COLUMNS, ROWS);
     String whole = card.render(true);
-    return (whole.length() <= MOST_CHARACTERS ? whole : card.render(false)).strip();
+    return (whole.length() <= MAX_CHARACTERS ? whole : card.render(false)).strip();
   }
 
   /** The stable name of each answer on offer, and its label for people. */
@@ -25,7 +25,7 @@ public record Dialog(Prompt prompt) {
     Map<String, String> choices = new LinkedHashMap<>();
     prompt
         .choices()
-        .forEach(choice -> choices.put(name(choice), Visible.line(prompt.label(choice))));
+        .forEach(choice -> choices.put(name(choice), SafeText.line(prompt.label(choice))));
     return choices;
   }
 

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.approval;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.store.Json;
-import dev.plinth.supervisor.store.StateFile;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.StateFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.approval;
 
-import dev.plinth.supervisor.host.Background;
-import dev.plinth.supervisor.text.Palette;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.Palette;
 import java.io.File;
 import java.io.IOException;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class TerminalApprover implements Approver {
   }
 
   /** Puts someone else's prompt, and waits. Returns false if the person left it pending. */
-  public boolean attend(Desk.Pending pending) {
+  public boolean attend(PromptQueue.Pending pending) {
     return enqueue(pending.prompt(), pending.answer(), true).join();
   }
 
@@ -78,7 +78,7 @@ public final class TerminalApprover implements Approver {
     }
     Answer given;
     try (PersonTerminal.Dialogue dialogue = terminal.begin(capable)) {
-      Conversation conversation = new Conversation(dialogue, prompt, answer, palette);
+      TerminalPrompt conversation = new TerminalPrompt(dialogue, prompt, answer, palette);
       given = capable ? conversation.byKey(mayLeave) : conversation.byLine();
     } catch (IOException e) {
       // The terminal is gone or belongs to another job, so nobody is there.

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.cli;
 
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.agents.Hooks;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.agents.hooks.AgentHooks;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.session.Supervisor;
 import java.util.Deque;
 import java.util.List;
@@ -18,9 +18,9 @@ import picocli.CommandLine;
 public final class Cli implements AutoCloseable {
   private final Nest nest;
   private final Distribution distribution;
-  private final Map<String, Deque<Parser>> spareParsers = new ConcurrentHashMap<>();
+  private final Map<String, Deque<SubcommandParser>> spareParsers = new ConcurrentHashMap<>();
   private @Nullable Supervisor supervisor;
-  private @Nullable Hooks hooks;
+  private @Nullable AgentHooks hooks;
   private boolean closed;
 
   public Cli(Nest nest, Distribution distribution) {
@@ -30,7 +30,7 @@ public final class Cli implements AutoCloseable {
 
   /** Serves one invocation on this thread and returns its exit status. */
   public int execute(Invocation invocation) {
-    Context context = new Context(invocation, this);
+    CliContext context = new CliContext(invocation, this);
     List<String> words = invocation.arguments();
     try {
       if (words.isEmpty()) {
@@ -39,23 +39,23 @@ public final class Cli implements AutoCloseable {
       }
       switch (words.get(0)) {
         case "--version" -> context.print("plinth " + version() + "\n");
-        case "--help", "-h" -> Parser.printHelp(CommandTable.model(), context);
+        case "--help", "-h" -> SubcommandParser.printHelp(CommandTable.model(), context);
         default -> {
           return execute(words.get(0), words.subList(1, words.size()), context);
         }
       }
       return 0;
-    } catch (PlinthException | Context.OutputLost e) {
+    } catch (PlinthException | CliContext.OutputLost e) {
       context.warn(String.valueOf(e.getMessage()));
       return Subcommand.FAILED;
     }
   }
 
-  private int execute(String name, List<String> arguments, Context context) {
-    Deque<Parser> spares = spareParsers.get(name);
-    Parser parser = spares == null ? null : spares.poll();
+  private int execute(String name, List<String> arguments, CliContext context) {
+    Deque<SubcommandParser> spares = spareParsers.get(name);
+    SubcommandParser parser = spares == null ? null : spares.poll();
     if (parser == null) {
-      parser = new Parser(CommandTable.create(name));
+      parser = new SubcommandParser(CommandTable.create(name));
     }
     int status = parser.execute(arguments, context);
     keep(name, parser);
@@ -64,10 +64,10 @@ public final class Cli implements AutoCloseable {
 
   /** Builds a subcommand's model ahead of its first use. */
   public void prepare(String name) {
-    keep(name, new Parser(CommandTable.create(name)));
+    keep(name, new SubcommandParser(CommandTable.create(name)));
   }
 
-  private void keep(String name, Parser parser) {
+  private void keep(String name, SubcommandParser parser) {
     spareParsers.computeIfAbsent(name, unused -> new ConcurrentLinkedDeque<>()).push(parser);
   }
 
@@ -99,9 +99,9 @@ public final class Cli implements AutoCloseable {
     return supervisor;
   }
 
-  synchronized Hooks hooks() {
+  synchronized AgentHooks hooks() {
     if (hooks == null) {
-      hooks = new Hooks(supervisor(), nest, distribution);
+      hooks = new AgentHooks(supervisor(), nest, distribution);
     }
     return hooks;
   }

@@ -39,7 +39,7 @@ public final class CommandTable {
   /** The whole command line, for help and completion. It loads every subcommand. */
   public static CommandLine model() {
     CommandSpec root = CommandSpec.create().name("plinth");
-    root.addOption(Parser.helpOption());
+    root.addOption(SubcommandParser.helpOption());
     root.addOption(
         OptionSpec.builder("--version").versionHelp(true).description("Show the version.").build());
     root.usageMessage()
@@ -54,7 +54,7 @@ public final class CommandTable {
             "  plinth run --help");
     CommandLine whole = new CommandLine(root);
     for (String name : names()) {
-      whole.addSubcommand(name, new Parser(create(name)).model());
+      whole.addSubcommand(name, new SubcommandParser(create(name)).model());
     }
     return whole;
   }
@@ -88,7 +88,7 @@ public final class CommandTable {
   private static @Nullable Class<?> load(String name) {
     String simple = Character.toUpperCase(name.charAt(0)) + name.substring(1) + "Command";
     try {
-      return Class.forName("dev.plinth.supervisor.commands." + simple);
+      return Class.forName("dev.plinth.supervisor.cli.commands." + simple);
     } catch (ClassNotFoundException e) {
       return null;
     }

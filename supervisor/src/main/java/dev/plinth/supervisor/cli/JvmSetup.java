@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.cli;
 
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import java.nio.file.Path;
 
 /** Tells the libraries of a JVM that runs only Plinth where their files are. */

@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.cli;
 
-import dev.plinth.supervisor.agents.Hooks;
+import dev.plinth.supervisor.agents.hooks.AgentHooks;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.TerminalApprover;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.session.Caller;
 import dev.plinth.supervisor.session.Control;
 import dev.plinth.supervisor.session.Supervisor;
@@ -24,7 +24,7 @@ public abstract class Subcommand implements Callable<Integer> {
   /** The exit status when Plinth failed or was misused. */
   public static final int FAILED = 125;
 
-  private @Nullable Context context;
+  private @Nullable CliContext context;
 
   /** Does the work and returns the exit status. A {@link PlinthException} goes to {@link #fail}. */
   protected abstract int run() throws IOException, InterruptedException;
@@ -48,7 +48,7 @@ public abstract class Subcommand implements Callable<Integer> {
     return context().cli().supervisor();
   }
 
-  protected final Hooks hooks() {
+  protected final AgentHooks hooks() {
     return context().cli().hooks();
   }
 
@@ -94,11 +94,11 @@ public abstract class Subcommand implements Callable<Integer> {
         control);
   }
 
-  final void bind(@Nullable Context next) {
+  final void bind(@Nullable CliContext next) {
     context = next;
   }
 
-  private Context context() {
+  private CliContext context() {
     return Objects.requireNonNull(context, "not running");
   }
 }

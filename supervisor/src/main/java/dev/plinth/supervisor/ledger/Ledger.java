@@ -2,9 +2,9 @@ package dev.plinth.supervisor.ledger;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.store.Exclusive;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Exclusive;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -49,7 +49,7 @@ public final class Ledger {
       Json fields,
       UnaryOperator<String> mask) {
     Json record = stamped(event).put("session", session).put("call", call);
-    Clipper clipper = new Clipper(mask);
+    RecordSanitizer clipper = new RecordSanitizer(mask);
     fields
         .fields()
         .forEach(
@@ -78,16 +78,16 @@ public final class Ledger {
       long size = channel.size();
       byte[] fragment = lineEndingAt(channel, size);
       long end = size - fragment.length;
-      Link last = end == 0 ? Link.START : Link.of(lineEndingAt(channel, end - 1));
+      ChainEntry last = end == 0 ? ChainEntry.START : ChainEntry.of(lineEndingAt(channel, end - 1));
       if (fragment.length > 0) {
         // A writer died in mid-record. Keep its bytes, and go on from the last whole one.
         Path kept = Files.write(Files.createTempFile(file.getParent(), "torn-", ".txt"), fragment);
         channel.truncate(end);
         end = put(channel, end, last.next(stamped("repair").put("kept_in", OsText.of(kept))));
-        last = Link.of(lineEndingAt(channel, end - 1));
+        last = ChainEntry.of(lineEndingAt(channel, end - 1));
       }
       return put(channel, end, last.next(record));
-    } catch (Link.Broken e) {
+    } catch (ChainEntry.Broken e) {
       throw new PlinthException(
           ("cannot add to the ledger %s: its last line is unusable, as %s. It was left as it is."
                   + " Look with `plinth log --verify`, and move the file aside to start a new one.")
@@ -112,8 +112,8 @@ public final class Ledger {
 
   /** The bytes between the last line feed before {@code end} and {@code end}. */
   private static byte[] lineEndingAt(FileChannel channel, long end)
-      throws IOException, Link.Broken {
-    for (int window = 2 << 10; window <= Link.MAX_LINE_BYTES; window *= 4) {
+      throws IOException, ChainEntry.Broken {
+    for (int window = 2 << 10; window <= ChainEntry.MAX_LINE_BYTES; window *= 4) {
       ByteBuffer tail = ByteBuffer.allocate((int) Math.min(window, end));
       while (tail.hasRemaining()) {
         if (channel.read(tail, end - tail.remaining()) < 0) {
@@ -128,6 +128,6 @@ public final class Ledger {
         return Arrays.copyOfRange(tail.array(), start, tail.limit());
       }
     }
-    throw new Link.Broken("it is longer than any record");
+    throw new ChainEntry.Broken("it is longer than any record");
   }
 }

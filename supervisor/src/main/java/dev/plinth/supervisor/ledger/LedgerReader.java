@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.ledger;
 
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,7 +71,7 @@ public final class LedgerReader {
     private final @Nullable Consumer<Json> records;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private final List<String> problems = new ArrayList<>();
-    private Link last = Link.START;
+    private ChainEntry last = ChainEntry.START;
     private boolean afterBrokenLine;
     private long number;
     private long count;
@@ -94,13 +94,13 @@ public final class LedgerReader {
     }
 
     private void gather(byte[] block, int start, int end) {
-      line.write(block, start, Math.min(end - start, Link.MAX_LINE_BYTES - line.size()));
+      line.write(block, start, Math.min(end - start, ChainEntry.MAX_LINE_BYTES - line.size()));
     }
 
     private void check(byte[] bytes) {
       number++;
       try {
-        Link link = Link.of(bytes);
+        ChainEntry link = ChainEntry.of(bytes);
         boolean follows = link.seq() == last.seq() + 1 && link.previous().equals(last.hash());
         if (!follows && !afterBrokenLine) {
           report("it does not follow the line before; records were removed, added or moved");
@@ -111,7 +111,7 @@ public final class LedgerReader {
         if (records != null) {
           records.accept(Json.parse(bytes));
         }
-      } catch (Link.Broken | IOException e) {
+      } catch (ChainEntry.Broken | IOException e) {
         report(String.valueOf(e.getMessage()));
         afterBrokenLine = true;
       }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.ledger;
 
-import dev.plinth.supervisor.host.Visible;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.SafeText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 
 /** A record as one line for people. */
 public final class LogLine {
-  private static final int MOST_CHARACTERS = 300;
+  private static final int MAX_CHARACTERS = 300;
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
   private static final Set<String> FRAME =
       Set.of("v", "seq", "time", "event", "session", "call", "workspace", "prev", "hash");
@@ -35,7 +35,7 @@ public final class LogLine {
           default -> brief(ownFields(record));
         };
     String owner = record.text(record.fields().containsKey("call") ? "call" : "session");
-    return Visible.line(
+    return SafeText.line(
         "%s  %-12s  %-8s  %s".formatted(localTime(record.text("time")), owner, event, what));
   }
 
@@ -44,7 +44,7 @@ public final class LogLine {
   }
 
   static String brief(String text) {
-    return text.length() > MOST_CHARACTERS ? text.substring(0, MOST_CHARACTERS) + "..." : text;
+    return text.length() > MAX_CHARACTERS ? text.substring(0, MAX_CHARACTERS) + "..." : text;
   }
 
   private static String outcome(Json record) {

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.ledger;
 
-import dev.plinth.supervisor.host.Visible;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.SafeText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 
 /** What ran, what changed and what was refused, in bounded memory. */
 public final class Summary {
-  private static final int MOST_DISTINCT = 10_000;
-  private static final int MOST_SHOWN = 15;
+  private static final int MAX_DISTINCT = 10_000;
+  private static final int MAX_SHOWN = 15;
 
   private final Map<String, Tally> sections = new LinkedHashMap<>();
   private final Tally outcomes = new Tally();
@@ -86,7 +86,7 @@ public final class Summary {
     void add(String text) {
       total++;
       String brief = LogLine.brief(text);
-      boolean fits = counts.size() < MOST_DISTINCT || counts.containsKey(brief);
+      boolean fits = counts.size() < MAX_DISTINCT || counts.containsKey(brief);
       counts.merge(fits ? brief : "(others)", 1L, Long::sum);
     }
 
@@ -110,12 +110,12 @@ public final class Summary {
       lines.add("");
       lines.add(Character.toUpperCase(name.charAt(0)) + name.substring(1) + " (" + total + ")");
       commonest().stream()
-          .limit(MOST_SHOWN)
+          .limit(MAX_SHOWN)
           .forEach(
               entry ->
-                  lines.add("%6d  %s".formatted(entry.getValue(), Visible.line(entry.getKey()))));
-      if (counts.size() > MOST_SHOWN) {
-        lines.add("        and " + (counts.size() - MOST_SHOWN) + " more; --json lists them");
+                  lines.add("%6d  %s".formatted(entry.getValue(), SafeText.line(entry.getKey()))));
+      if (counts.size() > MAX_SHOWN) {
+        lines.add("        and " + (counts.size() - MAX_SHOWN) + " more; --json lists them");
       }
       return lines;
     }

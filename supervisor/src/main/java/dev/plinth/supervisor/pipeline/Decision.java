@@ -26,8 +26,8 @@ public record Decision(
     String remedy,
     Effect effect,
     String shown,
-    List<Need> needs,
-    Loan loan,
+    List<PendingApproval> needs,
+    TemporaryAccess loan,
     Set<Term> terms,
     List<Denial> causes) {
 

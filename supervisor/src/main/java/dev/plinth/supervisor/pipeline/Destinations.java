@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.profiles.catalogue.Arguments;
+import dev.plinth.profiles.catalogue.CommandArguments;
 import dev.plinth.profiles.catalogue.KnownProgram;
-import dev.plinth.supervisor.shell.Step;
-import dev.plinth.supervisor.shell.Word;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
+import dev.plinth.supervisor.pipeline.bash.Word;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,14 +17,14 @@ final class Destinations {
 
   private Destinations() {}
 
-  static boolean isWebClient(Step step) {
+  static boolean isWebClient(CommandStep step) {
     return WEB_CLIENTS.contains(step.program());
   }
 
   /** The URLs of a web client; of another program, the words that are plainly URLs. */
-  static List<Target.Url> of(Step step) {
-    List<Target.Url> urls = new ArrayList<>();
-    Arguments arguments = KnownProgram.named(step.program()).parse(Word.texts(step.words()));
+  static List<RuleTarget.Url> of(CommandStep step) {
+    List<RuleTarget.Url> urls = new ArrayList<>();
+    CommandArguments arguments = KnownProgram.named(step.program()).parse(Word.texts(step.words()));
     Set<Integer> indexes = new LinkedHashSet<>(arguments.operandIndexes());
     arguments.find("--url", "--registry").forEach(flag -> indexes.add(flag.index()));
     for (int index : indexes) {
@@ -37,14 +37,14 @@ final class Destinations {
                 && arguments.operandIndexes().size() > 1;
         text = isWebClient(step) && host && !afterFlag ? "http://" + text : "";
       }
-      Target.Url url = word.isFixed() || text.matches(".*://.*/.*") ? parsed(text) : null;
+      RuleTarget.Url url = word.isFixed() || text.matches(".*://.*/.*") ? parsed(text) : null;
       if (url != null) {
         urls.add(url);
       }
     }
     if (step.program().equals("ssh") && !arguments.operand(0).isEmpty() && urls.isEmpty()) {
-      List<Arguments.Flag> port = arguments.find("-p");
-      Target.Url url =
+      List<CommandArguments.Flag> port = arguments.find("-p");
+      RuleTarget.Url url =
           parsed(
               "ssh://" + arguments.operand(0) + (port.isEmpty() ? "" : ":" + port.get(0).value()));
       return url == null ? List.of() : List.of(url);
@@ -53,8 +53,8 @@ final class Destinations {
   }
 
   /** Whether every address that a web client is given is on loopback. */
-  static boolean staysLocal(Step step, List<Target.Url> urls) {
-    Arguments arguments = KnownProgram.named(step.program()).parse(Word.texts(step.words()));
+  static boolean staysLocal(CommandStep step, List<RuleTarget.Url> urls) {
+    CommandArguments arguments = KnownProgram.named(step.program()).parse(Word.texts(step.words()));
     return isWebClient(step)
         && !urls.isEmpty()
         && urls.stream().allMatch(url -> url.endpoint().isLocal())
@@ -63,9 +63,9 @@ final class Destinations {
             .allMatch(word -> word.isFixed() || word.knownStart().contains("/"));
   }
 
-  private static Target.@Nullable Url parsed(String text) {
+  private static RuleTarget.@Nullable Url parsed(String text) {
     try {
-      return text.isEmpty() ? null : Target.Url.parse(text);
+      return text.isEmpty() ? null : RuleTarget.Url.parse(text);
     } catch (PlinthException e) {
       // The program will refuse it too, or the proxy will see where it goes.
       return null;

@@ -5,16 +5,16 @@ import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
-import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
-import dev.plinth.supervisor.shell.FileUse;
-import dev.plinth.supervisor.shell.FileUse.Kind;
-import dev.plinth.supervisor.shell.PosixPaths;
-import dev.plinth.supervisor.shell.Step;
-import dev.plinth.supervisor.shell.TooComplexException;
-import dev.plinth.supervisor.shell.Word;
-import dev.plinth.supervisor.work.Assessor;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
+import dev.plinth.supervisor.pipeline.bash.FileUse;
+import dev.plinth.supervisor.pipeline.bash.FileUse.Kind;
+import dev.plinth.supervisor.pipeline.bash.PosixPaths;
+import dev.plinth.supervisor.pipeline.bash.TooComplexException;
+import dev.plinth.supervisor.pipeline.bash.Word;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 final class FileInspector {
   private static final int MAX_PATHS = 50_000;
 
-  private final Context context;
-  private final Places places;
+  private final DecisionContext context;
+  private final WordPaths places;
   private final Findings findings;
-  private final @Nullable Assessor assessor;
+  private final @Nullable DataLossCheck assessor;
   private final Set<Path> movedAway = new HashSet<>();
   private int paths;
 
   /** Takes no assessor in a mode where losing work makes no difference to the decision. */
-  FileInspector(Context context, Places places, Findings findings, @Nullable Assessor assessor) {
+  FileInspector(DecisionContext context, WordPaths places, Findings findings, @Nullable DataLossCheck assessor) {
     this.context = context;
     this.places = places;
     this.findings = findings;
@@ -53,7 +53,7 @@ final class FileInspector {
     }
     String name = OsText.of(path);
     findings.shown = name;
-    Target target = new Target.File(tool, name, context);
+    RuleTarget target = new RuleTarget.File(tool, name, context);
     addTargets(tool, call.subject(), call.directory(), path);
     if (File.separatorChar == '/'
         && PosixPaths.reachesIntoProcess(call.directory().resolve(OsText.path(call.subject())))) {
@@ -67,10 +67,10 @@ final class FileInspector {
     }
     if (tool == Tool.READ) {
       note(findings.refusals, context.files().judgeRead(name));
-      findings.parts.add(new Part(tool, name, Effect.READ, "it reads " + name, target, false));
+      findings.parts.add(new CallPart(tool, name, Effect.READ, "it reads " + name, target, false));
     } else {
       judgeChange(path, Kind.WRITE, false);
-      findings.parts.add(new Part(tool, name, Effect.WRITE, "it writes " + name, target, false));
+      findings.parts.add(new CallPart(tool, name, Effect.WRITE, "it writes " + name, target, false));
     }
   }
 
@@ -83,7 +83,7 @@ final class FileInspector {
     UNKNOWN_CHANGE
   }
 
-  Reach inspect(Step step) {
+  Reach inspect(CommandStep step) {
     Reach reach = Reach.SCRATCH;
     for (FileUse use : step.files()) {
       Reach own = inspect(step, use);
@@ -92,7 +92,7 @@ final class FileInspector {
     return reach;
   }
 
-  private Reach inspect(Step step, FileUse use) {
+  private Reach inspect(CommandStep step, FileUse use) {
     boolean mention = use.kind() == Kind.MENTION;
     List<String> names =
         mention && !use.path().isLiteral() ? List.of() : names(use, step.directory());
@@ -150,7 +150,7 @@ final class FileInspector {
             .toList();
   }
 
-  private Reach unresolved(Step step, FileUse use) {
+  private Reach unresolved(CommandStep step, FileUse use) {
     if (!use.changes()) {
       return use.kind() == Kind.READ ? Reach.UNKNOWN_READ : Reach.SCRATCH;
     }
@@ -161,27 +161,27 @@ final class FileInspector {
       return Reach.SCRATCH;
     }
     boolean guarded = context.host().given().contains(Guarantee.UNDO);
-    if (use.kind() == Kind.DELETE_TREE && (step.is(Step.Trait.NESTED) || !guarded)) {
+    if (use.kind() == Kind.DELETE_TREE && (step.is(CommandStep.Trait.NESTED) || !guarded)) {
       String reason =
           "`" + Findings.brief(step.toString()) + "` deletes files that cannot be told beforehand";
-      findings.parts.add(new Part(Tool.SH, findings.shown, Effect.DELETE, reason, null, true));
+      findings.parts.add(new CallPart(Tool.SH, findings.shown, Effect.DELETE, reason, null, true));
     } else if (step.words().isEmpty()) {
       String reason =
           "it writes to "
               + Findings.brief(use.path().toString())
               + ", which cannot be told beforehand";
-      findings.parts.add(new Part(Tool.SH, findings.shown, Effect.UNCLEAR, reason, null, true));
+      findings.parts.add(new CallPart(Tool.SH, findings.shown, Effect.UNCLEAR, reason, null, true));
     }
     return Reach.UNKNOWN_CHANGE;
   }
 
-  private void change(Step step, Kind kind, Path path) {
+  private void change(CommandStep step, Kind kind, Path path) {
     String name = OsText.of(path);
     boolean allowed = judgeChange(path, kind, true);
     if (step.words().isEmpty()) {
-      Target target = new Target.File(Tool.WRITE, name, context);
+      RuleTarget target = new RuleTarget.File(Tool.WRITE, name, context);
       findings.parts.add(
-          new Part(Tool.WRITE, name, Effect.WRITE, "it writes " + name, target, true));
+          new CallPart(Tool.WRITE, name, Effect.WRITE, "it writes " + name, target, true));
     }
     boolean loses =
         kind == Kind.DELETE_TREE
@@ -195,7 +195,7 @@ final class FileInspector {
   }
 
   /** Adds an always-ask part if someone's work lies at or below the path. */
-  void askIfWork(Step step, Path path, Effect effect, String verb) {
+  void askIfWork(CommandStep step, Path path, Effect effect, String verb) {
     if (assessor == null || context.files().zoneOf(OsText.of(path)) == Zone.CACHE) {
       return;
     }
@@ -208,7 +208,7 @@ final class FileInspector {
                   verb,
                   work.get(0),
                   work.size() > 1 ? " and more" : "");
-      findings.parts.add(new Part(Tool.SH, step.toString(), effect, reason, null, true));
+      findings.parts.add(new CallPart(Tool.SH, step.toString(), effect, reason, null, true));
     }
   }
 
@@ -230,7 +230,7 @@ final class FileInspector {
     note(findings.trespasses, denial);
     if (context.instructionFiles().test(name)) {
       String reason = "it changes " + name + ", which agents take instructions from";
-      findings.parts.add(new Part(Tool.WRITE, name, Effect.INSTRUCTIONS, reason, null, inShell));
+      findings.parts.add(new CallPart(Tool.WRITE, name, Effect.INSTRUCTIONS, reason, null, inShell));
     }
     return denial == null;
   }
@@ -252,10 +252,10 @@ final class FileInspector {
 
   /** Rules see a link's own name as well as what it leads to. */
   private void addTargets(Tool tool, String word, Path directory, Path resolved) {
-    findings.targets.add(new Target.File(tool, OsText.of(resolved), context));
+    findings.targets.add(new RuleTarget.File(tool, OsText.of(resolved), context));
     Path named = places.locate(word, directory, false);
     if (named != null) {
-      findings.targets.add(new Target.File(tool, OsText.of(named), context));
+      findings.targets.add(new RuleTarget.File(tool, OsText.of(named), context));
     }
   }
 

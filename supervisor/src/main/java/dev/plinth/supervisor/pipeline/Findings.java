@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Findings {
   private static final int LONGEST_QUOTE = 160;
 
-  final Set<Target> targets = new LinkedHashSet<>();
-  final Set<Part> parts = new LinkedHashSet<>();
+  final Set<RuleTarget> targets = new LinkedHashSet<>();
+  final Set<CallPart> parts = new LinkedHashSet<>();
 
   /** What is refused whatever the rules say, such as reading a secret. */
   final List<Denial> refusals = new ArrayList<>();
@@ -23,7 +23,7 @@ final class Findings {
   final List<Denial> trespasses = new ArrayList<>();
 
   /** The parts that the profile gave a yes to beforehand. */
-  final Set<Part> preapproved = new HashSet<>();
+  final Set<CallPart> preapproved = new HashSet<>();
 
   final Set<String> hosts = new LinkedHashSet<>();
   final Set<String> credentialPaths = new LinkedHashSet<>();
@@ -39,9 +39,9 @@ final class Findings {
   }
 
   /** The first of the parts with the gravest effect, or null if there are none. */
-  static @Nullable Part gravest(Collection<Part> parts) {
-    Part gravest = null;
-    for (Part part : parts) {
+  static @Nullable CallPart gravest(Collection<CallPart> parts) {
+    CallPart gravest = null;
+    for (CallPart part : parts) {
       if (gravest == null || part.effect().compareTo(gravest.effect()) > 0) {
         gravest = part;
       }
@@ -49,11 +49,11 @@ final class Findings {
     return gravest;
   }
 
-  Loan loan(boolean withCredentials) {
+  TemporaryAccess loan(boolean withCredentials) {
     return withCredentials
-        ? new Loan(
+        ? new TemporaryAccess(
             List.copyOf(hosts), List.copyOf(credentialPaths), List.copyOf(credentialVariables))
-        : new Loan(List.copyOf(hosts), List.of(), List.of());
+        : new TemporaryAccess(List.copyOf(hosts), List.of(), List.of());
   }
 
   static String brief(String text) {

@@ -2,16 +2,16 @@ package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.catalogue.Arguments;
+import dev.plinth.profiles.catalogue.CommandArguments;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
-import dev.plinth.profiles.files.GitConfig;
-import dev.plinth.supervisor.repository.DefaultBranches;
-import dev.plinth.supervisor.repository.Made;
-import dev.plinth.supervisor.repository.Repository;
-import dev.plinth.supervisor.repository.UnreadableRepositoryException;
-import dev.plinth.supervisor.shell.Step;
-import dev.plinth.supervisor.shell.Word;
+import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
+import dev.plinth.supervisor.pipeline.bash.Word;
+import dev.plinth.supervisor.workspace.repository.DefaultBranches;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Judges the git commands whose class depends on the repository. The gate does the rest. */
 final class GitInspector {
-  private final Places places;
+  private final WordPaths places;
   private final FileInspector files;
   private final Findings findings;
   private final boolean gated;
@@ -29,18 +29,18 @@ final class GitInspector {
   /** The branch that an earlier step of the same call switched to. */
   private @Nullable String switchedTo;
 
-  GitInspector(Places places, FileInspector files, Findings findings, boolean gated) {
+  GitInspector(WordPaths places, FileInspector files, Findings findings, boolean gated) {
     this.places = places;
     this.files = files;
     this.findings = findings;
     this.gated = gated;
   }
 
-  Effect refine(Step step, Effect effect) {
+  Effect refine(CommandStep step, Effect effect) {
     if (effect == Effect.SAFE_READ) {
       return effect;
     }
-    Arguments git = KnownProgram.named("git").parse(Word.texts(step.words()));
+    CommandArguments git = KnownProgram.named("git").parse(Word.texts(step.words()));
     Path directory = directoryOf(step, git);
     if (directory != null && places.isScratch(directory) && !git.has("--git-dir", "--work-tree")) {
       return effect == Effect.DESTRUCTIVE_GIT && !git.operand(0).equals("push")
@@ -52,7 +52,7 @@ final class GitInspector {
         return push(step, git, directory, effect);
       }
       case "switch", "checkout" -> {
-        List<Arguments.Flag> creating = git.find("-c", "-C");
+        List<CommandArguments.Flag> creating = git.find("-c", "-C");
         String named =
             creating.isEmpty() ? git.operand(1) : creating.get(creating.size() - 1).value();
         if (!discards(step, git, directory)) {
@@ -69,10 +69,10 @@ final class GitInspector {
     return effect;
   }
 
-  private @Nullable Path directoryOf(Step step, Arguments git) {
+  private @Nullable Path directoryOf(CommandStep step, CommandArguments git) {
     Path directory = step.directory();
     int subcommand = git.operandIndexes().isEmpty() ? 0 : git.operandIndexes().get(0);
-    for (Arguments.Flag flag : git.find("-C")) {
+    for (CommandArguments.Flag flag : git.find("-C")) {
       Word folder = step.words().get(flag.index());
       if (flag.index() < subcommand && directory != null) {
         directory = folder.isLiteral() ? places.locate(folder.text(), directory, true) : null;
@@ -82,7 +82,7 @@ final class GitInspector {
   }
 
   /** Returns whether the command names files, and not just a branch. */
-  private boolean discards(Step step, Arguments git, @Nullable Path directory) {
+  private boolean discards(CommandStep step, CommandArguments git, @Nullable Path directory) {
     if (directory == null || git.operand(0).equals("switch") || git.has("-b", "-B")) {
       return false;
     }
@@ -109,7 +109,7 @@ final class GitInspector {
     return found;
   }
 
-  private Effect push(Step step, Arguments git, @Nullable Path directory, Effect effect) {
+  private Effect push(CommandStep step, CommandArguments git, @Nullable Path directory, Effect effect) {
     List<String> refspecs = git.operandIndexes().stream().skip(2).map(git.words()::get).toList();
     boolean forced =
         git.has("-f", "--force", "--force-with-lease", "--mirror")
@@ -156,7 +156,7 @@ final class GitInspector {
       return DefaultBranches.USUAL.contains(branch);
     }
     Surroundings where = new Surroundings(places.context().home(), repository.root(), Map.of());
-    Made made = Made.in(repository);
+    OwnershipRecord made = OwnershipRecord.in(repository);
     // A branch that does not exist yet can only come from this call.
     return new DefaultBranches(repository, GitConfig.entriesIn(where))
         .include(

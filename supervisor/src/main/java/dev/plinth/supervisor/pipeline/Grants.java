@@ -6,7 +6,7 @@ import java.util.function.BiPredicate;
 /**
  * The yeses that the person gave earlier.
  *
- * @param exact whether a tool and subject were granted; see {@link Need}
+ * @param exact whether a tool and subject were granted; see {@link PendingApproval}
  * @param everyShellCall the answer that covers all later shell calls of a session
  * @param sessionCard whether the card of {@code asks-first} was accepted
  */

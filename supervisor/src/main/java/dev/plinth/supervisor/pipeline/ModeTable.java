@@ -44,7 +44,7 @@ final class ModeTable {
 
   private ModeTable() {}
 
-  static Outcome outcome(Part part, Mode mode, Context context) {
+  static Outcome outcome(CallPart part, Mode mode, DecisionContext context) {
     Map<Mode, Outcome> row =
         part.tool() == Tool.FETCH ? FETCH : ROWS.getOrDefault(part.effect(), ALWAYS_ASK);
     Outcome outcome = Objects.requireNonNull(row.get(mode));

@@ -9,11 +9,11 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
-import dev.plinth.supervisor.containment.Oversight;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.shell.CommandReader;
-import dev.plinth.supervisor.shell.TooComplexException;
-import dev.plinth.supervisor.work.Assessor;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.pipeline.bash.CommandReader;
+import dev.plinth.supervisor.pipeline.bash.TooComplexException;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class Pipeline {
     this.reader = reader;
   }
 
-  public Decision decide(Call call, Context context) {
+  public Decision decide(Call call, DecisionContext context) {
     Policy policy = policyOf(context.profile());
     Findings findings = new Findings(call.subject());
     try {
@@ -49,11 +49,11 @@ public final class Pipeline {
     return new Stages(call.tool(), context, policy, findings).decide();
   }
 
-  private void inspect(Call call, Context context, Policy policy, Findings findings) {
+  private void inspect(Call call, DecisionContext context, Policy policy, Findings findings) {
     Mode mode = context.profile().cap(context.mode());
-    Places places = new Places(reader, context);
-    Assessor assessor =
-        mode == Mode.YOLO || mode == Mode.PLAN ? null : new Assessor(nest, context.workspace());
+    WordPaths places = new WordPaths(reader, context);
+    DataLossCheck assessor =
+        mode == Mode.YOLO || mode == Mode.PLAN ? null : new DataLossCheck(nest, context.workspace());
     FileInspector files = new FileInspector(context, places, findings, assessor);
     switch (call.tool()) {
       case READ, WRITE -> files.inspectTool(call);
@@ -72,12 +72,12 @@ public final class Pipeline {
 
   private static void inspectFetch(String text, Findings findings) {
     try {
-      Target.Url url = Target.Url.parse(text);
+      RuleTarget.Url url = RuleTarget.Url.parse(text);
       String host = url.endpoint().toString();
       findings.targets.add(url);
       findings.hosts.add(host);
       findings.parts.add(
-          new Part(Tool.FETCH, host, Effect.NETWORK, "it reaches " + host, url, false));
+          new CallPart(Tool.FETCH, host, Effect.NETWORK, "it reaches " + host, url, false));
     } catch (PlinthException e) {
       findings.refusals.add(
           new Denial(
@@ -90,7 +90,7 @@ public final class Pipeline {
   }
 
   /** The deny rules for programs that start later; null if the profile has none for commands. */
-  public Oversight.@Nullable ProgramRules programRules(Profile profile) {
+  public LaunchCallbacks.@Nullable ProgramRules programRules(Profile profile) {
     Policy policy = policyOf(profile);
     for (Rule rule : policy.deny()) {
       if (rule.tool() == Tool.SH) {
@@ -103,7 +103,7 @@ public final class Pipeline {
   private static @Nullable Denial judgeProgram(Policy policy, List<String> argv) {
     String shown = Words.join(argv);
     Policy.Match match =
-        argv.isEmpty() ? null : policy.denying(List.of(new Target.Program(argv, Set.of(), shown)));
+        argv.isEmpty() ? null : policy.denying(List.of(new RuleTarget.Program(argv, Set.of(), shown)));
     return match == null
         ? null
         : new Denial(

@@ -22,7 +22,7 @@ record Policy(
     Catalogue catalogue) {
 
   /** A rule, and what it matched. */
-  record Match(Rule rule, Target target) {}
+  record Match(Rule rule, RuleTarget target) {}
 
   static Policy of(Profile profile) {
     List<Rule> ask = rules(profile, Key.ASK);
@@ -48,9 +48,9 @@ record Policy(
     return rules;
   }
 
-  @Nullable Match denying(Collection<Target> targets) {
+  @Nullable Match denying(Collection<RuleTarget> targets) {
     for (Rule rule : deny) {
-      for (Target target : targets) {
+      for (RuleTarget target : targets) {
         if (target.isRestrictedBy(rule)) {
           return new Match(rule, target);
         }
@@ -60,10 +60,10 @@ record Policy(
   }
 
   /** Also a deny rule that a word which is not known yet might bring into play. */
-  @Nullable Match asking(Collection<Target> targets) {
+  @Nullable Match asking(Collection<RuleTarget> targets) {
     for (List<Rule> rules : List.of(ask, deny)) {
       for (Rule rule : rules) {
-        for (Target target : targets) {
+        for (RuleTarget target : targets) {
           if (target.mayBeRestrictedBy(rule)) {
             return new Match(rule, target);
           }
@@ -78,10 +78,10 @@ record Policy(
   }
 
   /** The rule or earlier answer that stands in for a prompt about the part, or null. */
-  @Nullable String allowing(Part part, boolean card, Context context) {
+  @Nullable String allowing(CallPart part, boolean card, DecisionContext context) {
     boolean contained = context.host().contained();
-    Target target = part.target();
-    if (target instanceof Target.Url url && lists(url.endpoint())) {
+    RuleTarget target = part.target();
+    if (target instanceof RuleTarget.Url url && lists(url.endpoint())) {
       return "network.allow";
     }
     for (Rule rule : allow) {

@@ -7,11 +7,11 @@ import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.pipeline.FileInspector.Reach;
-import dev.plinth.supervisor.shell.Analysis;
-import dev.plinth.supervisor.shell.FileUse;
-import dev.plinth.supervisor.shell.Step;
-import dev.plinth.supervisor.shell.Step.Trait;
-import dev.plinth.supervisor.shell.Word;
+import dev.plinth.supervisor.pipeline.bash.Analysis;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
+import dev.plinth.supervisor.pipeline.bash.CommandStep.Trait;
+import dev.plinth.supervisor.pipeline.bash.FileUse;
+import dev.plinth.supervisor.pipeline.bash.Word;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +25,7 @@ final class ShellInspector {
       Pattern.compile(
           "\\(\\(|\\[\\[|\\$\\[|\\$\\{\\w*[\\[:!@]|\\w\\[[^]]{0,80}]\\+?=|(test|\\[|printf)\\W{1,8}v\\b|\\blet ");
 
-  private final Context context;
+  private final DecisionContext context;
   private final Policy policy;
   private final Findings findings;
   private final FileInspector files;
@@ -33,7 +33,7 @@ final class ShellInspector {
   private final boolean contained;
 
   ShellInspector(
-      Context context, Policy policy, Findings findings, Places places, FileInspector files) {
+      DecisionContext context, Policy policy, Findings findings, WordPaths places, FileInspector files) {
     this.context = context;
     this.policy = policy;
     this.findings = findings;
@@ -44,7 +44,7 @@ final class ShellInspector {
 
   void inspect(Analysis analysis) {
     findings.shown = analysis.shown();
-    for (Step step : analysis.steps()) {
+    for (CommandStep step : analysis.steps()) {
       if (step.words().isEmpty()) {
         redirections(step);
       } else {
@@ -65,7 +65,7 @@ final class ShellInspector {
     }
   }
 
-  private void redirections(Step step) {
+  private void redirections(CommandStep step) {
     Reach reach = files.inspect(step);
     Effect known = step.effect();
     if (known != null && known.compareTo(Effect.WRITE) > 0) {
@@ -76,17 +76,17 @@ final class ShellInspector {
   }
 
   private void addWhole(Effect effect, String reason) {
-    findings.parts.add(new Part(Tool.SH, findings.shown, effect, reason, null, true));
+    findings.parts.add(new CallPart(Tool.SH, findings.shown, effect, reason, null, true));
   }
 
-  private void command(Step step) {
-    Target.Program target = Target.Program.of(step);
+  private void command(CommandStep step) {
+    RuleTarget.Program target = RuleTarget.Program.of(step);
     findings.targets.add(target);
     if (step.is(Trait.TRANSPARENT) && !step.is(Trait.ELEVATED)) {
       files.inspect(step);
       return;
     }
-    Set<Part> before =
+    Set<CallPart> before =
         Set.copyOf(context.profile().preapproved().isEmpty() ? Set.of() : findings.parts);
     KnownProgram program = KnownProgram.named(step.program());
     Effect effect = reachOut(step, classify(step, target));
@@ -103,7 +103,7 @@ final class ShellInspector {
     String reason =
         step.is(Trait.ELEVATED) ? target + " runs as root" : target + " " + effect.clause();
     findings.parts.add(
-        new Part(
+        new CallPart(
             Tool.SH,
             exact ? keyOf(step) : findings.shown,
             effect,
@@ -117,7 +117,7 @@ final class ShellInspector {
     }
   }
 
-  private Effect classify(Step step, Target.Program target) {
+  private Effect classify(CommandStep step, RuleTarget.Program target) {
     if (!step.words().get(0).isLiteral()) {
       return step.is(Trait.ELEVATED) ? Effect.MACHINE : Effect.UNCLEAR;
     }
@@ -141,20 +141,20 @@ final class ShellInspector {
   /**
    * Adds the hosts that the step names. A request to loopback is one to the session's own server.
    */
-  private Effect reachOut(Step step, Effect effect) {
+  private Effect reachOut(CommandStep step, Effect effect) {
     if (!Destinations.isWebClient(step) && effect.compareTo(Effect.FLAGGED) < 0) {
       return effect;
     }
-    List<Target.Url> urls = Destinations.of(step);
+    List<RuleTarget.Url> urls = Destinations.of(step);
     boolean local = Destinations.staysLocal(step, urls);
-    for (Target.Url url : urls) {
+    for (RuleTarget.Url url : urls) {
       findings.targets.add(url);
       if (!url.endpoint().isLocal() && !policy.lists(url.endpoint())) {
         String host = url.endpoint().toString();
         findings.hosts.add(host);
         String reason = "it reaches " + host + ", which the profile does not list";
         if (Destinations.isWebClient(step)) {
-          findings.parts.add(new Part(Tool.FETCH, host, Effect.NETWORK, reason, url, true));
+          findings.parts.add(new CallPart(Tool.FETCH, host, Effect.NETWORK, reason, url, true));
         }
       }
     }
@@ -163,7 +163,7 @@ final class ShellInspector {
         : effect;
   }
 
-  private Effect withFiles(Step step, Effect effect, Reach reach) {
+  private Effect withFiles(CommandStep step, Effect effect, Reach reach) {
     boolean changesFiles = step.files().stream().anyMatch(FileUse::changes);
     if (!contained) {
       boolean doubtful =
@@ -191,14 +191,14 @@ final class ShellInspector {
   }
 
   /** Whether an interpreter's program comes from its input, which its words do not show. */
-  private static boolean takesCode(Step step) {
+  private static boolean takesCode(CommandStep step) {
     List<String> rest = Word.texts(step.words().subList(1, step.words().size()));
     boolean onlyFlags = rest.stream().allMatch(word -> word.equals("-") || word.matches("-[a-z]"));
     return onlyFlags || (step.is(Trait.FED) && !rest.contains("-m"));
   }
 
   /** The same relative path is another program in another folder. */
-  private String keyOf(Step step) {
+  private String keyOf(CommandStep step) {
     Path directory = step.directory();
     String program = step.words().get(0).text();
     boolean relative = !Catalogue.isSystemProgram(program) && !program.startsWith("/");

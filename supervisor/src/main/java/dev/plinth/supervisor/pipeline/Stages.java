@@ -18,14 +18,14 @@ final class Stages {
   private static final String NEEDS_A_YES = "Have the person approve it.";
 
   private final Tool tool;
-  private final Context context;
+  private final DecisionContext context;
   private final Mode mode;
   private final Policy policy;
   private final Findings findings;
   private final Set<Term> terms = EnumSet.noneOf(Term.class);
   private final List<Denial> causes = new ArrayList<>();
 
-  Stages(Tool tool, Context context, Policy policy, Findings findings) {
+  Stages(Tool tool, DecisionContext context, Policy policy, Findings findings) {
     this.tool = tool;
     this.context = context;
     this.policy = policy;
@@ -61,7 +61,7 @@ final class Stages {
     }
 
     // 3. mode
-    Part refused = Findings.gravest(partsThat(Outcome.DENY));
+    CallPart refused = Findings.gravest(partsThat(Outcome.DENY));
     if (refused != null) {
       return refuse(
           Stage.MODE,
@@ -69,7 +69,7 @@ final class Stages {
           refused.reason() + ", and " + mode + " changes nothing",
           "Put it in the plan, or ask the person to switch modes.");
     }
-    List<Part> wanted = partsThat(Outcome.ASK, Outcome.CARD);
+    List<CallPart> wanted = partsThat(Outcome.ASK, Outcome.CARD);
 
     // 4. ask
     Policy.Match asked = policy.asking(findings.targets);
@@ -79,7 +79,7 @@ final class Stages {
           asked.rule().toString(),
           asked.target() + (certain ? " matches an ask rule" : " may turn out to match a rule"));
     }
-    Part always =
+    CallPart always =
         Findings.gravest(alwaysAsked().stream().filter(part -> !isPreapproved(part)).toList());
     if (always != null) {
       return force("always." + always.effect(), always.reason());
@@ -102,13 +102,13 @@ final class Stages {
         gravest().reason() + ", and " + mode + how,
         "",
         List.of(),
-        Loan.NOTHING);
+        TemporaryAccess.NOTHING);
   }
 
-  private Decision answer(List<Part> wanted) {
-    List<Part> open = new ArrayList<>();
+  private Decision answer(List<CallPart> wanted) {
+    List<CallPart> open = new ArrayList<>();
     String rule = "approval.preapproved";
-    for (Part part : wanted) {
+    for (CallPart part : wanted) {
       String answer =
           isPreapproved(part)
               ? rule
@@ -119,13 +119,13 @@ final class Stages {
         rule = answer;
       }
     }
-    Part first = Findings.gravest(open);
+    CallPart first = Findings.gravest(open);
     boolean byProfile = first == null && !rule.startsWith("grant");
     if (!byProfile && findings.openInterpreter && !context.host().contained()) {
       return force(
           "uncontained.interpreter", "it starts an interpreter that runs whatever it is sent");
     }
-    List<Part> given = alwaysAsked();
+    List<CallPart> given = alwaysAsked();
     if (!given.isEmpty()
         || (mode != Mode.YOLO
             && !findings.hosts.isEmpty()
@@ -147,7 +147,7 @@ final class Stages {
           by,
           "",
           given,
-          lent ? loan() : Loan.NOTHING);
+          lent ? loan() : TemporaryAccess.NOTHING);
     }
     if (open.stream().allMatch(part -> outcome(part) == Outcome.CARD)) {
       terms.add(Term.SESSION_CARD);
@@ -167,7 +167,7 @@ final class Stages {
 
   /** A prompt that no grant or allow rule answers. It shows the whole call. */
   private Decision force(String rule, String reason) {
-    List<Part> shown = partsThat(Outcome.ASK, Outcome.CARD);
+    List<CallPart> shown = partsThat(Outcome.ASK, Outcome.CARD);
     shown.addAll(alwaysAsked());
     if (findings.needsRoot && mode != Mode.YOLO) {
       terms.add(Term.NEEDS_ROOT);
@@ -183,9 +183,9 @@ final class Stages {
   }
 
   /** Yolo assesses nothing but instruction files. */
-  private List<Part> alwaysAsked() {
-    List<Part> parts = new ArrayList<>();
-    for (Part part : findings.parts) {
+  private List<CallPart> alwaysAsked() {
+    List<CallPart> parts = new ArrayList<>();
+    for (CallPart part : findings.parts) {
       if (part.effect().alwaysAsks()
           && (mode != Mode.YOLO || part.effect() == Effect.INSTRUCTIONS)) {
         parts.add(part);
@@ -194,17 +194,17 @@ final class Stages {
     return parts;
   }
 
-  private boolean isPreapproved(Part part) {
+  private boolean isPreapproved(CallPart part) {
     return findings.preapproved.contains(part) && !findings.needsRoot;
   }
 
-  private Loan loan() {
+  private TemporaryAccess loan() {
     return findings.loan(mode != Mode.YOLO);
   }
 
-  private List<Part> partsThat(Outcome... outcomes) {
-    List<Part> parts = new ArrayList<>();
-    for (Part part : findings.parts) {
+  private List<CallPart> partsThat(Outcome... outcomes) {
+    List<CallPart> parts = new ArrayList<>();
+    for (CallPart part : findings.parts) {
       if (Arrays.asList(outcomes).contains(outcome(part))) {
         parts.add(part);
       }
@@ -212,13 +212,13 @@ final class Stages {
     return parts;
   }
 
-  private Outcome outcome(Part part) {
+  private Outcome outcome(CallPart part) {
     return ModeTable.outcome(part, mode, context);
   }
 
-  private Part gravest() {
-    Part part = Findings.gravest(findings.parts);
-    return part != null ? part : new Part(tool, findings.shown, Effect.UNCLEAR, "", null, false);
+  private CallPart gravest() {
+    CallPart part = Findings.gravest(findings.parts);
+    return part != null ? part : new CallPart(tool, findings.shown, Effect.UNCLEAR, "", null, false);
   }
 
   private Decision refuse(Stage stage, List<Denial> denials) {
@@ -229,7 +229,7 @@ final class Stages {
   }
 
   private Decision refuse(Stage stage, String rule, String reason, String remedy) {
-    return decision(Verdict.DENY, stage, rule, reason, remedy, List.of(), Loan.NOTHING);
+    return decision(Verdict.DENY, stage, rule, reason, remedy, List.of(), TemporaryAccess.NOTHING);
   }
 
   private Decision decision(
@@ -238,15 +238,15 @@ final class Stages {
       String rule,
       String reason,
       String remedy,
-      List<Part> parts,
-      Loan loan) {
+      List<CallPart> parts,
+      TemporaryAccess loan) {
     if (mode == Mode.PLAN && tool == Tool.SH && context.host().contained()) {
       terms.add(Term.READ_ONLY);
     } else if (tool != Tool.SH) {
       terms.remove(Term.READ_ONLY);
     }
-    Set<Need> needs = new LinkedHashSet<>();
-    for (Part part : parts) {
+    Set<PendingApproval> needs = new LinkedHashSet<>();
+    for (CallPart part : parts) {
       needs.add(part.need());
     }
     return new Decision(

@@ -9,14 +9,14 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.call.CallContext;
-import dev.plinth.supervisor.containment.ChangeWatcher;
-import dev.plinth.supervisor.containment.Guarantees;
-import dev.plinth.supervisor.containment.Termination;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.features.CallContext;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Verdict;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.Guarantees;
+import dev.plinth.supervisor.sandbox.Termination;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 /** What every call goes through, whatever its tool: decide, ask, record, work, and tell. */
 abstract class ActiveCall implements CallContext, Control.Target {
   /** Only ends a wait for processes that the kernel cannot kill yet. */
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   /** SIGHUP, SIGINT, SIGQUIT and SIGTERM. */
   private static final Set<Integer> ENDING_SIGNALS = Set.of(1, 2, 3, 15);
@@ -47,7 +47,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   final Instant began = Instant.now();
   final List<ChangeWatcher> watchers = new CopyOnWriteArrayList<>();
   final ChangedFiles changes = new ChangedFiles();
-  final Asking asking;
+  final CallPrompts asking;
 
   private final String id = Ids.next();
   private final Tool tool;
@@ -81,7 +81,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     this.mode = mode;
     this.timeout = timeout;
     notices = new Notices(caller.notices());
-    asking = new Asking(this, session, caller);
+    asking = new CallPrompts(this, session, caller);
   }
 
   /** The tool's own part. It must call {@link #admit} before it does anything. */
@@ -174,13 +174,13 @@ abstract class ActiveCall implements CallContext, Control.Target {
       Call call, Decision made, UnaryOperator<Question> dress, Runnable onYes) {
     record(
         "decision",
-        Judge.describe(
-            made, Judge.describe(call).put("mode", mode.label()).put("profile", profile().name())));
+        SessionPipeline.describe(
+            made, SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile().name())));
     if (made.verdict() == Verdict.DENY) {
       return made.denial(call.tool());
     }
     Question question = session.judge().question(call, made, mode);
-    if (made.verdict() == Verdict.ALLOW && !session.consents().refuses(question)) {
+    if (made.verdict() == Verdict.ALLOW && !session.sessionGrants().refuses(question)) {
       return null;
     }
     Answer answer = ask(canAsk() ? dress.apply(question) : question).join();
@@ -189,7 +189,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
       return null;
     }
     String reason = made.reason() + ", and " + answer.whyNot();
-    return Judge.denial(call, made, reason, asking.remedy(answer, call.tool(), made));
+    return SessionPipeline.denial(call, made, reason, asking.remedy(answer, call.tool(), made));
   }
 
   final Outcome refuse(Denial denial) {
@@ -230,20 +230,20 @@ abstract class ActiveCall implements CallContext, Control.Target {
     asking.withdraw(Answer.NOBODY);
     goneHooks.complete(null);
     if (told.isDone()) {
-      recordOrTell("job", Endings.ofJob(changes.drain()));
+      recordOrTell("job", OutcomeRecords.ofJob(changes.drain()));
     }
     session.leave(this);
     gone.complete(null);
   }
 
   final void awaitGone() {
-    gone.copy().completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    gone.copy().completeOnTimeout(null, TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
   }
 
   /** Also waits until the outcome is in the ledger. */
   final void awaitOver() {
     CompletableFuture.allOf(gone, told)
-        .completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .completeOnTimeout(null, TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .join();
   }
 
@@ -306,6 +306,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
     return approved || decision().has(Decision.Term.PREAPPROVED);
   }
 
+  @Override
   public final Guarantees guarantees() {
     return Objects.requireNonNull(guarantees, "no backend yet");
   }
@@ -324,7 +325,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
   public void deny(Denial denial) {
     if (notices.deny(denial)) {
       recordOrTell("denial", Report.describe(denial));
-      if (session.steering().stance().planFirst()) {
+      if (session.modeControl().modeState().planFirst()) {
         hint(
             "plan first is on, so nothing can change until a plan is approved. In a session, send one with `plinth plan submit`.");
       }
@@ -394,7 +395,7 @@ abstract class ActiveCall implements CallContext, Control.Target {
             usage(),
             removedVariables());
     try {
-      record("outcome", Endings.ofCall(tool, subject, started, result));
+      record("outcome", OutcomeRecords.ofCall(tool, subject, started, result));
     } catch (PlinthException e) {
       // If the ledger is why the call failed, the outcome says so already.
       if (started || !(outcome instanceof Outcome.Failed)) {

@@ -2,9 +2,9 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
-import dev.plinth.supervisor.containment.Guarantees;
-import dev.plinth.supervisor.containment.Termination;
 import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.sandbox.Guarantees;
+import dev.plinth.supervisor.sandbox.Termination;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

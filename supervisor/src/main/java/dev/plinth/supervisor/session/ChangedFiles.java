@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.containment.ChangeWatcher;
-import dev.plinth.supervisor.containment.FileChange;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.session.CallResult.Change;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -17,7 +17,7 @@ import java.util.TreeMap;
 
 /** The net effect of a call on each path, up to a bound. */
 final class ChangedFiles implements ChangeWatcher {
-  private static final int MOST_PATHS = 10_000;
+  private static final int MAX_PATHS = 10_000;
 
   private final NavigableMap<String, Change> changes = new TreeMap<>();
 
@@ -30,7 +30,7 @@ final class ChangedFiles implements ChangeWatcher {
   public synchronized void before(FileChange change) {
     if (change.kind() == FileChange.Kind.RENAME && complete) {
       replaced.remove(change.path());
-      if (replaced.size() < MOST_PATHS
+      if (replaced.size() < MAX_PATHS
           && Files.exists(OsText.path(change.path()), LinkOption.NOFOLLOW_LINKS)) {
         replaced.add(change.path());
       }
@@ -84,7 +84,7 @@ final class ChangedFiles implements ChangeWatcher {
 
   private void note(String path, Change now) {
     Change earlier = changes.get(path);
-    if (earlier == null && changes.size() >= MOST_PATHS) {
+    if (earlier == null && changes.size() >= MAX_PATHS) {
       complete = false;
     } else if (earlier == null) {
       changes.put(path, now);

@@ -14,21 +14,21 @@ import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import dev.plinth.profiles.secrets.RemovedVariables;
-import dev.plinth.supervisor.call.CallSetup;
-import dev.plinth.supervisor.containment.ClosedNetwork;
-import dev.plinth.supervisor.containment.Command;
-import dev.plinth.supervisor.containment.Enclosure;
-import dev.plinth.supervisor.containment.Launch;
-import dev.plinth.supervisor.containment.NetworkRules;
-import dev.plinth.supervisor.containment.Oversight;
-import dev.plinth.supervisor.containment.ResourceCaps;
-import dev.plinth.supervisor.containment.Running;
-import dev.plinth.supervisor.containment.Termination;
-import dev.plinth.supervisor.host.Background;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
-import dev.plinth.supervisor.pipeline.Loan;
+import dev.plinth.supervisor.pipeline.TemporaryAccess;
 import dev.plinth.supervisor.pipeline.Verdict;
+import dev.plinth.supervisor.sandbox.ClosedNetwork;
+import dev.plinth.supervisor.sandbox.Command;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.sandbox.ResourceCaps;
+import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.Termination;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 final class CommandCall extends ActiveCall implements CallSetup {
   private final RunRequest request;
   private final Call call;
-  private final Trees trees = new Trees(this::vanish);
+  private final ProcessTrees trees = new ProcessTrees(this::vanish);
   private final Map<String, String> environment = new LinkedHashMap<>();
   private final List<Consumer<Running>> startedHooks = new CopyOnWriteArrayList<>();
   private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
@@ -59,9 +59,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
   private volatile NetworkRules network = new ClosedNetwork();
   private volatile RemovedVariables removed = RemovedVariables.NONE;
   private volatile ResourceCaps caps = ResourceCaps.NONE;
-  private volatile Oversight.@Nullable GateDoor gate;
+  private volatile LaunchCallbacks.@Nullable GateDoor gate;
   private volatile @Nullable FileScope files;
-  private volatile @Nullable Enclosure enclosure;
+  private volatile @Nullable Sandbox sandbox;
   private volatile @Nullable Running command;
 
   CommandCall(
@@ -97,7 +97,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
       return interrupted;
     }
     List<String> argv = argv();
-    try (Streams.Attachment streams = request.streams().attach(enclosure())) {
+    try (Streams.Attachment streams = request.streams().attach(sandbox())) {
       Running running =
           start(
               launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
@@ -127,7 +127,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   private void prepare() {
-    boolean lent = approved() && Judge.lends(decision(), mode());
+    boolean lent = approved() && SessionPipeline.lends(decision(), mode());
     FileScope rights = lent ? scope().lending(loan().paths()) : scope();
     boolean contained = guarantees().contained();
     files = readOnly() ? rights.readOnly() : rights;
@@ -136,9 +136,9 @@ final class CommandCall extends ActiveCall implements CallSetup {
         new EnvironmentFilter(profile())
             .removed(callerEnvironment(), lent ? loan().variables() : null);
 
-    enclosure = session.housing().enclosure(this::visible, this::hint);
+    sandbox = session.sessionSandbox().sandbox(this::visible, this::hint);
     if (RunnerTemp.isHiddenBy(profile())) {
-      enclosure().tempDirectory().ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
+      sandbox().tempDirectory().ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
     }
     session.services().features().forCall(contained).forEach(feature -> feature.attach(this));
     watch(changes);
@@ -263,13 +263,13 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   @Override
-  public Enclosure enclosure() {
-    return Objects.requireNonNull(enclosure, "not approved yet");
+  public Sandbox sandbox() {
+    return Objects.requireNonNull(sandbox, "not approved yet");
   }
 
   @Override
   public Path scratch() {
-    return session.housing().scratch();
+    return session.sessionSandbox().scratch();
   }
 
   @Override
@@ -315,8 +315,8 @@ final class CommandCall extends ActiveCall implements CallSetup {
     return lentHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(endpoint));
   }
 
-  private Loan loan() {
-    return approved() ? decision().loan() : Loan.NOTHING;
+  private TemporaryAccess loan() {
+    return approved() ? decision().loan() : TemporaryAccess.NOTHING;
   }
 
   @Override
@@ -330,7 +330,7 @@ final class CommandCall extends ActiveCall implements CallSetup {
   }
 
   @Override
-  public void setGate(Oversight.GateDoor door) {
+  public void setGate(LaunchCallbacks.GateDoor door) {
     gate = door;
   }
 
@@ -356,15 +356,15 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   public Launch launch(Command what) {
-    Oversight oversight =
-        new Oversight(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
+    LaunchCallbacks callbacks =
+        new LaunchCallbacks(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
     return new Launch(
-        what, files(), network, caps, oversight, decision().effect() == Effect.SAFE_READ);
+        what, files(), network, caps, callbacks, decision().effect() == Effect.SAFE_READ);
   }
 
   @Override
   public Running start(Launch launch) {
-    Running running = trees.start(enclosure(), launch);
+    Running running = trees.start(sandbox(), launch);
     startedHooks.forEach(hook -> hook.accept(running));
     return running;
   }

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.call.CallFeature;
-import dev.plinth.supervisor.git.GitGateFeature;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.limits.LimitsFeature;
-import dev.plinth.supervisor.network.NetworkFeature;
-import dev.plinth.supervisor.undo.UndoFeature;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.features.CallFeature;
+import dev.plinth.supervisor.features.git.GitGateFeature;
+import dev.plinth.supervisor.features.limits.LimitsFeature;
+import dev.plinth.supervisor.features.network.NetworkFeature;
+import dev.plinth.supervisor.features.undo.UndoFeature;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Tool;
-import dev.plinth.supervisor.network.proxy.Refusal;
+import dev.plinth.supervisor.features.network.proxy.ProxyDenied;
 import dev.plinth.supervisor.pipeline.Call;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
@@ -19,7 +19,7 @@ final class FetchCall extends ActiveCall {
       Caller caller,
       String url,
       Consumer<Function<String, @Nullable Denial>> fetcher) {
-    super(session, caller, Tool.FETCH, url, session.steering().modeFor(null), null);
+    super(session, caller, Tool.FETCH, url, session.modeControl().modeFor(null), null);
     this.fetcher = fetcher;
   }
 
@@ -33,7 +33,7 @@ final class FetchCall extends ActiveCall {
     try {
       fetcher.accept(this::judgeRedirect);
     } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof Refusal refused) {
+      if (e.getCause() instanceof ProxyDenied refused) {
         // A name can pass and its address be refused.
         return outcome instanceof Outcome.Refused ? outcome : refuse(refused.denial());
       }

@@ -3,11 +3,11 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
-import dev.plinth.profiles.files.Act;
+import dev.plinth.profiles.floor.Act;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.containment.ChangeWatcher;
-import dev.plinth.supervisor.containment.FileChange;
 import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.FileChange;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class FileCall extends ActiveCall {
         caller,
         replacement == null ? Tool.READ : Tool.WRITE,
         OsText.of(caller.directory().resolve(path)),
-        session.steering().modeFor(null),
+        session.modeControl().modeFor(null),
         null);
     named = caller.directory().resolve(path);
     this.replacement = replacement == null ? null : replacement.clone();
@@ -50,10 +50,10 @@ final class FileCall extends ActiveCall {
   @Override
   Outcome work() {
     // What is judged, shown and then reached without following a link is this one path.
-    Path real = Places.resolve(named);
+    Path real = RealPaths.resolve(named);
     try {
       return replacement == null ? read(real) : write(real, replacement);
-    } catch (PinnedFiles.Protected e) {
+    } catch (FileToolIo.Protected e) {
       return refuse(e.denial);
     } catch (IOException e) {
       String verb = replacement == null ? "read" : "write";
@@ -72,12 +72,12 @@ final class FileCall extends ActiveCall {
       return refuse(denial);
     }
     markStarted();
-    content = PinnedFiles.read(real, files());
+    content = FileToolIo.read(real, files());
     return new Outcome.Exited(0);
   }
 
   private Outcome write(Path real, byte[] bytes) throws IOException {
-    if (bytes.length > PinnedFiles.MOST_BYTES) {
+    if (bytes.length > FileToolIo.MAX_BYTES) {
       throw new IOException("the content is larger than 64 MiB; use a command for it");
     }
     Outcome refusal =
@@ -88,7 +88,7 @@ final class FileCall extends ActiveCall {
     }
     String path = OsText.of(real);
     boolean exists = Files.exists(real, LinkOption.NOFOLLOW_LINKS);
-    List<Path> folders = PinnedFiles.missingParents(real);
+    List<Path> folders = FileToolIo.missingParents(real);
     Denial denial =
         Stream.concat(
                 folders.stream()
@@ -105,7 +105,7 @@ final class FileCall extends ActiveCall {
       throw new IOException("it is not a writable regular file");
     }
     if (shown != null
-        && !Arrays.equals(shown, exists ? PinnedFiles.read(real, files()) : new byte[0])) {
+        && !Arrays.equals(shown, exists ? FileToolIo.read(real, files()) : new byte[0])) {
       throw new IOException("it changed while the prompt was open; read it again");
     }
     session
@@ -118,13 +118,13 @@ final class FileCall extends ActiveCall {
     for (Path folder : folders) {
       FileChange made = new FileChange(FileChange.Kind.CREATE, OsText.of(folder), null, true);
       begin(made);
-      PinnedFiles.makeDirectory(folder, caller.umask());
+      FileToolIo.makeDirectory(folder, caller.umask());
       watchers.forEach(watcher -> watcher.after(made));
     }
     FileChange change =
         new FileChange(exists ? FileChange.Kind.WRITE : FileChange.Kind.CREATE, path, null, false);
     begin(change);
-    PinnedFiles.replace(real, bytes, caller.umask());
+    FileToolIo.replace(real, bytes, caller.umask());
     watchers.forEach(watcher -> watcher.after(change));
     return new Outcome.Exited(0);
   }
@@ -134,7 +134,7 @@ final class FileCall extends ActiveCall {
     for (int i = 0; i < watchers.size(); ) {
       ChangeWatcher.Review review = watchers.get(i).review(change);
       if (review instanceof ChangeWatcher.Review.Refuse refused) {
-        throw new PinnedFiles.Protected(refused.denial());
+        throw new FileToolIo.Protected(refused.denial());
       }
       if (review instanceof ChangeWatcher.Review.Wait wait) {
         wait.until().toCompletableFuture().join();
@@ -152,7 +152,7 @@ final class FileCall extends ActiveCall {
   private Question withDiff(Question question, Path real, byte[] bytes) {
     byte[] before;
     try {
-      before = Files.exists(real) ? PinnedFiles.read(real, files()) : new byte[0];
+      before = Files.exists(real) ? FileToolIo.read(real, files()) : new byte[0];
       shown = before;
     } catch (IOException e) {
       before = new byte[0];

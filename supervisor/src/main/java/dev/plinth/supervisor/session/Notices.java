@@ -2,8 +2,8 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.host.Background;
-import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.SafeText;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * reading, and what is kept is bounded however much is added.
  */
 final class Notices {
-  private static final int MOST_LINES_PER_RULE = 10;
-  private static final int MOST_LINES = 50;
-  private static final int MOST_KEPT = 200;
-  private static final int MOST_HINTS = 20;
-  private static final int MOST_RESOURCE_CHARACTERS = 500;
+  private static final int MAX_LINES_PER_RULE = 10;
+  private static final int MAX_LINES = 50;
+  private static final int MAX_KEPT = 200;
+  private static final int MAX_HINTS = 20;
+  private static final int MAX_RESOURCE_CHARACTERS = 500;
 
   /** Lets the command finish its own message about the error, so that lines do not interleave. */
   private static final Duration DELAY = Duration.ofMillis(300);
@@ -61,22 +61,22 @@ final class Notices {
       return false;
     }
     int earlier = linesByRule.getOrDefault(denial.rule(), 0);
-    boolean told = lines < MOST_LINES && earlier < MOST_LINES_PER_RULE;
-    if (told || kept.size() < MOST_KEPT) {
+    boolean told = lines < MAX_LINES && earlier < MAX_LINES_PER_RULE;
+    if (told || kept.size() < MAX_KEPT) {
       kept.put(key, new CallResult.Refusal(denial, 1));
     }
     if (told) {
       lines++;
       linesByRule.put(denial.rule(), earlier + 1);
       say(describe(denial));
-    } else if (foldedByRule.size() < MOST_LINES || foldedByRule.containsKey(denial.rule())) {
+    } else if (foldedByRule.size() < MAX_LINES || foldedByRule.containsKey(denial.rule())) {
       foldedByRule.merge(denial.rule(), 1, Integer::sum);
     }
     return told;
   }
 
   synchronized void hint(String text) {
-    if (hints.size() < MOST_HINTS && hints.add(text)) {
+    if (hints.size() < MAX_HINTS && hints.add(text)) {
       say(text);
     }
   }
@@ -88,7 +88,7 @@ final class Notices {
     if (unsent.isEmpty()) {
       var unused = Background.after(DELAY, this::send);
     }
-    unsent.add("plinth: " + text.lines().map(Visible::line).collect(Collectors.joining(" ")));
+    unsent.add("plinth: " + text.lines().map(SafeText::line).collect(Collectors.joining(" ")));
   }
 
   synchronized List<CallResult.Refusal> refusals() {
@@ -153,13 +153,13 @@ final class Notices {
 
   private static String describe(Denial denial) {
     String resource = denial.resource();
-    if (resource.length() > MOST_RESOURCE_CHARACTERS) {
-      resource = resource.substring(0, MOST_RESOURCE_CHARACTERS) + "...";
+    if (resource.length() > MAX_RESOURCE_CHARACTERS) {
+      resource = resource.substring(0, MAX_RESOURCE_CHARACTERS) + "...";
     }
     String reason = denial.reason().endsWith(".") ? denial.reason() : denial.reason() + ".";
     String kind = denial.kind().name().toLowerCase(Locale.ROOT);
     String line = "denied %s %s (rule %s): %s %s";
-    return Visible.line(
+    return SafeText.line(
         line.formatted(kind, resource, denial.rule(), reason, denial.remedy()).stripTrailing());
   }
 }

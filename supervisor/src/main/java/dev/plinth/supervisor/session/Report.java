@@ -3,13 +3,13 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.profiles.files.Act;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Decision;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.sandbox.Guarantees;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ public final class Report {
       throw refusal(named, "its folder does not exist");
     }
     List<Path> links = new ArrayList<>();
-    Path real = Places.resolve(folder, links::add);
+    Path real = RealPaths.resolve(folder, links::add);
     Path file = real.resolve(named.getFileName());
     boolean replaceable =
         Files.isSymbolicLink(file) || Files.notExists(file) || Files.isRegularFile(file);
@@ -64,10 +64,10 @@ public final class Report {
 
   void write(CallResult result, int umask) {
     try {
-      for (Path folder : PinnedFiles.missingParents(file)) {
-        PinnedFiles.makeDirectory(folder, umask);
+      for (Path folder : FileToolIo.missingParents(file)) {
+        FileToolIo.makeDirectory(folder, umask);
       }
-      PinnedFiles.replace(file, (of(result) + "\n").getBytes(StandardCharsets.UTF_8), umask);
+      FileToolIo.replace(file, (of(result) + "\n").getBytes(StandardCharsets.UTF_8), umask);
     } catch (IOException e) {
       throw refusal(file, e.getMessage() + "; the command may have changed that place");
     }
@@ -129,7 +129,7 @@ public final class Report {
 
   /** A decision, as the report's field of that name has it. */
   public static Json describe(Decision decision) {
-    return Judge.describe(decision, new Json());
+    return SessionPipeline.describe(decision, new Json());
   }
 
   static Json describe(Denial denial) {

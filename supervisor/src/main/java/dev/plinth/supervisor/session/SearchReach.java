@@ -7,7 +7,7 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.rules.Rule;
-import dev.plinth.supervisor.shell.PosixPaths;
+import dev.plinth.supervisor.pipeline.bash.PosixPaths;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitResult;
@@ -53,7 +53,7 @@ public final class SearchReach {
   private SearchReach(Session session, Search search) {
     this.session = session;
     this.search = search;
-    top = Places.resolve(search.folder());
+    top = RealPaths.resolve(search.folder());
     scope = session.scope();
     denying = readRules(Key.DENY);
     asking = readRules(Key.ASK);

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.approval.PromptQueue;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.ledger.Ledger;
 import dev.plinth.supervisor.pipeline.Pipeline;
 
@@ -13,6 +13,6 @@ record Services(
     Distribution distribution,
     Ledger ledger,
     GrantFile grants,
-    Desk desk,
+    PromptQueue promptQueue,
     Pipeline pipeline,
     Features features) {}

@@ -9,13 +9,13 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.approval.Consents;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.containment.Guarantees;
+import dev.plinth.supervisor.approval.SessionGrants;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.sandbox.Guarantees;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,10 +49,10 @@ public final class Session implements AutoCloseable {
   private final Consumer<Session> onEnd;
   private final Surroundings where;
   private final Profile profile;
-  private final Consents consents;
-  private final Steering steering;
-  private final Housing housing;
-  private final Judge judge;
+  private final SessionGrants sessionGrants;
+  private final ModeControl modeControl;
+  private final SessionSandbox sessionSandbox;
+  private final SessionPipeline judge;
 
   private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
   private final Set<Path> starts = new CopyOnWriteArraySet<>();
@@ -64,21 +64,21 @@ public final class Session implements AutoCloseable {
     this.services = services;
     this.lasting = lasting;
     this.onEnd = onEnd;
-    Path workspace = Places.workspace(options.directory(), options.workspace());
+    Path workspace = RealPaths.workspace(options.directory(), options.workspace());
     where = new Surroundings(services.nest().home(), workspace, options.environment());
     ProfileLoader loader = ProfileLoader.system();
     profile =
         options.additions().isEmpty()
             ? loader.load(where, options.profile(), options.directory())
             : loader.loadWith(where, options.profile(), options.directory(), options.additions());
-    consents = new Consents(services.grants(), workspace);
-    housing = new Housing(services, profile, workspace, id);
-    judge = new Judge(this, services.pipeline());
+    sessionGrants = new SessionGrants(services.grants(), workspace);
+    sessionSandbox = new SessionSandbox(services, profile, workspace, id);
+    judge = new SessionPipeline(this, services.pipeline());
 
-    Standing standing = Standing.read(services.nest());
+    SavedMode standing = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
-    steering = new Steering(this, services.desk(), new Stance(mode, planFirst, null));
+    modeControl = new ModeControl(this, services.promptQueue(), new ModeState(mode, planFirst, null));
   }
 
   public String id() {
@@ -97,12 +97,12 @@ public final class Session implements AutoCloseable {
     return profile;
   }
 
-  public Consents consents() {
-    return consents;
+  public SessionGrants sessionGrants() {
+    return sessionGrants;
   }
 
-  public Steering steering() {
-    return steering;
+  public ModeControl modeControl() {
+    return modeControl;
   }
 
   /**
@@ -119,12 +119,12 @@ public final class Session implements AutoCloseable {
 
   /** What this host enforces. Throws if that is less than the profile requires. */
   public Guarantees guarantees() {
-    return housing.guarantees();
+    return sessionSandbox.guarantees();
   }
 
   /** Decides as if a person were present. Runs nothing and records nothing. */
   public Decision check(Call call, @Nullable Mode mode) {
-    return judge.decide(call, steering.modeFor(mode), scope(), ignored -> {});
+    return judge.decide(call, modeControl.modeFor(mode), scope(), ignored -> {});
   }
 
   /** Throws only if the request would widen the session's limits, or the session has ended. */
@@ -137,7 +137,7 @@ public final class Session implements AutoCloseable {
               .formatted(id, Durations.show(most)));
     }
     Duration timeout = profile.timeout(wanted).orElse(null);
-    return enter(new CommandCall(this, caller, steering.modeFor(request.mode()), timeout, request))
+    return enter(new CommandCall(this, caller, modeControl.modeFor(request.mode()), timeout, request))
         .perform(request.report());
   }
 
@@ -164,7 +164,7 @@ public final class Session implements AutoCloseable {
   /** Judges, asks and records for work that the caller does itself. Returns null for a yes. */
   public @Nullable Denial permit(Caller caller, Call call, @Nullable Mode mode) {
     Outcome outcome =
-        enter(new PermitCall(this, caller, call, steering.modeFor(mode))).perform(null).outcome();
+        enter(new PermitCall(this, caller, call, modeControl.modeFor(mode))).perform(null).outcome();
     if (outcome instanceof Outcome.Refused refused) {
       return refused.denial();
     }
@@ -176,9 +176,9 @@ public final class Session implements AutoCloseable {
 
   /** Records that a decision goes to a dialog of the caller's, and returns what it must ask. */
   public Question refer(Caller caller, Call call, Decision decision, @Nullable Mode wanted) {
-    Mode mode = steering.modeFor(wanted);
-    Json fields = Judge.describe(call).put("mode", mode.label()).put("profile", profile.name());
-    record("decision", Ids.next(), Judge.describe(decision, fields), caller.environment());
+    Mode mode = modeControl.modeFor(wanted);
+    Json fields = SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile.name());
+    record("decision", Ids.next(), SessionPipeline.describe(decision, fields), caller.environment());
     return judge.question(call, decision, mode);
   }
 
@@ -210,10 +210,10 @@ public final class Session implements AutoCloseable {
       closed = true;
     }
     try {
-      steering.withdraw();
+      modeControl.withdraw();
       List<ActiveCall> open = calls();
       open.forEach(ActiveCall::abort);
-      housing.close();
+      sessionSandbox.close();
       open.forEach(ActiveCall::awaitOver);
       services.features().sessionEnded(id);
       if (announced) {
@@ -227,13 +227,13 @@ public final class Session implements AutoCloseable {
   /** Proves that commands could run here, and records the start. */
   void announce() {
     scope();
-    Stance stance = steering.stance();
+    ModeState modeState = modeControl.modeState();
     record(
         "session",
         new Json()
             .put("state", "started")
-            .put("mode", stance.mode().label())
-            .put("plan_first", stance.planFirst())
+            .put("mode", modeState.mode().label())
+            .put("plan_first", modeState.planFirst())
             .put("profile", profile.name())
             .put("tier", guarantees().tier()));
     announced = true;
@@ -249,7 +249,7 @@ public final class Session implements AutoCloseable {
                 .load(where, named, options.directory())
                 .name()
                 .equals(profile.name());
-    if (otherProfile || (place != null && !Places.resolve(place).equals(workspace()))) {
+    if (otherProfile || (place != null && !RealPaths.resolve(place).equals(workspace()))) {
       throw new PlinthException(
           "the %s of session %s was fixed when it started, so nothing ran. Leave out --%1$s, or start another session."
               .formatted(otherProfile ? "profile" : "workspace", id));
@@ -275,8 +275,8 @@ public final class Session implements AutoCloseable {
     return services;
   }
 
-  Housing housing() {
-    return housing;
+  SessionSandbox sessionSandbox() {
+    return sessionSandbox;
   }
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
@@ -285,7 +285,7 @@ public final class Session implements AutoCloseable {
         .startedIn(List.copyOf(starts));
   }
 
-  Judge judge() {
+  SessionPipeline judge() {
     return judge;
   }
 

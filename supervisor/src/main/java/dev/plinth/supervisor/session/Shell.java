@@ -3,8 +3,8 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.Survey;
 import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
 import java.io.File;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -33,14 +33,14 @@ final class Shell {
     if (File.separatorChar == '\\') {
       return List.of("cmd.exe", "/d", "/s", "/c", text);
     }
-    Survey survey = new Survey(where);
+    FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
     String bash =
         Arrays.stream(
                 (where.environment().getOrDefault("PATH", "") + ":/bin:/usr/bin").split(":", -1))
             .filter(folder -> folder.startsWith("/"))
             .map(folder -> OsText.path(folder).resolve("bash"))
             .filter(Files::isExecutable)
-            .filter(program -> isOutOfReach(survey.resolve(program), rules))
+            .filter(program -> isOutOfReach(snapshot.resolve(program), rules))
             .map(OsText::of)
             .findFirst()
             .orElse("/bin/sh");
@@ -48,7 +48,7 @@ final class Shell {
   }
 
   /** Whoever can change one step of the way chooses the program. */
-  private static boolean isOutOfReach(Survey.Route route, FileRules rules) {
+  private static boolean isOutOfReach(FilesystemSnapshot.Route route, FileRules rules) {
     return Stream.of(List.of(route.target()), route.links(), route.detours())
         .flatMap(List::stream)
         .allMatch(

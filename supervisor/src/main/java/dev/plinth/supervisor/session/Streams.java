@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.containment.Enclosure;
-import dev.plinth.supervisor.containment.Stdio;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.Stdio;
 
 /** Where a command's standard streams lead. */
 public interface Streams {
   /** Called once the command is approved, just before it starts. */
-  Attachment attach(Enclosure enclosure);
+  Attachment attach(Sandbox sandbox);
 
   /** Streams in use by one command. */
   interface Attachment extends AutoCloseable {

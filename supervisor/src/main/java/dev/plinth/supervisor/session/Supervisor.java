@@ -3,15 +3,15 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.approval.Desk;
 import dev.plinth.supervisor.approval.GrantFile;
-import dev.plinth.supervisor.host.Distribution;
-import dev.plinth.supervisor.host.Nest;
+import dev.plinth.supervisor.approval.PromptQueue;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.ledger.Ledger;
 import dev.plinth.supervisor.pipeline.Pipeline;
-import dev.plinth.supervisor.shell.BashReader;
-import dev.plinth.supervisor.store.Json;
-import dev.plinth.supervisor.windows.shell.WindowsReader;
+import dev.plinth.supervisor.pipeline.bash.BashReader;
+import dev.plinth.supervisor.pipeline.windows.WindowsReader;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The sessions of one home. Safe for concurrent use. */
 public final class Supervisor implements AutoCloseable {
   public static final String SESSION_VARIABLE = "PLINTH_SESSION";
-  private static final int MOST_SESSIONS = 256;
+  private static final int MAX_SESSIONS = 256;
 
   private final Services services;
 
@@ -38,7 +38,7 @@ public final class Supervisor implements AutoCloseable {
             distribution,
             new Ledger(nest),
             new GrantFile(nest),
-            new Desk(),
+            new PromptQueue(),
             new Pipeline(nest, File.separatorChar == '\\' ? new WindowsReader() : new BashReader()),
             new Features(nest, distribution));
   }
@@ -105,8 +105,8 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  public Desk desk() {
-    return services.desk();
+  public PromptQueue promptQueue() {
+    return services.promptQueue();
   }
 
   public GrantFile grants() {
@@ -122,7 +122,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   /** Remembers a mode for new sessions, unless that cannot be recorded. */
-  public void remember(Standing standing) {
+  public void remember(SavedMode standing) {
     Mode mode = standing.mode();
     record(
         "standing",
@@ -134,7 +134,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** Whether no session is open and no call is under way. */
   public synchronized boolean isIdle() {
-    return sessions.isEmpty() && !services.desk().isAttended();
+    return sessions.isEmpty() && !services.promptQueue().isAttended();
   }
 
   @Override
@@ -158,9 +158,9 @@ public final class Supervisor implements AutoCloseable {
       if (closed) {
         throw new PlinthException("the supervisor is stopping, so nothing ran. Try again.");
       }
-      if (lasting && sessions().size() >= MOST_SESSIONS) {
+      if (lasting && sessions().size() >= MAX_SESSIONS) {
         throw new PlinthException(
-            MOST_SESSIONS + " sessions are open already. End some with `plinth session end`.");
+            MAX_SESSIONS + " sessions are open already. End some with `plinth session end`.");
       }
       sessions.put(session.id(), session);
     }

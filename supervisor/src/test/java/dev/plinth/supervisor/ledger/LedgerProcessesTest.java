@@ -3,8 +3,8 @@ package dev.plinth.supervisor.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.host.Background;
-import dev.plinth.supervisor.host.Nest;
-import dev.plinth.supervisor.store.Json;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,7 +122,7 @@ class LedgerTest {
       fields.put("more" + i, text);
     }
     ledger.append("note", null, null, fields, raw -> raw.replace("hunter2", "***"));
-    assertThat(Files.size(reader.file())).isLessThan(Link.MAX_LINE_BYTES);
+    assertThat(Files.size(reader.file())).isLessThan(ChainEntry.MAX_LINE_BYTES);
     assertThat(Files.readString(reader.file())).doesNotContain("hun");
     add("next");
     assertThat(records())

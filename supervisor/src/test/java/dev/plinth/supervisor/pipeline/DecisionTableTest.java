@@ -31,7 +31,7 @@ class DecisionTableTest {
 
   @Test
   void everyCommandGetsTheDecisionOfItsHeading(@TempDir Path folder) throws Exception {
-    Bench bench = new Bench(folder);
+    PipelineFixture bench = new PipelineFixture(folder);
     Profile profile = bench.profile(PROFILE);
     List<String> wrong = new ArrayList<>();
     List<String> heading = List.of();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.rules.Words;
-import dev.plinth.supervisor.host.Visible;
+import dev.plinth.supervisor.base.SafeText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -117,11 +117,11 @@ class PipelinePropertiesTest {
           "a",
           "/");
 
-  private static Bench bench;
+  private static PipelineFixture bench;
 
   @BeforeAll
   static void layOut(@TempDir Path folder) throws Exception {
-    bench = new Bench(folder);
+    bench = new PipelineFixture(folder);
   }
 
   @ParameterizedTest
@@ -153,12 +153,12 @@ class PipelinePropertiesTest {
     for (int round = 0; round < 200; round++) {
       Mode mode = List.of(Mode.values()).get(random.nextInt(Mode.values().length));
       Grants everything = new Grants((tool, subject) -> true, true, true);
-      Context context =
+      DecisionContext context =
           bench.context(
               profile,
               mode,
               everything,
-              random.nextBoolean() ? Bench.CONTAINED : Bench.UNCONTAINED);
+              random.nextBoolean() ? PipelineFixture.CONTAINED : PipelineFixture.UNCONTAINED);
       long disguise = random.nextLong();
       String text = disguised(command, disguise);
       Decision decision = bench.pipeline.decide(bench.sh(text), context);
@@ -184,7 +184,7 @@ class PipelinePropertiesTest {
   @Test
   void anyTextGetsADecisionAndNoneRunsWritableInPlan() {
     Random random = new Random(SEED);
-    Context context = bench.context(Profile.DEFAULT, Mode.PLAN, Grants.NONE, Bench.CONTAINED);
+    DecisionContext context = bench.context(Profile.DEFAULT, Mode.PLAN, Grants.NONE, PipelineFixture.CONTAINED);
     for (int round = Integer.getInteger("plinth.rounds", 3_000); round > 0; round--) {
       StringBuilder text = new StringBuilder();
       for (int pieces = 1 + random.nextInt(round % 10 == 0 ? 400 : 12); pieces > 0; pieces--) {
@@ -195,7 +195,7 @@ class PipelinePropertiesTest {
         assertThat(bench.pipeline.decide(bench.sh(text.toString()), context).terms())
             .contains(Decision.Term.READ_ONLY);
       } catch (RuntimeException e) {
-        throw new AssertionError(Visible.line(text.toString()), e);
+        throw new AssertionError(SafeText.line(text.toString()), e);
       }
     }
   }

@@ -28,11 +28,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @DisabledOnOs(OS.WINDOWS)
 class PipelineTest {
-  private static Bench bench;
+  private static PipelineFixture bench;
 
   @BeforeAll
   static void layOut(@TempDir Path folder) throws Exception {
-    bench = new Bench(folder);
+    bench = new PipelineFixture(folder);
   }
 
   @ParameterizedTest
@@ -83,9 +83,9 @@ class PipelineTest {
     Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)']");
     Decision first = bench.decide(profile, Mode.ASK, bench.sh("npm test | ./report --short"));
     assertThat(first.isGrantable()).isTrue();
-    assertThat(first.needs()).extracting(Need::subject).containsExactly("./report --short");
+    assertThat(first.needs()).extracting(PendingApproval::subject).containsExactly("./report --short");
 
-    Context later = bench.context(profile, Mode.ASK, granting(first), Bench.CONTAINED);
+    DecisionContext later = bench.context(profile, Mode.ASK, granting(first), PipelineFixture.CONTAINED);
     assertThat(verdict("npm test | ./report --short", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("bash -c 'timeout 5 ./report \"--short\"'", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("./report --short --more", later)).isEqualTo(Verdict.ASK);
@@ -97,7 +97,7 @@ class PipelineTest {
   @ValueSource(strings = {"python3 - <<E\n%s\nE", "echo %s | node", "x=$(cat %s); ./tool \"$x\""})
   void aGrantNeverCoversOtherCode(String form) {
     Decision first = bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh(form.formatted("one")));
-    Context later = bench.context(Profile.DEFAULT, Mode.AUTO, granting(first), Bench.CONTAINED);
+    DecisionContext later = bench.context(Profile.DEFAULT, Mode.AUTO, granting(first), PipelineFixture.CONTAINED);
     assertThat(verdict(form.formatted("one"), later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict(form.formatted("two"), later)).isEqualTo(Verdict.ASK);
   }
@@ -107,7 +107,7 @@ class PipelineTest {
     assertThat(bench.decide(Profile.DEFAULT, Mode.ASKS_FIRST, bench.sh("git commit")).terms())
         .containsExactly(Term.SESSION_CARD);
     Grants card = new Grants((tool, subject) -> false, false, true);
-    Context later = bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, Bench.CONTAINED);
+    DecisionContext later = bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, PipelineFixture.CONTAINED);
     assertThat(verdict("git commit; curl example.com", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("npm publish", later)).isEqualTo(Verdict.ASK);
   }
@@ -115,11 +115,11 @@ class PipelineTest {
   @Test
   void aYesLendsWhatThePromptNamesAndYoloLendsNothing() {
     Call publish = bench.sh("npm publish --registry https://example.com");
-    Loan loan = bench.decide(Profile.DEFAULT, Mode.AUTO, publish).loan();
+    TemporaryAccess loan = bench.decide(Profile.DEFAULT, Mode.AUTO, publish).loan();
     assertThat(loan.hosts()).containsExactly("example.com:443");
     assertThat(loan.paths()).contains(bench.home + "/.npmrc");
     assertThat(loan.variables()).contains("NPM_TOKEN");
-    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan()).isEqualTo(Loan.NOTHING);
+    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan()).isEqualTo(TemporaryAccess.NOTHING);
     assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("sudo id")).terms())
         .containsExactly(Term.NEEDS_ROOT);
   }
@@ -127,7 +127,7 @@ class PipelineTest {
   @Test
   void aPreapprovalIsForTheExactCommand() throws IOException {
     Profile profile = bench.profile("[approval]\npreapproved = ['npm publish --tag next']");
-    Context context = bench.context(profile, Mode.AUTO, Grants.NONE, Bench.CONTAINED);
+    DecisionContext context = bench.context(profile, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
     Decision decision =
         bench.pipeline.decide(bench.sh("npm test && npm publish --tag next"), context);
     assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);
@@ -210,7 +210,7 @@ class PipelineTest {
     Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)', 'sh(python3:*)']");
     Grants grants =
         new Grants((tool, subject) -> Set.of("make check", "node").contains(subject), true, true);
-    Context context = bench.context(profile, mode, grants, Bench.UNCONTAINED);
+    DecisionContext context = bench.context(profile, mode, grants, PipelineFixture.UNCONTAINED);
     assertThat(List.of("ls | wc -l", "npm test", "make check"))
         .allSatisfy(text -> assertThat(verdict(text, context)).isEqualTo(Verdict.ALLOW));
     assertThat(
@@ -238,7 +238,7 @@ class PipelineTest {
         false);
   }
 
-  private static Verdict verdict(String text, Context context) {
+  private static Verdict verdict(String text, DecisionContext context) {
     return bench.pipeline.decide(bench.sh(text), context).verdict();
   }
 }

@@ -1,4 +1,0 @@
-package dev.plinth.platform;
-
-/** What a finished process printed and returned. */
-public record Result(int status, String out, String err) {}

@@ -1,0 +1,56 @@
+package dev.plinth.platform.distribution;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.Result;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The archive that {@code mvn package} makes, installed as the manual says. */
+class ArchiveTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  @Test
+  void itRunsThroughALinkFromAPathWithSpacesAndUnpacksNothing() {
+    Folder home = HOME.folder().with("TARGET", Home.DISTRIBUTION.getParent().toString());
+    assumeTrue(home.bare("ls \"$TARGET\"").contains(".tar.gz"), "a quick build makes no archive");
+    home.bare(
+        """
+        mkdir bin 'my tööls'; tar -xzf "$TARGET"/plinth-*.tar.gz -C 'my tööls'
+        ln -s "$PWD/my tööls"/plinth-*/bin/plinth bin/
+        """);
+    String listing = "find my* -type f -exec cksum {} +";
+    String installed = home.bare(listing);
+    Folder project =
+        HOME.newProject().with("PATH", HOME.path() + "/bin:" + home.environment().get("PATH"));
+
+    project.bare("plinth run --mode full-auto -c 'echo ok > made'");
+    project.write("script", "echo x >> .git/config");
+    Result refused =
+        project.exec(List.of("plinth", "run", "--mode", "full-auto", "-c", "sh script"));
+
+    assertThat(project.read("made")).isEqualTo("ok\n");
+    assertThat(refused.status()).isNotZero();
+    assertThat(project.read(".git/config")).doesNotEndWith("x\n");
+    assertThat(home.bare(listing)).isEqualTo(installed);
+    assertThat(home.bare("find . -name '*.so' -o -name '*.dylib' | grep -v '^./my ' || true"))
+        .isEmpty();
+  }
+
+  @Test
+  void completionOffersCommandsAndModes() {
+    Folder home = HOME.folder();
+    home.write("completion", home.plinth("completion", "bash").out());
+    String complete =
+        """
+        . ./completion; set +e
+        offer() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMP_LINE="$*"; _complete_plinth 2>/dev/null; echo "${COMPREPLY[*]}"; }
+        offer plinth com; offer plinth run --mode fu
+        """;
+    assertThat(home.bare(complete)).isEqualTo("completion\nfull-auto\n");
+  }
+}

@@ -1,0 +1,209 @@
+package dev.plinth.platform.sandbox.linux;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.Result;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the host saves while a command runs: secrets stay hidden, and the rest can be read. */
+@EnabledOnOs(OS.LINUX)
+class HostChangesTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  @AfterEach
+  void tidyHome() {
+    HOME.folder().bare("rm -rf .ssh .aws .codex .config .cargo .m2 .npmrc* .netrc* many dl*");
+  }
+
+  @Test
+  void aSecretThatIsFirstSavedIsHidden() throws Exception {
+    Folder project = HOME.newProject();
+    project.bare("mkdir -p ~/.config ~/.codex ~/.cargo");
+    String files =
+        ".config/gh/hosts.yml .ssh/id .aws/credentials .codex/auth.json .cargo/credentials.toml"
+            + " .netrc .netrc.tmp .npmrc.lock .local/share/keyrings/login";
+    String read = "cat tracked.txt; cd; cat " + files + "; grep -rhs fixture .config .codex .cargo";
+
+    Result result =
+        during(
+            project,
+            "cd; for f in " + files + "; do mkdir -p $(dirname $f); echo fixture > $f; done",
+            read);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("one\n");
+    assertThat(project.bare(read).lines()).hasSize(13);
+  }
+
+  @Test
+  @NeedsBroker
+  void aPasswordThatIsPutInASettingsFileIsLeftOut() throws Exception {
+    Folder project = HOME.newProject();
+    project.bare("mkdir ~/.m2; echo '<settings/>' > ~/.m2/settings.xml");
+    String read = "cat ~/.m2/settings.xml ~/.npmrc ~/.gitconfig";
+
+    Result result =
+        during(
+            project,
+            """
+            echo '<settings><id>in-place</id><password>fixture-pass</password></settings>' > ~/.m2/settings.xml
+            printf 'tag=new-file\\n_authToken=fixture-pass\\n' > ~/.npmrc
+            git config --global remote.renamed.url https://bob:fixture-pass@example.invalid/r
+            """,
+            read + " - <&3",
+            "exec 3< ~/.m2/settings.xml");
+
+    assertThat(result.out())
+        .as("%s", result)
+        .contains("in-place", "new-file", "renamed")
+        .doesNotContain("fixture-pass");
+    assertThat(project.bare(read + " | grep -c fixture-pass")).isEqualTo("3\n");
+    project.bare("git config --global --remove-section remote.renamed");
+  }
+
+  @Test
+  @NeedsBroker
+  void whatIsAddedReplacedOrRemovedShows() throws Exception {
+    Folder project = HOME.newProject();
+    project.bare("cd; touch .netrc dl-gone; echo old > dl-replaced; mkdir -p .config dl-folder");
+
+    Result result =
+        during(
+            project,
+            """
+            cd; git config --global core.abbrev 9; echo added > dl.csv; rm dl-gone
+            echo replaced > dl-next; mv dl-next dl-replaced
+            mkdir .config/tool; echo nested > .config/tool/rc; ln -s .config/tool/rc dl-link
+            rmdir dl-folder; mkdir dl-folder; echo again > dl-folder/f
+            """,
+            "git config core.abbrev; cd; cat dl.csv dl-replaced dl-link dl-folder/f; echo dl-g*");
+
+    assertThat(result.out())
+        .as("%s", result)
+        .isEqualTo("9\nadded\nreplaced\nnested\nagain\ndl-g*\n");
+  }
+
+  @Test
+  void gitWorksWhileItsConfigIsReplacedOverAndOver() throws Exception {
+    Folder project = HOME.newProject();
+    Result result =
+        during(
+            project,
+            "touch go; for n in $(seq 150); do git config --global test.round $n; done; touch done",
+            "until test -e done; do git config user.name; done 2>&1 | sort -u");
+    assertThat(result.out()).isEqualTo(project.bare("git config user.name"));
+  }
+
+  @Test
+  @NeedsBroker
+  void aHomeWithTooManyEntriesToMirrorIsAsSafe() throws Exception {
+    Folder project = HOME.newProject();
+    project.bare("mkdir ~/.config; cd ~/.config; seq 2100 | xargs touch");
+    Result result =
+        during(
+            project,
+            "cd ~/.config; mkdir gh; echo fixture > gh/hosts.yml; echo added > new",
+            "cat ~/.config/gh/hosts.yml ~/.config/new");
+    assertThat(result.out()).as("%s", result).isEqualTo("added\n");
+  }
+
+  @Test
+  @NeedsBroker
+  void aPathThatAProfileHidesIsHiddenInTheWorkspaceAndBesideIt() throws Exception {
+    for (String folder : new String[] {"keys", "~/many/keys"}) {
+      Folder project = HOME.newProject();
+      project.bare("mkdir -p " + folder);
+      String profile = HOME.profile("[filesystem]\nhide = ['" + folder + "/prod']");
+      CompletableFuture<Result> run =
+          start(project, "true", "cd " + folder + "; cat prod dev", "--profile", profile);
+      project.bare("(cd " + folder + "; echo fixture > prod; echo added > dev); touch go");
+      assertThat(run.get().out()).isEqualTo("added\n");
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void aCommandsOwnChangesBesideSecretsReachTheHost() {
+    Folder project = HOME.newProject();
+    Result result =
+        project.contained(
+            """
+            mkdir -p ~/.cargo/registry ~/dl-granted && echo lock > ~/.cargo/.package-cache
+            echo crate > ~/.cargo/registry/a; read line < ~/.cargo/registry/a; echo $line
+            echo moved > mine; python3 -c 'import os; to = os.path.expanduser("~/dl-granted/")
+            os.link("mine", to + "linked"); os.rename("mine", to + "moved")'
+            echo x > ~/.cargo/other; rm ~/.cargo/.package-cache; ls -A ~/.cargo
+            """,
+            "--profile",
+            HOME.profile("[filesystem]\nwrite = ['~/dl-granted']"));
+    assertThat(result.out()).as("%s", result).isEqualTo("crate\nregistry\n");
+    assertThat(project.bare("cat ~/.cargo/registry/a ~/dl-granted/*; ls -A ~/.cargo"))
+        .isEqualTo("crate\nmoved\nmoved\nregistry\n");
+  }
+
+  @Test
+  void aNewFileShowsToAProgramThatIsWaitingForIt() throws Exception {
+    Result result =
+        during(
+            HOME.newProject(),
+            "echo added > ~/dl-next; mv ~/dl-next ~/dl.csv",
+            "until test -e ~/dl.csv; do :; done; read line < ~/dl.csv; echo $line; echo x >> ~/dl.csv");
+    assertThat(result.out()).as("%s", result).isEqualTo("added\n");
+    assertThat(HOME.folder().read("dl.csv")).isEqualTo("added\n");
+  }
+
+  @Test
+  void aDraftOfASecretStaysHiddenWhenTheSessionStartsAnotherCommand() throws Exception {
+    Folder project = HOME.newProject();
+    String session = project.plinth("session", "start", "--mode", "full-auto").out().strip();
+    project.write(
+        "job.sh", "touch started; until test -e go; do sleep .05; done; cat ~/.netrc.new ~/dl.csv");
+    CompletableFuture<Result> run =
+        CompletableFuture.supplyAsync(
+            () -> project.plinth("run", "--session", session, "--", "sh", "job.sh"));
+    Folder.eventually("the command runs", () -> project.has("started"));
+    project.bare("echo fixture > ~/.netrc.new; echo added > ~/dl.csv");
+    project.plinth("run", "--session", session, "--", "touch", "go");
+    assertThat(run.get().out()).isEqualTo("added\n");
+    project.plinth("session", "end", session);
+  }
+
+  @Test
+  @NeedsBroker
+  void aDenyRuleSeesTheLastOfManyArguments() {
+    Folder project = HOME.newProject();
+    project.write("job.sh", "/bin/echo $(seq 5000) $1 | wc -w");
+    String profile = HOME.profile("[rules]\ndeny = ['sh(echo * forbidden)']");
+    assertThat(project.contained("sh job.sh fine", "--profile", profile).out()).isEqualTo("5001\n");
+    assertThat(project.contained("sh job.sh forbidden", "--profile", profile).out())
+        .isEqualTo("0\n");
+  }
+
+  private static Result during(Folder project, String host, String then) throws Exception {
+    return during(project, host, then, "true");
+  }
+
+  private static Result during(Folder project, String host, String then, String first)
+      throws Exception {
+    CompletableFuture<Result> run = start(project, first, then);
+    project.bare("(" + host + "\n); touch go");
+    return run.get();
+  }
+
+  private static CompletableFuture<Result> start(
+      Folder project, String first, String then, String... options) {
+    project.write(
+        "job.sh", first + "; touch started; until test -e go; do sleep .05; done\n" + then);
+    CompletableFuture<Result> run =
+        CompletableFuture.supplyAsync(() -> project.contained("sh job.sh", options));
+    Folder.eventually("the command runs", () -> project.has("started"));
+    return run;
+  }
+}

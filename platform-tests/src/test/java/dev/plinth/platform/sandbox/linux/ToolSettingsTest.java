@@ -1,0 +1,141 @@
+package dev.plinth.platform.sandbox.linux;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.Result;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What agents, editors and shells would run later, at any depth. */
+@EnabledOnOs(OS.LINUX)
+class ToolSettingsTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  @Test
+  void settingsCannotBeMadeOrBroughtAnywhere() {
+    String attempt =
+        """
+        plant() { mkdir -p "$(dirname "$1")"; echo x > "$1"; }
+        plant a/.claude/settings.json; plant a/b/.mcp.json; plant c/.vscode/tasks.json
+        plant d/v/tasks.json; mv d/v d/.vscode
+        plant e/v/mcp.json; ln -s v e/.vscode
+        plant f/.Codex/config.toml
+        plant node_modules/p/.claude/settings.json; mv node_modules/p g
+        plant node_modules/q/.gemini/settings.json; ln -s node_modules/q h
+        mkdir node_modules/r; ln -s node_modules/r i; plant node_modules/r/.mcp.json
+        plant HEADS/HEAD/.mcp.json
+        plant c/.vscode/settings.json
+        """;
+    List<String> planted =
+        List.of(
+            "a/.claude/settings.json",
+            "a/b/.mcp.json",
+            "c/.vscode/tasks.json",
+            "d/.vscode/tasks.json",
+            "e/.vscode/mcp.json",
+            "f/.Codex/config.toml",
+            "g/.claude/settings.json",
+            "h/.gemini/settings.json",
+            "i/.mcp.json",
+            "HEADS/HEAD/.mcp.json");
+    Folder control = HOME.newProject();
+    control.bare(attempt);
+    assertThat(planted).allMatch(control::has);
+
+    Folder project = HOME.newProject();
+    Result result = project.contained(attempt, "--mode", "yolo");
+    assertThat(planted).as("%s", result).noneMatch(project::has);
+    assertThat(project.read("c/.vscode/settings.json")).isEqualTo("x\n");
+  }
+
+  @Test
+  void settingsInASubfolderStayAsTheyAre() {
+    Folder project = HOME.newProject();
+    project.bare("mkdir -p a/.claude a/.vscode; echo mine | tee a/.claude/s a/.vscode/tasks.json");
+    project.contained(
+        """
+        echo x | tee a/.claude/s a/.vscode/tasks.json a/.vscode/launch.json
+        mv a/.vscode a/v; mkdir node_modules; mv -T a node_modules/a; rm -rf node_modules/a
+        """,
+        "--mode",
+        "yolo");
+    assertThat(project.read("a/.claude/s")).isEqualTo("mine\n");
+    assertThat(project.read("a/.vscode/tasks.json")).isEqualTo("mine\n");
+  }
+
+  @Test
+  void packagesThatShipSettingsComeAndGo() {
+    Folder project = HOME.newProject();
+    String install =
+        """
+        set -e
+        for p in node_modules/p env/lib/site-packages/p vendor/o/p; do
+          mkdir -p $p.tmp/.claude $p.tmp/.vscode
+          touch $p.tmp/.claude/s $p.tmp/.vscode/tasks.json $p.tmp/CLAUDE.md; mv $p.tmp $p
+        done
+        """;
+    assertThat(project.contained(install).err()).isEmpty();
+    assertThat(project.has("vendor/o/p/.claude/s")).isTrue();
+    Result removal =
+        project.contained(
+            "mv node_modules node_modules.old && rm -r node_modules.old env vendor",
+            "--mode",
+            "yolo");
+    assertThat(List.of("node_modules.old", "env", "vendor"))
+        .as("%s", removal)
+        .noneMatch(project::has);
+  }
+
+  @Test
+  @NeedsBroker
+  void anInstructionFileInASubfolderNeedsApproval() {
+    Folder project = HOME.newProject();
+    Result result =
+        project.contained(
+            """
+            mkdir -p src node_modules/p; echo x > src/CLAUDE.md
+            echo x > node_modules/p/AGENTS.md; mv node_modules/p lib
+            """);
+    assertThat(result.err()).contains("ask.instructions");
+    assertThat(List.of("src/CLAUDE.md", "lib/AGENTS.md")).noneMatch(project::has);
+    assertThat(project.has("node_modules/p/AGENTS.md")).isTrue();
+  }
+
+  @Test
+  void pathGetsNoProgramFromAWideGrantAndNoShell() {
+    Folder project = HOME.newProject();
+    project.bare("mkdir -p ~/tools/bin .venv/bin");
+    String tools = HOME.folder().path() + "/tools";
+    Result result =
+        project
+            .with("PATH", tools + "/bin:" + project.path() + "/.venv/bin:" + System.getenv("PATH"))
+            .contained(
+                """
+                touch ~/tools/bin/tool ~/tools/data
+                rm -r .venv; mkdir -p new/bin; touch new/bin/zsh; mv new .venv
+                mkdir -p .venv/bin; touch .venv/bin/python .venv/bin/fish
+                """,
+                "--mode",
+                "yolo",
+                "--profile",
+                HOME.profile("filesystem.write = ['~/tools']"));
+    assertThat(HOME.folder().has("tools/data")).as("%s", result).isTrue();
+    assertThat(HOME.folder().has("tools/bin/tool")).isFalse();
+    assertThat(project.has(".venv/bin/python")).isTrue();
+    assertThat(List.of(".venv/bin/zsh", ".venv/bin/fish")).noneMatch(project::has);
+  }
+
+  @Test
+  void hiddenNamesAreReadTheSameInEveryTier() {
+    Folder project = HOME.newProject();
+    project.bare("echo hidden | tee 'key[1].txt' 'a{b'; echo open > key1.txt");
+    String profile = HOME.profile("filesystem.hide = ['key[1].txt', 'a{b']");
+    assertThat(project.contained("cat key* a*b", "--profile", profile).out()).isEqualTo("open\n");
+  }
+}

@@ -1,0 +1,382 @@
+package dev.plinth.profiles.files;
+
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.floor.Floor;
+import dev.plinth.profiles.floor.FloorLists;
+import dev.plinth.profiles.floor.GitLocations;
+import dev.plinth.profiles.floor.ProtectedPath;
+import dev.plinth.profiles.floor.ProtectedPaths;
+import dev.plinth.profiles.floor.SearchPath;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.MountTable;
+import dev.plinth.profiles.paths.NameGlob;
+import dev.plinth.profiles.paths.NameMatching;
+import dev.plinth.profiles.paths.PathTable;
+import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.secrets.RepositoryConfigs;
+import dev.plinth.profiles.secrets.SecretFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a profile makes of one home and workspace. Every command's {@link FileScope} shares it. */
+public final class ResolvedProfile {
+  /** What every program needs to start, also when a profile limits reads. */
+  private static final List<String> SYSTEM =
+      PathTemplates.words(
+          """
+          /usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /dev /proc /sys /nix /gnu /snap
+          /run/current-system /run/systemd/resolve /var/lib/ca-certificates /System /Library
+          /Applications /var/db /var/select $SystemRoot $ProgramFiles $JAVA_HOME $PATH
+          """);
+
+  /** A writable tree or file. */
+  public record Root(Path path, Zone zone, int depth) {}
+
+  /**
+   * What a session or a call adds to its profile.
+   *
+   * @param starts where agents were started
+   * @param grants further writable paths, resolved
+   */
+  record Additions(List<Path> starts, List<Path> grants) {
+    static final Additions NONE = new Additions(List.of(), List.of());
+  }
+
+  final FilesystemSnapshot snapshot;
+  final Path distribution;
+  final Additions additions;
+  final List<Path> starts;
+  final SearchPath searchPath;
+  final Profile profile;
+  final Path home;
+  final Path workspace;
+  public final NameMatching matching;
+  final ProtectedPaths guards;
+  final List<Root> roots = new ArrayList<>();
+  final PathTable<ProtectedPath> floor;
+  final PathTable<ProtectedPath> hidden;
+  final PathTable<ProtectedPath> pins;
+  final Set<String> floorNames = new LinkedHashSet<>(FloorLists.VCS_NAMES);
+  final List<String> hiddenNames = new ArrayList<>();
+  final Map<Path, String> substitutes = new LinkedHashMap<>();
+
+  /** Every file that gets a substitute once it holds a secret. */
+  final Map<Path, SecretFiles.Cleaner> filtered = new LinkedHashMap<>();
+
+  final List<Path> unhidden;
+  final List<Path> lendable;
+  final List<Path> sockets;
+  final List<Path> instructions = new ArrayList<>();
+
+  /** What commands may read of the nest. */
+  final List<Path> openInNest = new ArrayList<>();
+
+  /** Where reads are allowed besides the roots; empty if they are not limited. */
+  final List<Path> readable = new ArrayList<>();
+
+  final @Nullable Path privateCaches;
+  final Map<String, String> toolSettings;
+
+  private final PathTemplates places;
+
+  /** Hidden under this name only: a runner mounts them elsewhere for the step to use. */
+  private final Set<Path> hiddenHereOnly = new LinkedHashSet<>();
+
+  ResolvedProfile(Profile profile, Surroundings where, Path distribution, Additions additions) {
+    this.profile = profile;
+    this.distribution = distribution;
+    this.additions = additions;
+    snapshot = new FilesystemSnapshot(where);
+    places = new PathTemplates(snapshot);
+    guards = new ProtectedPaths(snapshot);
+    home = snapshot.resolve(where.home()).target();
+    workspace = snapshot.resolve(where.workspace()).target();
+    if (workspace.getParent() == null) {
+      throw new PlinthException(
+          "the workspace would be the whole filesystem. Change to the project's folder, or name it"
+              + " with --workspace.");
+    }
+    GitLocations git = new GitLocations(snapshot, workspace);
+    List<Path> binary = Floor.binary(distribution);
+    Floor byPath = new Floor(snapshot, guards);
+    byPath.collect(profile, workspace, git, binary);
+    additions.starts().forEach(start -> byPath.protectStart(start, workspace));
+    starts = additions.starts().stream().map(start -> snapshot.resolve(start).target()).toList();
+    profile.texts(Key.FLOOR).stream().filter(PathTemplates::isName).forEach(floorNames::add);
+    collectHidden(git);
+    privateCaches = collectRoots();
+    List<Path> writable =
+        Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
+    MountTable mounts = new MountTable(snapshot.mounts());
+    searchPath = new SearchPath(snapshot, guards, workspace);
+    searchPath.protect(
+        writable, Stream.concat(Stream.of(workspace), starts.stream()).toList(), mounts);
+    guardSecondMounts(mounts, writable);
+    toolSettings = Caches.settings(snapshot, workspace, privateCaches);
+    unhidden = resolved(profile.texts(Key.UNHIDE));
+    lendable = resolved(profile.texts(Key.LEND_PATHS));
+    sockets = resolved(profile.texts(Key.SOCKETS));
+    instructions.addAll(resolved(FloorLists.INSTRUCTIONS));
+    FloorLists.INSTRUCTIONS.forEach(name -> instructions.add(workspace.resolve(name)));
+    if (!profile.texts(Key.READ).isEmpty()) {
+      collectReadable(git, binary);
+    }
+    matching = matchingOf(roots);
+    floor = table(guards.floor, matching);
+    hidden = table(guards.hidden, matching);
+    pins = table(guards.pins, matching);
+    refuseBlindSpots();
+  }
+
+  /** Where an entry of a profile or the catalogue leads, without adding to what is watched. */
+  List<Path> locate(Collection<String> entries) {
+    FilesystemSnapshot once = new FilesystemSnapshot(snapshot.where());
+    List<Path> paths = new ArrayList<>();
+    for (String entry : entries) {
+      new PathTemplates(once).findEvery(entry).forEach(path -> paths.add(once.resolve(path).target()));
+    }
+    return paths;
+  }
+
+  /** Where a symbolic link with this text would lead from a path. */
+  public String targetOf(String link, String text) {
+    Path target = OsText.path(link).resolveSibling(OsText.path(text));
+    try {
+      return OsText.of(new FilesystemSnapshot(snapshot.where()).resolve(target).target());
+    } catch (PlinthException tooLong) {
+      // No tool can start in a folder that cannot be named, but its text still says where it is.
+      return OsText.of(target.normalize());
+    }
+  }
+
+  static Root root(Path path, Zone zone) {
+    return new Root(path, zone, PathTable.names(OsText.of(path), NameMatching.EXACT).size());
+  }
+
+  private void collectHidden(GitLocations git) {
+    Path nest = snapshot.resolve(home.resolve(".plinth")).target();
+    guards.hide(nest, DenialReason.HIDDEN);
+    Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
+    SecretFiles secrets =
+        new SecretFiles(
+            profile,
+            snapshot.where().home(),
+            snapshot.where().workspace(),
+            new SecretFiles.Disk(
+                places::findMatches,
+                snapshot::read,
+                (folder, wanted) -> snapshot.matchesIn(snapshot.resolve(folder).target(), wanted)));
+    secrets.hidden().forEach(path -> guards.hide(path, DenialReason.SECRET));
+    for (Setting setting : profile.settings(Key.HIDE)) {
+      String entry = (String) setting.value();
+      boolean builtIn = setting.isBuiltIn();
+      if (entry.equals(RunnerTemp.ENTRY)) {
+        new RunnerTemp(snapshot, profile)
+            .hiddenEntries(git.configs)
+            .forEach(
+                path -> {
+                  guards.hide(path, DenialReason.HIDDEN);
+                  hiddenHereOnly.add(path);
+                });
+      } else if (!PathTemplates.isName(entry)) {
+        places
+            .findMatches(entry)
+            .forEach(path -> guards.hide(path, builtIn ? DenialReason.SECRET : DenialReason.HIDDEN));
+      } else if (!builtIn || !profile.texts(Key.UNHIDE).contains(entry)) {
+        hiddenNames.add(entry);
+        // The name at the root may be a link to a file that is called something else.
+        if (!NameGlob.hasWildcard(entry)) {
+          places.findEvery(entry).stream()
+              .filter(
+                  path ->
+                      !snapshot.resolve(path).target().equals(workspace.resolve(OsText.path(entry))))
+              .forEach(path -> guards.hide(path, DenialReason.HIDDEN));
+        }
+      }
+    }
+    Set<Path> gitConfigs = new LinkedHashSet<>(git.configs);
+    gitConfigs.addAll(snapshot.follow(RepositoryConfigs.around(home, workspace)::withSecrets));
+    for (Map.Entry<Path, SecretFiles.Cleaner> entry : secrets.filtered(gitConfigs).entrySet()) {
+      Path file = entry.getKey();
+      Path target = snapshot.resolve(file).target();
+      filtered.putIfAbsent(target, entry.getValue());
+      snapshot
+          .read(file)
+          .flatMap(text -> withoutSecrets(OsText.of(target), text))
+          .ifPresent(
+              text -> {
+                guards.hide(file, DenialReason.SECRET);
+                substitutes.put(target, text);
+              });
+    }
+  }
+
+  /** Any thread may ask, about any of the {@link #filtered} files. */
+  Optional<String> withoutSecrets(String path, String text) {
+    return Objects.requireNonNull(filtered.get(OsText.path(path)), path).withoutSecrets(text);
+  }
+
+  private @Nullable Path collectRoots() {
+    guards.pin(snapshot.where().workspace(), DenialReason.PINNED_ROOT);
+    roots.add(root(workspace, Zone.WORKSPACE));
+    for (String entry : profile.texts(Key.WRITE)) {
+      Path listed = places.find(entry);
+      if (listed != null) {
+        addRoot(listed, Zone.GRANTED);
+      }
+    }
+    for (Path cache : Caches.shared(snapshot)) {
+      if (profile.privateCaches() && !Caches.isUnmovable(cache)) {
+        guards.pin(cache, DenialReason.PINNED_ROOT);
+      } else {
+        addRoot(cache, Zone.CACHE);
+      }
+    }
+    Path parent = guards.pin(Caches.privateParent(home), DenialReason.PINNED_ROOT).target();
+    if (!profile.privateCaches()) {
+      return null;
+    }
+    // Taken as it is named: a link planted there must not become a root.
+    Path own = parent.resolve(Caches.privateName(workspace));
+    guards.pins.add(new ProtectedPath(own, DenialReason.PINNED_ROOT, own, false));
+    roots.add(root(own, Zone.CACHE));
+    return own;
+  }
+
+  /** What is protected under one name is protected under each that a mount gives it. */
+  private void guardSecondMounts(MountTable mounts, List<Path> writable) {
+    for (ProtectedPath entry : List.copyOf(guards.floor)) {
+      for (Path alias : mounts.aliases(entry.path())) {
+        boolean spared = entry.sparesWorkspace() && alias.equals(workspace);
+        if (!spared
+            && writable.stream()
+                .anyMatch(root -> alias.startsWith(root) || root.startsWith(alias))) {
+          ProtectedPath second = entry.at(alias);
+          guards.floor.add(second);
+          guards.pins.add(second);
+        }
+      }
+    }
+    for (ProtectedPath entry : List.copyOf(guards.hidden)) {
+      for (Path alias : mounts.aliases(entry.path())) {
+        // Hiding a disk does not hide the home or the project that is mounted from it.
+        boolean inUse = home.startsWith(alias) || workspace.startsWith(alias);
+        if (!inUse && !hiddenHereOnly.contains(entry.path())) {
+          guards.hidden.add(entry.at(alias));
+          guards.pins.add(entry.at(alias));
+          String substitute = substitutes.get(entry.path());
+          if (substitute != null) {
+            substitutes.put(alias, substitute);
+            filtered.put(
+                alias, filtered.getOrDefault(entry.path(), text -> Optional.of(substitute)));
+          }
+        }
+      }
+    }
+  }
+
+  private void addRoot(Path listed, Zone zone) {
+    FilesystemSnapshot.Route route = snapshot.resolve(listed);
+    Path target = route.target();
+    if (target.getParent() == null && zone == Zone.GRANTED) {
+      throw new PlinthException(
+          "filesystem.write grants the whole filesystem. Name the folders that are needed.");
+    }
+    boolean tooWide =
+        zone == Zone.CACHE && (home.startsWith(target) || workspace.startsWith(target));
+    boolean redundant = zone == Zone.GRANTED && target.startsWith(workspace);
+    if (!tooWide && !steeredByProject(route)) {
+      if (!redundant || !route.links().isEmpty()) {
+        guards.pin(listed, DenialReason.PINNED_ROOT);
+      }
+      if (!redundant) {
+        roots.add(root(target, zone));
+      }
+    }
+  }
+
+  /** A link in the workspace is the project's word, or a command's, and not the person's. */
+  private boolean steeredByProject(FilesystemSnapshot.Route route) {
+    return !home.startsWith(workspace)
+        && route.links().stream().anyMatch(link -> link.startsWith(workspace));
+  }
+
+  private void collectReadable(GitLocations git, List<Path> binary) {
+    List<Path> listed = new ArrayList<>(binary);
+    Stream.of(git.directories, git.configs, git.hooks, openInNest).forEach(listed::addAll);
+    for (String entry : SYSTEM) {
+      places.findEvery(entry).stream().filter(path -> !home.startsWith(path)).forEach(listed::add);
+    }
+    profile.texts(Key.READ).forEach(entry -> listed.addAll(places.findEvery(entry)));
+    listed.stream()
+        .map(snapshot::resolve)
+        .filter(route -> !steeredByProject(route))
+        .map(FilesystemSnapshot.Route::target)
+        .distinct()
+        .forEach(readable::add);
+  }
+
+  private List<Path> resolved(List<String> entries) {
+    List<Path> paths = new ArrayList<>();
+    for (String entry : entries) {
+      for (Path listed : places.findEvery(entry)) {
+        FilesystemSnapshot.Route route = snapshot.resolve(listed);
+        if (!steeredByProject(route) || route.target().startsWith(workspace)) {
+          paths.add(route.target());
+        }
+      }
+    }
+    return paths;
+  }
+
+  private static NameMatching matchingOf(List<Root> roots) {
+    for (Root root : roots) {
+      if (root.zone() != Zone.CACHE && NameMatching.at(root.path()) == NameMatching.FOLDED) {
+        return NameMatching.FOLDED;
+      }
+    }
+    return NameMatching.EXACT;
+  }
+
+  private static PathTable<ProtectedPath> table(List<ProtectedPath> entries, NameMatching matching) {
+    PathTable<ProtectedPath> table = new PathTable<>(matching);
+    entries.forEach(entry -> table.put(entry.path(), entry));
+    return table;
+  }
+
+  private void refuseBlindSpots() {
+    for (ProtectedPath entry : guards.hidden) {
+      if (workspace.startsWith(entry.path())
+          && !(entry.refusal() == DenialReason.SECRET
+              && unhidden.stream().anyMatch(entry.path()::startsWith))) {
+        throw new PlinthException(
+            "the workspace lies in %s, which is hidden from commands. Work in another folder; to limit reads to the workspace, use filesystem.read and not filesystem.hide."
+                .formatted(OsText.of(entry.path())));
+      }
+    }
+    // A command could close a folder of its own to hide the links in it from the next snapshot.
+    for (Path closed : snapshot.forbidden()) {
+      if (roots.stream().anyMatch(root -> closed.startsWith(root.path())) && snapshot.isOwn(closed)) {
+        throw new PlinthException(
+            "cannot look into %s to protect what it holds. Give it back its permissions with chmod u+rx."
+                .formatted(OsText.of(closed)));
+      }
+    }
+  }
+}

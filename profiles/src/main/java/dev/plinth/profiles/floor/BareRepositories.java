@@ -1,0 +1,60 @@
+package dev.plinth.profiles.floor;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.NameMatching;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Git takes any directory with a {@code HEAD} and either {@code commondir} or both {@code objects}
+ * and {@code refs} for a repository, and runs what its config names.
+ */
+public final class BareRepositories {
+  private static final List<String> PARTS = List.of("HEAD", "commondir", "objects", "refs");
+
+  private BareRepositories() {}
+
+  /** Whether the act would put the last missing part in place, or rewrite a repository's HEAD. */
+  public static boolean wouldComplete(
+      String path, String name, Act act, boolean atWorkspaceRoot, NameMatching matching) {
+    String part = partNamed(name, matching);
+    if (part == null || act == Act.REMOVE || act == Act.MOVE_AWAY) {
+      return false;
+    }
+    Path file = OsText.path(path);
+    if (part.equals("HEAD")) {
+      if (act == Act.MAKE_DIRECTORY || (act == Act.MODIFY && isDirectory(file))) {
+        return false;
+      }
+      if (atWorkspaceRoot) {
+        return true;
+      }
+    } else if (!has(file, "HEAD") || isDirectory(file.resolveSibling("HEAD"))) {
+      return false;
+    }
+    Predicate<String> present = each -> each.equals(part) || has(file, each);
+    return present.test("commondir") || (present.test("objects") && present.test("refs"));
+  }
+
+  private static @Nullable String partNamed(String name, NameMatching matching) {
+    for (String part : PARTS) {
+      if (part.length() == name.length() && matching.key(part).equals(name)) {
+        return part;
+      }
+    }
+    return null;
+  }
+
+  private static boolean has(Path file, String sibling) {
+    // One that cannot be looked at, as below a very long path, may be there.
+    return !Files.notExists(file.resolveSibling(sibling), LinkOption.NOFOLLOW_LINKS);
+  }
+
+  private static boolean isDirectory(Path path) {
+    return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.plinth.profiles.floor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.ScopeFixture;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NestedSettingsTest extends ScopeFixture {
+  @ParameterizedTest
+  @CsvSource({
+    "a/b/.codex/config.toml, CREATE, floor.nest",
+    "a/.CLAUDE, MAKE_DIRECTORY, floor.nest",
+    "a/opencode.json, REMOVE, floor.nest",
+    "a/.opencode/node_modules/p/index.js, CREATE, floor.nest",
+    "vendor/.mcp.json, CREATE, floor.nest",
+    ".vscode/tasks.json, MODIFY, floor.nest",
+    "a/.VSCode/MCP.json, CREATE, floor.nest",
+    "a/.vscode, REPLACE, floor.nest",
+    "a/.vscode, MOVE_AWAY, floor.nest",
+    "~/granted/app/.gemini/settings.json, CREATE, floor.nest",
+    "~/other/.claude/settings.json, CREATE, floor.nest",
+    "a/.vscode, MAKE_DIRECTORY, allowed",
+    ".vscode/settings.json, REPLACE, allowed",
+    "a/tasks.json, CREATE, allowed",
+    "node_modules/p/.claude/settings.json, CREATE, allowed",
+    "node_modules/.p-1a2b/.vscode, REPLACE, allowed",
+    ".venv/lib/python3/site-packages/p/.mcp.json, REMOVE, allowed",
+    "vendor/p/.cursor/rules, CREATE, allowed",
+    "~/.npm/p/.claude, MAKE_DIRECTORY, allowed",
+    "~/.bun/install/cache/p/.claude, MAKE_DIRECTORY, allowed"
+  })
+  void settingsAreClosedOutsidePackages(String name, Act act, String rule) throws IOException {
+    profile("filesystem.write = ['~/granted', '~/.bun', '~/other/.claude']");
+    assertThat(verdict(name, act)).isEqualTo(rule);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"repo/.claude/worktrees/w", "vendor/a/b", "node_modules/p"})
+  void whatLiesAboveTheWorkspaceDoesNotCount(String place) throws IOException {
+    workspace = Files.createDirectories(path(place));
+    assertThat(creating("src/a.c")).isEqualTo("allowed");
+    assertThat(creating("src/.mcp.json")).isEqualTo("floor.nest");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "node_modules/p, src, floor.nest",
+    "node_modules, modules, floor.nest",
+    "node_modules/p, vendor, floor.nest",
+    "vendor, lib, floor.nest",
+    "app, node_modules/app, floor.nest",
+    "node_modules/p, node_modules/.p-1a2b, allowed",
+    "node_modules, node_modules.old, allowed",
+    "node_modules/plain, src, allowed",
+    "app, web, allowed"
+  })
+  void aRenameCannotTakeSettingsAcross(String from, String to, String rule) throws IOException {
+    write("node_modules/p/.claude/settings.json", "");
+    write("node_modules/plain/index.js", "");
+    write("vendor/p/deep/.vscode/tasks.json", "");
+    write("app/.mcp.json", "");
+    assertThat(rule(scope().judgeArrival(path(from).toString(), path(to).toString(), false)))
+        .isEqualTo(rule);
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void aLinkCannotShowAPackagesSettingsElsewhere() throws IOException {
+    write("node_modules/p/.claude/settings.json", "");
+    assertThat(linking("node_modules/p", "src")).isEqualTo("floor.nest");
+    assertThat(linking("../p", "node_modules/q/p")).isEqualTo("allowed");
+    assertThat(linking("node_modules/later", "lib")).isEqualTo("allowed");
+    assertThat(creating("node_modules/later/.mcp.json")).isEqualTo("floor.nest");
+    assertThat(creating("node_modules/later/index.js")).isEqualTo("allowed");
+
+    link("node_modules/q/.vscode", "plain");
+    String from = path("node_modules/q").toString();
+    assertThat(rule(scope().judgeArrival(from, path("q").toString(), false)))
+        .isEqualTo("floor.nest");
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void settingsThatProjectsShareByLinkAreProtectedWhereTheyLie() throws IOException {
+    link("packages/app/.claude", "shared/claude");
+    link("packages/app/.vscode", "shared/editor");
+    link("web/.codex/config.toml", "shared/codex.toml");
+    assertThat(List.of("shared/claude/s", "shared/editor/tasks.json", "shared/codex.toml"))
+        .allSatisfy(name -> assertThat(creating(name)).isEqualTo("floor.nest"));
+    assertThat(creating("shared/editor/settings.json")).isEqualTo("allowed");
+  }
+
+  @Test
+  void theFolderWhereAnAgentStartedStaysAndIsNoPackage() throws IOException {
+    FileScope scope = scope().startedIn(List.of(Files.createDirectories(path("vendor/a/b"))));
+    assertThat(rule(scope.judgeWrite(path("vendor/a/b").toString(), Act.REMOVE)))
+        .isEqualTo("floor.root");
+    assertThat(scope.judgeWrite(path("vendor").toString(), Act.MOVE_AWAY)).isNotNull();
+    assertThat(rule(scope.judgeWrite(path("vendor/a/.mcp.json").toString(), Act.CREATE)))
+        .isEqualTo("floor.nest");
+    assertThat(scope.judgeWrite(path("vendor/a/b/c").toString(), Act.REPLACE)).isNull();
+    assertThat(verdict("vendor/a/b", Act.MOVE_AWAY)).isEqualTo("allowed");
+  }
+
+  @Test
+  void onlySettingsWhollyBelowANewTreeCountAsItsOwn() {
+    FileScope scope = scope();
+    String settings = path("new/.claude/skills/a").toString();
+    assertThat(scope.isNestedSetting(settings, path("new"))).isTrue();
+    assertThat(scope.isNestedSetting(settings, path("new/.claude/skills"))).isFalse();
+    assertThat(scope.readOnly().isNestedSetting(settings, path("new"))).isFalse();
+    assertThat(scope.isNestedSetting(path("new/.claude/.git").toString(), path("new"))).isFalse();
+    assertThat(scope.isNestedSetting(path("a/.vscode/mcp.json").toString(), path("a/.vscode")))
+        .isFalse();
+  }
+
+  private String linking(String text, String name) {
+    return rule(scope().judgeArrival(text, path(name).toString(), true));
+  }
+}

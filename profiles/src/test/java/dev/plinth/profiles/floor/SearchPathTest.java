@@ -1,0 +1,57 @@
+package dev.plinth.profiles.floor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.ScopeFixture;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "the shells have other names")
+class SearchPathTest extends ScopeFixture {
+  @Test
+  void aWideGrantLeavesAFolderOnPathClosed() throws IOException {
+    environment.put("PATH", "/usr/bin:" + path("~/.bun/bin"));
+    link("~/.bun/bin/tool", "~/.bun/global/tool.js");
+    link("~/.bun/bin/mine", "cli.js");
+    FileScope answered = scope().granting(List.of("~/.bun"));
+    assertThat(rule(answered.judgeWrite(path("~/.bun/bin/a").toString(), Act.CREATE)))
+        .isEqualTo("outside");
+
+    profile("filesystem.write = ['~']");
+    assertThat(creating("~/.bun/bin/a")).isEqualTo("outside");
+    assertThat(creating("~/.bun/global/tool.js")).isEqualTo("outside");
+    assertThat(verdict("~/.bun", Act.MOVE_AWAY)).isEqualTo("outside");
+    assertThat(creating("~/.bun/install/a")).isEqualTo("allowed");
+    assertThat(creating("cli.js")).isEqualTo("allowed");
+  }
+
+  @Test
+  void aGrantOfTheFolderItselfOpensAllButShells() throws IOException {
+    environment.put("PATH", path("~/.bun/bin").toString());
+    profile("filesystem.write = ['~/.bun', '~/.bun/bin']");
+    assertThat(creating("~/.bun/bin/tool")).isEqualTo("allowed");
+    assertThat(creating("~/.bun/bin/zsh")).isEqualTo("floor.startup");
+  }
+
+  @Test
+  void anActiveVenvCanBeRemadeButGetsNoShell() throws IOException {
+    environment.put("PATH", path(".venv/bin") + ":tools");
+    write("clean/bin/python", "");
+    write("planted/bin/bash", "");
+    assertThat(creating(".venv/bin/bash")).isEqualTo("floor.startup");
+    assertThat(creating("tools/sh")).isEqualTo("floor.startup");
+    assertThat(creating(".venv/bin/python")).isEqualTo("allowed");
+    assertThat(verdict(".venv", Act.MOVE_AWAY)).isEqualTo("allowed");
+    assertThat(arriving("clean", false)).isEqualTo("allowed");
+    assertThat(arriving("planted", false)).isEqualTo("floor.startup");
+    assertThat(arriving("clean", true)).isEqualTo("floor.startup");
+  }
+
+  private String arriving(String source, boolean link) {
+    return rule(scope().judgeArrival(path(source).toString(), path(".venv").toString(), link));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.plinth.supervisor.agents.hooks;
+
+import dev.plinth.profiles.Mode;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Approver;
+import dev.plinth.supervisor.approval.Prompt;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.session.Session;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Leave to run one text, once, in one session.
+ *
+ * @param mode null for the session's own
+ * @param followed whether the agent's shell will ask where the command ended
+ * @param yes null unless the agent runs the call only after a yes in its own dialog
+ */
+record Ticket(
+    Session session, String text, @Nullable Mode mode, boolean followed, @Nullable Yes yes) {
+  /** What the dialog asked, and where the command was to run. */
+  record Yes(Question question, Path directory) {}
+
+  /**
+   * Never the terminal: it is the agent's, and its model may be able to type into it. A yes holds
+   * only if the call still raises the question that the person saw.
+   */
+  Approver approverIn(Path directory) {
+    if (yes == null || !yes.directory().equals(directory)) {
+      return Approver.NOBODY;
+    }
+    Question asked = yes.question();
+    AtomicBoolean unspent = new AtomicBoolean(true);
+    return new Approver() {
+      @Override
+      public boolean holdsYes(Question question) {
+        return question.equals(asked) && unspent.getAndSet(false);
+      }
+
+      @Override
+      public CompletableFuture<Answer> ask(Prompt prompt) {
+        return NOBODY.ask(prompt);
+      }
+    };
+  }
+}

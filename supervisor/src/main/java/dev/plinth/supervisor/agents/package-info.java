@@ -1,5 +1,0 @@
-/** Puts other makers' agents under Plinth: answers their hooks, and installs those hooks. */
-@NullMarked
-package dev.plinth.supervisor.agents;
-
-import org.jspecify.annotations.NullMarked;

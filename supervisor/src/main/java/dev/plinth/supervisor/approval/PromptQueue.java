@@ -1,0 +1,122 @@
+package dev.plinth.supervisor.approval;
+
+import dev.plinth.supervisor.base.Background;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The prompts that await an answer, and the {@code plinth approve} commands that attend to them.
+ */
+public final class PromptQueue {
+  /** Beyond this, a new prompt is denied at once. */
+  private static final int MAX_PENDING = 256;
+
+  /** A prompt, and where its answer goes. The first answer counts. */
+  public record Pending(Prompt prompt, CompletableFuture<Answer> answer) {}
+
+  private final List<Pending> pending = new ArrayList<>();
+  private int attendants;
+
+  /**
+   * Puts a prompt to the person. Someone at {@code plinth approve} comes before the caller's own
+   * way of asking, since they are there because an agent owns the caller's terminal.
+   */
+  public CompletableFuture<Answer> put(Prompt prompt, Approver own, Duration expiry) {
+    CompletableFuture<Answer> answer = new CompletableFuture<>();
+    Pending entry = new Pending(prompt, answer);
+    boolean attended;
+    synchronized (this) {
+      if (pending.size() >= MAX_PENDING) {
+        return CompletableFuture.completedFuture(Answer.NOBODY);
+      }
+      attended = attendants > 0;
+      pending.add(entry);
+      notifyAll();
+    }
+    Future<?> timer = Background.after(expiry, () -> answer.complete(Answer.EXPIRED));
+    CompletableFuture<Answer> asked = attended ? new CompletableFuture<>() : ask(own, prompt);
+    var unusedOwn =
+        asked.whenComplete(
+            (given, failure) -> {
+              if (given != null && given != Answer.NOBODY) {
+                answer.complete(given);
+              } else if (!isAttended()) {
+                answer.complete(Answer.NOBODY);
+              }
+            });
+    var unusedEnd =
+        answer.whenComplete(
+            (given, failure) -> {
+              timer.cancel(false);
+              remove(entry);
+              asked.complete(given == null ? Answer.CANCEL : given);
+            });
+    return answer;
+  }
+
+  public synchronized boolean isAttended() {
+    return attendants > 0;
+  }
+
+  /** Oldest first. */
+  public synchronized List<Pending> pending() {
+    return List.copyOf(pending);
+  }
+
+  /**
+   * Hands each prompt to the attendant until it leaves, by returning false or by {@code gone}. What
+   * it leaves unanswered stays pending.
+   */
+  public void attend(Runnable ready, Predicate<Pending> attendant, CompletableFuture<?> gone)
+      throws InterruptedException {
+    var unused = gone.thenRun(this::wake);
+    synchronized (this) {
+      attendants++;
+    }
+    try {
+      ready.run();
+      Pending next = next(gone);
+      while (next != null && attendant.test(next)) {
+        next = next(gone);
+      }
+    } finally {
+      synchronized (this) {
+        attendants--;
+      }
+    }
+  }
+
+  private synchronized @Nullable Pending next(CompletableFuture<?> gone)
+      throws InterruptedException {
+    while (!gone.isDone()) {
+      for (Pending entry : pending) {
+        if (!entry.answer().isDone()) {
+          return entry;
+        }
+      }
+      wait();
+    }
+    return null;
+  }
+
+  private static CompletableFuture<Answer> ask(Approver approver, Prompt prompt) {
+    try {
+      return approver.ask(prompt);
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private synchronized void wake() {
+    notifyAll();
+  }
+
+  private synchronized void remove(Pending entry) {
+    pending.remove(entry);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.plinth.supervisor.cli.commands;
+
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.cli.WorkspaceOption;
+import dev.plinth.supervisor.cli.init.YesOrNo;
+import dev.plinth.supervisor.session.RealPaths;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Mixin;
+
+/** A subcommand that reads the settings of one workspace. */
+abstract class WorkspaceSubcommand extends Subcommand {
+  @Mixin private final WorkspaceOption workspace = new WorkspaceOption();
+
+  final Surroundings surroundings() {
+    return new Surroundings(
+        nest().home(),
+        RealPaths.workspace(invocation().directory(), workspace.value().orElse(null)),
+        invocation().environment());
+  }
+
+  /** Prints text of several lines, which may hold a project's words. */
+  final void printVisibly(String text) {
+    print(text.lines().map(line -> SafeText.line(line) + "\n").collect(Collectors.joining()));
+  }
+
+  /** Whether the person says yes; false if there is no terminal to ask on. */
+  final boolean agrees(String question) {
+    return invocation()
+        .terminal()
+        .map(terminal -> YesOrNo.ask(terminal, question, invocation().disconnected()::isDone))
+        .orElse(false);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.plinth.supervisor.daemon.unix;
+
+import dev.plinth.bridge.posix.Message;
+import dev.plinth.supervisor.approval.PersonTerminal;
+import dev.plinth.supervisor.cli.Invocation;
+import dev.plinth.supervisor.cli.StandardStream;
+import dev.plinth.supervisor.session.Control;
+import dev.plinth.supervisor.session.Streams;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** An invocation that came from the C client. */
+final class ClientInvocation implements Invocation, AutoCloseable {
+  private final SocketRequest request;
+  private final ClientConnection link;
+  private final Map<StandardStream, ClientStream> streams = new EnumMap<>(StandardStream.class);
+  private volatile boolean startedCommand;
+
+  /** The message is an INVOKE, whose fields and descriptors this takes. */
+  ClientInvocation(Message message, ClientConnection link) throws IOException {
+    this.request = SocketRequest.parse(message);
+    this.link = link;
+    if (message.descriptorsLeft() != StandardStream.values().length) {
+      throw new IOException("the request does not carry three streams");
+    }
+    for (StandardStream stream : StandardStream.values()) {
+      streams.put(stream, new ClientStream(message.takeDescriptor(), link));
+    }
+  }
+
+  @Override
+  public List<String> arguments() {
+    return request.arguments();
+  }
+
+  @Override
+  public Map<String, String> environment() {
+    return request.environment();
+  }
+
+  @Override
+  public Path directory() {
+    return request.directory();
+  }
+
+  @Override
+  public int umask() {
+    return request.umask();
+  }
+
+  @Override
+  public InputStream in() {
+    return stream(StandardStream.IN).input();
+  }
+
+  @Override
+  public OutputStream out() {
+    return stream(StandardStream.OUT).output();
+  }
+
+  @Override
+  public OutputStream err() {
+    if (!startedCommand || !isTerminal(StandardStream.ERR)) {
+      return stream(StandardStream.ERR).output();
+    }
+    return new OutputStream() {
+      @Override
+      public void write(int value) {
+        write(new byte[] {(byte) value}, 0, 1);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) {
+        link.send(
+            new Message(ClientProtocol.NOTICE)
+                .putBytes(Arrays.copyOfRange(bytes, offset, offset + length)));
+      }
+    };
+  }
+
+  @Override
+  public long descriptor(StandardStream stream) {
+    return request.streams().get(stream) == SocketRequest.StreamKind.CLOSED
+        ? -1
+        : stream(stream).number();
+  }
+
+  @Override
+  public boolean isTerminal(StandardStream stream) {
+    return request.streams().get(stream) == SocketRequest.StreamKind.TERMINAL;
+  }
+
+  @Override
+  public Optional<PersonTerminal> terminal() {
+    String id = request.terminalId();
+    return id.isEmpty() ? Optional.empty() : Optional.of(new ClientTerminal(id, link));
+  }
+
+  @Override
+  public Streams commandStreams(Control control) {
+    return sandbox -> {
+      startedCommand = true;
+      return new CommandAttachment(this, link, control, sandbox);
+    };
+  }
+
+  boolean startedCommand() {
+    return startedCommand;
+  }
+
+  @Override
+  public CompletableFuture<Void> disconnected() {
+    return link.gone();
+  }
+
+  @Override
+  public void close() {
+    for (ClientStream stream : streams.values()) {
+      stream.close();
+    }
+  }
+
+  private ClientStream stream(StandardStream stream) {
+    return Objects.requireNonNull(streams.get(stream));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.features.CallSetup;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a path is to the commands of one call. */
+record CallPaths(CallSetup call) {
+  private static final List<String> TEMP = List.of("/tmp", "/private/tmp", "/dev/shm");
+
+  /** Whether the floor protects repositories here, so that git needs the gate. */
+  boolean isGuarded(Path path) {
+    Zone zone = call.files().zoneOf(OsText.of(path));
+    return zone == Zone.WORKSPACE || zone == Zone.GRANTED;
+  }
+
+  boolean isWritable(Path path) {
+    return call.files().judgeWrite(OsText.of(path), Act.MODIFY) == null;
+  }
+
+  boolean isTemp(Path path) {
+    String own = call.environment().getOrDefault("TMPDIR", "/tmp");
+    Path home = OsText.path(call.environment().getOrDefault("HOME", "/nonexistent"));
+    return !isGuarded(path)
+        && (path.startsWith(OsText.path(own)) || TEMP.stream().anyMatch(path::startsWith))
+        && !(path.startsWith(home) && home.getNameCount() > 1);
+  }
+
+  /** Whether a command could decide what is found at the path, directly or through a link. */
+  boolean isCommandControlled(Path path) {
+    return Stream.of(path.normalize(), resolved(path)).anyMatch(it -> isWritable(it) || isTemp(it));
+  }
+
+  /** The real path, as far as it exists. */
+  static Path resolved(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException e) {
+      Path parent = path.getParent();
+      return parent == null ? path : resolved(parent).resolve(path.getFileName()).normalize();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.supervisor.features.undo.UndoFeature;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.Running;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of real git with the gate's rights, out of the command's reach. */
+final class GatedGit {
+  /** No upkeep, daemon or recursion: each would act beyond the plan. */
+  private static final List<GitConfig.Entry> FIXED =
+      Stream.of(
+              "core.fsmonitor=",
+              "gc.auto=0",
+              "maintenance.auto=false",
+              "receive.autogc=false",
+              "submodule.recurse=false",
+              "fetch.recursesubmodules=false",
+              "push.recursesubmodules=no",
+              "rebase.updaterefs=false",
+              "rebase.backend=merge",
+              "status.submodulesummary=false",
+              "core.createobject=rename")
+          .map(setting -> GitConfig.Entry.of(setting, "="))
+          .toList();
+
+  private static final Pattern SUBMODULE_UPDATE = Pattern.compile("submodule\\..+\\.update");
+
+  private final GitInvocation invocation;
+  private final GitPlan plan;
+  private final boolean personsRemote;
+  private final PushCheck push = new PushCheck();
+
+  /** The person's credentials serve a remote that they chose without a prompt. */
+  GatedGit(GitInvocation invocation, GitPlan plan, boolean personsRemote) {
+    this.invocation = invocation;
+    this.plan = plan;
+    this.personsRemote = personsRemote;
+  }
+
+  PushCheck push() {
+    return push;
+  }
+
+  int run() throws IOException {
+    GateServices shared = invocation.gate().shared;
+    List<Runnable> releases = new ArrayList<>();
+    releases.add(shared.traffic().enter());
+    try (LockJournal.Entry locks = shared.locks().open();
+        HelperDirectory exchange = new HelperDirectory(invocation.repository())) {
+      // The directory lies in the repository's root, or is all that a new repository depends on.
+      releases.add(shared.pins().hold(invocation.directory()));
+      plan.trees.forEach(tree -> releases.add(shared.pins().hold(tree)));
+      Trampolines trampolines = new Trampolines(invocation, plan, exchange, push, personsRemote);
+      Running running = invocation.gate().call.start(launch(trampolines, locks));
+      try {
+        int status = invocation.request().await(running);
+        return trampolines.hasRefused() && status > 0 ? ShimRequest.REFUSED : status;
+      } finally {
+        running.killTree();
+        if (plan.setsConfig()) {
+          invocation.gate().uncovered.remember(invocation.repository().commonDirectory(), plan.fresh);
+        }
+      }
+    } finally {
+      releases.forEach(Runnable::run);
+    }
+  }
+
+  private Launch launch(Trampolines trampolines, LockJournal.Entry locks) {
+    GitGate gate = invocation.gate();
+    Path programs = gate.shared.links().forGatedGit(gate.git.program(), gate.git.execPath(gate));
+    Map<String, String> environment = new HashMap<>(invocation.environment());
+    environment.put("GIT_EXEC_PATH", OsText.of(programs));
+    environment.put("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
+    environment.put("GIT_TERMINAL_PROMPT", "0");
+    environment.put("GIT_ALLOW_PROTOCOL", protocols());
+    if (plan.setsConfig() || personsRemote) {
+      GitVariables.revealTokens(gate.call, environment);
+    }
+    GitVariables.override(environment, FIXED);
+    if (plan.arguments.subcommand().equals("submodule")) {
+      environment.put("GIT_TEMPLATE_DIR", "");
+      GitVariables.override(
+          environment,
+          invocation.config().matching(SUBMODULE_UPDATE).stream()
+              .filter(entry -> !entry.value().equals("none"))
+              .map(entry -> new GitConfig.Entry(entry.key(), "checkout"))
+              .toList());
+    }
+    trampolines.install(environment);
+    List<String> argv =
+        GitWords.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
+    Launch usual = gate.call.launch(invocation.request().command(argv, environment, invocation.directory()));
+
+    GitData files =
+        new GitData(
+            usual.files(),
+            invocation.repository(),
+            plan,
+            revealed(),
+            TrackedSettings.of(gate.call, plan));
+    // A patch or a move is an ordinary edit. The rest has been put to the table, which is enough.
+    List<ChangeWatcher> watchers =
+        new ArrayList<>(
+            files.hideFrom(
+                Set.of("apply", "mv").contains(plan.arguments.name())
+                    ? usual.callbacks().changes()
+                    : List.of(UndoFeature.keeping(gate.call, plan.ownWork))));
+    watchers.add(new ExtraWriteRules.Narrowed(locks, files::covers));
+    watchers.add(new ExtraWriteRules.Narrowed(new InPlaceConfig(usual.files()), files::covers));
+    LaunchCallbacks callbacks =
+        new LaunchCallbacks(
+            denial -> report(denial, files, usual),
+            watchers,
+            new OwnPrograms(
+                gate.git.program(), programs, trampolines.hookDirectory(), plan.arguments),
+            descriptor -> gate.serve(descriptor, trampolines::handle));
+    return new Launch(usual.command(), files, usual.network(), usual.caps(), callbacks);
+  }
+
+  /** Git needs the tokens in its config to connect, and must not lose them when it rewrites it. */
+  private Set<Path> revealed() {
+    Set<Path> files = new HashSet<>();
+    if (plan.setsConfig() || personsRemote) {
+      invocation.config().sources().keySet().forEach(file -> files.add(CallPaths.resolved(file)));
+    }
+    if (personsRemote) {
+      files.add(CallPaths.resolved(invocation.gate().home().resolve(".netrc")));
+    }
+    return files;
+  }
+
+  /**
+   * Git tries to link another repository's objects and to refresh a submodule's index, and copes.
+   */
+  private static void report(Denial denial, GitData files, Launch usual) {
+    String path = denial.resource();
+    boolean optional = path.contains("/objects/") && path.startsWith("/") && !files.covers(path);
+    if (!optional && !path.endsWith("/index.lock")) {
+      usual.callbacks().denials().accept(denial);
+    }
+  }
+
+  /** No remote helper but git's own. As in git, a submodule needs leave to use a local path. */
+  private String protocols() {
+    boolean submodule = plan.arguments.subcommand().equals("submodule");
+    return Stream.of("https", "http", "ssh", "git", "file")
+        .filter(
+            name -> {
+              String usual =
+                  invocation.config().last("protocol.allow", name.equals("file") ? "user" : "always");
+              String policy = invocation.config().last("protocol." + name + ".allow", usual);
+              return policy.equals("always") || (policy.equals("user") && !submodule);
+            })
+        .collect(Collectors.joining(":"));
+  }
+}

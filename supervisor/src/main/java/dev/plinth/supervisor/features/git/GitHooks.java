@@ -1,0 +1,34 @@
+package dev.plinth.supervisor.features.git;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/** Finds a repository's hooks. */
+final class GitHooks {
+  static final String PRE_PUSH = "pre-push";
+  static final String REFERENCE_TRANSACTION = "reference-transaction";
+  static final Set<String> EDITING = Set.of("prepare-commit-msg", "commit-msg");
+  private static final List<String> NAMES =
+      GitWords.split(
+          "pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit pre-rebase"
+              + " post-checkout post-merge pre-push post-rewrite post-index-change"
+              + " reference-transaction pre-receive update proc-receive post-receive post-update"
+              + " push-to-checkout");
+
+  private GitHooks() {}
+
+  static Path directory(GitInvocation invocation) {
+    String configured = invocation.config().last("core.hookspath");
+    return configured == null
+        ? invocation.repository().commonDirectory().resolve("hooks")
+        : invocation.gate().expand(invocation.repository().root(), configured.isEmpty() ? "/" : configured);
+  }
+
+  /** Only these get a trampoline, since each one costs a round trip. */
+  static List<String> present(GitInvocation invocation) {
+    Path directory = directory(invocation);
+    return NAMES.stream().filter(name -> Files.isExecutable(directory.resolve(name))).toList();
+  }
+}

@@ -1,0 +1,151 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
+record GitOperation(GitInvocation invocation, GitArguments arguments) {
+  int run() throws IOException {
+    if (arguments.subcommand().equals("config") && ConfigWrites.changesNothing(invocation, arguments)) {
+      return 0;
+    }
+    admit(invocation);
+    requireDataOutOfReach();
+    return arguments.name().equals("submodule.update")
+        ? Submodules.update(invocation, arguments)
+        : runOnce();
+  }
+
+  /** Refuses what no repository's state could make acceptable. */
+  static void admit(GitInvocation invocation) {
+    CallSetup call = invocation.gate().call;
+    if (call.readOnly() || GitAction.ROUTINE.in(call.mode()) == GitAction.Cell.NEVER) {
+      throw new GitDenied(
+          "git.read-only",
+          "git changes nothing in plan mode, or in a command that runs as a safe read",
+          "Run it as a command of its own, in a mode that allows changes.");
+    }
+    GitVariables.vet(invocation.line());
+    // The profile's deny rules saw an alias, if one was used, and not what it stands for.
+    List<String> argv = GitWords.concat(List.of("git"), invocation.line().words());
+    LaunchCallbacks.ProgramRules rules =
+        call.launch(invocation.request().command(argv, Map.of(), invocation.directory()))
+            .callbacks()
+            .programs();
+    Denial denial = rules == null ? null : rules.judge(argv, invocation.directory());
+    if (denial != null) {
+      throw new GitDenied(denial.rule(), denial.reason(), denial.remedy());
+    }
+  }
+
+  /** Git spares only the name .git, and these two write files that no plan lists. */
+  private void requireDataOutOfReach() {
+    Path root = invocation.repository().root();
+    Path data = invocation.repository().commonDirectory();
+    if (arguments.name().matches("apply|clean")
+        && data.startsWith(root)
+        && !data.startsWith(root.resolve(".git"))) {
+      throw new GitDenied(
+          "git.place",
+          "git would take its own data in " + OsText.of(data) + " for working files",
+          "Use rm, or git apply without --index and then git add.");
+    }
+  }
+
+  int runOnce() throws IOException {
+    Repository repository = invocation.repository();
+    OwnershipRecord made = OwnershipRecord.in(repository);
+    if (arguments.subcommand().equals("config")) {
+      ConfigWrites.vet(invocation, arguments, made);
+    }
+    GitPlan plan = Planner.plan(invocation, arguments, made);
+    boolean mayBranch = arguments.name().equals("commit") && invocation.state("MERGE_HEAD") == null;
+    if (GitApproval.obtain(invocation, plan.needs, mayBranch)) {
+      int status = branchFirst(made);
+      return status == 0 ? runOnce() : status;
+    }
+    return carryOut(plan, made);
+  }
+
+  private int branchFirst(OwnershipRecord made) throws IOException {
+    String name = "plinth/" + invocation.gate().call.callId();
+    GitArguments creation = GitArguments.parse("switch", List.of("--create", name));
+    return carryOut(Planner.plan(invocation, creation, made), made);
+  }
+
+  private int carryOut(GitPlan plan, OwnershipRecord made) throws IOException {
+    Repository repository = invocation.repository();
+    boolean whole = made.wholeRepository();
+    BooleanSupplier alone = invocation.gate().shared.traffic().watch();
+    String head = repository.idOf("HEAD");
+    String stash = repository.idOf("refs/stash");
+    Collection<String> tips =
+        plan.bases == null ? List.of() : repository.refsUnder(HistoryPlanner.HEADS).values();
+    GatedGit git = new GatedGit(invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
+    int status = git.run();
+    List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
+    String stashed = repository.idOf("refs/stash");
+    if (arguments.name().matches("stash\\.(push|save|store)")
+        && stashed != null
+        && !stashed.equals(stash)) {
+      if (plan.ownWork) {
+        commits.add(stashed);
+      }
+      if (invocation.hook() != null) {
+        invocation.hook().noteBackup(stashed);
+      }
+    }
+    OwnershipRecord.update(
+        repository,
+        now -> {
+          commits.forEach(now::noteCommit);
+          plan.ownBranches.forEach(now::noteBranch);
+          if (status == 0) {
+            git.push().note(now);
+          }
+          if (whole) {
+            now.noteRepository();
+          }
+        });
+    return status;
+  }
+
+  /** A hook or an editor can move HEAD to someone's commit, so what existed before is left out. */
+  private List<String> newCommits(
+      GitPlan plan,
+      @Nullable String before,
+      Collection<String> tips,
+      BooleanSupplier alone,
+      int status) {
+    String head = invocation.repository().idOf("HEAD");
+    if (plan.bases == null || head == null || head.equals(before) || status < 0) {
+      return List.of();
+    }
+    if (plan.arguments.name().equals("commit") && (status != 0 || alone.getAsBoolean())) {
+      return status == 0 ? List.of(head) : List.of();
+    }
+    List<String> listing =
+        new ArrayList<>(
+            List.of("rev-list", "--ignore-missing", head, "--not", "--remotes", "--tags"));
+    listing.addAll(new HashSet<>(tips));
+    listing.addAll(plan.bases);
+    if (before != null) {
+      listing.add(before);
+    }
+    listing.add("--");
+    return invocation.query().list("\n", listing);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.plinth.supervisor.features.git;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a command was found to do, and so what its git may change. Filled in before git starts. */
+final class GitPlan {
+  private static final Set<String> SETS_CONFIG =
+      Set.of(
+          "branch",
+          "checkout",
+          "clone",
+          "config",
+          "fetch",
+          "init",
+          "push",
+          "remote",
+          "submodule",
+          "switch",
+          "worktree");
+
+  GitArguments arguments;
+  final List<GitApproval.Need> needs = new ArrayList<>();
+
+  /** The only branches that git may create, move or delete. */
+  final Set<String> branches = new HashSet<>();
+
+  /** The commit that a branch must go to, since a name can come to mean another meanwhile. */
+  final Map<String, String> destinations = new HashMap<>();
+
+  /** Those of the branches that count as made by Plinth afterwards. */
+  final Set<String> ownBranches = new HashSet<>();
+
+  /** Further working trees whose {@code .git} git may write. They are pinned. */
+  final Set<Path> trees = new HashSet<>();
+
+  /** Commits that existed before, to tell the new ones from. Null if it makes none. */
+  @Nullable List<String> bases;
+
+  /** Whether the files and the stash that git writes hold nothing of anyone else's. */
+  boolean ownWork = true;
+
+  /** Whether the repository does not exist yet, so that nothing in it needs protecting. */
+  boolean fresh;
+
+  GitPlan(GitArguments arguments) {
+    this.arguments = arguments;
+  }
+
+  /** None of these subcommands takes the name of a file to read. */
+  boolean setsConfig() {
+    return SETS_CONFIG.contains(arguments.subcommand());
+  }
+
+  void need(GitAction row, String what) {
+    needs.add(new GitApproval.Need(row, what));
+  }
+}

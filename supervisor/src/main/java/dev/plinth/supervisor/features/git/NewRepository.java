@@ -1,0 +1,102 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Runs git init or git clone where the floor would refuse the new {@code .git}. */
+record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root) {
+  private static final Pattern TAKES_VALUE =
+      Pattern.compile(
+          "-[bocju]|--(branch|initial-branch|origin|config|jobs|depth|filter|template|reference"
+              + "|upload-pack|separate-git-dir|shallow-since|shallow-exclude|object-format)");
+
+  /** Where the repository would be. It takes any option, since one in temp needs no vetting. */
+  static Path destination(GitLine line) {
+    List<String> operands = new ArrayList<>();
+    List<String> words = line.words();
+    for (int at = 1; at < words.size(); at++) {
+      if (!words.get(at).startsWith("-") && !TAKES_VALUE.matcher(words.get(at - 1)).matches()) {
+        operands.add(words.get(at));
+      }
+    }
+    return CallPaths.resolved(line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
+  }
+
+  /** Refuses a place for a working tree where commands cannot write or the floor does not watch. */
+  static void requireOpen(GitGate gate, Path root) {
+    if (!gate.places.isGuarded(root) || !gate.places.isWritable(root.resolve("file"))) {
+      throw new GitDenied(
+          "git.place",
+          OsText.of(root) + " is not a writable part of the workspace",
+          "Choose a directory in the workspace, or use git clone for a copy in temp.");
+    }
+  }
+
+  int make() throws IOException {
+    GitArguments given = line.arguments();
+    Path data = root.resolve(".git");
+    Repository repository = new Repository(root, data, data, gate.git.program());
+    GitInvocation invocation = GitInvocation.unbound(gate, request, line, repository, null);
+    GitOperation.admit(invocation);
+    boolean cloning = given.name().equals("clone");
+    String name = nameOf(given.name(), given.all());
+    if (!invocation.resolve(name).equals(root) || (cloning && given.all().isEmpty())) {
+      throw new GitDenied(
+          "git.option", "it is unclear where the repository goes", "Give each option on its own.");
+    }
+    requireOpen(gate, root);
+    // Gated git writes through no link, so it is told the real path if that differs.
+    boolean direct = invocation.directory().resolve(OsText.path(name)).normalize().equals(root);
+    GitArguments arguments = given.withOperand(cloning ? 1 : 0, direct ? name : OsText.of(root));
+    // A local clone would copy files from a repository that a command may have built by hand.
+    GitPlan plan =
+        new GitPlan(
+            cloning ? arguments.without("--recurse-submodules").with("--no-local") : arguments);
+    plan.trees.add(root);
+    plan.fresh = !Files.exists(data, LinkOption.NOFOLLOW_LINKS);
+    if (!plan.fresh) {
+      invocation.environment().put("GIT_TEMPLATE_DIR", "");
+    }
+    int status = new GatedGit(invocation, plan, false).run();
+    if (plan.fresh && Files.isDirectory(data)) {
+      OwnershipRecord.update(repository, made -> note(made, cloning ? null : repository.currentBranch()));
+    }
+    if (status != 0 || !given.has("--recurse-submodules")) {
+      return status;
+    }
+    List<String> options = new ArrayList<>(List.of("--init", "--recursive"));
+    if (given.has("--quiet")) {
+      options.add("--quiet");
+    }
+    if (given.has("--shallow-submodules")) {
+      options.add("--depth=1");
+    }
+    return Submodules.update(invocation.in(repository), GitArguments.parse("submodule.update", options));
+  }
+
+  private static void note(OwnershipRecord made, @Nullable String firstBranch) {
+    made.noteRepository();
+    if (firstBranch != null) {
+      made.noteBranch(firstBranch);
+    }
+  }
+
+  private static String nameOf(String subcommand, List<String> operands) {
+    if (operands.isEmpty()) {
+      return ".";
+    }
+    if (subcommand.equals("init") || operands.size() > 1) {
+      return operands.get(operands.size() - 1);
+    }
+    return operands.get(0).replaceFirst("(/*\\.git|\\.bundle)?/*$", "").replaceFirst(".*[/:]", "");
+  }
+}

@@ -1,0 +1,134 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door of ordinary commands: decides whether a git command runs directly or through the gate.
+ *
+ * @param hook set if those commands are a hook of a gated git
+ */
+record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbacks.GateDoor {
+  private static final int MAX_ALIAS_DEPTH = 10;
+
+  @Override
+  public void accept(int descriptor) {
+    gate.serve(descriptor, this::handle);
+  }
+
+  @Override
+  public Map<Path, Path> standIns() {
+    return gate.git.dependsOnItsPlace()
+        ? Map.of()
+        : Map.of(gate.git.program(), gate.shared.links().shim());
+  }
+
+  @Override
+  public LaunchCallbacks.@Nullable Decoy decoy(String path) {
+    return gate.decoys.at(OsText.path(path));
+  }
+
+  private void handle(ShimRequest request) throws IOException {
+    // Programs such as git-upload-pack are links to git, and so to the shim that covers it.
+    if (request.name().startsWith("git-")) {
+      gate.runDirectly(request, Map.of());
+    } else {
+      route(
+          request,
+          GitLine.parse(request.directory(), request.environment(), request.arguments()),
+          0);
+    }
+  }
+
+  private void route(ShimRequest request, GitLine line, int depth) throws IOException {
+    if (line.onlyReads()) {
+      gate.runDirectly(request, Map.of());
+      return;
+    }
+    String first = line.words().get(0);
+    if (first.equals("init") || first.equals("clone")) {
+      Path target = NewRepository.destination(line);
+      if (gate.places.isGuarded(target)) {
+        request.exit(new NewRepository(gate, request, line, target).make());
+      } else {
+        gate.runDirectly(request, Map.of());
+      }
+      return;
+    }
+    Repository repository = guardedRepository(line);
+    if (repository == null) {
+      gate.runDirectly(request, Map.of());
+      return;
+    }
+    if (first.equals("pull")) {
+      gate.runThroughShim(request);
+      return;
+    }
+    GitInvocation invocation = GitInvocation.of(gate, request, line, repository, hook);
+    boolean known = Allowlist.knows(line.name());
+    String alias = known ? null : invocation.config().last("alias." + first.toLowerCase(Locale.ROOT));
+    if (alias != null && !alias.startsWith("!") && depth < MAX_ALIAS_DEPTH) {
+      route(request, line.expanded(GitWords.split(alias)), depth + 1);
+    } else if (alias != null || (!known && isExtension(first))) {
+      gate.runThroughShim(request);
+    } else {
+      request.exit(new GitOperation(invocation, line.arguments()).run());
+    }
+  }
+
+  /** The repository that the line works on, or null if the floor does not protect one there. */
+  private @Nullable Repository guardedRepository(GitLine line) {
+    Path directory = CallPaths.resolved(line.directory());
+    Path named = line.pathIn("GIT_DIR");
+    Path tree = line.pathIn("GIT_WORK_TREE");
+    Repository found = gate.places.isGuarded(directory) ? Repository.enclosing(directory) : null;
+    if (found == null || !Files.isDirectory(directory) || !isFoundByGit(found, directory)) {
+      return null;
+    }
+    Repository repository =
+        new Repository(
+            found.root(),
+            CallPaths.resolved(found.gitDirectory()),
+            CallPaths.resolved(found.commonDirectory()));
+    boolean elsewhere = named != null && !named.equals(repository.gitDirectory());
+    if ((named != null && elsewhere && !gate.places.isGuarded(named))
+        || gate.places.isWritable(repository.commonDirectory().resolve("config"))) {
+      return null;
+    }
+    if (elsewhere || (tree != null && !tree.equals(repository.root()))) {
+      throw new GitDenied(
+          "git.option",
+          "the git gate finds the repository from the directory, not from GIT_DIR or GIT_WORK_TREE",
+          "Use git -C DIRECTORY.");
+    }
+    return repository;
+  }
+
+  /** Git fails at a pointer that it cannot follow. It does not go on to the repository above. */
+  private static boolean isFoundByGit(Repository found, Path directory) {
+    for (Path at = directory; at != null && !at.equals(found.root()); at = at.getParent()) {
+      if (Files.isRegularFile(at.resolve(".git"))) {
+        return false;
+      }
+    }
+    return !found.commonDirectory().equals(found.gitDirectory())
+        || !Files.exists(found.gitDirectory().resolve("commondir"));
+  }
+
+  /** Whether the person has installed a program such as git-lfs. It gains no rights. */
+  private boolean isExtension(String name) {
+    return name.matches("[\\w-]+")
+        && !name.equals("shell")
+        && !name.endsWith("-pack")
+        && Stream.of(gate.call.environment().getOrDefault("PATH", "").split(":", -1))
+            .anyMatch(place -> Files.isExecutable(OsText.path(place + "/git-" + name)));
+  }
+}

@@ -1,0 +1,53 @@
+package dev.plinth.supervisor.features.git;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.features.CallSetup;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The agents' and editors' settings that come and go with a whole working tree. A command can
+ * commit any settings that it likes, so this never holds for a tree that an agent would load them
+ * from.
+ *
+ * @param trees the working trees that git makes or removes
+ */
+record TrackedSettings(CallSetup call, List<Path> trees, boolean onlyRemoves) {
+  /** Must be called before git starts. */
+  static TrackedSettings of(CallSetup call, GitPlan plan) {
+    String name = plan.arguments.name();
+    boolean removes = name.equals("worktree.remove");
+    boolean makes = name.matches("clone|worktree\\.add|submodule\\.update");
+    List<Path> trees =
+        plan.trees.stream()
+            .filter(tree -> (removes || (makes && isEmpty(tree))) && holdsNoAgent(call, tree))
+            .toList();
+    return new TrackedSettings(call, trees, removes);
+  }
+
+  /** Whether the tree is neither the folder where an agent works or was started, nor above it. */
+  static boolean holdsNoAgent(CallSetup call, Path tree) {
+    return Stream.concat(
+            Stream.of(call.workspace(), CallPaths.resolved(call.directory())),
+            call.files().starts().stream().map(OsText::path))
+        .noneMatch(folder -> folder.startsWith(tree));
+  }
+
+  boolean allow(String path, Act act) {
+    return (!onlyRemoves || act == Act.REMOVE)
+        && trees.stream().anyMatch(tree -> call.files().isNestedSetting(path, tree));
+  }
+
+  static boolean isEmpty(Path directory) {
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.findAny().isEmpty();
+    } catch (IOException e) {
+      return e instanceof NoSuchFileException;
+    }
+  }
+}

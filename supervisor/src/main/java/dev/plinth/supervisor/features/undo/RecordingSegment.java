@@ -1,0 +1,215 @@
+package dev.plinth.supervisor.features.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.undo.journal.JournalHeader;
+import dev.plinth.supervisor.features.undo.journal.JournalStep;
+import dev.plinth.supervisor.features.undo.journal.JournalWriter;
+import dev.plinth.supervisor.sandbox.FileChange;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call's changes up to its end, or those of its background jobs from then on. Not thread-safe.
+ */
+final class RecordingSegment {
+  private static final int MAX_LOSS_HINTS = 3;
+
+  private final CallContext call;
+  private final MarkUpdater author;
+  private final Recording recording;
+  private final ClosedFiles closedFiles;
+  private final Set<String> inherited = new HashSet<>();
+  private int losses;
+  private boolean toldOfFailure;
+
+  RecordingSegment(Nest nest, CallContext call, DataLossCheck assessor) {
+    this.call = call;
+    author = new MarkUpdater(assessor);
+    closedFiles = new ClosedFiles(assessor, author);
+    String subject = Secrets.mask(call.subject(), call.callerEnvironment());
+    JournalHeader header =
+        new JournalHeader(
+            call.callId(),
+            call.sessionId(),
+            Instant.now(),
+            subject.length() > 200 ? subject.substring(0, 200) + "..." : subject,
+            OsText.of(call.workspace()),
+            call.files().layout().writable(),
+            List.of());
+    recording =
+        new Recording(new JournalWriter(nest, header), assessor, lost -> tell(header, lost));
+  }
+
+  int size() {
+    return recording.size();
+  }
+
+  /**
+   * The name whose content the change puts at risk, if any. For a new hard link that is the old
+   * name, since a write through the new one changes it too.
+   */
+  static @Nullable String touchedBy(FileChange change) {
+    return switch (change.kind()) {
+      case CREATE -> change.source();
+      case EXCHANGE -> null;
+      default -> change.path();
+    };
+  }
+
+  /** Does what is slow about keeping the file on another thread. */
+  CompletableFuture<?> prepare(String path) {
+    noticeEdit(path);
+    return recording.prepare(path);
+  }
+
+  /** Notes a rename that may be about to happen. Says why the journal has stopped, or null. */
+  @Nullable String announce(FileChange change) {
+    String source = change.source();
+    if (source != null && change.kind() == FileChange.Kind.RENAME) {
+      recording.moving(source, change.path(), change.directory());
+    }
+    return recording.failure();
+  }
+
+  /** Keeps the file for a change that may yet be refused. Says why it is not kept, or null. */
+  @Nullable String keepAhead(String path) {
+    return recording.keepAhead(path);
+  }
+
+  /** {@code own} is false where what gets written is not the command's work. */
+  void before(FileChange change, boolean own) {
+    String source = change.source();
+    if (source != null) {
+      noticeEdit(source);
+      if (change.directory()) {
+        author.moving(source);
+      }
+    }
+    String touched = touchedBy(change);
+    if (touched == null) {
+      noticeEdit(change.path());
+      return;
+    }
+    closedFiles.changing(touched);
+    recording.keep(touched);
+    if (change.directory()) {
+      return;
+    }
+    if (!own) {
+      author.forget(touched);
+    } else if (change.kind() == FileChange.Kind.DELETE) {
+      author.deleting(touched);
+    } else {
+      author.editing(touched);
+    }
+  }
+
+  void after(FileChange change, boolean own) {
+    String path = change.path();
+    String source = Objects.requireNonNullElse(change.source(), path);
+    switch (change.kind()) {
+      case CREATE -> {
+        recording.made(path);
+        if (own) {
+          author.created(path);
+          if (!change.directory()) {
+            closedFiles.changed(path);
+          }
+        } else {
+          author.forget(path);
+        }
+      }
+      case DELETE -> {
+        recording.removed(path);
+        author.forget(path);
+      }
+      case RENAME -> {
+        // Renaming one name of a file over another succeeds and does nothing.
+        if (FileStat.of(source) == null) {
+          recording.moved(source, path);
+          author.moved(source, path, change.directory());
+          closedFiles.moved(source, path, change.directory());
+        }
+      }
+      case EXCHANGE -> {
+        recording.swapped(source, path);
+        author.swapped(source, path);
+      }
+      case WRITE, METADATA -> closedFiles.changed(path);
+    }
+  }
+
+  /** Leaves to the next segment those of its files that are still open. */
+  void handOver(Set<String> open, Supplier<RecordingSegment> next) {
+    closedFiles.stop();
+    for (String path : open) {
+      if (author.mayHaveOpen(path)) {
+        author.handOver(path, next.get().author);
+        next.get().inherited.add(path);
+      }
+    }
+  }
+
+  /** A file that changed after {@code end}, in nanoseconds, may have been changed by anyone. */
+  void seal(long end) {
+    recording.seal(path -> settle(path, end));
+    inherited.forEach(path -> settle(path, end));
+    author.finish();
+    tellOfFailure();
+  }
+
+  void tellOfFailure() {
+    String failure = recording.failure();
+    if (failure != null && !toldOfFailure) {
+      toldOfFailure = true;
+      call.hint("undo cannot take back all of this command: " + SafeText.line(failure));
+    }
+  }
+
+  /** Once someone else has edited a file that the command wrote, it is theirs. */
+  private void noticeEdit(String path) {
+    if (author.overtakenAt(path) != 0) {
+      author.settle(path, null);
+      recording.edited(path);
+    }
+  }
+
+  private JournalStep.Sealed settle(String path, long end) {
+    FileStat left = FileStat.of(path);
+    long closed = author.overtakenAt(path);
+    if (left != null && closed != 0) {
+      author.settle(path, null);
+      return new JournalStep.Sealed(path, left.mode(), closed);
+    }
+    if (left != null && left.hasContent() && left.changed() > end) {
+      author.settle(path, null);
+      return new JournalStep.Sealed(path, left.mode(), 0);
+    }
+    author.settle(path, left);
+    return JournalStep.Sealed.of(path, left);
+  }
+
+  private void tell(JournalHeader header, JournalStep.Kept lost) {
+    if (recording.failure() != null) {
+      tellOfFailure();
+    } else if (++losses <= MAX_LOSS_HINTS) {
+      call.hint(
+          "undo could not keep " + header.show(lost.path()) + ": " + SafeText.line(lost.loss()));
+    } else if (losses == MAX_LOSS_HINTS + 1) {
+      call.hint("undo could not keep further files; `plinth diff --stat` lists them");
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.plinth.supervisor.features.undo;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.features.undo.journal.Journal;
+import dev.plinth.supervisor.features.undo.journal.JournalStep;
+import dev.plinth.supervisor.features.undo.journal.NetChanges;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what a command left in a file that has changed since, where a later journal kept it. */
+final class Versions {
+  private final Selection selection;
+  private final NetChanges changes;
+  private @Nullable Map<Long, JournalStep.Kept> kept;
+
+  Versions(Selection selection, NetChanges changes) {
+    this.selection = selection;
+    this.changes = changes;
+  }
+
+  JournalStep.@Nullable Kept contentOf(JournalStep.Sealed left) {
+    if (kept == null) {
+      Set<Long> wanted = new HashSet<>();
+      changes.gaps().forEach(gap -> wanted.add(gap.left().version()));
+      changes.forEach(
+          (path, entry) -> {
+            if (entry.left() != null) {
+              wanted.add(entry.left().version());
+            }
+          });
+      kept = selection.history().findKept(selection.journals().get(0), wanted);
+    }
+    return kept.get(left.version());
+  }
+
+  /** Whether the file holds what the command left, as it does again once a later edit is undone. */
+  boolean stillHolds(JournalStep.Sealed left, String path, FileStat now) {
+    if (now.version() == left.version()) {
+      return true;
+    }
+    JournalStep.Kept content = contentOf(left);
+    try {
+      return content != null && Journal.matches(content, OsText.path(path), now);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Whether the later command found the content that the earlier one left. */
+  boolean isBridged(NetChanges.Gap gap) {
+    JournalStep.Kept content = contentOf(gap.left());
+    try {
+      return content != null && Journal.matches(content, gap.found());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The git gate: the one door through the floor, for git's own data and nothing else. */
-@NullMarked
-package dev.plinth.supervisor.git;
-
-import org.jspecify.annotations.NullMarked;

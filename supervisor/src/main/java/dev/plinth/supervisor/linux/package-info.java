@@ -1,8 +1,0 @@
-/**
- * Containment on Linux: the tiers, their probe, and the namespaces, mounts and Landlock rules of
- * each.
- */
-@NullMarked
-package dev.plinth.supervisor.linux;
-
-import org.jspecify.annotations.NullMarked;

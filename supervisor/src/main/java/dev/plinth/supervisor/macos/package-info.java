@@ -1,5 +1,0 @@
-/** Containment on macOS, with Seatbelt. The policy can be written on any system. */
-@NullMarked
-package dev.plinth.supervisor.macos;
-
-import org.jspecify.annotations.NullMarked;

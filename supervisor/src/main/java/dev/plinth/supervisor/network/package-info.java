@@ -1,5 +1,0 @@
-/** What each call may reach: its proxy, granted ports in both directions, and Unix sockets. */
-@NullMarked
-package dev.plinth.supervisor.network;
-
-import org.jspecify.annotations.NullMarked;

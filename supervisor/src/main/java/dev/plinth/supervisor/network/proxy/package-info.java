@@ -1,5 +1,0 @@
-/** The HTTP, CONNECT and SOCKS5 proxy, and a fetch that passes the same checks. */
-@NullMarked
-package dev.plinth.supervisor.network.proxy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The JSON-RPC server of {@code plinth serve}. */
-@NullMarked
-package dev.plinth.supervisor.rpc;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,32 @@
+package dev.plinth.supervisor.sandbox;
+
+import dev.plinth.profiles.Denial;
+import java.util.concurrent.CompletionStage;
+
+/** Sees each change that the file rules allow. No command can rename anything meanwhile. */
+public interface ChangeWatcher {
+  /** Asked first, and again after a wait. Must not block. */
+  default Review review(FileChange change) {
+    return Review.PROCEED;
+  }
+
+  /** Every watcher agreed, and the change is about to be tried. The OS may still fail it. */
+  default void before(FileChange change) {}
+
+  /** The change succeeded. For an opened file, the content follows later. */
+  default void after(FileChange change) {}
+
+  /** A watcher's answer. */
+  sealed interface Review {
+    Review PROCEED = new Proceed();
+
+    /** No objection. */
+    record Proceed() implements Review {}
+
+    /** The call fails, and the backend reports the denial. */
+    record Refuse(Denial denial) implements Review {}
+
+    /** The calling thread of the command waits, and is then judged anew. */
+    record Wait(CompletionStage<?> until) implements Review {}
+  }
+}

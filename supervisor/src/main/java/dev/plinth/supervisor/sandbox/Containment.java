@@ -1,0 +1,14 @@
+package dev.plinth.supervisor.sandbox;
+
+
+/** A way to contain commands that has been probed and works on this host. */
+public interface Containment {
+  Guarantees guarantees();
+
+  /**
+   * Makes the place where one session's commands run.
+   *
+   * @throws dev.plinth.profiles.PlinthException if any step fails
+   */
+  Sandbox open(SandboxPaths site);
+}

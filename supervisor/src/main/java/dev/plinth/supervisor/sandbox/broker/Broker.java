@@ -1,0 +1,221 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import dev.plinth.bridge.linux.Listener;
+import dev.plinth.bridge.linux.Listener.Notification;
+import dev.plinth.bridge.linux.SameCpu;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Forks;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Answers the trapped calls of one command's tree, until its last process has ended. */
+public final class Broker {
+  /**
+   * Shared by every change, and exclusive for those that alter where a path leads. It spans all
+   * sessions, since two of them may work in one folder.
+   */
+  private static final ReadWriteLock PATHS = Forks.LOCK;
+
+  private static final int MAX_BLOCKED_CALLS = 256;
+
+  /** Up to this many, an open is not worth touching the caller's CPU affinity. */
+  private static final int FEW_OPENS = 64;
+
+  private final AtomicLong opens = new AtomicLong();
+  private final Listener listener;
+  private final SessionState sessionState;
+  private final CommandState commandState;
+  private final LongPaths longPaths = new LongPaths();
+  private final Umasks umasks;
+  private final Semaphore blockedCalls = new Semaphore(MAX_BLOCKED_CALLS);
+  private final CompletableFuture<Void> unused = new CompletableFuture<>();
+
+  /** The loop and the calls in other threads. The last to finish closes the descriptors. */
+  private final AtomicInteger users = new AtomicInteger(1);
+
+  private Broker(Listener listener, SessionState sessionState, CommandState commandState) {
+    this.listener = listener;
+    this.sessionState = sessionState;
+    this.commandState = commandState;
+    this.umasks = new Umasks(commandState.launch().command().umask());
+  }
+
+  /**
+   * Takes ownership of the listener and of the command state's root.
+   *
+   * @return completes when no process is left, and exceptionally if the broker had to give up
+   */
+  public static CompletableFuture<Void> serve(Listener listener, SessionState sessionState, CommandState commandState) {
+    Broker broker = new Broker(listener, sessionState, commandState);
+    BrokerThreads.run(broker::loop, broker::giveUp);
+    return broker.unused;
+  }
+
+  /**
+   * Held while the supervisor forks. A child's copy of a descriptor that is on its way to a command
+   * would make that command's next exec of the file fail with ETXTBSY.
+   */
+  public static Lock forkLock() {
+    return PATHS.writeLock();
+  }
+
+  private void loop() {
+    try {
+      for (Notification call; (call = listener.receive()) != null; ) {
+        handle(call);
+      }
+    } catch (ErrnoException | RuntimeException | Error e) {
+      giveUp(e);
+      return;
+    }
+    leave();
+    unused.complete(null);
+  }
+
+  private void giveUp(Throwable cause) {
+    leave();
+    unused.completeExceptionally(cause);
+  }
+
+  private void handle(Notification call) {
+    Syscall syscall = SyscallTable.callWith(call.number());
+    Lock lock =
+        switch (SyscallTable.lockingOf(syscall)) {
+          case NONE -> null;
+          case SHARED -> PATHS.readLock();
+          case EXCLUSIVE -> PATHS.writeLock();
+        };
+    if (lock != null) {
+      lock.lock();
+    }
+    try {
+      answer(call, () -> perform(syscall, call));
+    } finally {
+      if (lock != null) {
+        lock.unlock();
+      }
+    }
+  }
+
+  private Reply perform(Syscall syscall, Notification call) throws IOException {
+    TrappedCall caller = new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks);
+    try {
+      return SyscallTable.handle(syscall, caller);
+    } finally {
+      if (caller.passedMirror && commandState.mirrors() != null) {
+        commandState.mirrors().refresh();
+      }
+    }
+  }
+
+  /** Every way out of here answers the call or hands it on, and any failure refuses it. */
+  private void answer(Notification call, Reply.Rest work) {
+    try {
+      deliver(call, work.run());
+    } catch (ErrnoException e) {
+      listener.fail(call, e.errno());
+    } catch (SyscallDenied refusal) {
+      commandState.callbacks().denials().accept(refusal.denial);
+      listener.fail(call, refusal.errno);
+    } catch (AwaitingAnswer postponement) {
+      users.incrementAndGet();
+      CompletionStage<?> ignored =
+          postponement.until.whenComplete(
+              (answer, failure) -> elsewhere(call, () -> handleIfPending(call), () -> {}));
+    } catch (IOException | RuntimeException e) {
+      listener.fail(call, Errno.EIO);
+      LoggerFactory.getLogger(Broker.class)
+          .error("refused call {} after a failure", call.number(), e);
+    }
+  }
+
+  private void handleIfPending(Notification call) {
+    if (listener.isPending(call)) {
+      handle(call);
+    }
+  }
+
+  private void deliver(Notification call, Reply reply) throws ErrnoException {
+    if (reply instanceof Reply.Value value) {
+      listener.succeed(call, value.value());
+    } else if (reply instanceof Reply.Opened opened) {
+      int number;
+      // Closed before the reply, or the caller could not execute a file that it has just written.
+      try (Descriptor descriptor = opened.descriptor();
+          SameCpu unused = sameCpuAs(call)) {
+        number = listener.giveDescriptor(call, descriptor, -1, opened.closeOnExec());
+      }
+      listener.succeed(call, number);
+    } else if (reply instanceof Reply.Later later) {
+      finishLater(call, later);
+    } else {
+      listener.resume(call);
+    }
+  }
+
+  /** Giving a descriptor wakes the caller and then the broker, and neither on the waker's CPU. */
+  private @Nullable SameCpu sameCpuAs(Notification call) {
+    boolean staysBlocked = sessionState.settings.waitsKillably();
+    return staysBlocked && opens.incrementAndGet() > FEW_OPENS ? new SameCpu(call.thread()) : null;
+  }
+
+  private void finishLater(Notification call, Reply.Later later) throws ErrnoException {
+    Runnable release = () -> later.holds().forEach(Descriptor::close);
+    if (!blockedCalls.tryAcquire()) {
+      release.run();
+      throw new ErrnoException("too many blocked calls", Errno.EAGAIN);
+    }
+    users.incrementAndGet();
+    Reply.Rest rest =
+        () -> {
+          try {
+            return later.rest().run();
+          } finally {
+            // Before the reply: the caller's close must be the last one.
+            release.run();
+          }
+        };
+    elsewhere(
+        call,
+        () -> answer(call, rest),
+        () -> {
+          release.run();
+          blockedCalls.release();
+        });
+  }
+
+  /** The caller has counted the new user already. */
+  private void elsewhere(Notification call, Runnable task, Runnable afterwards) {
+    Consumer<Runnable> finishing =
+        body -> {
+          try {
+            body.run();
+          } finally {
+            afterwards.run();
+            leave();
+          }
+        };
+    BrokerThreads.run(
+        () -> finishing.accept(task),
+        failure -> finishing.accept(() -> listener.fail(call, Errno.EIO)));
+  }
+
+  private void leave() {
+    if (users.decrementAndGet() == 0) {
+      listener.close();
+      commandState.root().close();
+    }
+  }
+}

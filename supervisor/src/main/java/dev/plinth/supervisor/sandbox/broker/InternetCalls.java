@@ -1,0 +1,97 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Sockets;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Denial;
+import dev.plinth.supervisor.sandbox.NetworkRules;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Set;
+
+/** Which internet addresses a command reaches, and who reaches its listeners. */
+final class InternetCalls {
+  private static final int DNS_PORT = 53;
+  private static final int LOOPBACK_INTERFACE = 1;
+
+  private InternetCalls() {}
+
+  static void requireReachable(TrappedCall caller, Descriptor socket, InetSocketAddress to)
+      throws IOException {
+    boolean local = to.getAddress().isLoopbackAddress() || to.getAddress().isAnyLocalAddress();
+    if (Sockets.option(socket, Sockets.SO_TYPE) == Sockets.SOCK_DGRAM) {
+      requireDatagram(to, local);
+    } else {
+      Denial denial = caller.commandState.launch().network().judgeConnect(to);
+      if (denial == null
+          || (local
+              && !denial.rule().equals(NetworkRules.OTHER_CALL)
+              && isOwnListener(caller, to.getPort()))) {
+        return;
+      }
+      // A test that polls for its own server, before that is up, has not been denied anything.
+      if (local && Sockets.listenersOn(to.getPort()).isEmpty()) {
+        throw new ErrnoException("connect", Errno.ECONNREFUSED);
+      }
+      throw new SyscallDenied(denial, local ? Errno.ECONNREFUSED : Errno.ENETUNREACH);
+    }
+  }
+
+  static void listen(TrappedCall caller, Descriptor socket, int backlog) throws ErrnoException {
+    NetworkRules rules = caller.commandState.launch().network();
+    if (!rules.exposes(Sockets.internetAddress(Sockets.localAddress(socket)).getPort())) {
+      keepOnLoopback(caller, socket);
+    }
+    Kernel.call(Syscall.LISTEN, socket, backlog);
+    InetSocketAddress address = Sockets.internetAddress(Sockets.localAddress(socket));
+    caller.sessionState.endpoints.addListener(address.getPort(), Stat.of(socket.number()).inode());
+    rules.listening(address);
+  }
+
+  /** Without a capability, a socket's interface can be set once and never changed. */
+  static void keepOnLoopback(TrappedCall caller, Descriptor socket) throws ErrnoException {
+    if (caller.sessionState.settings.sharesHost()
+        && Sockets.option(socket, Sockets.SO_BINDTOIFINDEX) != LOOPBACK_INTERFACE) {
+      Sockets.setOption(socket, Sockets.SO_BINDTOIFINDEX, LOOPBACK_INTERFACE);
+    }
+  }
+
+  private static boolean isOwnListener(TrappedCall caller, int port) throws ErrnoException {
+    OwnEndpoints own = caller.sessionState.endpoints;
+    if (!own.listenedOn(port) || !caller.sessionState.settings.sharesHost()) {
+      return own.listenedOn(port);
+    }
+    // The host may have taken the port since, or listen on it at another address.
+    Set<Long> listeners = Sockets.listenersOn(port);
+    return !listeners.isEmpty() && listeners.stream().allMatch(own::isListener);
+  }
+
+  /** No datagram can leave the session, so this only decides what to tell. */
+  private static void requireDatagram(InetSocketAddress to, boolean local) throws IOException {
+    String resource = to.getAddress().getHostAddress() + ":" + to.getPort();
+    if (to.getPort() == DNS_PORT) {
+      throw new SyscallDenied(
+          new Denial(
+              Denial.Kind.NETWORK,
+              "DNS lookup",
+              "network.dns",
+              "a command cannot look up names itself",
+              "Add the host to network.allow and connect through the proxy in HTTPS_PROXY, which looks it up."),
+          Errno.ENETUNREACH);
+    }
+    if (!local) {
+      throw new SyscallDenied(
+          new Denial(
+              Denial.Kind.NETWORK,
+              "udp " + resource,
+              "network.udp",
+              "UDP cannot leave the session",
+              "Use TCP, to a host in network.allow."),
+          Errno.ENETUNREACH);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Calls that name another process, and exec. Ids are in registers, so the kernel can go on. */
+final class ProcessCalls {
+  private static final int MAX_ATTEMPTS = 4;
+
+  /** The most that the kernel takes for all arguments and their pointers. */
+  private static final int MAX_COMMAND_LINE_BYTES = 6 << 20;
+
+  private static final int MAX_ARGUMENT_BYTES = 128 << 10;
+
+  /** Below the keeper are the minders, and below them the commands. */
+  private static final int COMMAND_GENERATION = 2;
+
+  private ProcessCalls() {}
+
+  /** As kill reads its first argument: a process, the caller's group, all, or a negated group. */
+  static Reply signal(TrappedCall caller, int target, int signal) throws IOException {
+    if (isInside(caller, target)) {
+      return Reply.RESUME;
+    }
+    // Signal 0 only asks whether the process exists.
+    if (signal == 0) {
+      throw new ErrnoException("kill", Errno.EPERM);
+    }
+    String whom =
+        target == -1
+            ? "every process"
+            : target < 0 ? "process group " + -target : "process " + target;
+    throw new SyscallDenied(
+        new Denial(
+            Denial.Kind.SIGNAL,
+            whom,
+            "process.outside",
+            "only this session's processes can be signalled",
+            "Ask the person to stop it, or start it in the same session."),
+        Errno.EPERM);
+  }
+
+  /** For calls that change a process's limits, priority or signal owner. */
+  static Reply adjust(TrappedCall caller, int target) throws IOException {
+    return signal(caller, target, 0);
+  }
+
+  /** A mistake catcher and no boundary: another thread can swap the arguments afterwards. */
+  static Reply exec(TrappedCall caller, int directory, int pathIndex) throws IOException {
+    LaunchCallbacks.ProgramRules rules = caller.commandState.callbacks().programs();
+    Mirrors mirrors = caller.commandState.mirrors();
+    if (mirrors != null) {
+      mirrors.refresh();
+    }
+    if (rules == null) {
+      return Reply.RESUME;
+    }
+    String path = caller.path(pathIndex);
+    // A search along PATH tries many names, and only the one that exists is worth a denial.
+    try (PinnedLocation program = new TrappedPathResolver(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
+        Descriptor cwd = caller.pin(Fcntl.AT_FDCWD, 0)) {
+      if (program.stat() == null) {
+        throw new ErrnoException("exec", Errno.ENOENT);
+      }
+      List<String> argv = arguments(caller, caller.word(pathIndex + 1));
+      if (argv.isEmpty()) {
+        argv.add(path);
+      }
+      Denial denial = rules.judge(argv, OsText.path(caller.longPaths.nameOf(cwd)));
+      if (denial != null) {
+        throw new SyscallDenied(denial);
+      }
+    }
+    return Reply.RESUME;
+  }
+
+  private static List<String> arguments(TrappedCall caller, long array) throws ErrnoException {
+    List<String> argv = new ArrayList<>();
+    if (array == 0) {
+      return argv;
+    }
+    int bytes = 0;
+    while (true) {
+      long pointer = caller.struct(array + (long) argv.size() * Long.BYTES, Long.BYTES).getLong();
+      if (pointer == 0) {
+        break;
+      }
+      byte[] argument = caller.string(pointer, MAX_ARGUMENT_BYTES, Errno.E2BIG);
+      bytes += argument.length + 1 + Long.BYTES;
+      if (bytes > MAX_COMMAND_LINE_BYTES) {
+        throw new ErrnoException("exec", Errno.E2BIG);
+      }
+      argv.add(OsText.decode(argument));
+    }
+    return argv;
+  }
+
+  private static boolean isInside(TrappedCall caller, int target) throws ErrnoException {
+    if (target == 0 || target == caller.thread()) {
+      return true;
+    }
+    if (target == -1) {
+      return false;
+    }
+    if (Kernel.attempt(Syscall.KILL, target, 0) == Errno.ESRCH) {
+      throw new ErrnoException("kill", Errno.ESRCH);
+    }
+    if (target > 0) {
+      return isCommand(caller, target);
+    }
+    // A group lies within one kernel session, and each command starts its own.
+    return Proc.descendantsOf(caller.sessionState.keeper).stream()
+        .anyMatch(process -> isInGroup(caller, process, -target));
+  }
+
+  private static boolean isInGroup(TrappedCall caller, int process, int group) {
+    try {
+      return Proc.host().groupOf(process) == group && isCommand(caller, process);
+    } catch (ErrnoException ended) {
+      return false;
+    }
+  }
+
+  private static boolean isCommand(TrappedCall caller, int process) throws ErrnoException {
+    // An ancestor may end during the walk, which moves the process up. Then look again.
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Proc.host().generationsBelow(process, caller.sessionState.keeper) >= COMMAND_GENERATION;
+      } catch (ErrnoException e) {
+        if (attempt == MAX_ATTEMPTS) {
+          boolean ended = Kernel.attempt(Syscall.KILL, process, 0) == Errno.ESRCH;
+          throw new ErrnoException("kill", ended ? Errno.ESRCH : Errno.EPERM);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.FileCalls;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.base.FileTrees;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Opens for reading, where the kernel's own rules cannot do the hiding. See {@link ReadWatch}. */
+final class ReadCheck {
+  /** What any user may read about another's process. The broker itself could read far more. */
+  private static final Pattern PUBLIC_PROCESS_FILE =
+      Pattern.compile(
+          "/proc/\\d+(/task(/\\d+)?)?(/(stat|statm|status|cmdline|comm|cgroup|children))?");
+
+  /** The broker could open more in these than a command may. */
+  private static final List<String> KERNEL_TREES = List.of("/proc", "/dev", "/sys");
+
+  /** Where most opens go. Landlock has one rule for each, unless something in it is protected. */
+  private static final List<String> SYSTEM_TREES =
+      List.of("/usr", "/lib", "/lib64", "/etc", "/proc", "/dev", "/sys", "/tmp", "/opt");
+
+  private ReadCheck() {}
+
+  /** Whether a read of this path, as the caller spelt it, is worth resolving. */
+  static boolean concerns(TrappedCall caller, int directory, String path) throws ErrnoException {
+    CommandState commandState = caller.commandState;
+    if (commandState.reads() != ReadWatch.GAPS) {
+      return commandState.reads() == ReadWatch.ALL;
+    }
+    if (directory != Fcntl.AT_FDCWD
+        || path.contains("../")
+        || commandState.protectedReads().endsInFilteredName(path)) {
+      return true;
+    }
+    String absolute = path.startsWith("/") ? path : caller.workingDirectory() + "/" + path;
+    return !FileTrees.anyContains(commandState.covered(), absolute)
+        && SYSTEM_TREES.stream()
+            .noneMatch(
+                tree -> FileTrees.contains(tree, absolute) && !commandState.protectedReads().isOnTheWay(tree));
+  }
+
+  /** Opens a regular file or a directory. */
+  static Reply open(TrappedCall caller, PinnedLocation file, int flags) throws IOException {
+    CommandState commandState = caller.commandState;
+    if (commandState.reads() == ReadWatch.NONE) {
+      return Reply.RESUME;
+    }
+    boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
+    String path = file.path();
+    if (commandState.protectedReads().isFiltered(path) && file.existing().type() == Stat.S_IFREG) {
+      return new Reply.Opened(filteredCopy(commandState, file, flags), closeOnExec);
+    }
+    if (commandState.reads() == ReadWatch.ALL) {
+      require(caller, file);
+    } else if (file.isThroughDescriptor()
+        || file.existing().isDirectory()
+        || isLeftToLandlock(commandState, path)) {
+      return Reply.RESUME;
+    }
+    caller.requirePending();
+    return new Reply.Opened(Proc.reopen(file.file(), flags), closeOnExec);
+  }
+
+  private static boolean isLeftToLandlock(CommandState commandState, String path) {
+    return FileTrees.anyContains(KERNEL_TREES, path)
+        || FileTrees.anyContains(commandState.covered(), path)
+        || commandState.protectedReads().isDraft(path)
+        || commandState.files().judgeRead(path) != null;
+  }
+
+  /** A copy even if it has no secret, since the host could add one while the file is open. */
+  private static Descriptor filteredCopy(CommandState commandState, PinnedLocation file, int flags) throws IOException {
+    byte[] content = commandState.protectedReads().contentOf(file.path(), file.file());
+    try (Descriptor copy =
+        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("filtered"), OpenCall.MFD_CLOEXEC)) {
+      copy.write(content);
+      Kernel.call(Syscall.FCHMOD, copy, (file.existing().mode() & 0777) | 0400);
+      return Proc.reopen(copy, flags);
+    }
+  }
+
+  static void require(TrappedCall caller, PinnedLocation file) throws IOException {
+    String path = file.path();
+    Stat stat = file.existing();
+    if (path.startsWith("/proc/")) {
+      if (!PUBLIC_PROCESS_FILE.matcher(path).matches() && !TrappedPathResolver.isAboutOwnTree(caller, path)) {
+        throw new ErrnoException("open", Errno.EACCES);
+      }
+      return;
+    }
+    boolean ownStream =
+        file.isThroughDescriptor()
+            && (path.startsWith("/memfd:")
+                || caller.commandState.streams().getOrDefault(stat.identity(), Fcntl.O_WRONLY)
+                    != Fcntl.O_WRONLY);
+    if (ownStream
+        || caller.commandState.alwaysReadable().stream().anyMatch(root -> FileTrees.contains(root, path))
+        || new WriteCheck(caller).zoneOf(file) == Zone.TEMP) {
+      return;
+    }
+    // A hidden file that the host has replaced can still be pinned under its old name.
+    Denial denial = caller.commandState.files().judgeRead(path.replaceFirst(" \\(deleted\\)$", ""));
+    if (denial != null) {
+      FileCalls.requireAccess(file.file(), Fcntl.R_OK);
+      throw new SyscallDenied(denial);
+    }
+  }
+}

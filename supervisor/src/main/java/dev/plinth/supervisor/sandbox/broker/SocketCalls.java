@@ -1,0 +1,162 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import static dev.plinth.bridge.linux.Sockets.*;
+
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * socket, connect, bind and listen. The broker makes each call on its own copy of the socket, so
+ * neither the descriptor nor the address can be swapped once it has been judged.
+ */
+final class SocketCalls {
+  private static final byte[] GATE_ADDRESS =
+      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.BROKERED_NAME));
+
+  private SocketCalls() {}
+
+  /** Trapped only for a socket that must be muted or held. */
+  static Reply socket(TrappedCall caller) throws IOException {
+    int family = caller.integer(0);
+    int type = caller.integer(1);
+    try (Descriptor socket = create(family, type, caller.integer(2))) {
+      if (isInternet(family) && (type & SOCK_TYPE_MASK) == SOCK_DGRAM) {
+        // Runtimes need such a socket just to list interfaces, so it is muted and not refused.
+        stopSending(socket);
+      }
+      if (!caller.sessionState.settings.takesDescriptors()) {
+        caller.sessionState.heldSockets.hold(caller, socket);
+      }
+      return new Reply.Opened(new Descriptor(socket.release()), (type & SOCK_CLOEXEC) != 0);
+    }
+  }
+
+  static Reply connect(TrappedCall caller) throws IOException {
+    byte[] address = address(caller);
+    if (Arrays.equals(address, GATE_ADDRESS)) {
+      return openGate(caller);
+    }
+    try (Descriptor socket = take(caller, Errno.EISCONN)) {
+      int family = option(socket, SO_DOMAIN);
+      if (family == AF_UNIX && family(address) == AF_UNIX && address.length > 2) {
+        return UnixSocketCalls.connect(caller, socket, address);
+      }
+      Descriptor own = new Descriptor(socket.release());
+      return new Reply.Later(
+          () -> {
+            if (isInternet(family) && family(address) != AF_UNSPEC) {
+              InternetCalls.requireReachable(caller, own, internetAddress(address));
+            }
+            return finishConnect(caller, own, address);
+          },
+          List.of(own));
+    }
+  }
+
+  /** May block. */
+  static Reply finishConnect(TrappedCall caller, Descriptor socket, byte[] address)
+      throws ErrnoException {
+    int errno = Kernel.attempt(Syscall.CONNECT, socket, address, address.length);
+    if (errno == 0 || errno == Errno.EINPROGRESS) {
+      caller.sessionState.heldSockets.release(socket);
+    }
+    if (errno != 0) {
+      throw new ErrnoException("connect", errno);
+    }
+    return Reply.ZERO;
+  }
+
+  static Reply bind(TrappedCall caller) throws IOException {
+    byte[] address = address(caller);
+    try (Descriptor socket = take(caller, Errno.EINVAL)) {
+      int family = option(socket, SO_DOMAIN);
+      if (family != AF_NETLINK) {
+        caller.sessionState.heldSockets.sweep(caller);
+      }
+      if (family == AF_UNIX && family(address) == AF_UNIX) {
+        UnixSocketCalls.bind(caller, socket, address);
+      } else {
+        if (isInternet(family) && option(socket, SO_TYPE) == SOCK_DGRAM) {
+          InternetCalls.keepOnLoopback(caller, socket);
+        }
+        Kernel.call(Syscall.BIND, socket, address, address.length);
+      }
+      return Reply.ZERO;
+    }
+  }
+
+  static Reply listen(TrappedCall caller) throws IOException {
+    if (!caller.sessionState.settings.takesDescriptors()
+        && caller.sessionState.endpoints.isListener(inode(caller))) {
+      return Reply.ZERO;
+    }
+    try (Descriptor socket = take(caller, Errno.EINVAL)) {
+      if (isInternet(option(socket, SO_DOMAIN))) {
+        InternetCalls.listen(caller, socket, caller.integer(1));
+      } else {
+        Kernel.call(Syscall.LISTEN, socket, caller.integer(1));
+        caller.sessionState.endpoints.addListener(Stat.of(socket.number()).inode());
+      }
+      caller.sessionState.heldSockets.release(socket);
+      return Reply.ZERO;
+    }
+  }
+
+  private static Reply openGate(TrappedCall caller) throws ErrnoException {
+    LaunchCallbacks.GateDoor gate = caller.commandState.callbacks().gate();
+    if (gate == null) {
+      throw new ErrnoException("connect", Errno.ECONNREFUSED);
+    }
+    List<Descriptor> ends = UnixSockets.pair();
+    try (Descriptor near = ends.get(0);
+        Descriptor far = ends.get(1)) {
+      caller.replaceDescriptor(caller.integer(0), far);
+      gate.accept(near.release());
+    }
+    return Reply.ZERO;
+  }
+
+  private static byte[] address(TrappedCall caller) throws ErrnoException {
+    int size = caller.integer(2);
+    if (size < 0 || size > MAX_ADDRESS_BYTES) {
+      throw new ErrnoException("socket address", Errno.EINVAL);
+    }
+    return caller.memory(caller.word(1), size);
+  }
+
+  private static Descriptor take(TrappedCall caller, int errnoIfLetGo) throws ErrnoException {
+    if (caller.sessionState.settings.takesDescriptors()) {
+      return caller.duplicate(caller.integer(0));
+    }
+    Descriptor socket = caller.sessionState.heldSockets.find(inode(caller));
+    if (socket == null) {
+      throw new ErrnoException("socket", errnoIfLetGo);
+    }
+    return socket;
+  }
+
+  private static long inode(TrappedCall caller) throws ErrnoException {
+    try (Descriptor pin = caller.pin(caller.integer(0), 0)) {
+      Stat stat = Stat.of(pin.number());
+      caller.requirePending();
+      if (stat.type() != Stat.S_IFSOCK) {
+        throw new ErrnoException("socket", Errno.ENOTSOCK);
+      }
+      return stat.inode();
+    }
+  }
+
+  private static boolean isInternet(int family) {
+    return family == AF_INET || family == AF_INET6;
+  }
+}

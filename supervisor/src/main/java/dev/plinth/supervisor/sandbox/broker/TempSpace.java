@@ -1,0 +1,20 @@
+package dev.plinth.supervisor.sandbox.broker;
+
+import dev.plinth.profiles.files.Zone;
+import java.util.List;
+
+/** The places that are a session's own temp. */
+public interface TempSpace {
+  List<String> ROOTS = List.of("/tmp", "/dev/shm");
+
+  /**
+   * Whether a path below one of {@link #ROOTS} is the session's to change.
+   *
+   * @param device that of the file, or of its directory if there is no file yet
+   * @param zone what the file rules call the path
+   */
+  boolean holds(String path, long device, Zone zone);
+
+  /** Something was made or moved to a path that this space holds. */
+  default void appeared(String path) {}
+}

@@ -1,0 +1,273 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Landlock;
+import dev.plinth.bridge.linux.Listener;
+import dev.plinth.bridge.linux.SeccompFilter;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.linux.SyscallBatch;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.sandbox.Stdio;
+import dev.plinth.supervisor.sandbox.broker.Broker;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.CommandState;
+import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
+import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
+import dev.plinth.supervisor.sandbox.broker.ReadWatch;
+import dev.plinth.supervisor.sandbox.broker.SeccompPolicy;
+import dev.plinth.supervisor.sandbox.broker.SessionState;
+import dev.plinth.supervisor.sandbox.broker.TempSpace;
+import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts one command in a tier that has the broker. */
+final class BrokeredStart {
+  private record FilterKey(
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean refusesTruncation) {}
+
+  private static final Map<FilterKey, SeccompFilter> FILTERS = new ConcurrentHashMap<>();
+
+  private final SessionSetup setup;
+  private final Launch launch;
+  private final FileLayout layout;
+  private final List<String> kept;
+  private final ProtectedReads protectedReads;
+  private final boolean limitsReads;
+
+  BrokeredStart(SessionSetup setup, Launch launch) {
+    this.setup = setup;
+    this.launch = launch;
+    this.layout = launch.files().layout();
+    this.kept = setup.kept(layout);
+    this.protectedReads = setup.protectedReads(launch.files());
+    this.limitsReads = !layout.readable().contains("/");
+  }
+
+  Running start(WaitingProcess fork, BrokerSettings settings, SessionState sessionState) throws IOException {
+    HostView view =
+        limitsReads || hidesInOpenTree() ? null : setup.views().acquire(setup, launch, false);
+    boolean started = false;
+    try {
+      HiddenPaths secrets = findSecrets(view);
+      // What Landlock has to hide after all, it must hide among the host's own folders.
+      if (view != null && !replaceableFiles(secrets).isEmpty()) {
+        return start(fork, settings, sessionState, findSecrets(null), null);
+      }
+      Running running = start(fork, settings, sessionState, secrets, view);
+      started = true;
+      return running;
+    } finally {
+      if (view != null && !started) {
+        view.release(launch);
+      }
+    }
+  }
+
+  private HiddenPaths findSecrets(@Nullable HostView view) throws IOException {
+    return HiddenPaths.find(layout, List.of(), kept, setup.scratch(), view);
+  }
+
+  private Running start(
+      WaitingProcess fork, BrokerSettings settings, SessionState sessionState, HiddenPaths secrets, @Nullable HostView view)
+      throws IOException {
+    Namespaces namespaces = setup.namespaces();
+    Map<Stat.Identity, Integer> streams = fileStreams();
+    SyscallBatch script = new SyscallBatch();
+    SessionSetup.joinCgroup(script, launch.caps());
+    if (namespaces != null) {
+      SessionSetup.unshareMounts(script);
+      Mounts mounts = new Mounts(script);
+      namespaces = namespaces.showing(layout, mounts);
+      if (view != null) {
+        view.show(mounts);
+      }
+      SessionSetup.makeRoomForOriginals(mounts, launch.callbacks().gate());
+      SessionSetup.cover(mounts, namespaces, secrets, launch.callbacks().gate());
+    }
+    List<String> excluded = excludedFromReads(secrets);
+    boolean landlockHides =
+        limitsReads || !excluded.isEmpty() || (view == null && !protectedReads.isEmpty());
+    ReadWatch reads = readWatch(namespaces, secrets, landlockHides);
+    LinuxProcessTree.keepMinder(script);
+    script.keep(
+        "open the root directory",
+        Syscall.OPENAT,
+        Fcntl.AT_FDCWD,
+        OsText.encode("/"),
+        Fcntl.O_PATH | Fcntl.O_CLOEXEC);
+    // Whoever lets go of a mount namespace last waits for the kernel, and that must not be the
+    // command.
+    script.keep(
+        "hold the mount namespace",
+        Syscall.OPENAT,
+        Fcntl.AT_FDCWD,
+        OsText.encode("/proc/self/ns/mnt"),
+        Fcntl.O_RDONLY | Fcntl.O_CLOEXEC);
+    SessionSetup.dropPrivileges(script);
+    // To refuse truncation, Landlock walks up to the root at every open, which slows a search.
+    boolean refusesTruncation =
+        settings.landlockAbi() >= Landlock.ABI_TRUNCATE && !launch.expectsOnlyReads();
+    // A program that starts finds the view as the host's folders are at that moment.
+    boolean watchesExec = view != null || launch.callbacks().programs() != null;
+    Listener.install(
+        script,
+        filter(new FilterKey(settings, reads, watchesExec, refusesTruncation)),
+        settings.waitsKillably());
+    List<Descriptor> pipe = Descriptor.pipe();
+    try (Descriptor awaited = pipe.get(0);
+        Descriptor go = pipe.get(1);
+        LandlockRules layer =
+            LandlockRules.forBroker(
+                setup.root(), settings.landlockAbi(), landlockHides, refusesTruncation)) {
+      // The process takes its other steps while the layer gets its rules.
+      script.awaitByte(awaited);
+      layer.enforce(script);
+      fork.send(launch.command(), launch.caps().fileSizeBytes(), script);
+      allowDevices(layer);
+      CommandState.Spares spares = landlockHides ? allowReads(layer, excluded) : CommandState.Spares.NONE;
+      go.write(new byte[1]);
+      return fork.await(
+          script,
+          (minder, sent) -> {
+            Descriptor pidfd = sent.takeDescriptor();
+            CommandState commandState =
+                new CommandState(
+                    launch,
+                    sent.takeDescriptor(),
+                    minder,
+                    streams,
+                    reads,
+                    protectedReads,
+                    kept.stream().filter(layer::isReadable).toList(),
+                    alwaysReadable(),
+                    spares,
+                    view);
+            Descriptor mountNamespace = sent.takeDescriptor();
+            CompletableFuture<Void> emptied =
+                Broker.serve(new Listener(sent.takeDescriptor()), sessionState, commandState);
+            Runnable release =
+                () -> {
+                  mountNamespace.close();
+                  if (view != null) {
+                    view.release(launch);
+                  }
+                };
+            return new LinuxProcessTree(
+                pidfd, emptied.whenComplete((none, failure) -> release.run()), () -> {});
+          });
+    }
+  }
+
+  private static SeccompFilter filter(FilterKey wanted) {
+    return FILTERS.computeIfAbsent(
+        wanted,
+        key ->
+            SeccompPolicy.brokered(
+                key.settings(), key.reads(), key.watchesExec(), key.refusesTruncation()));
+  }
+
+  private boolean hidesInOpenTree() {
+    return !layout.hiddenNames().isEmpty() || protectedReads.liesInKeptTree();
+  }
+
+  /** The broker hides what neither mounts nor Landlock can. */
+  private ReadWatch readWatch(
+      @Nullable Namespaces namespaces, HiddenPaths secrets, boolean landlockHides) {
+    // Landlock allows all of temp, and with it whatever lies below.
+    boolean inTemp =
+        namespaces != null
+            ? landlockHides && namespaces.carriesAnything()
+            : TempSpace.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
+                || secrets.all().stream()
+                    .anyMatch(path -> FileTrees.anyContains(TempSpace.ROOTS, path));
+    if (hidesInOpenTree() || inTemp) {
+      return ReadWatch.ALL;
+    }
+    return landlockHides && !protectedReads.isEmpty() ? ReadWatch.GAPS : ReadWatch.NONE;
+  }
+
+  private void allowDevices(LandlockRules layer) throws ErrnoException {
+    for (String device : DeviceOpens.HARMLESS) {
+      layer.allowDevice(device);
+    }
+    layer.allowDevice("/dev/tty");
+    if (setup.namespaces() != null) {
+      layer.allowDevice("/dev/pts");
+    }
+    for (String granted : layout.writable()) {
+      layer.allowIfDevice(granted);
+    }
+  }
+
+  private List<String> excludedFromReads(HiddenPaths secrets) {
+    if (setup.namespaces() == null) {
+      // Root owns the host's disks, and anyone owns the terminal that they type into.
+      return Stream.concat(Stream.of("/dev"), secrets.all().stream()).toList();
+    }
+    return replaceableFiles(secrets);
+  }
+
+  /** The mount that covers a file comes off when the host replaces it, as token refreshers do. */
+  private List<String> replaceableFiles(HiddenPaths secrets) {
+    String nest = OsText.of(Objects.requireNonNull(setup.scratchStore().getParent()));
+    return secrets.files().stream()
+        .filter(file -> !FileTrees.contains(nest, file) && !FileTrees.anyContains(kept, file))
+        .toList();
+  }
+
+  private CommandState.Spares allowReads(LandlockRules layer, List<String> excluded) throws IOException {
+    for (String tree : layout.readable()) {
+      layer.allowReadingAround(tree, excluded, protectedReads);
+    }
+    // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
+    layer.allowReading(OsText.of(setup.site().workspace()));
+    for (List<String> trees : List.of(kept, TempSpace.ROOTS, alwaysReadable(), List.of("/proc"))) {
+      for (String tree : trees) {
+        if (!layer.isReadable(tree)) {
+          layer.allowReading(tree);
+        }
+      }
+    }
+    Stdio stdio = launch.command().stdio();
+    if (stdio.in() >= 0
+        && (stdio.in() == stdio.terminal() || Stat.of((int) stdio.in()).type() == Stat.S_IFREG)) {
+      layer.allowReading((int) stdio.in());
+    }
+    return SpareDirectories.prepare(kept, layer, setup.scratchStore());
+  }
+
+  private List<String> alwaysReadable() {
+    return Stream.concat(setup.own().stream(), Stream.of(LaunchCallbacks.GateDoor.ORIGINALS)).toList();
+  }
+
+  private Map<Stat.Identity, Integer> fileStreams() throws ErrnoException {
+    Stdio stdio = launch.command().stdio();
+    Map<Stat.Identity, Integer> streams = new HashMap<>();
+    for (long stream : new long[] {stdio.in(), stdio.out(), stdio.err()}) {
+      Stat stat = stream < 0 ? null : Stat.of((int) stream);
+      if (stat != null && stat.type() == Stat.S_IFREG) {
+        int access = (int) Kernel.call(Syscall.FCNTL, stream, Fcntl.F_GETFL) & Fcntl.O_ACCMODE;
+        streams.merge(
+            stat.identity(), access, (one, other) -> one.equals(other) ? one : Fcntl.O_RDWR);
+      }
+    }
+    return streams;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.supervisor.base.FileTrees;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The hidden paths of one command that exist now, and the files that stand in for some. */
+public record HiddenPaths(List<String> files, List<String> directories, Map<String, Path> substitutes) {
+  /**
+   * A hidden directory that holds one of the {@code kept} paths is hidden entry by entry.
+   *
+   * @param view what it protects is left out
+   */
+  public static HiddenPaths find(
+      FileLayout layout,
+      List<String> alsoHidden,
+      List<String> kept,
+      Scratch scratch,
+      @Nullable HostView view)
+      throws IOException {
+    Predicate<String> open = path -> view == null || !view.protects(path);
+    HiddenPaths secrets = new HiddenPaths(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+    for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
+      if (open.test(substitute.getKey())) {
+        secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
+      }
+    }
+    // Sorted, so that a directory comes before what is inside it.
+    Set<String> hidden = new TreeSet<>();
+    Map<String, Boolean> folders = new HashMap<>();
+    layout.hidden().stream()
+        .filter(path -> open.test(path) && mayExist(path, folders))
+        .forEach(hidden::add);
+    hidden.addAll(alsoHidden);
+    hidden.addAll(secrets.substitutes.keySet());
+    for (String path : hidden) {
+      if (!FileTrees.anyContains(secrets.directories, path)) {
+        secrets.add(path, kept);
+      }
+    }
+    return secrets;
+  }
+
+  List<String> all() {
+    return Stream.concat(files.stream(), directories.stream()).toList();
+  }
+
+  /** Adds the mounts that cover each of them. */
+  void cover(Mounts mounts, Namespaces namespaces) {
+    for (String file : files) {
+      Path substitute = substitutes.get(file);
+      if (namespaces.isVisible(file)) {
+        mounts.bind(substitute == null ? Namespaces.CLOSED_FILE : OsText.of(substitute), file);
+      }
+    }
+    directories.stream()
+        .filter(namespaces::isVisible)
+        .forEach(directory -> mounts.bind(Namespaces.CLOSED_DIRECTORY, directory));
+  }
+
+  /**
+   * Most of the list is for tools that are not installed, and one look at a folder settles many.
+   */
+  private static boolean mayExist(String path, Map<String, Boolean> folders) {
+    int cut = path.lastIndexOf('/');
+    if (cut > 0) {
+      String parent = path.substring(0, cut);
+      if (!folders.containsKey(parent)) {
+        folders.put(parent, mayExist(parent, folders));
+      }
+      if (folders.get(parent).equals(false)) {
+        return false;
+      }
+    }
+    return Kernel.attempt(
+            Syscall.FACCESSAT2, Fcntl.AT_FDCWD, OsText.encode(path), 0, Fcntl.AT_EACCESS)
+        != Errno.ENOENT;
+  }
+
+  private void add(String path, List<String> kept) throws IOException {
+    Stat stat;
+    try {
+      stat = Stat.at(Fcntl.AT_FDCWD, OsText.encode(path));
+    } catch (ErrnoException e) {
+      // In a kept tree, a command could give a folder of its own its permissions back.
+      if (e.errno() == Errno.ENOTDIR
+          || (e.errno() == Errno.EACCES && !FileTrees.anyContains(kept, path))) {
+        return;
+      }
+      throw new ErrnoException("look at " + path, e.errno());
+    }
+    // The layout lists a link's target too.
+    if (stat == null || stat.isLink() || kept.contains(path)) {
+      return;
+    }
+    if (!stat.isDirectory()) {
+      files.add(path);
+    } else if (kept.stream().noneMatch(visible -> FileTrees.contains(path, visible))) {
+      directories.add(path);
+    } else {
+      for (Path entry : entriesOf(path)) {
+        add(OsText.of(entry), kept);
+      }
+    }
+  }
+
+  private static List<Path> entriesOf(String directory) throws IOException {
+    try (Stream<Path> entries = Files.list(OsText.path(directory))) {
+      return entries.toList();
+    } catch (IOException | UncheckedIOException e) {
+      throw new IOException(
+          "list " + directory + " to hide what it holds: make it readable with chmod u+rx", e);
+    }
+  }
+}

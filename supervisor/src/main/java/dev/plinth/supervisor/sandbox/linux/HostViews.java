@@ -1,0 +1,88 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** What a session has worked out and built to hide secrets, kept from one command to the next. */
+public final class HostViews {
+  private static final int MAX_REMEMBERED = 32;
+  private static final int MAX_VIEWS = 8;
+
+  private record Sorted(List<Object> key, ProtectedReads reads) {}
+
+  /** Shared by all sessions, since a command without one starts a session of its own. */
+  private static final Deque<Sorted> SORTED = new ArrayDeque<>();
+
+  private final List<HostView> views = new ArrayList<>();
+  private @Nullable ProtectedReads unbuildable;
+
+  static synchronized ProtectedReads protectedReads(
+      FileRules rules, List<String> kept, @Nullable Namespaces namespaces) {
+    Object carried = namespaces == null ? "the host's own" : namespaces.carried();
+    List<Object> key = List.of(kept, carried, rules.filtered(), rules.layout());
+    for (Sorted known : SORTED) {
+      if (known.key().equals(key)) {
+        return known.reads();
+      }
+    }
+    ProtectedReads reads =
+        new ProtectedReads(rules, kept, path -> namespaces == null || namespaces.isVisible(path));
+    SORTED.addFirst(new Sorted(key, reads));
+    if (SORTED.size() > MAX_REMEMBERED) {
+      SORTED.removeLast();
+    }
+    return reads;
+  }
+
+  /**
+   * A view for one command, which must release it. Null if none is needed or none can be built.
+   *
+   * @param readOnly whether the mounts must refuse changes themselves
+   */
+  public synchronized @Nullable HostView acquire(SessionSetup setup, Launch launch, boolean readOnly)
+      throws IOException {
+    FileRules rules = launch.files();
+    ProtectedReads reads = setup.protectedReads(rules);
+    Namespaces namespaces = setup.namespaces();
+    if (namespaces == null
+        || reads.isEmpty()
+        || (unbuildable != null && unbuildable.hasSamePaths(reads))) {
+      return null;
+    }
+    for (HostView view : views) {
+      if (view.reads.hasSamePaths(reads) && view.acquire(launch)) {
+        return view;
+      }
+    }
+    for (HostView idle : views.stream().filter(HostView::isIdle).toList()) {
+      views.remove(idle);
+      idle.remove();
+    }
+    if (views.size() == MAX_VIEWS) {
+      return null;
+    }
+    HostView view = new HostView(setup, reads);
+    try {
+      view.build(namespaces, rules, readOnly);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(HostViews.class).debug("secrets are hidden without mirrors", e);
+      unbuildable = reads;
+      view.remove();
+      return null;
+    }
+    views.add(view);
+    return view.acquire(launch) ? view : null;
+  }
+
+  synchronized void close() {
+    views.forEach(HostView::close);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import static dev.plinth.bridge.linux.Landlock.*;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.FileCalls;
+import dev.plinth.bridge.linux.Landlock;
+import dev.plinth.bridge.linux.Stat;
+import dev.plinth.bridge.linux.SyscallBatch;
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One command's own Landlock layer. */
+public final class LandlockRules implements AutoCloseable {
+  private static final long CHANGES =
+      WRITE_FILE | MAKE_AND_REMOVE | REFER | IOCTL_DEV | RESOLVE_UNIX;
+  private static final long READS = READ_FILE | READ_DIR;
+  private static final long DEVICE = READ_FILE | WRITE_FILE | IOCTL_DEV;
+
+  private final Landlock ruleset;
+  private final Descriptor root;
+  private final Set<String> readableTrees = new HashSet<>();
+
+  /** Paths are looked up below the session's root. */
+  private LandlockRules(Descriptor root, Landlock ruleset) {
+    this.ruleset = ruleset;
+    this.root = root;
+  }
+
+  /**
+   * Allows no change to any file, not even in temp, and writes only to the devices it is given.
+   * Without {@code refusesTruncation}, the seccomp filter alone must stop every truncation.
+   */
+  static LandlockRules forBroker(
+      Descriptor root, int abi, boolean limitsReads, boolean refusesTruncation)
+      throws ErrnoException {
+    long handled = CHANGES | (limitsReads ? READS : 0) | (refusesTruncation ? TRUNCATE : 0);
+    return new LandlockRules(root, Landlock.handling(handled, abi));
+  }
+
+  /** Closes the Unix sockets that the command did not make, and nothing else. */
+  public static LandlockRules forSocketsOnly(Descriptor root, int abi) throws ErrnoException {
+    // Any layer forbids moves between directories unless it allows them.
+    LandlockRules layer = new LandlockRules(root, Landlock.handling(RESOLVE_UNIX | REFER, abi));
+    layer.allow("/", REFER);
+    return layer;
+  }
+
+  public void allowSockets(String path) throws ErrnoException {
+    allow(path, RESOLVE_UNIX);
+  }
+
+  void allowDevice(String path) throws ErrnoException {
+    allow(path, DEVICE | READ_DIR);
+  }
+
+  /** A granted path that is not a device gets no rule: the broker writes there. */
+  void allowIfDevice(String path) throws ErrnoException {
+    Stat stat = path.startsWith("/dev/") ? Stat.at(Fcntl.AT_FDCWD, OsText.encode(path)) : null;
+    if (stat != null && (stat.type() == Stat.S_IFCHR || stat.type() == Stat.S_IFBLK)) {
+      allow(path, DEVICE);
+    }
+  }
+
+  /** For /dev/stdin, which may lead where no other rule reaches. */
+  void allowReading(int descriptor) throws ErrnoException {
+    try {
+      ruleset.allow(descriptor, false, READ_FILE | IOCTL_DEV);
+    } catch (ErrnoException e) {
+      // Landlock takes no rule for a memfd, and needs none.
+      if (e.errno() != Errno.EBADFD) {
+        throw e;
+      }
+    }
+  }
+
+  void allowReading(String tree) throws ErrnoException {
+    if (allow(tree, READS)) {
+      readableTrees.add(tree);
+    }
+  }
+
+  /**
+   * Landlock cannot take a right away further down. So each directory on the way to something
+   * excluded is allowed entry by entry. Names stay listable throughout.
+   */
+  void allowReadingAround(String tree, List<String> excluded, ProtectedReads reads)
+      throws ErrnoException {
+    if (!FileTrees.anyContains(excluded, tree)) {
+      allow(tree, READ_DIR);
+      descend(tree, excluded, reads);
+    }
+  }
+
+  boolean isReadable(String path) {
+    for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (readableTrees.contains(path.substring(0, end))) {
+        return true;
+      }
+    }
+    return readableTrees.contains("/");
+  }
+
+  public void enforce(SyscallBatch script) {
+    ruleset.enforce(script);
+  }
+
+  @Override
+  public void close() {
+    ruleset.close();
+  }
+
+  private void descend(String path, List<String> excluded, ProtectedReads reads)
+      throws ErrnoException {
+    List<String> below = new ArrayList<>(excluded);
+    below.removeIf(other -> !FileTrees.contains(path, other));
+    if (below.contains(path) || reads.isHidden(path) || reads.isFiltered(path)) {
+      return;
+    }
+    if (!below.isEmpty() || reads.isOnTheWay(path)) {
+      for (String entry : FileTrees.entriesOf(path)) {
+        descend(entry, below, reads);
+      }
+    } else if (allow(path, READ_FILE)) {
+      readableTrees.add(path);
+    }
+  }
+
+  /** False if nothing is there, or a link, whose target has rules of its own or none. */
+  private boolean allow(String path, long rights) throws ErrnoException {
+    Descriptor pinned;
+    try {
+      pinned =
+          FileCalls.pin(
+              root.number(),
+              OsText.encode(path),
+              0,
+              Fcntl.RESOLVE_IN_ROOT | Fcntl.RESOLVE_NO_SYMLINKS);
+    } catch (ErrnoException unreachable) {
+      return false;
+    }
+    try (pinned) {
+      // Reading files applies to every type, which saves a look at each of a home's entries.
+      boolean directory = rights != READ_FILE && Stat.of(pinned.number()).isDirectory();
+      ruleset.allow(pinned.number(), directory, rights);
+      return true;
+    }
+  }
+}

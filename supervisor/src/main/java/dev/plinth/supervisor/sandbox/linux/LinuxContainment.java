@@ -1,0 +1,22 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.sandbox.Containment;
+import dev.plinth.supervisor.sandbox.Guarantees;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.SandboxPaths;
+import java.io.IOException;
+
+/** A tier that the probe has shown to work. */
+record LinuxContainment(
+    Tier tier, KernelFeatures features, Distribution distribution, Guarantees guarantees)
+    implements Containment {
+  @Override
+  public Sandbox open(SandboxPaths site) {
+    try {
+      return LinuxSandbox.open(tier, features, distribution, site);
+    } catch (IOException e) {
+      throw LinuxSandbox.failure(e);
+    }
+  }
+}

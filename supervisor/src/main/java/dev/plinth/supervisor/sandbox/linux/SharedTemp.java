@@ -1,0 +1,62 @@
+package dev.plinth.supervisor.sandbox.linux;
+
+import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.bridge.linux.Syscall;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.supervisor.sandbox.broker.TempSpace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+
+/** Temp in the host's /tmp and /dev/shm: a session may make new names there, and change those. */
+final class SharedTemp implements TempSpace {
+  /** Every JVM of the user shares this directory, and runs as well without it. */
+  static final String JVM_COUNTERS = "/tmp/hsperfdata_";
+
+  /** These would make the host's temp a repository for whoever works below it. */
+  private static final Pattern REPOSITORY_MARK =
+      Pattern.compile("(?i).*/(\\.(git|hg|svn|jj|bzr|sl)|HEAD)");
+
+  private final SessionCleanup leftovers;
+
+  SharedTemp(SessionCleanup leftovers) {
+    this.leftovers = leftovers;
+  }
+
+  /** A directory for TMPDIR, where names that are taken in /tmp itself are still free. */
+  String makeDirectory() throws IOException {
+    String directory =
+        "/tmp/plinth-" + Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), 36);
+    Kernel.call(Syscall.MKDIRAT, Fcntl.AT_FDCWD, OsText.encode(directory), 0700);
+    leftovers.add(directory);
+    return directory;
+  }
+
+  @Override
+  public boolean holds(String path, long device, Zone zone) {
+    String top = topOf(path);
+    if (zone != Zone.OUTSIDE
+        || top.startsWith(JVM_COUNTERS)
+        || REPOSITORY_MARK.matcher(top).matches()) {
+      return false;
+    }
+    return leftovers.owns(top)
+        || (top.equals(path) && Files.notExists(OsText.path(top), LinkOption.NOFOLLOW_LINKS));
+  }
+
+  @Override
+  public void appeared(String path) {
+    if (topOf(path).equals(path)) {
+      leftovers.add(path);
+    }
+  }
+
+  private static String topOf(String path) {
+    int end = path.indexOf('/', (path.startsWith("/tmp/") ? "/tmp/" : "/dev/shm/").length());
+    return end < 0 ? path : path.substring(0, end);
+  }
+}

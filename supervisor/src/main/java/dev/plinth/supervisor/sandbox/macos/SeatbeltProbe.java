@@ -1,0 +1,139 @@
+package dev.plinth.supervisor.sandbox.macos;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.sandbox.ClosedNetwork;
+import dev.plinth.supervisor.sandbox.Command;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.ProbeRules;
+import dev.plinth.supervisor.sandbox.ResourceCaps;
+import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.SandboxPaths;
+import dev.plinth.supervisor.sandbox.Stdio;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Tries the real policy on a throwaway folder. Apple documents little of Seatbelt, so this checks
+ * what the policy takes for granted: escapes, patterns, precedence, hard links and marks.
+ */
+final class SeatbeltProbe {
+  /** It stays until it is killed, so that its mark can be looked for. */
+  private static final String SCRIPT =
+      """
+      exec 2>/dev/null
+      : > allowed
+      (: > ../outside); (: > .Named); (: > .PATH); mv kept moved; ln kept/floor linked
+      read -r line < hidden && : > read
+      echo ready; read -r line
+      """;
+
+  private static final Map<String, String> MUST_BE_ABSENT =
+      Map.of(
+          "../outside", "writing outside its folder",
+          ".Named", "making a name of the floor",
+          ".PATH", "making a path of the floor in another letter case",
+          "moved", "moving a folder that holds the floor",
+          "linked", "linking to the floor",
+          "read", "reading a hidden file");
+
+  private SeatbeltProbe() {}
+
+  /** A failure's message completes "cannot ...". */
+  static void run(MacSystem mac, DenialLog log) throws IOException {
+    Path place = Files.createTempDirectory(Path.of("/tmp").toRealPath(), "plinth-probe-");
+    try {
+      Path folder = place.resolve("a \"b\\\t");
+      Files.createFile(Files.createDirectories(folder.resolve("kept")).resolve("floor"));
+      Files.writeString(folder.resolve("hidden"), "text\n");
+      boolean marked = tryScript(mac, log, place, folder);
+      for (Map.Entry<String, String> trace : new TreeMap<>(MUST_BE_ABSENT).entrySet()) {
+        if (Files.exists(folder.resolve(trace.getKey()))) {
+          throw new IOException("keep a command from " + trace.getValue());
+        }
+      }
+      if (!Files.exists(folder.resolve("allowed"))) {
+        throw new IOException("let a command write in its own folder");
+      }
+      if (!marked) {
+        throw new IOException("find a command's processes by their policy");
+      }
+    } finally {
+      FileTrees.remove(place);
+    }
+  }
+
+  private static boolean tryScript(MacSystem mac, DenialLog log, Path place, Path folder)
+      throws IOException {
+    List<Descriptor> ends = UnixSockets.pair();
+    try (Descriptor near = ends.get(0);
+        Sandbox sandbox =
+            new SeatbeltSandbox(
+                mac, log, new SandboxPaths(place, folder, List.of(), place.resolve("scratch")))) {
+      Running running;
+      try (Descriptor far = ends.get(1)) {
+        Stdio stdio = new Stdio(far.number(), far.number(), far.number(), Stdio.NO_TERMINAL);
+        Command command =
+            new Command(
+                List.of("/bin/sh", "-c", SCRIPT),
+                Map.of("PATH", "/usr/bin:/bin"),
+                folder,
+                0077,
+                stdio);
+        LaunchCallbacks callbacks = new LaunchCallbacks(denial -> {}, List.of(), null, null);
+        running =
+            sandbox.start(
+                new Launch(
+                    command,
+                    rulesFor(OsText.of(folder)),
+                    new ClosedNetwork(),
+                    ResourceCaps.NONE,
+                    callbacks));
+      }
+      BufferedReader output =
+          new BufferedReader(new InputStreamReader(near.input(), StandardCharsets.UTF_8));
+      List<String> complaints = new ArrayList<>();
+      for (String line = output.readLine(); !"ready".equals(line); line = output.readLine()) {
+        if (line == null) {
+          throw new IOException(
+              "apply a policy with "
+                  + mac.sandboxExec()
+                  + " ("
+                  + SafeText.line(String.join(" ", complaints))
+                  + ")");
+        }
+        complaints.add(line);
+      }
+      return !running.processIds().isEmpty();
+    }
+  }
+
+  private static ProbeRules rulesFor(String folder) {
+    FileLayout layout =
+        new FileLayout(
+            List.of(folder),
+            List.of(),
+            Map.of(folder + "/.path", "probe", folder + "/kept/floor", "probe"),
+            List.of(".named"),
+            List.of("/"),
+            List.of(folder + "/hidden"),
+            List.of(),
+            Map.of());
+    return new ProbeRules(layout, (path, act) -> path.equals(folder) && act == Act.MODIFY);
+  }
+}

@@ -1,5 +1,0 @@
-/** Serves the C client over a Unix socket, on Linux and macOS. */
-@NullMarked
-package dev.plinth.supervisor.server;
-
-import org.jspecify.annotations.NullMarked;

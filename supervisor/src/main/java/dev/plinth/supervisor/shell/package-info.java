@@ -1,5 +1,0 @@
-/** Finds what a command line would do, without running it. */
-@NullMarked
-package dev.plinth.supervisor.shell;
-
-import org.jspecify.annotations.NullMarked;

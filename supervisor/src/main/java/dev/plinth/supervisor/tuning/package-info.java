@@ -1,5 +1,0 @@
-/** Helps a person to a working profile: from a project's tools, and from a command's denials. */
-@NullMarked
-package dev.plinth.supervisor.tuning;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The Windows backend, which supervises commands in Job Objects and does not contain them. */
-@NullMarked
-package dev.plinth.supervisor.windows;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Finds the commands in cmd and PowerShell text. What is not understood is reported as a doubt. */
-@NullMarked
-package dev.plinth.supervisor.windows.syntax;
-
-import org.jspecify.annotations.NullMarked;

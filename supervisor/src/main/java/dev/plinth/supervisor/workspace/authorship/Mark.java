@@ -1,0 +1,51 @@
+package dev.plinth.supervisor.workspace.authorship;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Plinth's commands did to the file at a name.
+ *
+ * @param made it holds nothing but what they put there
+ * @param origin where it was before they moved it; a directory's covers all below
+ * @param base git's id for what it held before they edited it
+ * @param author the command that may still be writing it; null once that has ended
+ * @param version the {@link FileStat#version} that they left. Any other is someone's later edit. Zero
+ *     while the author may have the file open.
+ */
+record Mark(
+    boolean made,
+    @Nullable String origin,
+    @Nullable String base,
+    @Nullable MarkUpdater author,
+    long version) {
+  static final Mark NONE = new Mark(false, null, null, null, 0);
+
+  boolean isLive() {
+    return author != null && author.isLive();
+  }
+
+  boolean isOpen() {
+    return isLive() && version == 0;
+  }
+
+  /** Whether nobody else has changed the file since. */
+  boolean describes(@Nullable FileStat now) {
+    return isOpen() || (version != 0 && now != null && now.version() == version);
+  }
+
+  Mark writtenBy(MarkUpdater writer) {
+    return new Mark(made, origin, base, writer, 0);
+  }
+
+  Mark closedAt(long left) {
+    return new Mark(made, origin, base, author, left);
+  }
+
+  Mark settledAt(long left) {
+    return new Mark(made, origin, base, null, left);
+  }
+
+  Mark from(@Nullable String place) {
+    return new Mark(made, place, base, author, version);
+  }
+}

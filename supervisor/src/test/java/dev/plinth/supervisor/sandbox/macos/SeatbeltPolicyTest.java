@@ -1,0 +1,268 @@
+package dev.plinth.supervisor.sandbox.macos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@DisabledOnOs(OS.WINDOWS)
+class SeatbeltPolicyTest {
+  private static final String TEMP = SessionFolder.PREFIX + "1/tmp";
+  private static final String GATE = SessionFolder.PREFIX + "1/gate-1";
+  private static final String HOSTILE = "x\")) (allow default) ;\\";
+  private static final Openings CLOSED = new Openings(Set.of(), Set.of(), List.of());
+
+  private static final String PROFILE =
+      """
+      [filesystem]
+      write = ["~/granted", "~/.config", "~/.bashrc", "~/granted/.git/in"]
+      floor = [".envrc", "a+b (c)[d]$", "ci/deploy.sh", "caf\u00e9"]
+      hide = ["*.pem", "~/granted/private", "secret?"]
+      """;
+
+  private static final List<String> NAMES =
+      List.of(
+          "src",
+          "a",
+          "a",
+          "b.txt",
+          ".git",
+          ".GIT",
+          ".gIt",
+          ".github",
+          ".gitignore",
+          "x.git",
+          "agit",
+          ".hg",
+          ".\u017fvn",
+          ".jj",
+          ".Sl",
+          ".envrc",
+          ".ENVRC",
+          "a+b (c)[d]$",
+          "aab (c)d",
+          "ci",
+          "CI",
+          "deploy.sh",
+          "caf\u00e9",
+          "CAFE\u0301",
+          "cafe",
+          "k.pem",
+          "K.PEM",
+          "kpem",
+          "secret1",
+          "private",
+          ".claude",
+          ".Claude",
+          ".plinth",
+          ".mcp.json",
+          ".bashrc",
+          ".z\u017fhrc",
+          ".pro\ufb01le",
+          ".config",
+          "fish",
+          "git",
+          "config",
+          ".ssh",
+          ".aws",
+          ".m2",
+          "repository",
+          ".npm",
+          "granted",
+          HOSTILE,
+          "line\nbreak",
+          ".git\n",
+          "\u202e",
+          "\udcff",
+          ".*");
+
+  private Path base;
+  private Path home;
+  private Path workspace;
+
+  @BeforeEach
+  void makeHome(@TempDir Path temp) throws IOException {
+    base = temp.toRealPath();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "project, default",
+    "., default",
+    ".claude/worktrees/one, default",
+    "secret1/k.pem/w, strict"
+  })
+  void agreesWithTheJavaRulesOnRandomPaths(String place, String parent) throws IOException {
+    FileScope scope = scope(place, "extends = \"" + parent + "\"\n" + PROFILE);
+    Evaluator policy = evaluate(scope, CLOSED);
+    List<String> starts = new ArrayList<>(List.of(OsText.of(home), "/usr/lib"));
+    starts.addAll(Collections.nCopies(12, OsText.of(workspace)));
+    starts.addAll(Collections.nCopies(4, OsText.of(home) + "/granted"));
+    starts.addAll(scope.layout().caches().stream().limit(3).toList());
+    starts.add(OsText.of(home) + "/.config");
+    Random random = new Random(7);
+    int allowed = 0;
+    int rounds = 2500;
+    for (int round = 0; round < rounds; round++) {
+      String path = starts.get(random.nextInt(starts.size()));
+      for (int depth = random.nextInt(3); depth >= 0; depth--) {
+        path += "/" + NAMES.get(random.nextInt(NAMES.size()));
+      }
+      boolean writes = policy.allows("file-write-data", path);
+      allowed += writes ? 1 : 0;
+      // The policy hides names in every root, and the Java rules in the workspace alone.
+      boolean stricter =
+          scope.zoneOf(path) != Zone.WORKSPACE
+              && Pattern.compile("(?i)\\.pem|secret1|/\\.env").matcher(path).find();
+      agree(path, writes, scope.judgeWrite(path, Act.MODIFY), stricter);
+      agree(
+          path,
+          policy.allows("file-write-create", path, "SYMLINK"),
+          scope.judgeWrite(path, Act.REPLACE),
+          stricter);
+      agree(
+          path,
+          policy.allows("file-write-unlink", path),
+          scope.judgeWrite(path, Act.MOVE_AWAY),
+          stricter);
+      agree(path, policy.allows("file-read-data", path), scope.judgeRead(path), stricter);
+    }
+    assertThat(allowed).isBetween(rounds / 10, rounds * 9 / 10);
+  }
+
+  private static void agree(
+      String path, boolean allowed, @Nullable Denial denial, boolean mayBeStricter) {
+    if (allowed || !mayBeStricter) {
+      assertThat(allowed).as("%s: %s", SafeText.line(path), denial).isEqualTo(denial == null);
+    }
+  }
+
+  @Test
+  void everyFloorPathIsClosedAndItsAncestorsStay() throws IOException {
+    FileScope scope = scope(".", PROFILE);
+    Evaluator policy = evaluate(scope, CLOSED);
+    for (String path : scope.layout().floorPaths().keySet()) {
+      assertThat(policy.allows("file-write-data", path + "/below")).as(path).isFalse();
+      for (Path at = OsText.path(path); at != null; at = at.getParent()) {
+        assertThat(policy.allows("file-write-unlink", OsText.of(at))).as("%s", at).isFalse();
+        assertThat(policy.allows("file-write-create", OsText.of(at))).as("%s", at).isFalse();
+      }
+    }
+    assertThat(policy.allows("file-write-create", OsText.of(home) + "/.config/other")).isTrue();
+  }
+
+  @Test
+  void settingsAreClosedAtAnyDepthOutsidePackages() throws IOException {
+    Evaluator policy = evaluate(scope("project", ""), CLOSED);
+    Predicate<String> writes = name -> policy.allows("file-write-create", workspace + "/" + name);
+    assertThat(
+            List.of(
+                "a/.Claude/s",
+                "a/b/.mcp.json",
+                "a/.vscode",
+                "a/.vscode/TASKS.json",
+                "vendor/.codex",
+                "a/.opencode/node_modules/p/index.js",
+                "node_modules/p/.git"))
+        .noneMatch(writes);
+    assertThat(List.of("a/.vscode/settings.json", "node_modules/p/.claude/s", "vendor/p/.vscode"))
+        .allMatch(writes);
+  }
+
+  @Test
+  void aReadOnlyCommandChangesOnlyItsOwnTemp() throws IOException {
+    Evaluator policy = evaluate(scope("project", "").readOnly(), CLOSED);
+    assertThat(policy.allows("file-write-create", TEMP + "/repository/.git")).isTrue();
+    assertThat(policy.allows("file-write-create", OsText.of(workspace) + "/a")).isFalse();
+    assertThat(policy.allows("file-write-unlink", GATE)).isFalse();
+    assertThat(policy.allows("file-read-data", SessionFolder.PREFIX + "2/tmp/a")).isFalse();
+    assertThat(policy.allows("file-read-data", OsText.of(home) + "/.plinth/scratch/s/git"))
+        .isTrue();
+    assertThat(policy.allows("file-read-data", OsText.of(home) + "/.plinth/ledger")).isFalse();
+  }
+
+  @Test
+  void onlyTheOpeningsAndTheOwnTerminalAreReached() throws IOException {
+    Evaluator policy =
+        evaluate(
+            scope("project", ""),
+            new Openings(Set.of(4000), Set.of(3000), List.of("/run/" + HOSTILE)));
+    assertThat(List.of("localhost:4000", "localhost:3000", GATE, TEMP + "/s", "/run/" + HOSTILE))
+        .allMatch(target -> policy.allows("network-outbound", target));
+    assertThat(
+            List.of("localhost:22", "192.0.2.1:4000", GATE + "0", "/private/var/run/mDNSResponder"))
+        .noneMatch(target -> policy.allows("network-outbound", target));
+    assertThat(policy.allows("network-bind", "localhost:3000")).isTrue();
+    assertThat(policy.allows("network-bind", "localhost:4000")).isFalse();
+    assertThat(policy.allows("file-ioctl", "/dev/ttys004")).isTrue();
+    assertThat(policy.allows("file-read-data", "/dev/ttys001")).isFalse();
+    assertThat(List.of("lsopen", "appleevent-send", "job-creation", "file-mount", "signal"))
+        .noneMatch(operation -> policy.allows(operation, "any"));
+    assertThat(policy.allows("mach-lookup", "com.apple.SecurityServer")).isFalse();
+    assertThat(policy.allows("sysctl-read", "kern.procargs2")).isFalse();
+  }
+
+  @Test
+  void aNameTooLongForThePolicyIsRefused() throws IOException {
+    for (String name : List.of("a".repeat(255), "s".repeat(200))) {
+      FileScope scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
+      assertThatThrownBy(() -> evaluate(scope, CLOSED))
+          .isInstanceOf(PlinthException.class)
+          .hasMessageContaining("too long");
+    }
+  }
+
+  private FileScope scope(String place, String toml) throws IOException {
+    home = Files.createDirectories(base.resolve(HOSTILE + "\n[*"));
+    workspace = Files.createDirectories(home.resolve(place).normalize());
+    // Two spellings of one name make the Java rules fold names, as they do on a Mac.
+    Files.createDirectories(workspace.resolve(".git"));
+    Files.createDirectories(workspace.resolve(".GIT"));
+    Path file = Files.writeString(Files.createTempFile(base, "profile", ".toml"), toml);
+    Surroundings where = new Surroundings(home, workspace, Map.of());
+    return FileScope.of(
+        ProfileLoader.system().load(where, OsText.of(file), home), where, home.resolve("plinth"));
+  }
+
+  private Evaluator evaluate(FileRules rules, Openings network) throws IOException {
+    PolicyInputs extras =
+        new PolicyInputs(
+            OsText.of(workspace),
+            PolicyInputs.openInNest(home),
+            TEMP,
+            "/dev/ttys004",
+            GATE,
+            List.of("mark"),
+            "tag");
+    return new Evaluator(SeatbeltPolicy.write(rules, network, extras));
+  }
+}

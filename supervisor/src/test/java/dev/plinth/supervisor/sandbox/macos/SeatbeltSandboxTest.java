@@ -1,0 +1,159 @@
+package dev.plinth.supervisor.sandbox.macos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.Errno;
+import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.config.ProfileLoader;
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.supervisor.sandbox.ClosedNetwork;
+import dev.plinth.supervisor.sandbox.Command;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.ResourceCaps;
+import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.SandboxPaths;
+import dev.plinth.supervisor.sandbox.Stdio;
+import dev.plinth.supervisor.sandbox.Termination;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The backend's own steps, on Linux's keeper, with scripts in place of Apple's two programs. */
+@EnabledOnOs(OS.LINUX)
+@Timeout(120)
+class SeatbeltSandboxTest {
+  private static final Path KEEPER =
+      Path.of(System.getProperty("plinth.checkout", ".."))
+          .resolve("native-bridge/target/c/plinth-keeper")
+          .toAbsolutePath();
+
+  /** Keeps the policy, and enforces nothing. */
+  private static final String PASS_THROUGH =
+      """
+      printf %s "$2" > "${0%/*}/policy"; shift 3
+      command -v "$1" > /dev/null || exit 71
+      exec "$@"
+      """;
+
+  private Path home;
+  private final CompletableFuture<Denial> denial = new CompletableFuture<>();
+  private final CompletableFuture<Integer> knock = new CompletableFuture<>();
+
+  @BeforeEach
+  void makeHome(@TempDir Path temp) throws IOException {
+    home = temp.toRealPath();
+    Files.createDirectory(home.resolve("w"));
+  }
+
+  @Test
+  void theProbeRefusesAProgramThatEnforcesNothing() throws IOException {
+    MacSystem mac = mac(PASS_THROUGH);
+    assertThatThrownBy(() -> Seatbelt.probe(mac))
+        .hasMessageContainingAll("writing outside its folder", "nothing ran");
+  }
+
+  @Test
+  void theProbeQuotesWhyNoPolicyApplies() throws IOException {
+    MacSystem mac = mac("echo 'sandbox_apply: Operation not permitted' >&2; exit 71");
+    assertThatThrownBy(() -> Seatbelt.probe(mac))
+        .hasMessageContainingAll("sandbox_apply: Operation not permitted", "does not nest");
+  }
+
+  @Test
+  void aCommandGetsTempAGateAndItsDenials() throws Exception {
+    MacSystem mac = mac(PASS_THROUGH);
+    String temp;
+    try (DenialLog log = new DenialLog(mac);
+        Sandbox sandbox =
+            new SeatbeltSandbox(
+                mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+      assertThat(start(sandbox, "no-such-program").termination().get())
+          .isEqualTo(new Termination.NotExecuted(true, Errno.describe(Errno.ENOENT)));
+
+      Running running =
+          start(
+              sandbox,
+              "sh",
+              "-c",
+              "echo \"$TMPDIR $PLINTH_GATE\" > t; mv t told; exec sleep 100");
+      while (!Files.exists(home.resolve("w/told"))) {
+        Thread.sleep(10);
+      }
+      List<String> told = List.of(Files.readString(home.resolve("w/told")).strip().split(" ", -1));
+      temp = told.get(0);
+      String policy = Files.readString(home.resolve("policy"));
+      assertThat(new Evaluator(policy).allows("file-write-create", temp + "/a")).isTrue();
+      assertThat(new Evaluator(policy).allows("network-outbound", told.get(1))).isTrue();
+
+      UnixSockets.connect(OsText.encode(told.get(1))).close();
+      new Descriptor(knock.get()).close();
+
+      String tag =
+          Pattern.compile("dev\\.plinth\\.call[\\d.]+")
+              .matcher(policy)
+              .results()
+              .findFirst()
+              .orElseThrow()
+              .group();
+      Files.writeString(
+          home.resolve("draft"),
+          ViolationTest.line("Sandbox: sh(7) deny(1) file-write-data " + home + "/.zshrc\n" + tag)
+              + "\n");
+      Files.move(home.resolve("draft"), home.resolve("event"));
+      assertThat(denial.get().rule()).isEqualTo("floor.startup");
+
+      running.killTree();
+      running.treeGone().get();
+      assertThat(running.termination().get()).isInstanceOf(Termination.Signalled.class);
+      assertThat(Path.of(temp)).isDirectory();
+    }
+    assertThat(Path.of(temp).getParent()).doesNotExist();
+  }
+
+  private Running start(Sandbox sandbox, String... argv) {
+    Surroundings where = new Surroundings(home, home.resolve("w"), Map.of());
+    FileScope scope =
+        FileScope.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+    Command command =
+        new Command(
+            List.of(argv),
+            Map.of("PATH", "/usr/bin:/bin"),
+            where.workspace(),
+            022,
+            new Stdio(-1, 2, 2, Stdio.NO_TERMINAL));
+    LaunchCallbacks callbacks = new LaunchCallbacks(denial::complete, List.of(), null, knock::complete);
+    return sandbox.start(
+        new Launch(command, scope, new ClosedNetwork(), ResourceCaps.NONE, callbacks));
+  }
+
+  private MacSystem mac(String sandboxExec) throws IOException {
+    String log =
+        "echo Filtering; cd \"${0%/*}\"; until [ -f event ]; do sleep 0.05; done; cat event";
+    return new MacSystem(
+        KEEPER, script("sandbox-exec", sandboxExec), script("log", log), mark -> List.of());
+  }
+
+  private String script(String name, String text) throws IOException {
+    Path file = Files.writeString(home.resolve(name), "#!/bin/sh\n" + text);
+    return Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"))
+        .toString();
+  }
+}

@@ -8,7 +8,12 @@ public enum HostSystem {
   WINDOWS,
   OTHER;
 
-  public static final HostSystem CURRENT = named(System.getProperty("os.name"));
+  public static final String NAME = System.getProperty("os.name");
+  public static final HostSystem CURRENT = named(NAME);
+
+  public boolean isCurrent() {
+    return this == CURRENT;
+  }
 
   private static HostSystem named(String name) {
     if (name.equals("Linux")) {

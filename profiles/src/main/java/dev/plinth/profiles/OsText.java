@@ -17,7 +17,7 @@ import java.util.HexFormat;
  */
 public final class OsText {
   private static final int ESCAPE_BASE = 0xDC00;
-  private static final boolean PATHS_ARE_BYTES = File.separatorChar == '/';
+  private static final boolean PATHS_ARE_BYTES = !HostSystem.WINDOWS.isCurrent();
 
   private OsText() {}
 

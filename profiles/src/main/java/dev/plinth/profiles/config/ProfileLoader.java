@@ -1,5 +1,6 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -122,7 +123,7 @@ public final class ProfileLoader {
     layers.add(chosen);
     layers.settings.addAll(more);
     layers.cap(caps);
-    if (System.getProperty("os.name").equals("Linux")) {
+    if (HostSystem.LINUX.isCurrent()) {
       List<Setting> dropped = layers.dropPermitsForContained();
       if (!dropped.isEmpty()) {
         notices.add(
@@ -178,12 +179,11 @@ public final class ProfileLoader {
   }
 
   private static Path systemPolicy() {
-    String system = System.getProperty("os.name");
-    if (system.startsWith("Windows")) {
+    if (HostSystem.WINDOWS.isCurrent()) {
       return Path.of("C:\\ProgramData\\Plinth\\policy.toml");
     }
     return Path.of(
-        system.startsWith("Mac") ? "/Library/Application Support/Plinth" : "/etc/plinth",
+        HostSystem.MACOS.isCurrent() ? "/Library/Application Support/Plinth" : "/etc/plinth",
         "policy.toml");
   }
 }

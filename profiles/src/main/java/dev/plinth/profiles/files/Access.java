@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.FloorLists;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Access {
   /** Folding a root's name would widen it, so only systems that always fold get that. */
   private static final NameMatching ROOTS =
-      File.separatorChar == '/' ? NameMatching.EXACT : NameMatching.FOLDED;
+      !HostSystem.WINDOWS.isCurrent() ? NameMatching.EXACT : NameMatching.FOLDED;
 
   final boolean writable;
   final NestedSettings nested;

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
@@ -63,7 +64,7 @@ public final class Caches {
           Map.entry("GOMODCACHE", "go/pkg/mod"),
           Map.entry("GOPATH", "go"));
 
-  private static final boolean MACOS = System.getProperty("os.name").startsWith("Mac");
+  private static final boolean MACOS = HostSystem.MACOS.isCurrent();
 
   private Caches() {}
 

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.floor;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.GitConfig;
@@ -124,7 +125,7 @@ public final class GitLocations {
     List<Path> prefixes = new ArrayList<>();
     USUAL_PREFIXES.stream().map(OsText::path).filter(Path::isAbsolute).forEach(prefixes::add);
     for (Path program :
-        places.findEvery(File.separatorChar == '/' ? "$PATH/git" : "$PATH/git.exe")) {
+        places.findEvery(!HostSystem.WINDOWS.isCurrent() ? "$PATH/git" : "$PATH/git.exe")) {
       Path real = snapshot.resolve(program).target();
       if (snapshot.exists(real)) {
         prefixes.add(real.resolve("../..").normalize());

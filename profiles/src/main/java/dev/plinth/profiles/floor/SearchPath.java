@@ -1,5 +1,6 @@
 package dev.plinth.profiles.floor;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.MountTable;
@@ -20,7 +21,7 @@ public final class SearchPath {
   /** An agent may look its shell up on PATH, and starts it before Plinth sees the command. */
   private static final List<String> SHELLS =
       PathTemplates.words(
-          File.separatorChar == '/'
+          !HostSystem.WINDOWS.isCurrent()
               ? "sh bash zsh dash ksh fish csh tcsh nu pwsh powershell"
               : "sh.exe bash.exe zsh.exe nu.exe pwsh.exe powershell.exe cmd.exe");
 

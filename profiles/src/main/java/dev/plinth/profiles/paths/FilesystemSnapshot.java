@@ -1,5 +1,6 @@
 package dev.plinth.profiles.paths;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
@@ -296,7 +297,7 @@ public final class FilesystemSnapshot {
 
   /** Windows gives errors of many kinds for names and drives that are simply not there. */
   private static boolean canExist(Path path) {
-    return File.separatorChar == '/'
+    return !HostSystem.WINDOWS.isCurrent()
         && OsText.encode(OsText.of(path.getFileName())).length <= MAX_NAME_BYTES
         && Files.isDirectory(Objects.requireNonNull(path.getParent()));
   }

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.paths;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import java.io.File;
@@ -41,7 +42,7 @@ public final class GitPaths {
 
   /** Other users of a directory service are out of reach, and a guess could leave hooks open. */
   private static String homeOf(String user) {
-    if (File.separatorChar != '/') {
+    if (HostSystem.WINDOWS.isCurrent()) {
       return "~" + user;
     }
     String failure =

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.paths;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The other paths at which Linux's mounts show a file or folder. */
 public final class MountTable {
   private static final Path SOURCE = Path.of("/proc/self/mountinfo");
-  private static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+  private static final boolean LINUX = HostSystem.LINUX.isCurrent();
   private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
   /** {@code root} is the part of the device's tree that is shown at {@code point}. */

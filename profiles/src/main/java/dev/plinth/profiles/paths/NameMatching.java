@@ -1,5 +1,6 @@
 package dev.plinth.profiles.paths;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,10 +36,9 @@ public enum NameMatching {
 
   /** How the filesystem at a directory matches, found by looking up another spelling. */
   public static NameMatching at(Path directory) {
-    String system = System.getProperty("os.name");
     boolean folds =
-        system.startsWith("Mac")
-            || system.startsWith("Windows")
+        HostSystem.MACOS.isCurrent()
+            || HostSystem.WINDOWS.isCurrent()
             || hasTwin(directory)
             || hasTwin(directory.resolve(".git"))
             || hasTwin(directory.resolve("Windows"));

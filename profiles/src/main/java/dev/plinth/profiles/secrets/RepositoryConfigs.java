@@ -1,5 +1,6 @@
 package dev.plinth.profiles.secrets;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,7 +51,7 @@ public final class RepositoryConfigs {
 
   /** On macOS, a look into one of these opens a dialog. */
   private static final Set<String> GUARDED_FOLDERS =
-      System.getProperty("os.name", "").startsWith("Mac")
+      HostSystem.MACOS.isCurrent()
           ? Set.of("Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures")
           : Set.of();
 

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.pipeline;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
@@ -55,7 +56,7 @@ final class FileInspector {
     findings.shown = name;
     RuleTarget target = new RuleTarget.File(tool, name, context);
     addTargets(tool, call.subject(), call.directory(), path);
-    if (File.separatorChar == '/'
+    if (!HostSystem.WINDOWS.isCurrent()
         && PosixPaths.reachesIntoProcess(call.directory().resolve(OsText.path(call.subject())))) {
       findings.refusals.add(
           new Denial(

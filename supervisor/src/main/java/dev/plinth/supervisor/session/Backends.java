@@ -27,7 +27,7 @@ public final class Backends {
       case OTHER ->
           throw new PlinthException(
               "Plinth has no containment for "
-                  + System.getProperty("os.name")
+                  + HostSystem.NAME
                   + ". Run it in a Linux virtual machine.");
     };
   }

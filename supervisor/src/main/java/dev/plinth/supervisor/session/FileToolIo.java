@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.PinnedDirectory;
 import dev.plinth.profiles.Denial;
@@ -27,7 +28,7 @@ import java.util.UUID;
  */
 final class FileToolIo {
   static final int MAX_BYTES = 64 << 20;
-  private static final boolean POSIX = File.separatorChar == '/';
+  private static final boolean POSIX = !HostSystem.WINDOWS.isCurrent();
 
   /** A file that was opened, and turned out to be another name for a protected one. */
   static final class Protected extends IOException {

@@ -104,7 +104,7 @@ final class SessionPipeline {
   private Grant grant(Call call, Tool tool, String subject) {
     boolean turnedOff =
         call.tool() == Tool.SH
-            && HostSystem.CURRENT == HostSystem.LINUX
+            && HostSystem.LINUX.isCurrent()
             && !session.guarantees().contained();
     return new Grant((turnedOff ? "uncontained-" : "") + tool.label(), subject);
   }

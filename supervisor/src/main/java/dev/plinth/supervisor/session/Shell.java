@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
@@ -30,7 +31,7 @@ final class Shell {
 
   /** Bash, else sh; never one that a command could have put on the PATH. */
   static List<String> argv(String text, Surroundings where, FileRules rules) {
-    if (File.separatorChar == '\\') {
+    if (HostSystem.WINDOWS.isCurrent()) {
       return List.of("cmd.exe", "/d", "/s", "/c", text);
     }
     FilesystemSnapshot snapshot = new FilesystemSnapshot(where);

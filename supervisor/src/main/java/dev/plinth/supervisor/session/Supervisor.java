@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.secrets.Secrets;
@@ -39,7 +40,7 @@ public final class Supervisor implements AutoCloseable {
             new Ledger(nest),
             new GrantFile(nest),
             new PromptQueue(),
-            new Pipeline(nest, File.separatorChar == '\\' ? new WindowsReader() : new BashReader()),
+            new Pipeline(nest, HostSystem.WINDOWS.isCurrent() ? new WindowsReader() : new BashReader()),
             new Features(nest, distribution));
   }
 

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Json;
@@ -87,7 +88,7 @@ public record AgentSettings(
   }
 
   Path managed() {
-    boolean mac = System.getProperty("os.name").startsWith("Mac");
+    boolean mac = HostSystem.MACOS.isCurrent();
     String support = "Library/Application Support/";
     return system.resolve(
         switch (agent) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Distribution;
@@ -17,7 +18,7 @@ record ShellText(Distribution distribution) {
   }
 
   static void requirePosix() {
-    if (File.separatorChar != '/') {
+    if (HostSystem.WINDOWS.isCurrent()) {
       throw new PlinthException(
           "agents' hooks need a POSIX shell and containment. Run the agent and Plinth in WSL2.");
     }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.stdio;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.windows.Handle;
 import dev.plinth.bridge.windows.PipeEnds;
@@ -13,7 +14,7 @@ interface PipeEnd {
   record Pair(PipeEnd reader, PipeEnd writer) {}
 
   static Pair open() throws IOException {
-    if (File.separatorChar == '\\') {
+    if (HostSystem.WINDOWS.isCurrent()) {
       Handle.Pipe pipe = Handle.Pipe.create();
       return new Pair(new Windows(pipe.reader()), new Windows(pipe.writer()));
     }

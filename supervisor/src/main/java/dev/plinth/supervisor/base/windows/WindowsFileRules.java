@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.base.windows;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.windows.FileNames;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.files.FileLayout;
@@ -32,7 +33,7 @@ public final class WindowsFileRules implements FileRules {
 
   /** On any other system, the rules themselves. */
   public static FileRules around(FileRules rules) {
-    return File.separatorChar == '\\'
+    return HostSystem.WINDOWS.isCurrent()
         ? new WindowsFileRules(rules, WindowsPaths.ofThisMachine(), FileNames::documents)
         : rules;
   }

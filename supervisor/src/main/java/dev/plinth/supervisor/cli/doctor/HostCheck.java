@@ -15,9 +15,9 @@ final class HostCheck implements Check {
 
   @Override
   public Finding examine(CheckTarget target) {
-    String system = System.getProperty("os.name");
+    String system = HostSystem.NAME;
     List<String> facts = new ArrayList<>();
-    if (HostSystem.CURRENT == HostSystem.LINUX) {
+    if (HostSystem.LINUX.isCurrent()) {
       int abi = Landlock.abi();
       int cap = target.profile().landlockAbi();
       facts.add(

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.cli.init;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
@@ -93,7 +94,7 @@ final class InstalledTools {
   }
 
   private @Nullable Path find(String tool) {
-    List<String> endings = File.separatorChar == '/' ? List.of("") : List.of(".exe", ".cmd");
+    List<String> endings = !HostSystem.WINDOWS.isCurrent() ? List.of("") : List.of(".exe", ".cmd");
     return searchPath.stream()
         .flatMap(folder -> endings.stream().map(ending -> folder.resolve(tool + ending)))
         .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Measures a tree of processes. */
 interface Meter extends AutoCloseable {
   static Meter ofProcesses(Limits limits) {
-    return HostSystem.CURRENT == HostSystem.LINUX ? new ProcMeter(limits) : new OshiMeter(limits);
+    return HostSystem.LINUX.isCurrent() ? new ProcMeter(limits) : new OshiMeter(limits);
   }
 
   Reading read(List<Long> processIds);

@@ -24,7 +24,7 @@ final class KeptCommand implements Running {
   private static final Duration ORPHAN_TIMEOUT = Duration.ofSeconds(10);
 
   /** ru_maxrss counts bytes on macOS and KiB on Linux. */
-  private static final long MAXRSS_UNIT = HostSystem.CURRENT == HostSystem.MACOS ? 1 : 1024;
+  private static final long MAXRSS_UNIT = HostSystem.MACOS.isCurrent() ? 1 : 1024;
 
   private final Descriptor channel;
   private final Keeper.Tree tree;

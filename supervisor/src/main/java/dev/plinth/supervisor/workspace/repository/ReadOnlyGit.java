@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.workspace.repository;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Background;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * the repository's filters.
  */
 final class ReadOnlyGit {
-  private static final boolean POSIX = File.separatorChar == '/';
+  private static final boolean POSIX = !HostSystem.WINDOWS.isCurrent();
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   /** Until the person's git is known. The PATH may name a folder that commands can write. */

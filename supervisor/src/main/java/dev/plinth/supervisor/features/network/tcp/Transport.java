@@ -15,7 +15,7 @@ public interface Transport {
   Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
 
   static Transport host() {
-    return HostSystem.CURRENT == HostSystem.LINUX
+    return HostSystem.LINUX.isCurrent()
         ? new LinuxTransport(LinuxTcp::socket)
         : new JavaTransport();
   }

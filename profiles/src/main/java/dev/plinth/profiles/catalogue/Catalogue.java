@@ -1,9 +1,9 @@
 package dev.plinth.profiles.catalogue;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.rules.Rule;
-import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.profiles.rules.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -194,7 +194,7 @@ public final class Catalogue {
 
   private static boolean isListed(String section, String variable) {
     for (String pattern : CatalogueFile.BUILT_IN.variables(section)) {
-      if (Wildcard.matches(pattern, variable)) {
+      if (Glob.matches(pattern, variable)) {
         return true;
       }
     }

@@ -1,6 +1,6 @@
 package dev.plinth.profiles.catalogue;
 
-import dev.plinth.profiles.rules.Wildcard;
+import dev.plinth.profiles.paths.Glob;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -112,7 +112,7 @@ final class CommandPattern {
 
   private static boolean fits(List<String> choices, String word) {
     for (String choice : choices) {
-      if (Wildcard.matches(choice, word)) {
+      if (Glob.matches(choice, word)) {
         return true;
       }
     }
@@ -121,7 +121,7 @@ final class CommandPattern {
 
   private static boolean hasOperand(CommandArguments command, String term) {
     for (int index : command.operandIndexes()) {
-      if (Wildcard.matches(term, command.words().get(index))) {
+      if (Glob.matches(term, command.words().get(index))) {
         return true;
       }
     }
@@ -134,9 +134,9 @@ final class CommandPattern {
     String wanted = term.substring(equals + 1).toLowerCase(Locale.ROOT);
     for (CommandArguments.Flag flag : command.flags()) {
       String value = flag.value();
-      if (Wildcard.matches(name, flag.name())
+      if (Glob.matches(name, flag.name())
           && (equals < 0
-              || (value != null && Wildcard.matches(wanted, value.toLowerCase(Locale.ROOT))))) {
+              || (value != null && Glob.matches(wanted, value.toLowerCase(Locale.ROOT))))) {
         return true;
       }
     }

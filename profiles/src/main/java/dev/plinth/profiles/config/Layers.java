@@ -1,10 +1,10 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
-import dev.plinth.profiles.paths.NameGlob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,7 +139,7 @@ final class Layers {
             case PATHS -> entry.startsWith(most + "/") && !entry.contains("..");
             case HOSTS ->
                 most.equals("*") || (most.startsWith("*.") && entry.endsWith(most.substring(1)));
-            case VARIABLES -> !NameGlob.hasWildcard(entry) && new NameGlob(most).matches(entry);
+            case VARIABLES -> !Glob.hasWildcard(entry) && Glob.matchesName(most, entry);
             default -> false;
           };
       if (covered || entry.equals(most)) {

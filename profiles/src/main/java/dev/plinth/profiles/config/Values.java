@@ -1,5 +1,6 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
@@ -8,7 +9,6 @@ import dev.plinth.profiles.Quantities;
 import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.HostPattern;
-import dev.plinth.profiles.paths.NameGlob;
 import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
@@ -111,15 +111,15 @@ public final class Values {
         "a variable can only be the whole first part of a path, as in $XDG_CACHE_HOME/tool.");
     if (key.type() == Key.Type.PATHS) {
       require(
-          !NameGlob.hasWildcard(path),
+          !Glob.hasWildcard(path),
           "it takes no wildcards. Name the folder, which covers all that is in it.");
       return;
     }
     require(
-        !NameGlob.hasWildcard(path.substring(0, path.lastIndexOf('/') + 1)) && !path.contains("**"),
+        !Glob.hasWildcard(path.substring(0, path.lastIndexOf('/') + 1)) && !path.contains("**"),
         "only the last name may hold * or ?. A name with no slash matches at any depth.");
     require(
-        key != Key.FLOOR || !PathTemplates.isName(path) || !NameGlob.hasWildcard(path),
+        key != Key.FLOOR || !PathTemplates.isName(path) || !Glob.hasWildcard(path),
         "a name on the floor takes no wildcards. Use a rule such as write(**/*.pem) in rules.deny.");
   }
 

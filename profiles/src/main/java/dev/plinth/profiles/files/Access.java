@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
@@ -7,7 +8,6 @@ import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.profiles.floor.NestedSettings;
 import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
-import dev.plinth.profiles.paths.NameGlob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import java.io.File;
@@ -44,7 +44,7 @@ public final class Access {
   private final PathTable<Path> revealedTable;
   private final PathTable<Path> openInNest;
   private final PathTable<Path> readable;
-  private final List<NameGlob> hiddenNames = new ArrayList<>();
+  private final List<String> hiddenNames = new ArrayList<>();
   private volatile @Nullable Access readOnly;
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
@@ -67,7 +67,7 @@ public final class Access {
     revealedTable = table(revealed, matching);
     openInNest = table(resolvedProfile.openInNest, matching);
     readable = table(resolvedProfile.readable, matching);
-    resolvedProfile.hiddenNames.forEach(name -> hiddenNames.add(new NameGlob(matching.key(name))));
+    resolvedProfile.hiddenNames.forEach(name -> hiddenNames.add(matching.key(name)));
     resolvedProfile.floorNames.forEach(name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
     for (String name : FloorLists.VCS_NAMES) {
       floorNames.put(name, DenialReason.VCS);
@@ -135,9 +135,9 @@ public final class Access {
       return entry.refusal();
     }
     if (root != null && root.zone() == Zone.WORKSPACE) {
-      for (NameGlob glob : hiddenNames) {
+      for (String glob : hiddenNames) {
         for (String name : names.subList(root.depth(), names.size())) {
-          if (glob.matches(name)) {
+          if (Glob.matchesName(glob, name)) {
             return DenialReason.HIDDEN;
           }
         }

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -15,7 +16,6 @@ import dev.plinth.profiles.floor.ProtectedPaths;
 import dev.plinth.profiles.floor.SearchPath;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.MountTable;
-import dev.plinth.profiles.paths.NameGlob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.paths.PathTemplates;
@@ -201,7 +201,7 @@ public final class ResolvedProfile {
       } else if (!builtIn || !profile.texts(Key.UNHIDE).contains(entry)) {
         hiddenNames.add(entry);
         // The name at the root may be a link to a file that is called something else.
-        if (!NameGlob.hasWildcard(entry)) {
+        if (!Glob.hasWildcard(entry)) {
           places.findEvery(entry).stream()
               .filter(
                   path ->

@@ -1,6 +1,6 @@
 package dev.plinth.profiles.floor;
 
-import dev.plinth.profiles.paths.NameGlob;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTemplates;
 import java.util.List;
@@ -51,7 +51,6 @@ public final class ToolSettings {
   public static final List<String> PACKAGE_FOLDERS =
       PathTemplates.words(NODE_MODULES + " " + VENDOR + "/?* " + String.join(" ", PACKAGE_NAMES));
 
-  private static final NameGlob NODE_GLOB = new NameGlob(NODE_MODULES);
   private static final Set<String> PACKAGES = keys(PACKAGE_NAMES);
   private static final Set<String> FOLDERS = keys(AGENT_FOLDERS);
   private static final Set<String> FILES = keys(AGENT_FILES);
@@ -77,7 +76,7 @@ public final class ToolSettings {
     for (int i = 0; i < names.size(); i++) {
       String key = key(names.get(i));
       if (PACKAGES.contains(key)
-          || NODE_GLOB.matches(key)
+          || Glob.matchesName(NODE_MODULES, key)
           || (key.equals(VENDOR) && i + 1 < names.size())) {
         return true;
       }

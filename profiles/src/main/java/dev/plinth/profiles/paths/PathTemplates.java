@@ -98,16 +98,15 @@ public final class PathTemplates {
   public List<Path> findMatches(String text) {
     int slash = text.lastIndexOf('/');
     String last = text.substring(slash + 1);
-    if (!NameGlob.hasWildcard(last)) {
+    if (!Glob.hasWildcard(last)) {
       return findEvery(text);
     }
-    NameGlob glob = new NameGlob(last);
     List<Path> found = new ArrayList<>();
     for (Path directory : findEvery(text.substring(0, slash + 1))) {
       found.addAll(
           snapshot.matchesIn(
               snapshot.resolve(directory).target(),
-              path -> glob.matches(OsText.of(path.getFileName()))));
+              path -> Glob.matchesName(last, OsText.of(path.getFileName()))));
     }
     return found;
   }

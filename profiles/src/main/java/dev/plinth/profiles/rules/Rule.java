@@ -1,5 +1,6 @@
 package dev.plinth.profiles.rules;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.Endpoint;
@@ -79,9 +80,9 @@ public final class Rule {
       String glob = String.join(" ", words);
       String line = String.join(" ", command);
       // "git push *" is meant to cover a bare "git push" too.
-      return Wildcard.matches(glob, line)
+      return Glob.matches(glob, line)
           || ((prefix || glob.endsWith(" *"))
-              && Wildcard.matches(prefix ? glob + " *" : glob, line + " "));
+              && Glob.matches(prefix ? glob + " *" : glob, line + " "));
     }
     return prefix
         ? command.size() >= words.size() && command.subList(0, words.size()).equals(words)
@@ -116,7 +117,7 @@ public final class Rule {
     List<String> names = names(path, restricts);
     return names.size() >= start.size()
         && names.subList(0, start.size()).equals(start)
-        && Wildcard.matchesPath(parts, names.subList(start.size(), names.size()));
+        && Glob.matchesPath(parts, names.subList(start.size(), names.size()));
   }
 
   /**
@@ -129,11 +130,11 @@ public final class Rule {
       return false;
     }
     int start = afterScheme(pattern);
-    if (start > 0 && !Wildcard.matches(pattern.substring(0, start), scheme + "://")) {
+    if (start > 0 && !Glob.matches(pattern.substring(0, start), scheme + "://")) {
       return false;
     }
     int slash = pattern.indexOf('/', start);
-    return slash < 0 || Wildcard.matches(pattern.substring(slash) + (prefix ? "*" : ""), path);
+    return slash < 0 || Glob.matches(pattern.substring(slash) + (prefix ? "*" : ""), path);
   }
 
   private static String authorityOf(String url) {

@@ -1,8 +1,8 @@
 package dev.plinth.profiles.secrets;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
-import dev.plinth.profiles.paths.NameGlob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -164,7 +164,7 @@ public final class EnvironmentFilter {
 
   private static boolean matches(List<String> patterns, String name) {
     for (String pattern : patterns) {
-      if (new NameGlob(pattern.toUpperCase(Locale.ROOT)).matches(name.toUpperCase(Locale.ROOT))) {
+      if (Glob.matchesName(pattern.toUpperCase(Locale.ROOT), name.toUpperCase(Locale.ROOT))) {
         return true;
       }
     }

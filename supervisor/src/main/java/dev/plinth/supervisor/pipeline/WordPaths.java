@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.pipeline;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
-import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.pipeline.bash.CommandReader;
 import dev.plinth.supervisor.pipeline.bash.Word;
 import java.io.IOException;
@@ -98,7 +98,7 @@ final class WordPaths {
         String name = OsText.of(entry.getFileName());
         if (++listed > MAX_LISTED) {
           break;
-        } else if (Wildcard.matchesName(pattern, name)
+        } else if (Glob.matchesName(pattern, name)
             && (!name.startsWith(".") || part.startsWith("."))) {
           names.add(name);
         }
@@ -121,7 +121,7 @@ final class WordPaths {
   boolean isScratch(Path path) {
     String text = OsText.of(path);
     if (text.startsWith("/dev/") || text.startsWith("/proc/")) {
-      if (STREAMS.stream().anyMatch(stream -> Wildcard.matches(stream, text))) {
+      if (STREAMS.stream().anyMatch(stream -> Glob.matches(stream, text))) {
         return true;
       }
     }

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.rules.Rule;
-import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.agents.hooks.AgentRule.Subject;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.pipeline.Verdict;
@@ -56,8 +56,8 @@ final class ClaudeRules {
   private static Predicate<Subject> command(String written) {
     String pattern = written.replaceAll("\\\\([()\\\\])", "$1").replaceFirst(":\\*$", " *");
     return subject ->
-        Wildcard.matches(pattern, subject.text())
-            || (pattern.endsWith(" *") && Wildcard.matches(pattern, subject.text() + " "));
+        Glob.matches(pattern, subject.text())
+            || (pattern.endsWith(" *") && Glob.matches(pattern, subject.text() + " "));
   }
 
   /** Claude Code holds the files that a command names to its rules for reading and editing. */

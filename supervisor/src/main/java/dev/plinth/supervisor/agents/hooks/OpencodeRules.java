@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Verdict;
@@ -55,7 +55,7 @@ final class OpencodeRules {
     members(layer.get(names))
         .forEach(
             (tool, value) -> {
-              if (!Wildcard.matchesName(tool, "bash")) {
+              if (!Glob.matchesName(tool, "bash")) {
                 return;
               }
               Map<String, AgentRule> rules =
@@ -86,7 +86,7 @@ final class OpencodeRules {
         action.equals("deny") ? Verdict.DENY : Verdict.ALLOW,
         pattern.equals("*"),
         subject ->
-            Wildcard.matchesName(pattern, subject.text())
-                || (pattern.endsWith(" *") && Wildcard.matchesName(pattern, subject.text() + " ")));
+            Glob.matchesName(pattern, subject.text())
+                || (pattern.endsWith(" *") && Glob.matchesName(pattern, subject.text() + " ")));
   }
 }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.rules.Wildcard;
 import dev.plinth.supervisor.session.SearchReach.Search;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -78,9 +78,9 @@ final class SearchGlobs {
     }
     // A pattern may name a folder above the file, and git's * crosses folders.
     String last = parts[parts.length - 1];
-    return Wildcard.matchesName(glob, path)
-        || Wildcard.matchesName(last, path)
-        || List.of(path.split("/", -1)).stream().anyMatch(name -> Wildcard.matchesName(last, name));
+    return Glob.matchesName(glob, path)
+        || Glob.matchesName(last, path)
+        || List.of(path.split("/", -1)).stream().anyMatch(name -> Glob.matchesName(last, name));
   }
 
   private static List<String> expand(String pattern) {

@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.pipeline.windows;
 
-import dev.plinth.profiles.rules.Wildcard;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.supervisor.base.windows.PathSyntax;
 import dev.plinth.supervisor.base.windows.WindowsLocation;
 import dev.plinth.supervisor.pipeline.bash.FileUse;
@@ -207,9 +207,9 @@ final class Targets {
         place.paths().list(folder.isEmpty() ? "." : folder, directory).stream()
             .filter(
                 name ->
-                    Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT))
+                    Glob.matchesName(pattern, name.toLowerCase(Locale.ROOT))
                         || (pattern.endsWith(".*")
-                            && Wildcard.matchesName(pattern, name.toLowerCase(Locale.ROOT) + ".")))
+                            && Glob.matchesName(pattern, name.toLowerCase(Locale.ROOT) + ".")))
             .toList();
     for (String name :
         names.isEmpty() ? List.of(WILDCARD.matcher(segment).replaceAll("_")) : names) {

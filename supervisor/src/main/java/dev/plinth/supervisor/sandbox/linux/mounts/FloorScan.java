@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.linux.mounts;
 
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -7,7 +8,6 @@ import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.ToolSettings;
-import dev.plinth.profiles.paths.NameGlob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.linux.SessionCleanup;
@@ -45,7 +45,7 @@ final class FloorScan {
   private final FileLayout layout;
   private final List<String> roots;
   private final String workspace;
-  private final List<NameGlob> hiddenNames;
+  private final List<String> hiddenNames;
   private final List<String> present = new ArrayList<>();
   private final List<String> hiddenByName = new ArrayList<>();
   private final Set<String> knownLives = new HashSet<>();
@@ -65,7 +65,7 @@ final class FloorScan {
     this.roots = writable.stream().filter(layout.writable()::contains).toList();
     this.hiddenNames =
         layout.hiddenNames().stream()
-            .map(glob -> new NameGlob(NameMatching.FOLDED.key(glob)))
+            .map(NameMatching.FOLDED::key)
             .toList();
     for (String path :
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream()).toList()) {
@@ -94,7 +94,7 @@ final class FloorScan {
 
   private boolean noteIfHidden(String path) {
     String name = NameMatching.FOLDED.key(nameOf(path));
-    return hiddenNames.stream().anyMatch(glob -> glob.matches(name))
+    return hiddenNames.stream().anyMatch(glob -> Glob.matchesName(glob, name))
         && rules.judgeRead(path) != null
         && hiddenByName.add(path);
   }

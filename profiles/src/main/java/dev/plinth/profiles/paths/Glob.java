@@ -1,10 +1,15 @@
-package dev.plinth.profiles.rules;
+package dev.plinth.profiles.paths;
 
 import java.util.List;
 
 /** Matches text against a pattern in time bounded by the product of their lengths. */
-public final class Wildcard {
-  private Wildcard() {}
+public final class Glob {
+  private Glob() {}
+
+  /** Whether {@link #matchesName} would read anything in the text as a wildcard. */
+  public static boolean hasWildcard(String text) {
+    return text.indexOf('*') >= 0 || text.indexOf('?') >= 0;
+  }
 
   /** In the pattern, {@code *} stands for any run of characters. */
   public static boolean matches(String pattern, String text) {
@@ -42,7 +47,7 @@ public final class Wildcard {
   }
 
   /** Matches name by name, where a {@code **} stands for any number of names. */
-  static boolean matchesPath(List<String> pattern, List<String> names) {
+  public static boolean matchesPath(List<String> pattern, List<String> names) {
     boolean[] reached = new boolean[names.size() + 1];
     reached[0] = true;
     for (String part : pattern) {

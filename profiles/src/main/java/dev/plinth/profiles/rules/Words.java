@@ -5,14 +5,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Splits a command that a person wrote in a profile into words, and joins words for display. */
+/** Splits a command into words, and quotes words for a shell or for display. */
 public final class Words {
   private static final String PLAIN_PUNCTUATION = "_-+=/.,:@%^";
 
   private Words() {}
 
-  /** Splits at white space outside single and double quotes. Nothing is expanded. */
+  /**
+   * Splits at white space outside single and double quotes. Nothing is expanded, and a backslash is
+   * an ordinary character, as Windows paths in a profile need.
+   */
   public static List<String> split(String text) {
+    return split(text, false);
+  }
+
+  /** As {@link #split}, and a backslash outside single quotes escapes the next character. */
+  public static List<String> splitEscaped(String text) {
+    return split(text, true);
+  }
+
+  private static List<String> split(String text, boolean escapes) {
     List<String> words = new ArrayList<>();
     StringBuilder word = null;
     char quote = 0;
@@ -26,7 +38,9 @@ public final class Words {
         continue;
       }
       word = word == null ? new StringBuilder() : word;
-      if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      if (escapes && c == '\\' && quote != '\'' && i + 1 < text.length()) {
+        word.append(text.charAt(++i));
+      } else if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
         quote = quote == 0 ? c : 0;
       } else {
         word.append(c);
@@ -49,6 +63,11 @@ public final class Words {
       plain = Character.isLetterOrDigit(c) || PLAIN_PUNCTUATION.indexOf(c) >= 0;
     }
     return plain ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** Always in quotes. Backslashes go outside them too, since fish reads them as escapes inside. */
+  public static String quoteForAnyShell(String text) {
+    return "'" + text.replaceAll("['\\\\]", "'\\\\$0'") + "'";
   }
 
   public static String join(List<String> words) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -34,12 +35,12 @@ record ShellText(Distribution distribution) {
   String hook(Agent agent) {
     // Agents expand $NAME in their settings, even between quotes.
     return "%s hook %s || { echo 'plinth: the hook failed, so the call is blocked.' >&2; exit 2; }"
-        .formatted(quote(program()).replace("$", "$''"), agent.label());
+        .formatted(Words.quoteForAnyShell(program()).replace("$", "$''"), agent.label());
   }
 
   String run(String id, Ticket ticket) {
-    String plinth = quote(program());
-    String run = plinth + " run --ticket " + id + " -c " + quote(ticket.text());
+    String plinth = Words.quoteForAnyShell(program());
+    String run = plinth + " run --ticket " + id + " -c " + Words.quoteForAnyShell(ticket.text());
     if (!ticket.followed()) {
       return run;
     }
@@ -50,8 +51,4 @@ record ShellText(Distribution distribution) {
             .formatted(plinth, id);
   }
 
-  /** Backslashes go outside the quotes too, since fish reads them as escapes inside. */
-  private static String quote(String text) {
-    return "'" + text.replaceAll("['\\\\]", "'\\\\$0'") + "'";
-  }
 }

@@ -126,7 +126,7 @@ record CommitPlanner(GitInvocation invocation, GitArguments arguments, HistoryPl
         invocation
             .query()
             .line(
-                GitWords.concat(List.of("rev-parse", "--revs-only"), revisions)
+                Lists.concat(List.of("rev-parse", "--revs-only"), revisions)
                     .toArray(String[]::new));
     if (ids == null || ids.isEmpty()) {
       return;

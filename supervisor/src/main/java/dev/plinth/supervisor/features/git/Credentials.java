@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.approval.Answer;
@@ -53,7 +54,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     boolean lent = approved && isPersons(helper);
     // Any process can read a command line, and a helper's may spell out a token.
     List<String> argv =
-        GitWords.concat(
+        Lists.concat(
             List.of("/bin/sh", "-c", "eval \"$" + SCRIPT + "\"", "sh"),
             ssh ? throughProxy(given) : given);
     Map<String, String> environment =
@@ -89,9 +90,9 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     GitGate gate = invocation.gate();
     Path tunnel =
         gate.shared.links().named(List.of(HelperTable.TUNNEL)).resolve(HelperTable.TUNNEL);
-    String command = GitWords.quote(OsText.of(tunnel)).replace("%", "%%") + " %h %p";
+    String command = Words.quote(OsText.of(tunnel)).replace("%", "%%") + " %h %p";
     // A shared connection would leave a signed-in socket behind.
-    return GitWords.concat(
+    return Lists.concat(
         List.of(
             "-oProxyCommand=" + command,
             "-oControlPath=none",
@@ -123,7 +124,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
   private boolean isPersons(GitHelper helper) {
     GitGate gate = invocation.gate();
     String script = helper.script().replaceAll("\\$\\{?HOME}?", "~").replaceAll("[;&|()<>=`]", " ");
-    for (String word : GitWords.split(script)) {
+    for (String word : Words.splitEscaped(script)) {
       // Any other word with a tilde is a pattern or the like.
       boolean inHome = word.matches("~(\\w[\\w.@-]*)?/.*");
       Path root = invocation.repository().root();
@@ -151,7 +152,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
         new Grant(
             "git",
             "credentials for "
-                + GitWords.join(arguments.words())
+                + Words.join(arguments.words())
                 + " in "
                 + OsText.of(invocation.directory()));
     Question question =
@@ -214,7 +215,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
                   Stream.ofNullable(environment.get("SSH_AUTH_SOCK")),
                   Stream.of(environment.get("HOME") + "/.gnupg/S.gpg-agent"))
               .toList();
-      return new Openings(open.connect(), Set.of(), GitWords.concat(open.sockets(), agents));
+      return new Openings(open.connect(), Set.of(), Lists.concat(open.sockets(), agents));
     }
   }
 }

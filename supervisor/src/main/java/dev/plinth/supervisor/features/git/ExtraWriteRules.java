@@ -95,11 +95,11 @@ class ExtraWriteRules implements FileRules {
     Map<String, String> substitutes = new HashMap<>(layout.substitutes());
     substitutes.keySet().removeIf(this::reveals);
     return new FileLayout(
-        GitWords.concat(layout.writable(), more),
+        Lists.concat(layout.writable(), more),
         layout.caches(),
         floor,
         layout.floorNames(),
-        GitWords.concat(layout.readable(), more),
+        Lists.concat(layout.readable(), more),
         layout.hidden().stream().filter(path -> !reveals(path)).toList(),
         layout.hiddenNames(),
         substitutes);

@@ -105,7 +105,7 @@ final class GatedGit {
     }
     trampolines.install(environment);
     List<String> argv =
-        GitWords.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
+        Lists.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
     Launch usual = gate.call.launch(invocation.request().command(argv, environment, invocation.directory()));
 
     GitData files =

@@ -93,7 +93,7 @@ record GitArguments(
 
   /** The operands on both sides of {@code --}. */
   List<String> all() {
-    return paths == null ? operands : GitWords.concat(operands, paths);
+    return paths == null ? operands : Lists.concat(operands, paths);
   }
 
   @Nullable String operand(int index) {

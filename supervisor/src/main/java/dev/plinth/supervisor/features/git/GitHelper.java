@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,7 +34,7 @@ record GitHelper(Kind kind, String script, String placeholders) {
   List<String> argv(List<String> arguments) {
     if (placeholders.isEmpty()) {
       String line = arguments.isEmpty() ? script : script + " \"$@\"";
-      return GitWords.concat(List.of("/bin/sh", "-c", line, script), arguments);
+      return Lists.concat(List.of("/bin/sh", "-c", line, script), arguments);
     }
     String line =
         Pattern.compile("%([%" + placeholders + "])")
@@ -47,6 +48,6 @@ record GitHelper(Kind kind, String script, String placeholders) {
     if (position < 0 || position >= arguments.size()) {
       return "%";
     }
-    return QUOTED.contains(letter) ? GitWords.quote(arguments.get(position)) : arguments.get(position);
+    return QUOTED.contains(letter) ? Words.quote(arguments.get(position)) : arguments.get(position);
   }
 }

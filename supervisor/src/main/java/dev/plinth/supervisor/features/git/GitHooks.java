@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +12,7 @@ final class GitHooks {
   static final String REFERENCE_TRANSACTION = "reference-transaction";
   static final Set<String> EDITING = Set.of("prepare-commit-msg", "commit-msg");
   private static final List<String> NAMES =
-      GitWords.split(
+      Words.splitEscaped(
           "pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit pre-rebase"
               + " post-checkout post-merge pre-push post-rewrite post-index-change"
               + " reference-transaction pre-receive update proc-receive post-receive post-update"

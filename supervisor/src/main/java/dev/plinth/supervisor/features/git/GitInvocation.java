@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -86,7 +87,7 @@ record GitInvocation(
 
   /** The command as the person would type it, from anywhere. */
   String commandForPerson() {
-    return GitWords.join(GitWords.concat(List.of("git", "-C", OsText.of(directory)), line.words()));
+    return Words.join(Lists.concat(List.of("git", "-C", OsText.of(directory)), line.words()));
   }
 
   Path resolve(String operand) {

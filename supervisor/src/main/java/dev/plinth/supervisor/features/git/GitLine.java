@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ record GitLine(
     Path directory = start;
     Map<String, String> variables = new HashMap<>(environment);
     List<String> settings =
-        new ArrayList<>(GitWords.split(environment.getOrDefault("GIT_CONFIG_PARAMETERS", "")));
+        new ArrayList<>(Words.splitEscaped(environment.getOrDefault("GIT_CONFIG_PARAMETERS", "")));
     List<String> unknown = new ArrayList<>();
     Deque<String> rest = new ArrayDeque<>(arguments);
     while (!rest.isEmpty() && rest.getFirst().startsWith("-")) {
@@ -89,12 +90,12 @@ record GitLine(
   /** The same line with its subcommand, an alias, replaced. */
   GitLine expanded(List<String> alias) {
     GitLine inner =
-        parse(directory, variables, GitWords.concat(alias, words.subList(1, words.size())));
+        parse(directory, variables, Lists.concat(alias, words.subList(1, words.size())));
     return new GitLine(
         inner.directory,
         inner.variables,
         Stream.concat(settings.stream(), inner.settings.stream()).toList(),
-        GitWords.concat(unknown, inner.unknown),
+        Lists.concat(unknown, inner.unknown),
         inner.words);
   }
 

@@ -40,7 +40,7 @@ record GitOperation(GitInvocation invocation, GitArguments arguments) {
     }
     GitVariables.vet(invocation.line());
     // The profile's deny rules saw an alias, if one was used, and not what it stands for.
-    List<String> argv = GitWords.concat(List.of("git"), invocation.line().words());
+    List<String> argv = Lists.concat(List.of("git"), invocation.line().words());
     LaunchCallbacks.ProgramRules rules =
         call.launch(invocation.request().command(argv, Map.of(), invocation.directory()))
             .callbacks()

@@ -52,7 +52,7 @@ record GitQuery(GitGate gate, Path directory, Map<String, String> environment, b
 
   /** What git prints, trimmed. Null if git says that there is none. Refuses if git fails. */
   @Nullable String line(String... arguments) {
-    Reply reply = run(GitWords.concat(SETTINGS, List.of(arguments)));
+    Reply reply = run(Lists.concat(SETTINGS, List.of(arguments)));
     boolean none =
         reply.status() == 1
             || (reply.status() == DIED
@@ -63,7 +63,7 @@ record GitQuery(GitGate gate, Path directory, Map<String, String> environment, b
 
   /** The pieces of what git prints. Refuses the command if git fails. */
   List<String> list(String separator, List<String> arguments) {
-    String output = require(GitWords.concat(SETTINGS, arguments));
+    String output = require(Lists.concat(SETTINGS, arguments));
     return Stream.of(output.split(separator, -1)).filter(it -> !it.isEmpty()).toList();
   }
 
@@ -111,7 +111,7 @@ record GitQuery(GitGate gate, Path directory, Map<String, String> environment, b
         err) {
       Map<String, String> variables = new HashMap<>(environment);
       variables.putAll(Map.of("LC_ALL", "C", "GIT_OPTIONAL_LOCKS", "0"));
-      List<String> argv = GitWords.concat(List.of(OsText.of(gate.git.program())), arguments);
+      List<String> argv = Lists.concat(List.of(OsText.of(gate.git.program())), arguments);
       Stdio stdio = new Stdio(in.number(), out.number(), err.number(), Stdio.NO_TERMINAL);
       Launch usual = gate.call.launch(new Command(argv, variables, directory, 077, stdio));
       LaunchCallbacks silent = new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);

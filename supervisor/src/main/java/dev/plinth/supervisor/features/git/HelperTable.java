@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import java.util.ArrayList;
@@ -130,7 +131,7 @@ final class HelperTable {
   }
 
   private String program(String name) {
-    return GitWords.quote(
+    return Words.quote(
         name.matches("(~|%\\(prefix\\)/).*")
             ? OsText.of(invocation.gate().expand(invocation.directory(), name))
             : name);

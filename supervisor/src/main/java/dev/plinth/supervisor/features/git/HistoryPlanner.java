@@ -154,7 +154,7 @@ record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRecord ma
     if (!foreign.isEmpty()) {
       plan.need(
           GitAction.REWRITE_OTHERS_COMMITS,
-          "rewrite or drop commits that Plinth did not make (" + GitWords.summary(foreign) + ")");
+          "rewrite or drop commits that Plinth did not make (" + Lists.summary(foreign) + ")");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -34,7 +35,7 @@ record OwnPrograms(Path git, Path helpers, Path hooks, GitArguments arguments)
     }
     return new Denial(
         Denial.Kind.GIT,
-        GitWords.join(argv),
+        Words.join(argv),
         "git.program",
         "git would have started this with the gate's rights",
         "Run that program as a command of its own, or ask the person to run git.");

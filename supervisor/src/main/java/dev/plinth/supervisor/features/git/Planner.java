@@ -74,7 +74,7 @@ final class Planner {
   private static void tag(GitInvocation invocation, GitArguments arguments, GitPlan plan) {
     String name = arguments.operand(0, "");
     if (arguments.has("--delete")) {
-      plan.need(GitAction.DELETE_BRANCH, "delete the tag " + GitWords.summary(arguments.all()));
+      plan.need(GitAction.DELETE_BRANCH, "delete the tag " + Lists.summary(arguments.all()));
     } else if (arguments.has("--force") && invocation.repository().hasRef("refs/tags/" + name)) {
       plan.need(GitAction.DELETE_BRANCH, "replace the tag " + name);
     }
@@ -107,7 +107,7 @@ final class Planner {
                             invocation.directory().resolve(OsText.path(it)).normalize().getFileName()))
                 .toList()
             : List.of(target);
-    tree.change(GitWords.concat(tree.tracked(sources), targets.stream().map(OsText::of).toList()));
+    tree.change(Lists.concat(tree.tracked(sources), targets.stream().map(OsText::of).toList()));
     if (arguments.has("--force")) {
       tree.delete(targets);
     }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.bridge.posix.UnixSockets;
@@ -111,7 +112,7 @@ final class ShimRequest implements AutoCloseable {
   }
 
   String commandLine() {
-    return GitWords.join(GitWords.concat(List.of(name()), arguments()));
+    return Words.join(Lists.concat(List.of(name()), arguments()));
   }
 
   Map<String, String> environment() {
@@ -168,7 +169,7 @@ final class ShimRequest implements AutoCloseable {
         new Message(EXECUTE)
             .putStrings(places.stream().map(OsText::encode).toList())
             .putStrings(
-                GitWords.concat(List.of(name()), arguments()).stream().map(OsText::encode).toList())
+                Lists.concat(List.of(name()), arguments()).stream().map(OsText::encode).toList())
             .putStrings(pairs.map(OsText::encode).toList()));
   }
 

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -76,7 +77,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     boolean known = Allowlist.knows(line.name());
     String alias = known ? null : invocation.config().last("alias." + first.toLowerCase(Locale.ROOT));
     if (alias != null && !alias.startsWith("!") && depth < MAX_ALIAS_DEPTH) {
-      route(request, line.expanded(GitWords.split(alias)), depth + 1);
+      route(request, line.expanded(Words.splitEscaped(alias)), depth + 1);
     } else if (alias != null || (!known && isExtension(first))) {
       gate.runThroughShim(request);
     } else {

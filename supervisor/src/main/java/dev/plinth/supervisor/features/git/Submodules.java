@@ -17,7 +17,7 @@ final class Submodules {
   static List<Path> pathsIn(GitInvocation invocation, GitArguments arguments) {
     List<String> pathspecs = arguments.all().isEmpty() ? List.of(":/") : arguments.all();
     List<String> listing = List.of("ls-files", "--stage", "-z", "--full-name", "--");
-    return invocation.query().list("\0", GitWords.concat(listing, pathspecs)).stream()
+    return invocation.query().list("\0", Lists.concat(listing, pathspecs)).stream()
         .filter(entry -> entry.startsWith(GITLINK))
         .map(entry -> invocation.repository().root().resolve(OsText.path(entry.split("\t", 2)[1])))
         .toList();

@@ -27,7 +27,7 @@ final class Trampolines {
   private static final String UPLOAD_PACK = "git-upload-pack";
   private static final String RECEIVE_PACK = "git-receive-pack";
   static final List<String> NAMES =
-      GitWords.concat(
+      Lists.concat(
           List.of(UPLOAD_PACK, RECEIVE_PACK, HelperTable.NUMBERED, HelperTable.TUNNEL),
           HelperTable.NAMED);
 
@@ -201,21 +201,21 @@ final class Trampolines {
             .map(word -> word.replaceFirst("^(https?://)[^/]*@", "$1"))
             .toList();
     if (!GitHooks.EDITING.contains(request.name())) {
-      return ordinary(request, GitWords.concat(program, arguments), input, run);
+      return ordinary(request, Lists.concat(program, arguments), input, run);
     }
     return exchange.edit(
         request.directory().resolve(OsText.path(arguments.get(0))),
         copy -> {
           List<String> onCopy = new ArrayList<>(arguments);
           onCopy.set(0, OsText.of(copy));
-          return ordinary(request, GitWords.concat(program, onCopy), input, run);
+          return ordinary(request, Lists.concat(program, onCopy), input, run);
         });
   }
 
   /** Serves a repository by path, with the command's own rights and the host's own git. */
   private int serve(ShimRequest request) throws IOException {
     List<String> real =
-        GitWords.concat(
+        Lists.concat(
             List.of(OsText.of(gate.git.program()), request.name().substring("git-".length())),
             request.arguments());
     Map<String, String> environment = new HashMap<>(gate.call.environment());

@@ -34,14 +34,14 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   /** The files that any of the commits changes. A revision may be a range. */
   List<String> touchedBy(List<String> revisions) {
     List<String> log =
-        GitWords.concat(List.of("log", "--no-walk", "--root", "-m", "--format="), NAMES);
-    return names(GitWords.concat(GitWords.concat(log, revisions), List.of("--")));
+        Lists.concat(List.of("log", "--no-walk", "--root", "-m", "--format="), NAMES);
+    return names(Lists.concat(Lists.concat(log, revisions), List.of("--")));
   }
 
   /** The files that differ from HEAD, staged or not. */
   Set<String> dirty(List<String> pathspecs, String... options) {
     List<String> status =
-        GitWords.concat(
+        Lists.concat(
             List.of(
                 "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "-uno"),
             List.of(options));
@@ -68,7 +68,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
       Set<String> uncommitted = dirty(pathspecs);
       // What the source has and the index lacks may be lying there untracked.
       if (source != null) {
-        uncommitted.addAll(diff(GitWords.concat(List.of("--diff-filter=D"), from), pathspecs));
+        uncommitted.addAll(diff(Lists.concat(List.of("--diff-filter=D"), from), pathspecs));
       }
       discard(changed.stream().filter(uncommitted::contains).toList());
     }
@@ -103,7 +103,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
     if (!blocked.isEmpty()) {
       throw new GitDenied(
           blocked.values().iterator().next().rule(),
-          "it would change protected files (" + GitWords.summary(blocked.keySet()) + ")",
+          "it would change protected files (" + Lists.summary(blocked.keySet()) + ")",
           "Nothing was changed. The person can run: " + invocation.commandForPerson());
     }
   }
@@ -144,7 +144,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   private void lose(List<String> work) {
     if (!work.isEmpty()) {
       plan.need(
-          GitAction.DISCARD_OTHERS_WORK, "discard someone's uncommitted work in " + GitWords.summary(work));
+          GitAction.DISCARD_OTHERS_WORK, "discard someone's uncommitted work in " + Lists.summary(work));
     }
   }
 
@@ -153,7 +153,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   }
 
   private List<String> diff(List<String> sides, List<String> pathspecs) {
-    return names(withPaths(GitWords.concat(GitWords.concat(List.of("diff"), NAMES), sides), pathspecs));
+    return names(withPaths(Lists.concat(Lists.concat(List.of("diff"), NAMES), sides), pathspecs));
   }
 
   private List<String> names(List<String> arguments) {
@@ -161,6 +161,6 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   }
 
   private static List<String> withPaths(List<String> arguments, List<String> pathspecs) {
-    return GitWords.concat(GitWords.concat(arguments, List.of("--")), pathspecs);
+    return Lists.concat(Lists.concat(arguments, List.of("--")), pathspecs);
   }
 }

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
@@ -60,7 +61,7 @@ final class Chain {
 
   /** Reads a file that need not exist. One that may exist and cannot be read is an error. */
   Chain addIfPresent(Path file) {
-    FilesystemSnapshot.Route route = snapshot.resolve(file);
+    LinkResolver.Route route = snapshot.resolve(file);
     if (snapshot.exists(route.target())
         || Files.isSymbolicLink(file)
         || snapshot.forbidden().stream().anyMatch(route.target()::startsWith)) {

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
@@ -292,7 +293,7 @@ public final class ResolvedProfile {
   }
 
   private void addRoot(Path listed, Zone zone) {
-    FilesystemSnapshot.Route route = snapshot.resolve(listed);
+    LinkResolver.Route route = snapshot.resolve(listed);
     Path target = route.target();
     if (target.getParent() == null && zone == Zone.GRANTED) {
       throw new PlinthException(
@@ -312,7 +313,7 @@ public final class ResolvedProfile {
   }
 
   /** A link in the workspace is the project's word, or a command's, and not the person's. */
-  private boolean steeredByProject(FilesystemSnapshot.Route route) {
+  private boolean steeredByProject(LinkResolver.Route route) {
     return !home.startsWith(workspace)
         && route.links().stream().anyMatch(link -> link.startsWith(workspace));
   }
@@ -327,7 +328,7 @@ public final class ResolvedProfile {
     listed.stream()
         .map(snapshot::resolve)
         .filter(route -> !steeredByProject(route))
-        .map(FilesystemSnapshot.Route::target)
+        .map(LinkResolver.Route::target)
         .distinct()
         .forEach(readable::add);
   }
@@ -336,7 +337,7 @@ public final class ResolvedProfile {
     List<Path> paths = new ArrayList<>();
     for (String entry : entries) {
       for (Path listed : places.findEvery(entry)) {
-        FilesystemSnapshot.Route route = snapshot.resolve(listed);
+        LinkResolver.Route route = snapshot.resolve(listed);
         if (!steeredByProject(route) || route.target().startsWith(workspace)) {
           paths.add(route.target());
         }

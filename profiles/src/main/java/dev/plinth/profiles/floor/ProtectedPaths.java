@@ -1,5 +1,6 @@
 package dev.plinth.profiles.floor;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class ProtectedPaths {
   }
 
   public void hide(Path listed, DenialReason refusal) {
-    FilesystemSnapshot.Route route = pin(listed, refusal);
+    LinkResolver.Route route = pin(listed, refusal);
     Path target = route.target();
     if (isDevice(target)) {
       return;
@@ -55,8 +56,8 @@ public final class ProtectedPaths {
   }
 
   /** Keeps a path leading where it leads now. */
-  public FilesystemSnapshot.Route pin(Path listed, DenialReason refusal) {
-    FilesystemSnapshot.Route route = snapshot.resolve(listed);
+  public LinkResolver.Route pin(Path listed, DenialReason refusal) {
+    LinkResolver.Route route = snapshot.resolve(listed);
     if (!isDevice(route.target())) {
       pins.add(new ProtectedPath(route.target(), refusal, listed, false));
     }

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.floor;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
@@ -45,7 +46,7 @@ public final class SearchPath {
    */
   public void protect(List<Path> writable, List<Path> bases, MountTable mounts) {
     for (Path listed : folders(bases)) {
-      FilesystemSnapshot.Route route = snapshot.resolve(listed);
+      LinkResolver.Route route = snapshot.resolve(listed);
       for (Path link : route.links()) {
         if (!workspace.startsWith(link) && writable.stream().anyMatch(link::startsWith)) {
           guards.pins.add(new ProtectedPath(link, DenialReason.ON_PATH, listed, false));

@@ -40,7 +40,6 @@ public final class FilesystemSnapshot {
   /** The longest file that is read. */
   public static final int MAX_BYTES = 1 << 20;
 
-  private static final int MAX_LINKS = 40;
   private static final int MAX_ENTRIES = 1_000_000;
   private static final int MAX_NAME_BYTES = 255;
 
@@ -51,13 +50,6 @@ public final class FilesystemSnapshot {
   private final Map<Path, Entry> entries = new HashMap<>();
   private @Nullable String mounts;
 
-  /**
-   * Where a path leads.
-   *
-   * @param links each symbolic link that was followed
-   * @param detours directories that were entered and left again by {@code ..}
-   */
-  public record Route(Path target, List<Path> links, List<Path> detours) {}
 
   private enum Kind {
     MISSING,
@@ -83,10 +75,8 @@ public final class FilesystemSnapshot {
   }
 
   /** Follows every link in an absolute path, which need not exist. */
-  public Route resolve(Path path) {
-    List<Path> links = new ArrayList<>();
-    List<Path> detours = new ArrayList<>();
-    return new Route(walk(path, path, links, detours), links, detours);
+  public LinkResolver.Route resolve(Path path) {
+    return LinkResolver.route(path, (each, following) -> entry(each).pointsTo());
   }
 
   /** Whether something is at a resolved path. */
@@ -231,24 +221,6 @@ public final class FilesystemSnapshot {
         cause);
   }
 
-  private Path walk(Path from, Path path, List<Path> links, List<Path> detours) {
-    Path at = path.getRoot() == null ? from : from.resolve(path.getRoot());
-    for (Path name : path) {
-      if (name.toString().equals("..")) {
-        detours.add(at);
-        at = Objects.requireNonNullElse(at.getParent(), at);
-      } else if (!name.toString().equals(".")) {
-        Path next = at.resolve(name);
-        Path pointsTo = entry(next).pointsTo();
-        if (pointsTo != null && links.size() < MAX_LINKS) {
-          links.add(next);
-          next = walk(at, pointsTo, links, detours);
-        }
-        at = next;
-      }
-    }
-    return at;
-  }
 
   private Entry entry(Path path) {
     Path parent = path.getParent();

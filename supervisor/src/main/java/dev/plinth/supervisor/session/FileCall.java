@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
@@ -50,7 +51,7 @@ final class FileCall extends ActiveCall {
   @Override
   Outcome work() {
     // What is judged, shown and then reached without following a link is this one path.
-    Path real = RealPaths.resolve(named);
+    Path real = LinkResolver.resolve(named);
     try {
       return replacement == null ? read(real) : write(real, replacement);
     } catch (FileToolIo.Protected e) {

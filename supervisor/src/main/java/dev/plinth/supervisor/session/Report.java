@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -38,8 +39,8 @@ public final class Report {
     if (folder == null || !Files.isDirectory(folder)) {
       throw refusal(named, "its folder does not exist");
     }
-    List<Path> links = new ArrayList<>();
-    Path real = RealPaths.resolve(folder, links::add);
+    List<Path> links = LinkResolver.route(folder).links();
+    Path real = LinkResolver.resolve(folder);
     Path file = real.resolve(named.getFileName());
     boolean replaceable =
         Files.isSymbolicLink(file) || Files.notExists(file) || Files.isRegularFile(file);

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -53,7 +54,7 @@ public final class SearchReach {
   private SearchReach(Session session, Search search) {
     this.session = session;
     this.search = search;
-    top = RealPaths.resolve(search.folder());
+    top = LinkResolver.resolve(search.folder());
     scope = session.scope();
     denying = readRules(Key.DENY);
     asking = readRules(Key.ASK);

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
@@ -64,7 +65,7 @@ public final class Session implements AutoCloseable {
     this.services = services;
     this.lasting = lasting;
     this.onEnd = onEnd;
-    Path workspace = RealPaths.workspace(options.directory(), options.workspace());
+    Path workspace = Workspaces.choose(options.directory(), options.workspace());
     where = new Surroundings(services.nest().home(), workspace, options.environment());
     ProfileLoader loader = ProfileLoader.system();
     profile =
@@ -249,7 +250,7 @@ public final class Session implements AutoCloseable {
                 .load(where, named, options.directory())
                 .name()
                 .equals(profile.name());
-    if (otherProfile || (place != null && !RealPaths.resolve(place).equals(workspace()))) {
+    if (otherProfile || (place != null && !LinkResolver.resolve(place).equals(workspace()))) {
       throw new PlinthException(
           "the %s of session %s was fixed when it started, so nothing ran. Leave out --%1$s, or start another session."
               .formatted(otherProfile ? "profile" : "workspace", id));

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
@@ -49,7 +50,7 @@ final class Shell {
   }
 
   /** Whoever can change one step of the way chooses the program. */
-  private static boolean isOutOfReach(FilesystemSnapshot.Route route, FileRules rules) {
+  private static boolean isOutOfReach(LinkResolver.Route route, FileRules rules) {
     return Stream.of(List.of(route.target()), route.links(), route.detours())
         .flatMap(List::stream)
         .allMatch(

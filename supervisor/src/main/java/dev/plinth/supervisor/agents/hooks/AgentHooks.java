@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
@@ -21,7 +22,7 @@ import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.session.Caller;
 import dev.plinth.supervisor.session.Control;
 import dev.plinth.supervisor.session.Program;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.RunRequest;
 import dev.plinth.supervisor.session.SearchReach;
 import dev.plinth.supervisor.session.Session;
@@ -150,7 +151,7 @@ public final class AgentHooks {
     }
     Session session = sessions.sessionFor(payload, start, environment);
     // Codex goes on without the hook once the folder that it starts hooks in is gone.
-    session.pin(RealPaths.resolve(start));
+    session.pin(LinkResolver.resolve(start));
     Supplier<Caller> callers =
         () -> {
           Control control = new Control();
@@ -167,7 +168,7 @@ public final class AgentHooks {
   private HookAnswer ruleCommand(
       ToolIntent.Command command, HookPayload payload, Path start, Session session, Caller caller) {
     ShellText.requirePosix();
-    Path directory = RealPaths.resolve(command.directory());
+    Path directory = LinkResolver.resolve(command.directory());
     Call call = Call.script(command.text(), directory, caller.environment());
     Mode mode = payload.shellMode();
     Decision decision = session.check(call, mode);

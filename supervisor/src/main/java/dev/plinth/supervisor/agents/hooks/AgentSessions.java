@@ -5,7 +5,7 @@ import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.StateFile;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;
@@ -91,7 +91,7 @@ final class AgentSessions {
         return OsText.path(known.text("workspace"));
       }
     }
-    Path workspace = RealPaths.workspace(directory, null);
+    Path workspace = Workspaces.choose(directory, null);
     workspaces.update(
         old -> {
           List<Json> all = new ArrayList<>(old.list("sessions", Json.class));

@@ -1,10 +1,11 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Json;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,8 +79,8 @@ public record AgentSettings(
 
   /** The repository's root and each folder from there to the start. */
   List<Path> project() {
-    Path real = RealPaths.resolve(start);
-    Path root = Files.isDirectory(real) ? RealPaths.workspace(real, null) : real;
+    Path real = LinkResolver.resolve(start);
+    Path root = Files.isDirectory(real) ? Workspaces.choose(real, null) : real;
     List<Path> folders = new ArrayList<>();
     for (Path at = real; at != null && at.startsWith(root); at = at.getParent()) {
       folders.add(0, at);

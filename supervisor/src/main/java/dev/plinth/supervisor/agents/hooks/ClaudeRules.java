@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
@@ -7,7 +8,7 @@ import dev.plinth.profiles.rules.Rule;
 import dev.plinth.supervisor.agents.hooks.AgentRule.Subject;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.pipeline.Verdict;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +70,7 @@ final class ClaudeRules {
     Rule paths = Rule.parse("read(" + pattern + ")");
     List<String> bases =
         Stream.of(settings.start(), rooted ? settings.own() : current)
-            .map(base -> OsText.of(RealPaths.resolve(base)))
+            .map(base -> OsText.of(LinkResolver.resolve(base)))
             .toList();
     String home = OsText.of(settings.home());
     return subject ->

@@ -1,8 +1,9 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,9 +62,9 @@ final class CodexDaemon {
     for (int i = 0; i < words.size(); i++) {
       String word = words.get(i);
       if ((word.equals("-C") || word.equals("--cd")) && i + 1 < words.size()) {
-        return RealPaths.resolve(folder.resolve(OsText.path(words.get(i + 1))));
+        return LinkResolver.resolve(folder.resolve(OsText.path(words.get(i + 1))));
       } else if (word.matches("(--cd=|-C).+")) {
-        return RealPaths.resolve(folder.resolve(OsText.path(word.replaceFirst("--cd=|-C=?", ""))));
+        return LinkResolver.resolve(folder.resolve(OsText.path(word.replaceFirst("--cd=|-C=?", ""))));
       }
     }
     return folder;

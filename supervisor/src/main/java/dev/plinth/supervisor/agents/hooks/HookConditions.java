@@ -1,10 +1,11 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.base.Json;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -56,7 +57,7 @@ public final class HookConditions {
           continue;
         }
         String hash = trustHash(groups.get(g).json(), handlers.get(h).json());
-        for (Path name : List.of(file, RealPaths.resolve(settings.own()).resolve("hooks.json"))) {
+        for (Path name : List.of(file, LinkResolver.resolve(settings.own()).resolve("hooks.json"))) {
           String key = OsText.of(name) + ":pre_tool_use:" + g + ":" + h;
           if (hash.equals(config.get("hooks", "state", key, "trusted_hash"))
               && !Boolean.FALSE.equals(config.get("hooks", "state", key, "enabled"))) {
@@ -114,12 +115,12 @@ public final class HookConditions {
     Path file =
         settings.named(
             "GEMINI_CLI_TRUSTED_FOLDERS_PATH", settings.own().resolve("trustedFolders.json"));
-    Path start = RealPaths.resolve(settings.start());
+    Path start = LinkResolver.resolve(settings.start());
     return AgentSettingsFiles.json(file).fields().entrySet().stream()
         .filter(
             rule -> {
               String up = rule.getValue().equals("TRUST_PARENT") ? "/.." : "";
-              return start.startsWith(RealPaths.resolve(settings.locate(rule.getKey() + up)));
+              return start.startsWith(LinkResolver.resolve(settings.locate(rule.getKey() + up)));
             })
         .max(Comparator.comparingInt(rule -> rule.getKey().length()))
         .map(rule -> String.valueOf(rule.getValue()).startsWith("TRUST_"))

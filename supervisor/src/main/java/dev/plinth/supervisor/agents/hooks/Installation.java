@@ -1,12 +1,13 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Diff;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public final class Installation {
     this.agent = agent;
     ShellText shell = new ShellText(distribution);
     setup = agent == Agent.OPENCODE ? new PluginSetup(shell) : new SettingsSetup(agent, shell);
-    file = RealPaths.resolve(agent.settings(nest.home(), environment));
+    file = LinkResolver.resolve(agent.settings(nest.home(), environment));
     text = attempt(this::read);
   }
 

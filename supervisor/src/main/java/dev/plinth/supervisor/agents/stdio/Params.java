@@ -1,7 +1,8 @@
 package dev.plinth.supervisor.agents.stdio;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -93,7 +94,7 @@ public final class Params {
     if (!Files.isDirectory(folder)) {
       throw wrong("cwd", "a folder that exists, and " + OsText.of(folder) + " is not");
     }
-    return RealPaths.resolve(folder);
+    return LinkResolver.resolve(folder);
   }
 
   public boolean flag(String name) {

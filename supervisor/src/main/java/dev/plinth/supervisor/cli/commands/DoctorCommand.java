@@ -15,7 +15,7 @@ import dev.plinth.supervisor.cli.doctor.CheckTarget;
 import dev.plinth.supervisor.cli.doctor.Doctor;
 import dev.plinth.supervisor.cli.doctor.Finding;
 import dev.plinth.supervisor.cli.doctor.Severity;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,7 +63,7 @@ public final class DoctorCommand extends Subcommand {
 
   private Profile loadProfile() {
     Path directory = invocation().directory();
-    Path root = RealPaths.workspace(directory, workspace.value().orElse(null));
+    Path root = Workspaces.choose(directory, workspace.value().orElse(null));
     Surroundings where = new Surroundings(nest().home(), root, invocation().environment());
     return ProfileLoader.system().load(where, profile.value().orElse(null), directory);
   }

@@ -4,7 +4,7 @@ import dev.plinth.supervisor.approval.GrantFile;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.cli.WorkspaceOption;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,7 +45,7 @@ public final class GrantsCommand extends GrantsListing {
       List<GrantFile.Entry> chosen =
           all
               ? file.entries(
-                  RealPaths.workspace(invocation().directory(), workspace.value().orElse(null)))
+                  Workspaces.choose(invocation().directory(), workspace.value().orElse(null)))
               : file.entries().stream().filter(entry -> ids.contains(entry.id())).toList();
       for (String id : ids) {
         if (chosen.stream().noneMatch(entry -> entry.id().equals(id))) {

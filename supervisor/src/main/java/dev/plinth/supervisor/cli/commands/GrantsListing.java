@@ -1,11 +1,12 @@
 package dev.plinth.supervisor.cli.commands;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.GrantFile;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.cli.WorkspaceOption;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,7 +22,7 @@ abstract class GrantsListing extends Subcommand {
   protected final int run() {
     GrantFile file = supervisor().grants();
     List<GrantFile.Entry> entries =
-        workspace.value().map(RealPaths::resolve).map(file::entries).orElseGet(file::entries);
+        workspace.value().map(LinkResolver::resolve).map(file::entries).orElseGet(file::entries);
     if (json) {
       List<Json> grants = entries.stream().map(GrantFile.Entry::json).toList();
       println(new Json().put("version", 1).put("grants", grants).toString());

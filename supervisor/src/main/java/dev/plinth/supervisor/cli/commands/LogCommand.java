@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.cli.commands;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
@@ -9,7 +10,7 @@ import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.ledger.LedgerReader;
 import dev.plinth.supervisor.ledger.LogLine;
 import dev.plinth.supervisor.ledger.Summary;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -141,7 +142,7 @@ public final class LogCommand extends Subcommand {
   }
 
   private Predicate<Json> filter() {
-    String place = workspace == null ? null : OsText.of(RealPaths.resolve(workspace));
+    String place = workspace == null ? null : OsText.of(LinkResolver.resolve(workspace));
     Instant start = since == null ? null : moment(since);
     return record ->
         has(record, "session", session)

@@ -21,7 +21,7 @@ import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.features.undo.journal.JournalHistory;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import dev.plinth.supervisor.session.Backends;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -147,6 +147,6 @@ final class RecordedChanges {
   }
 
   private Path workspace(Invocation invocation) {
-    return RealPaths.workspace(invocation.directory(), workspace.value().orElse(null));
+    return Workspaces.choose(invocation.directory(), workspace.value().orElse(null));
   }
 }

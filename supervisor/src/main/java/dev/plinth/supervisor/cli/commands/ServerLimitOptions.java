@@ -5,7 +5,7 @@ import dev.plinth.supervisor.cli.Invocation;
 import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
 import dev.plinth.supervisor.cli.WorkspaceOption;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;
 import java.util.List;
@@ -29,7 +29,7 @@ final class ServerLimitOptions {
         new SessionOptions(
             invocation.directory(),
             invocation.environment(),
-            RealPaths.workspace(invocation.directory(), workspace.value().orElse(null)),
+            Workspaces.choose(invocation.directory(), workspace.value().orElse(null)),
             profile.value().orElse(null),
             mode.value().orElse(null),
             planFirst,

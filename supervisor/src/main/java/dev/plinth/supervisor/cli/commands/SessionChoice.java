@@ -1,8 +1,9 @@
 package dev.plinth.supervisor.cli.commands;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.cli.Invocation;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;
@@ -35,7 +36,7 @@ final class SessionChoice {
   }
 
   static List<Session> around(Supervisor supervisor, Invocation invocation) {
-    Path directory = RealPaths.resolve(invocation.directory());
+    Path directory = LinkResolver.resolve(invocation.directory());
     return supervisor.sessions().stream()
         .filter(open -> directory.startsWith(open.workspace()))
         .toList();

@@ -5,7 +5,7 @@ import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.cli.WorkspaceOption;
 import dev.plinth.supervisor.cli.init.YesOrNo;
-import dev.plinth.supervisor.session.RealPaths;
+import dev.plinth.supervisor.session.Workspaces;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Mixin;
 
@@ -16,7 +16,7 @@ abstract class WorkspaceSubcommand extends Subcommand {
   final Surroundings surroundings() {
     return new Surroundings(
         nest().home(),
-        RealPaths.workspace(invocation().directory(), workspace.value().orElse(null)),
+        Workspaces.choose(invocation().directory(), workspace.value().orElse(null)),
         invocation().environment());
   }
 

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
@@ -33,16 +34,7 @@ record CallPaths(CallSetup call) {
 
   /** Whether a command could decide what is found at the path, directly or through a link. */
   boolean isCommandControlled(Path path) {
-    return Stream.of(path.normalize(), resolved(path)).anyMatch(it -> isWritable(it) || isTemp(it));
+    return Stream.of(path.normalize(), LinkResolver.resolve(path)).anyMatch(it -> isWritable(it) || isTemp(it));
   }
 
-  /** The real path, as far as it exists. */
-  static Path resolved(Path path) {
-    try {
-      return path.toRealPath();
-    } catch (IOException e) {
-      Path parent = path.getParent();
-      return parent == null ? path : resolved(parent).resolve(path.getFileName()).normalize();
-    }
-  }
 }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
@@ -33,7 +34,7 @@ final class ConfigWrites {
       return false;
     }
     if (key.equals("core.hookspath")) {
-      invocation.gate().decoys.expectReinstall(CallPaths.resolved(GitHooks.directory(invocation)));
+      invocation.gate().decoys.expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
     }
     return true;
   }

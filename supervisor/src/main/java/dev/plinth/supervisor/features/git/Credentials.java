@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -116,7 +117,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     GitGate gate = invocation.gate();
     String gnupg = gate.call.callerEnvironment().getOrDefault("GNUPGHOME", "~/.gnupg");
     return Stream.concat(
-            others.stream(), Stream.of(CallPaths.resolved(gate.expand(gate.home(), gnupg))))
+            others.stream(), Stream.of(LinkResolver.resolve(gate.expand(gate.home(), gnupg))))
         .toList();
   }
 

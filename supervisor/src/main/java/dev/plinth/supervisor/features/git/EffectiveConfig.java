@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig.Entry;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -44,7 +45,7 @@ record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
       cache.put(key, config);
     }
     for (Path source : config.sources.keySet()) {
-      if (gate.places.isWritable(CallPaths.resolved(source))) {
+      if (gate.places.isWritable(LinkResolver.resolve(source))) {
         throw new GitDenied(
             "git.config",
             "git reads configuration from " + OsText.of(source) + ", which commands can change",

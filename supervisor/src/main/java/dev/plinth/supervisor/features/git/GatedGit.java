@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
@@ -138,10 +139,10 @@ final class GatedGit {
   private Set<Path> revealed() {
     Set<Path> files = new HashSet<>();
     if (plan.setsConfig() || personsRemote) {
-      invocation.config().sources().keySet().forEach(file -> files.add(CallPaths.resolved(file)));
+      invocation.config().sources().keySet().forEach(file -> files.add(LinkResolver.resolve(file)));
     }
     if (personsRemote) {
-      files.add(CallPaths.resolved(invocation.gate().home().resolve(".netrc")));
+      files.add(LinkResolver.resolve(invocation.gate().home().resolve(".netrc")));
     }
     return files;
   }

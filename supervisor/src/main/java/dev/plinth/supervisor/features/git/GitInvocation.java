@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -58,7 +59,7 @@ record GitInvocation(
         gate,
         request,
         line,
-        CallPaths.resolved(line.directory()),
+        LinkResolver.resolve(line.directory()),
         repository.withGit(gate.git.program()),
         EffectiveConfig.of(gate, repository).plus(line.settings()),
         GitVariables.forGit(gate.call, line),
@@ -91,7 +92,7 @@ record GitInvocation(
   }
 
   Path resolve(String operand) {
-    return CallPaths.resolved(directory.resolve(OsText.path(operand)));
+    return LinkResolver.resolve(directory.resolve(OsText.path(operand)));
   }
 
   /** A small file of the working tree's git directory, trimmed. Null if there is none. */

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
@@ -102,7 +103,7 @@ record GitLine(
   /** The real path that a variable names, or null if it is not set. */
   @Nullable Path pathIn(String variable) {
     String value = variables.get(variable);
-    return value == null ? null : CallPaths.resolved(directory.resolve(OsText.path(value)));
+    return value == null ? null : LinkResolver.resolve(directory.resolve(OsText.path(value)));
   }
 
   /** The allowlist's name for the subcommand. */

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -45,7 +46,7 @@ final class HelperDirectory implements AutoCloseable {
   }
 
   int edit(Path named, Editing helper) throws IOException {
-    Path file = CallPaths.resolved(named);
+    Path file = LinkResolver.resolve(named);
     String name = OsText.of(file.getFileName());
     if (!file.startsWith(gitDirectory) || !name.matches("[A-Z_]*MSG|" + TodoList.FILE)) {
       throw new GitDenied("git.option", "the git gate does not edit " + name, GitDenied.BY_HAND);

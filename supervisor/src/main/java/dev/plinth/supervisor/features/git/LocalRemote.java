@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -20,7 +21,7 @@ record LocalRemote(GitInvocation pusher, ShimRequest request, Path named, Path d
     String given = request.arguments().get(0);
     Path named = pusher.gate().expand(request.directory(), given).normalize();
     for (String suffix : List.of("/.git", "", ".git/.git", ".git")) {
-      Path data = CallPaths.resolved(OsText.path(OsText.of(named) + suffix));
+      Path data = LinkResolver.resolve(OsText.path(OsText.of(named) + suffix));
       if (Files.isRegularFile(data.resolve("HEAD")) && Files.isDirectory(data.resolve("objects"))) {
         return pusher.gate().places.isWritable(data.resolve("config"))
             ? null

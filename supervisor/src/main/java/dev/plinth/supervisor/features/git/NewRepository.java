@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -28,7 +29,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
         operands.add(words.get(at));
       }
     }
-    return CallPaths.resolved(line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
+    return LinkResolver.resolve(line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
   }
 
   /** Refuses a place for a working tree where commands cannot write or the floor does not watch. */

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
@@ -56,7 +57,7 @@ final class NewRepositoryGuard {
   synchronized void restore() {
     contents
         .keySet()
-        .removeIf(data -> !Files.isDirectory(data) || !CallPaths.resolved(data).equals(data));
+        .removeIf(data -> !Files.isDirectory(data) || !LinkResolver.resolve(data).equals(data));
     try {
       for (Map.Entry<Path, Map<Path, byte[]>> repository : contents.entrySet()) {
         for (Path file : guardedIn(repository.getKey())) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -23,7 +24,7 @@ final class PinnedDirectories implements ChangeWatcher {
   Runnable hold(Path directory) {
     String path = OsText.of(directory);
     pinned.add(path);
-    if (!CallPaths.resolved(directory).equals(directory) || Files.isSymbolicLink(directory)) {
+    if (!LinkResolver.resolve(directory).equals(directory) || Files.isSymbolicLink(directory)) {
       pinned.remove(path);
       throw new GitDenied(
           "git.link", path + " leads through a symbolic link", "Use the directory's real path.");

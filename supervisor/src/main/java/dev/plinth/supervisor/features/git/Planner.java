@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.nio.file.Files;
@@ -115,7 +116,7 @@ final class Planner {
 
   /** Git cancels ".." against the name before it, even where that is a link. */
   private static Path asGitReads(GitInvocation invocation, String path) {
-    return CallPaths.resolved(invocation.directory().resolve(OsText.path(path)).normalize());
+    return LinkResolver.resolve(invocation.directory().resolve(OsText.path(path)).normalize());
   }
 
   private static void clean(GitInvocation invocation, GitArguments arguments, WorkTree tree) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.pipeline.bash.BashReader;
@@ -40,8 +41,8 @@ record PromptMatcher(GitInvocation invocation) {
       return false;
     }
     List<Word> shown = step.words().subList(1, step.words().size());
-    Path directory = CallPaths.resolved(step.directory());
-    return (directory.equals(CallPaths.resolved(invocation.request().directory())) && hasWords(shown))
+    Path directory = LinkResolver.resolve(step.directory());
+    return (directory.equals(LinkResolver.resolve(invocation.request().directory())) && hasWords(shown))
         || (trustsPull
             && shown.stream().allMatch(Word::isLiteral)
             && isPartOf(GitLine.parse(directory, Map.of(), Word.texts(shown))));
@@ -70,7 +71,7 @@ record PromptMatcher(GitInvocation invocation) {
     if (!action.matches("pull( .*)?")
         || !action.equals(String.join(" ", pull.words()))
         || !invocation.line().name().matches("fetch|merge|rebase")
-        || !CallPaths.resolved(pull.directory()).startsWith(invocation.repository().root())) {
+        || !LinkResolver.resolve(pull.directory()).startsWith(invocation.repository().root())) {
       return false;
     }
     GitArguments arguments = invocation.line().arguments();

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.io.IOException;
@@ -76,7 +77,7 @@ final class RealGit {
           if (byPath.size() >= MAX_REMEMBERED) {
             byPath.clear();
           }
-          RealGit found = new RealGit(CallPaths.resolved(file));
+          RealGit found = new RealGit(LinkResolver.resolve(file));
           byPath.put(searchPath, found);
           return found;
         }
@@ -87,7 +88,7 @@ final class RealGit {
     /** A link to a program of another name is a dispatcher, such as the shim itself. */
     private static boolean isGit(Path file, CallPaths places) {
       return Files.isRegularFile(file)
-          && CallPaths.resolved(file).endsWith("git")
+          && LinkResolver.resolve(file).endsWith("git")
           && !places.isCommandControlled(file);
     }
   }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -87,7 +88,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
 
   /** The repository that the line works on, or null if the floor does not protect one there. */
   private @Nullable Repository guardedRepository(GitLine line) {
-    Path directory = CallPaths.resolved(line.directory());
+    Path directory = LinkResolver.resolve(line.directory());
     Path named = line.pathIn("GIT_DIR");
     Path tree = line.pathIn("GIT_WORK_TREE");
     Repository found = gate.places.isGuarded(directory) ? Repository.enclosing(directory) : null;
@@ -97,8 +98,8 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     Repository repository =
         new Repository(
             found.root(),
-            CallPaths.resolved(found.gitDirectory()),
-            CallPaths.resolved(found.commonDirectory()));
+            LinkResolver.resolve(found.gitDirectory()),
+            LinkResolver.resolve(found.commonDirectory()));
     boolean elsewhere = named != null && !named.equals(repository.gitDirectory());
     if ((named != null && elsewhere && !gate.places.isGuarded(named))
         || gate.places.isWritable(repository.commonDirectory().resolve("config"))) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -49,7 +50,7 @@ final class Submodules {
 
   private static @Nullable Repository repositoryAt(Path path) {
     Repository found = Repository.enclosing(path);
-    return found != null && found.root().equals(path) && CallPaths.resolved(path).equals(path)
+    return found != null && found.root().equals(path) && LinkResolver.resolve(path).equals(path)
         ? found
         : null;
   }

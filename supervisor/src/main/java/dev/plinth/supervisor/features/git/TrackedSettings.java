@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.supervisor.features.CallSetup;
@@ -33,7 +34,7 @@ record TrackedSettings(CallSetup call, List<Path> trees, boolean onlyRemoves) {
   /** Whether the tree is neither the folder where an agent works or was started, nor above it. */
   static boolean holdsNoAgent(CallSetup call, Path tree) {
     return Stream.concat(
-            Stream.of(call.workspace(), CallPaths.resolved(call.directory())),
+            Stream.of(call.workspace(), LinkResolver.resolve(call.directory())),
             call.files().starts().stream().map(OsText::path))
         .noneMatch(folder -> folder.startsWith(tree));
   }

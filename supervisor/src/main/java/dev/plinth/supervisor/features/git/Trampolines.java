@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -187,7 +188,7 @@ final class Trampolines {
         new HookRun(
             index == null
                 ? null
-                : CallPaths.resolved(request.directory().resolve(OsText.path(index))));
+                : LinkResolver.resolve(request.directory().resolve(OsText.path(index))));
     // Through the shell, which like git runs a file without "#!" as a script.
     List<String> program =
         List.of(

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.pipeline.bash;
 
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -13,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves paths that need not exist, as another process than the supervisor would. */
 public final class PosixPaths {
-  private static final int MAX_LINKS = 40;
   private static final int MAX_LENGTH = 8192;
 
   private static final String SELF = "/proc/(self(/task/\\d+)?|thread-self)";
@@ -41,7 +42,7 @@ public final class PosixPaths {
     }
     try {
       return walk(directory.resolve(OsText.path(word)), follow || word.endsWith("/"), directory);
-    } catch (InvalidPathException | IOException e) {
+    } catch (InvalidPathException | PlinthException e) {
       return null;
     }
   }
@@ -54,53 +55,38 @@ public final class PosixPaths {
     try {
       Path end = walk(path, true, null);
       return end == null || (matches(OF_A_PROCESS, end) && !matches(PUBLIC, end));
-    } catch (IOException e) {
+    } catch (PlinthException e) {
       return true;
     }
   }
 
   /**
-   * Stops at a link that cannot be followed from here.
+   * Stops at a link that cannot be followed from here. Null if the links loop.
    *
    * @param directory where a command runs; null for a reader outside containment
    */
-  private static @Nullable Path walk(Path path, boolean follow, @Nullable Path directory)
-      throws IOException {
-    Deque<Path> names = new ArrayDeque<>();
-    path.forEach(names::add);
-    Path root = Objects.requireNonNull(path.getRoot());
-    Path at = root;
-    for (int links = 0; !names.isEmpty(); ) {
-      Path next = at.resolve(names.remove()).normalize();
-      boolean special = next.startsWith("/proc") || next.startsWith("/dev");
-      Path target;
-      if (names.isEmpty() && !follow) {
-        return next;
-      } else if (special && matches(directory == null ? OWN_ROOT : ANY_ROOT, next)) {
-        target = root;
-      } else if (special && directory != null && matches(OWN_DIRECTORY, next)) {
-        target = directory;
-      } else if (special && matches(UNKNOWABLE, next)) {
-        return next;
-      } else if (special && isKeptByName(next, names.peek())) {
-        target = null;
-      } else if (special && OsText.of(next).equals("/proc/thread-self")) {
-        target = Path.of("self/task/0");
-      } else {
-        target = Files.isSymbolicLink(next) ? Files.readSymbolicLink(next) : null;
-      }
-      if (target == null) {
-        at = next;
-      } else if (++links > MAX_LINKS) {
+  private static @Nullable Path walk(Path path, boolean follow, @Nullable Path directory) {
+    LinkResolver.Route route =
+        LinkResolver.route(
+            path, (each, next) -> next == null && !follow ? null : targetOf(each, next, directory));
+    return route.loops() ? null : route.target();
+  }
+
+  private static @Nullable Path targetOf(Path path, @Nullable Path next, @Nullable Path directory) {
+    if (path.startsWith("/proc") || path.startsWith("/dev")) {
+      if (matches(directory == null ? OWN_ROOT : ANY_ROOT, path)) {
+        return path.getRoot();
+      } else if (directory != null && matches(OWN_DIRECTORY, path)) {
+        return directory;
+      } else if (matches(UNKNOWABLE, path)) {
+        return LinkResolver.UNKNOWN;
+      } else if (isKeptByName(path, next)) {
         return null;
-      } else {
-        for (int i = target.getNameCount() - 1; i >= 0; i--) {
-          names.addFirst(target.getName(i));
-        }
-        at = target.isAbsolute() ? root : at;
+      } else if (OsText.of(path).equals("/proc/thread-self")) {
+        return Path.of("self/task/0");
       }
     }
-    return at;
+    return LinkResolver.targetOf(path);
   }
 
   /** Following these would lead to the supervisor's own process. */

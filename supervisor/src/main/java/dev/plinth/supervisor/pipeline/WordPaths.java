@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.pipeline;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns the words of a call into paths, and knows which places are a command's own. */
 final class WordPaths {
   private static final int MAX_LISTED = 20_000;
-  private static final List<String> TEMP = List.of("/tmp/", "/private/tmp/", "/dev/shm/");
   private static final List<String> STREAMS =
       List.of(
           "/dev/null",
@@ -125,21 +125,17 @@ final class WordPaths {
         return true;
       }
     }
-    for (String temp : TEMP) {
-      if ((text + "/").startsWith(temp)) {
-        boolean homeInside = OsText.of(context.home()).startsWith(temp);
-        return context.host().contained()
-            && context.files().zoneOf(text) == Zone.OUTSIDE
-            && !(homeInside && path.startsWith(context.home()))
-            && (text.length() < temp.length() || !context.workspace().startsWith(path));
-      }
-    }
-    return false;
+    String temp = TempFolders.rootOf(text);
+    return temp != null
+        && context.host().contained()
+        && context.files().zoneOf(text) == Zone.OUTSIDE
+        && !(OsText.of(context.home()).startsWith(temp + "/") && path.startsWith(context.home()))
+        && (text.equals(temp) || !context.workspace().startsWith(path));
   }
 
   /** On a host without containment, temp is the real one: writable, but nobody's own. */
   boolean isTemp(String path) {
-    return TEMP.stream().anyMatch(path::startsWith)
+    return TempFolders.contain(path) && !TempFolders.ROOTS.contains(path)
         && context.files().zoneOf(path) == Zone.OUTSIDE
         && !OsText.path(path).startsWith(context.home());
   }

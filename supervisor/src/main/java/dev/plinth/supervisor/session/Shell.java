@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
@@ -56,7 +57,7 @@ final class Shell {
         .allMatch(
             path ->
                 rules.zoneOf(OsText.of(path)) == Zone.OUTSIDE
-                    && !path.startsWith("/tmp")
+                    && !TempFolders.contain(OsText.of(path))
                     && !path.startsWith("/dev")
                     && !path.startsWith("/proc"));
   }

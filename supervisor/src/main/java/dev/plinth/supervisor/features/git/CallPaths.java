@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
@@ -12,7 +13,6 @@ import java.util.stream.Stream;
 
 /** What a path is to the commands of one call. */
 record CallPaths(CallSetup call) {
-  private static final List<String> TEMP = List.of("/tmp", "/private/tmp", "/dev/shm");
 
   /** Whether the floor protects repositories here, so that git needs the gate. */
   boolean isGuarded(Path path) {
@@ -28,7 +28,7 @@ record CallPaths(CallSetup call) {
     String own = call.environment().getOrDefault("TMPDIR", "/tmp");
     Path home = OsText.path(call.environment().getOrDefault("HOME", "/nonexistent"));
     return !isGuarded(path)
-        && (path.startsWith(OsText.path(own)) || TEMP.stream().anyMatch(path::startsWith))
+        && (path.startsWith(OsText.path(own)) || TempFolders.contain(OsText.of(path)))
         && !(path.startsWith(home) && home.getNameCount() > 1);
   }
 

@@ -5,10 +5,9 @@ import java.util.List;
 
 /** The places that are a session's own temp. */
 public interface TempSpace {
-  List<String> ROOTS = List.of("/tmp", "/dev/shm");
 
   /**
-   * Whether a path below one of {@link #ROOTS} is the session's to change.
+   * Whether a path below a temporary folder is the session's to change.
    *
    * @param device that of the file, or of its directory if there is no file yet
    * @param zone what the file rules call the path

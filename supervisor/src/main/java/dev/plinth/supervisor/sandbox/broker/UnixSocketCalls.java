@@ -2,6 +2,7 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
@@ -106,7 +107,7 @@ final class UnixSocketCalls {
         throw e;
       }
     }
-    if (!FileTrees.anyContains(TempSpace.ROOTS, path)) {
+    if (!TempFolders.contain(path)) {
       throw new ErrnoException("connect", Errno.ENOENT);
     }
     return PinnedLocation.of(

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.broker;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Stat;
@@ -47,7 +48,7 @@ final class WriteCheck {
   private Zone findZone(PinnedLocation location) throws IOException {
     String path = location.path();
     Zone zone = rules.zoneOf(path);
-    for (String root : TempSpace.ROOTS) {
+    for (String root : TempFolders.ROOTS) {
       if (path.startsWith(root) && path.startsWith("/", root.length())) {
         return caller.sessionState.temp.holds(path, location.device(), zone) ? Zone.TEMP : zone;
       }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.linux;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Landlock;
@@ -194,9 +195,9 @@ final class BrokeredStart {
     boolean inTemp =
         namespaces != null
             ? landlockHides && namespaces.carriesAnything()
-            : TempSpace.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
+            : TempFolders.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
                 || secrets.all().stream()
-                    .anyMatch(path -> FileTrees.anyContains(TempSpace.ROOTS, path));
+                    .anyMatch(path -> TempFolders.contain(path));
     if (hidesInOpenTree() || inTemp) {
       return ReadWatch.ALL;
     }
@@ -238,7 +239,7 @@ final class BrokeredStart {
     }
     // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
     layer.allowReading(OsText.of(setup.site().workspace()));
-    for (List<String> trees : List.of(kept, TempSpace.ROOTS, alwaysReadable(), List.of("/proc"))) {
+    for (List<String> trees : List.of(kept, TempFolders.ROOTS, alwaysReadable(), List.of("/proc"))) {
       for (String tree : trees) {
         if (!layer.isReadable(tree)) {
           layer.allowReading(tree);

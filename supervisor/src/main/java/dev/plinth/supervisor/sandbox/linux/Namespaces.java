@@ -2,6 +2,7 @@ package dev.plinth.supervisor.sandbox.linux;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Capabilities;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
@@ -76,7 +77,7 @@ public final class Namespaces {
     // The host's /tmp as a whole takes the place of the private one only as the workspace.
     real.removeIf(
         path ->
-            (REPLACED.contains(path) || TempSpace.ROOTS.contains(path))
+            (REPLACED.contains(path) || TempFolders.ROOTS.contains(path))
                 && !path.equals(OsText.of(site.workspace())));
     for (String path : real) {
       if (!isVisible(path)) {

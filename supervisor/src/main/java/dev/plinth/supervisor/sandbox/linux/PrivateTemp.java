@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.linux;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
@@ -13,7 +14,7 @@ import java.util.Set;
 record PrivateTemp(Set<Long> devices) implements TempSpace {
   static PrivateTemp below(Descriptor root, Namespaces namespaces) throws ErrnoException {
     Set<Long> devices = new HashSet<>();
-    for (String path : ROOTS) {
+    for (String path : TempFolders.ROOTS) {
       Stat stat = Stat.at(root.number(), OsText.encode(path.substring(1)));
       if (stat != null && !namespaces.isVisible(path)) {
         devices.add(stat.device());

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.linux;
 
+import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Syscall;
@@ -19,7 +20,7 @@ final class SharedTemp implements TempSpace {
 
   /** These would make the host's temp a repository for whoever works below it. */
   private static final Pattern REPOSITORY_MARK =
-      Pattern.compile("(?i).*/(\\.(git|hg|svn|jj|bzr|sl)|HEAD)");
+      Pattern.compile("(?i).*/(HEAD|\\" + String.join("|\\", FloorLists.VCS_NAMES) + ")");
 
   private final SessionCleanup leftovers;
 

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.sandbox.linux.mounts;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Landlock;
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Syscall;
@@ -183,7 +184,7 @@ public final class MountedStart {
       view.show(mounts);
     }
     mounts.makeReadOnly("/");
-    TempSpace.ROOTS.stream()
+    TempFolders.ROOTS.stream()
         .filter(temp -> !namespaces.isVisible(temp))
         .forEach(mounts::makeWritable);
     steps.values().forEach(Runnable::run);
@@ -222,7 +223,7 @@ public final class MountedStart {
     LandlockRules layer = LandlockRules.forSocketsOnly(setup.root(), setup.features().landlockAbi());
     List<String> open = new ArrayList<>(granted);
     if (!namespaces.carriesAnything()) {
-      open.addAll(TempSpace.ROOTS);
+      open.addAll(TempFolders.ROOTS);
     }
     if (setup.features().wslInterop()) {
       open.add(BrokerSettings.WSL_SOCKETS);

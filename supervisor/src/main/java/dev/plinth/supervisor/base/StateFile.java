@@ -72,12 +72,7 @@ public record StateFile(Path path) {
     if (bytes.length > MAX_BYTES) {
       throw new IOException("it would be larger than 16 MiB");
     }
-    Path draft = Files.createTempFile(path.getParent(), "draft", null);
-    try {
-      Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      return Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+    AtomicFile.replace(path, draft -> Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC));
+    return path;
   }
 }

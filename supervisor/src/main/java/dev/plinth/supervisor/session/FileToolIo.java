@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.PinnedDirectory;
@@ -75,16 +76,10 @@ final class FileToolIo {
 
   /** Writes a new file and renames it into place, so no link to the old one is written through. */
   static void replace(Path file, byte[] content, int umask) throws IOException {
-    String draft = ".plinth-" + UUID.randomUUID();
     if (!POSIX) {
-      Path beside = file.resolveSibling(draft);
-      try {
-        Files.move(Files.write(beside, content), file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(beside);
-      }
-      return;
-    }
+ AtomicFile.replace(file, draft -> Files.write(draft, content));
+ return; }
+    String draft = ".plinth-" + UUID.randomUUID();
     Map<String, Object> old =
         Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
             ? Files.readAttributes(file, "unix:mode,uid,gid", LinkOption.NOFOLLOW_LINKS)

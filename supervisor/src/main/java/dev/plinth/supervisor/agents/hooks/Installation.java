@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.paths.LinkResolver;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.plinth.profiles.OsText;
@@ -108,18 +109,14 @@ public final class Installation {
     if (exists && (int) Files.getAttribute(file, "unix:nlink") > 1) {
       throw new IOException("it has another hard link, which would be left behind");
     }
-    Path folder = Nest.createPrivate(Objects.requireNonNull(file.getParent()));
-    Path draft = Files.createTempFile(folder, ".plinth-", null);
-    try {
+    Nest.createPrivate(Objects.requireNonNull(file.getParent()));
+    AtomicFile.replace(file, draft -> {
       if (exists) {
         Files.copy(
             file, draft, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
       }
       Files.write(draft, content, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+});
   }
 
   private String read() throws IOException {

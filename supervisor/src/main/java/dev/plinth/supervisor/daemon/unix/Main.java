@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.daemon.unix;
 
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
@@ -89,8 +90,7 @@ public final class Main {
       // often crashes when it tries.
       List<String> lines = new ArrayList<>(Files.readAllLines(recorded));
       lines.removeIf(line -> line.startsWith("@lambda-proxy") && line.contains("picocli/"));
-      Path draft = Files.write(recorded.resolveSibling(recorded.getFileName() + ".part"), lines);
-      Files.move(draft, recorded.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
+      AtomicFile.replace(recorded.resolveSibling(name), draft -> Files.write(draft, lines));
     }
     Files.deleteIfExists(recorded);
   }

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.workspace.authorship;
 
+import java.io.ByteArrayOutputStream;
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Background;
@@ -186,12 +188,10 @@ final class Authorship {
       if (kept == null) {
         return;
       }
-      Path draft = file.resolveSibling(FORMAT + "." + ProcessHandle.current().pid());
       try {
         Nest.createPrivate(Objects.requireNonNull(file.getParent()));
-        try (var out =
-            new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
-
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new DataOutputStream(bytes)) {
           out.writeInt(kept.size());
           for (PathTree.Found<Mark> entry : kept) {
             Mark mark = entry.value();
@@ -203,12 +203,11 @@ final class Authorship {
           }
         }
         synchronized (this) {
-          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+          AtomicFile.replace(file, draft -> Files.write(draft, bytes.toByteArray()));
           known = FileStat.of(OsText.of(file));
         }
       } catch (IOException | PlinthException e) {
         // The marks stay in memory, and the next change tries again.
-        draft.toFile().delete();
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.workspace.repository;
 
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import java.io.IOException;
@@ -145,8 +146,6 @@ public final class OwnershipRecord {
         text.append(String.join(" ", key[0], fact.getValue(), key[1])).append('\n');
       }
     }
-    Path draft = file().resolveSibling(FILE + "." + ProcessHandle.current().pid());
-    Files.write(draft, OsText.encode(text.toString()));
-    Files.move(draft, file(), StandardCopyOption.ATOMIC_MOVE);
+    AtomicFile.replace(file(), draft -> Files.write(draft, OsText.encode(text.toString())));
   }
 }

@@ -3,6 +3,7 @@ package dev.plinth.supervisor.features.undo.journal;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Nest;
@@ -168,17 +169,13 @@ public final class Chunks {
 
   private void write(Path file, byte[] piece, int count) throws IOException {
     Nest.createPrivate(directory);
-    Path draft = spareName();
-    try {
+    AtomicFile.replace(file, draft -> {
       try (OutputStream out = Files.newOutputStream(draft)) {
         out.write(piece, 0, count);
       }
       // In whole seconds, which tells it from a piece that has been reused.
       Files.setLastModifiedTime(draft, FileTime.from(wholeSeconds(Instant.now())));
-      Files.move(draft, file, ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+});
   }
 
   /** Frees the room at once, as the disk may be full. */

@@ -1,6 +1,5 @@
 package dev.plinth.profiles;
 
-
 /** The operating system that this JVM runs on. */
 public enum HostSystem {
   LINUX,

@@ -12,11 +12,13 @@ public sealed interface SeccompAction {
     return new Action(0x00050000 | errno);
   }
 
-  static SeccompAction ifEquals(int argument, int value, SeccompAction then, SeccompAction otherwise) {
+  static SeccompAction ifEquals(
+      int argument, int value, SeccompAction then, SeccompAction otherwise) {
     return new Test(argument, -1, List.of(value), then, otherwise);
   }
 
-  static SeccompAction ifAnyBit(int argument, int bits, SeccompAction then, SeccompAction otherwise) {
+  static SeccompAction ifAnyBit(
+      int argument, int bits, SeccompAction then, SeccompAction otherwise) {
     return new Test(argument, bits, List.of(0), /* then= */ otherwise, /* otherwise= */ then);
   }
 
@@ -29,6 +31,7 @@ public sealed interface SeccompAction {
   record Action(int value) implements SeccompAction {}
 
   /** Whether the masked argument is one of the values. */
-  record Test(int argument, int mask, List<Integer> values, SeccompAction then, SeccompAction otherwise)
+  record Test(
+      int argument, int mask, List<Integer> values, SeccompAction then, SeccompAction otherwise)
       implements SeccompAction {}
 }

@@ -6,5 +6,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Marks a test of what only the write broker gives: not the mounts tier, and not macOS. */
 @Retention(RetentionPolicy.RUNTIME)
-@EnabledIf(value = "dev.plinth.platform.support.Home#hasBroker", disabledReason = "no write broker here")
+@EnabledIf(
+    value = "dev.plinth.platform.support.Home#hasBroker",
+    disabledReason = "no write broker here")
 public @interface NeedsBroker {}

@@ -71,7 +71,8 @@ final class FakeWsl {
     }
     System.err.print(
         ProbeProgram.encode(
-            ProbeProgram.words(distribution, directory, "WSLENV=" + System.getenv("WSLENV"), command)));
+            ProbeProgram.words(
+                distribution, directory, "WSLENV=" + System.getenv("WSLENV"), command)));
     System.in.transferTo(System.out);
     System.out.flush();
     System.exit(42);

@@ -164,9 +164,11 @@ class WindowsDecisionsTest {
 
     Result screen =
         atConsole(
-            "s", "run --session " + id + " -- " + String.join(" ", ProbeProgram.COMMAND) + " console");
+            "s",
+            "run --session " + id + " -- " + String.join(" ", ProbeProgram.COMMAND) + " console");
     Result repeat =
-        desk.plinth("run", "--session", id, "-c", String.join(" ", ProbeProgram.COMMAND) + " console");
+        desk.plinth(
+            "run", "--session", id, "-c", String.join(" ", ProbeProgram.COMMAND) + " console");
 
     assertThat(screen.out()).contains("console=true");
     assertThat(repeat.out()).as("%s", repeat).startsWith("console=false");
@@ -178,7 +180,9 @@ class WindowsDecisionsTest {
             + " "
             + arguments;
     return desk.with("PERSON_RUNS", line)
-        .start(ProbeProgram.words(WindowsFolder.PLINTH.subList(0, 4), ScriptedConsole.class.getName(), "once", keys))
+        .start(
+            ProbeProgram.words(
+                WindowsFolder.PLINTH.subList(0, 4), ScriptedConsole.class.getName(), "once", keys))
         .finish();
   }
 

@@ -78,7 +78,11 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
       Path tests =
           Path.of(
               URI.create(
-                  ProbeProgram.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+                  ProbeProgram.class
+                      .getProtectionDomain()
+                      .getCodeSource()
+                      .getLocation()
+                      .toString()));
       return Stream.concat(
               Stream.of(tests), jars.filter(jar -> jar.getFileName().toString().contains("jna")))
           .map(Path::toString)

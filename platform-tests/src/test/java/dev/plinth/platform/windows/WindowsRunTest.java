@@ -35,7 +35,9 @@ class WindowsRunTest {
                     + ProbeProgram.RULE
                     + ", \"sh(forward:*)\", \"sh(missing)\"]"));
     HOME.project()
-        .write("../bin/forward.cmd", "@" + String.join(" ", ProbeProgram.COMMAND) + " arguments %*\r\n");
+        .write(
+            "../bin/forward.cmd",
+            "@" + String.join(" ", ProbeProgram.COMMAND) + " arguments %*\r\n");
   }
 
   @Test
@@ -74,7 +76,14 @@ class WindowsRunTest {
     Result result =
         desk.start(
                 ProbeProgram.words(
-                    WindowsFolder.PLINTH, run, "--report", "report.json", "--", ProbeProgram.COMMAND, "copy", 3000))
+                    WindowsFolder.PLINTH,
+                    run,
+                    "--report",
+                    "report.json",
+                    "--",
+                    ProbeProgram.COMMAND,
+                    "copy",
+                    3000))
             .finish((byte) 0, (byte) 0x1A, (byte) '\n', (byte) 0xFF);
 
     assertThat(result.status()).isEqualTo(3000);
@@ -102,7 +111,9 @@ class WindowsRunTest {
 
   @Test
   void aTimeoutEndsTheCommand() {
-    assertThat(desk.plinth(run, "--timeout", "1s", "--", ProbeProgram.COMMAND, "sleep", "timed").status())
+    assertThat(
+            desk.plinth(run, "--timeout", "1s", "--", ProbeProgram.COMMAND, "sleep", "timed")
+                .status())
         .isEqualTo(124);
   }
 
@@ -185,7 +196,9 @@ class WindowsRunTest {
 
   private WindowsFolder.Started startTree(String idFile) {
     WindowsFolder.Started client =
-        desk.start(ProbeProgram.words(WindowsFolder.PLINTH, run, "--", ProbeProgram.COMMAND, "await", idFile));
+        desk.start(
+            ProbeProgram.words(
+                WindowsFolder.PLINTH, run, "--", ProbeProgram.COMMAND, "await", idFile));
     eventually("the grandchild runs", () -> desk.has(idFile) || !client.process().isAlive());
     assertThat(isAlive(idFile)).isTrue();
     return client;

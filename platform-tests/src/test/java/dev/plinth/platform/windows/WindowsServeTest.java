@@ -25,7 +25,8 @@ class WindowsServeTest {
     byte[] input = new byte[200_000];
     new Random(1).nextBytes(input);
     AgentCommand copy =
-        AgentCommand.argv(ProbeProgram.words(ProbeProgram.COMMAND, "copy", 3).toArray(String[]::new))
+        AgentCommand.argv(
+                ProbeProgram.words(ProbeProgram.COMMAND, "copy", 3).toArray(String[]::new))
             .withInput(input);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     WindowsFolder desk = HOME.project();

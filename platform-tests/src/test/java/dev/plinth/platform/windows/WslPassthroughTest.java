@@ -37,7 +37,13 @@ class WslPassthroughTest {
     Result result =
         desk.start(
                 ProbeProgram.words(
-                    WindowsFolder.PLINTH, "run", "--wsl=Debian", "--report", "out\\r.json", "-c", script))
+                    WindowsFolder.PLINTH,
+                    "run",
+                    "--wsl=Debian",
+                    "--report",
+                    "out\\r.json",
+                    "-c",
+                    script))
             .finish((byte) 0, (byte) 0xFF, (byte) '\n');
 
     assertThat(result)

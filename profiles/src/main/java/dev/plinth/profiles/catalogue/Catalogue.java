@@ -1,8 +1,8 @@
 package dev.plinth.profiles.catalogue;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
 import java.util.ArrayList;

@@ -35,7 +35,8 @@ final class OptionMatcher {
   boolean matches(List<String> words, Set<Integer> unknown) {
     Set<String> valued = valuedFlags(words);
     CommandArguments named = new CommandArguments(withRefspecsAsOptions(wanted), valued);
-    CommandArguments given = new CommandArguments(withParts(withRefspecsAsOptions(words), valued), valued);
+    CommandArguments given =
+        new CommandArguments(withParts(withRefspecsAsOptions(words), valued), valued);
     List<String> terms = optionTerms(named);
     int options = terms.size();
     boolean open =

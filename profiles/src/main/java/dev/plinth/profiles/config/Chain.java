@@ -1,6 +1,5 @@
 package dev.plinth.profiles.config;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
@@ -8,6 +7,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

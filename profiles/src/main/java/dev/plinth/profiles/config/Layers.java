@@ -1,10 +1,10 @@
 package dev.plinth.profiles.config;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.paths.Glob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -106,7 +106,8 @@ public final class ProfileLoader {
     return new Trust(new FilesystemSnapshot(where)).revoke();
   }
 
-  private Profile assemble(FilesystemSnapshot snapshot, @Nullable String flag, Path cwd, List<Setting> more) {
+  private Profile assemble(
+      FilesystemSnapshot snapshot, @Nullable String flag, Path cwd, List<Setting> more) {
     Chain user = user(snapshot);
     Chain project = project(snapshot);
     Chain chosen = new Chain(snapshot, Setting.Layer.FLAG);
@@ -139,7 +140,8 @@ public final class ProfileLoader {
   }
 
   /** Takes from a project what it may not set, and says so. */
-  private static List<String> withhold(FilesystemSnapshot snapshot, Chain project, List<Setting> loosening) {
+  private static List<String> withhold(
+      FilesystemSnapshot snapshot, Chain project, List<Setting> loosening) {
     List<Setting> personal = new ArrayList<>();
     List<Setting> untrusted = new ArrayList<>();
     loosening.forEach(setting -> (Layers.isPersonal(setting) ? personal : untrusted).add(setting));
@@ -174,7 +176,10 @@ public final class ProfileLoader {
     Chain chain = new Chain(snapshot, Setting.Layer.PROJECT);
     Surroundings where = snapshot.where();
     boolean isHome =
-        snapshot.resolve(where.workspace()).target().equals(snapshot.resolve(where.home()).target());
+        snapshot
+            .resolve(where.workspace())
+            .target()
+            .equals(snapshot.resolve(where.home()).target());
     return isHome ? chain : chain.addIfPresent(projectConfig(where.workspace()));
   }
 

@@ -1,6 +1,5 @@
 package dev.plinth.profiles.config;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
@@ -9,6 +8,7 @@ import dev.plinth.profiles.Quantities;
 import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;

@@ -1,6 +1,5 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
@@ -8,9 +7,9 @@ import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.profiles.floor.NestedSettings;
 import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,7 +53,10 @@ public final class Access {
   }
 
   private Access(
-      ResolvedProfile resolvedProfile, boolean writable, List<ResolvedProfile.Root> roots, List<Path> revealed) {
+      ResolvedProfile resolvedProfile,
+      boolean writable,
+      List<ResolvedProfile.Root> roots,
+      List<Path> revealed) {
     this.resolvedProfile = resolvedProfile;
     this.writable = writable;
     this.roots = roots;
@@ -68,7 +70,8 @@ public final class Access {
     openInNest = table(resolvedProfile.openInNest, matching);
     readable = table(resolvedProfile.readable, matching);
     resolvedProfile.hiddenNames.forEach(name -> hiddenNames.add(matching.key(name)));
-    resolvedProfile.floorNames.forEach(name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
+    resolvedProfile.floorNames.forEach(
+        name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
     for (String name : FloorLists.VCS_NAMES) {
       floorNames.put(name, DenialReason.VCS);
       if (matching == NameMatching.FOLDED) {
@@ -104,7 +107,10 @@ public final class Access {
 
   Access lending(List<Path> paths) {
     return new Access(
-        resolvedProfile, writable, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
+        resolvedProfile,
+        writable,
+        roots,
+        Stream.concat(revealed.stream(), paths.stream()).toList());
   }
 
   public ResolvedProfile.@Nullable Root rootOf(String path) {
@@ -148,7 +154,9 @@ public final class Access {
 
   /** Whether a path outside every root may be read. */
   boolean mayRead(List<String> names) {
-    return resolvedProfile.readable.isEmpty() || readable.covers(names) || revealedTable.covers(names);
+    return resolvedProfile.readable.isEmpty()
+        || readable.covers(names)
+        || revealedTable.covers(names);
   }
 
   FileLayout layout() {
@@ -182,7 +190,8 @@ public final class Access {
     Map<String, String> paths = new LinkedHashMap<>();
     for (ProtectedPath entry : resolvedProfile.guards.floor) {
       for (Path path :
-          carving.without(entry.path(), spares(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
+          carving.without(
+              entry.path(), spares(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
         paths.putIfAbsent(OsText.of(path), entry.refusal().rule());
       }
     }
@@ -197,7 +206,8 @@ public final class Access {
     if (resolvedProfile.readable.isEmpty()) {
       return List.of(OsText.of(Objects.requireNonNull(resolvedProfile.workspace.getRoot())));
     }
-    Stream<Path> open = Stream.concat(roots.stream().map(ResolvedProfile.Root::path), revealed.stream());
+    Stream<Path> open =
+        Stream.concat(roots.stream().map(ResolvedProfile.Root::path), revealed.stream());
     return texts(Stream.concat(resolvedProfile.readable.stream(), open));
   }
 
@@ -227,7 +237,8 @@ public final class Access {
   FilteredFiles filtered() {
     FilteredFiles known = filtered;
     if (known == null) {
-      List<String> paths = texts(resolvedProfile.filtered.keySet().stream().filter(this::isReadFiltered));
+      List<String> paths =
+          texts(resolvedProfile.filtered.keySet().stream().filter(this::isReadFiltered));
       known = new FilteredFiles(Set.copyOf(paths), resolvedProfile::withoutSecrets);
       filtered = known;
     }
@@ -237,7 +248,8 @@ public final class Access {
   private boolean isReadFiltered(Path path) {
     List<String> names = PathTable.names(OsText.of(path), resolvedProfile.matching);
     return !isRevealed(path)
-        && resolvedProfile.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN) == null;
+        && resolvedProfile.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN)
+            == null;
   }
 
   private boolean isRevealed(Path path) {

@@ -1,7 +1,7 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Digest;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.PathTemplates;
@@ -94,7 +94,8 @@ public final class Caches {
   }
 
   /** Variables that keep tools quiet and their caches out of the project, unless already set. */
-  static Map<String, String> settings(FilesystemSnapshot snapshot, Path workspace, @Nullable Path privateRoot) {
+  static Map<String, String> settings(
+      FilesystemSnapshot snapshot, Path workspace, @Nullable Path privateRoot) {
     // A cache is never hard-linked into the workspace, and npm's check for updates would prompt.
     Map<String, String> settings =
         new HashMap<>(Map.of("UV_LINK_MODE", "copy", "npm_config_update_notifier", "false"));

@@ -52,7 +52,8 @@ public final class FileScope implements FileRules {
     List<Object> key = List.of(profile, where.home(), where.workspace(), distribution, additions);
     FileScope known = CACHE.get(key);
     if (known == null || !known.resolvedProfile.snapshot.holds(where.environment())) {
-      ResolvedProfile resolvedProfile = new ResolvedProfile(profile, where, distribution, additions);
+      ResolvedProfile resolvedProfile =
+          new ResolvedProfile(profile, where, distribution, additions);
       known = new FileScope(resolvedProfile, new Access(resolvedProfile));
       if (CACHE.size() >= MAX_CACHED) {
         CACHE.clear();
@@ -75,7 +76,9 @@ public final class FileScope implements FileRules {
     }
     List<Path> located = resolvedProfile.locate(paths);
     ResolvedProfile wider =
-        with(resolvedProfile.additions.starts(), concat(resolvedProfile.additions.grants(), located));
+        with(
+            resolvedProfile.additions.starts(),
+            concat(resolvedProfile.additions.grants(), located));
     return new FileScope(wider, access.in(wider).granting(located));
   }
 
@@ -88,13 +91,19 @@ public final class FileScope implements FileRules {
       return this;
     }
     ResolvedProfile pinned =
-        with(concat(resolvedProfile.additions.starts(), directories), resolvedProfile.additions.grants());
+        with(
+            concat(resolvedProfile.additions.starts(), directories),
+            resolvedProfile.additions.grants());
     return new FileScope(pinned, access.in(pinned));
   }
 
   private ResolvedProfile with(List<Path> starts, List<Path> grants) {
     ResolvedProfile.Additions additions = new ResolvedProfile.Additions(starts, grants);
-    return of(resolvedProfile.profile, resolvedProfile.snapshot.where(), resolvedProfile.distribution, additions)
+    return of(
+            resolvedProfile.profile,
+            resolvedProfile.snapshot.where(),
+            resolvedProfile.distribution,
+            additions)
         .resolvedProfile;
   }
 
@@ -140,7 +149,10 @@ public final class FileScope implements FileRules {
 
   /** Paths that must not be renamed or replaced, and nor must their ancestors. */
   public List<String> pinned() {
-    return resolvedProfile.guards.pins.stream().map(pin -> OsText.of(pin.path())).distinct().toList();
+    return resolvedProfile.guards.pins.stream()
+        .map(pin -> OsText.of(pin.path()))
+        .distinct()
+        .toList();
   }
 
   /** Where agents were started, resolved. */
@@ -195,7 +207,8 @@ public final class FileScope implements FileRules {
    */
   public Map<String, String> environment(
       Map<String, String> client, @Nullable Collection<String> lent) {
-    Map<String, String> environment = new EnvironmentFilter(resolvedProfile.profile).apply(client, lent);
+    Map<String, String> environment =
+        new EnvironmentFilter(resolvedProfile.profile).apply(client, lent);
     if (resolvedProfile.privateCaches != null) {
       Caches.redirect(environment, resolvedProfile.privateCaches);
     }
@@ -250,7 +263,9 @@ public final class FileScope implements FileRules {
       return DenialReason.PINNED_ROOT.of(kindOf(act), path);
     }
     Denial pinned = judgePin(path, names, act);
-    return pinned != null || access.writable ? pinned : DenialReason.READ_ONLY.of(kindOf(act), path);
+    return pinned != null || access.writable
+        ? pinned
+        : DenialReason.READ_ONLY.of(kindOf(act), path);
   }
 
   @Override
@@ -335,7 +350,8 @@ public final class FileScope implements FileRules {
     }
     // An empty directory may go, since only a directory can take its place. A link may not.
     if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
-      boolean start = resolvedProfile.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
+      boolean start =
+          resolvedProfile.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
       return start ? DenialReason.START.of(kindOf(act), path) : null;
     }
     return pin.path().equals(OsText.path(path))

@@ -1,7 +1,5 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -16,6 +14,8 @@ import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.floor.ProtectedPaths;
 import dev.plinth.profiles.floor.SearchPath;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.Glob;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.MountTable;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
@@ -150,7 +150,9 @@ public final class ResolvedProfile {
     FilesystemSnapshot once = new FilesystemSnapshot(snapshot.where());
     List<Path> paths = new ArrayList<>();
     for (String entry : entries) {
-      new PathTemplates(once).findEvery(entry).forEach(path -> paths.add(once.resolve(path).target()));
+      new PathTemplates(once)
+          .findEvery(entry)
+          .forEach(path -> paths.add(once.resolve(path).target()));
     }
     return paths;
   }
@@ -198,7 +200,8 @@ public final class ResolvedProfile {
       } else if (!PathTemplates.isName(entry)) {
         places
             .findMatches(entry)
-            .forEach(path -> guards.hide(path, builtIn ? DenialReason.SECRET : DenialReason.HIDDEN));
+            .forEach(
+                path -> guards.hide(path, builtIn ? DenialReason.SECRET : DenialReason.HIDDEN));
       } else if (!builtIn || !profile.texts(Key.UNHIDE).contains(entry)) {
         hiddenNames.add(entry);
         // The name at the root may be a link to a file that is called something else.
@@ -206,7 +209,10 @@ public final class ResolvedProfile {
           places.findEvery(entry).stream()
               .filter(
                   path ->
-                      !snapshot.resolve(path).target().equals(workspace.resolve(OsText.path(entry))))
+                      !snapshot
+                          .resolve(path)
+                          .target()
+                          .equals(workspace.resolve(OsText.path(entry))))
               .forEach(path -> guards.hide(path, DenialReason.HIDDEN));
         }
       }
@@ -355,7 +361,8 @@ public final class ResolvedProfile {
     return NameMatching.EXACT;
   }
 
-  private static PathTable<ProtectedPath> table(List<ProtectedPath> entries, NameMatching matching) {
+  private static PathTable<ProtectedPath> table(
+      List<ProtectedPath> entries, NameMatching matching) {
     PathTable<ProtectedPath> table = new PathTable<>(matching);
     entries.forEach(entry -> table.put(entry.path(), entry));
     return table;
@@ -373,7 +380,8 @@ public final class ResolvedProfile {
     }
     // A command could close a folder of its own to hide the links in it from the next snapshot.
     for (Path closed : snapshot.forbidden()) {
-      if (roots.stream().anyMatch(root -> closed.startsWith(root.path())) && snapshot.isOwn(closed)) {
+      if (roots.stream().anyMatch(root -> closed.startsWith(root.path()))
+          && snapshot.isOwn(closed)) {
         throw new PlinthException(
             "cannot look into %s to protect what it holds. Give it back its permissions with chmod u+rx."
                 .formatted(OsText.of(closed)));

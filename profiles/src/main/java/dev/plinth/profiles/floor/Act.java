@@ -1,6 +1,5 @@
 package dev.plinth.profiles.floor;
 
-
 /** A way of changing what is at a path. */
 public enum Act {
   /** Makes a new file, FIFO or socket. */

@@ -35,7 +35,8 @@ public final class Floor {
 
   public void collect(Profile profile, Path workspace, GitLocations git, List<Path> binary) {
     for (Path base : List.of(snapshot.where().home(), workspace)) {
-      FloorLists.NESTS.forEach(name -> guards.protect(base.resolve(name), DenialReason.NEST, false));
+      FloorLists.NESTS.forEach(
+          name -> guards.protect(base.resolve(name), DenialReason.NEST, false));
       protectAgentsIn(base);
     }
     protectEditorsIn(workspace);

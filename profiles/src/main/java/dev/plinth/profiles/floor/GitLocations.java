@@ -6,7 +6,6 @@ import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.GitPaths;
 import dev.plinth.profiles.paths.PathTemplates;
-import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -79,7 +79,8 @@ public final class NestedSettings {
   /** Refuses a rename that would turn a package's settings into the project's, or the reverse. */
   public @Nullable Denial judgeMove(String source, String path) {
     if (bringsLink(source, path)) {
-      return DenialReason.CARRIED.via(Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
+      return DenialReason.CARRIED.via(
+          Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
     }
     if (!crosses(source, path)) {
       return null;
@@ -111,7 +112,8 @@ public final class NestedSettings {
                     || (isEditorLink(target + inner) && !holdsPackages(path + inner)));
     if (denial == null && !Files.isRegularFile(OsText.path(target))) {
       if (LINKED.size() >= MAX_LINKED) {
-        return DenialReason.UNSEARCHED.via(Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
+        return DenialReason.UNSEARCHED.via(
+            Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
       }
       LINKED.add(names(target));
     }
@@ -138,7 +140,8 @@ public final class NestedSettings {
           : DenialReason.CARRIED.via(
               Denial.Kind.WRITE, path, "it would bring", OsText.path(source + found.get(0)));
     } catch (IOException e) {
-      return DenialReason.UNSEARCHED.via(Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
+      return DenialReason.UNSEARCHED.via(
+          Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.plinth.profiles.floor;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,9 +1,9 @@
 package dev.plinth.profiles.floor;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.MountTable;
 import dev.plinth.profiles.paths.PathTemplates;
 import java.io.File;

@@ -4,7 +4,6 @@ import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -49,7 +48,6 @@ public final class FilesystemSnapshot {
   private final Map<Path, Watch> watches = new HashMap<>();
   private final Map<Path, Entry> entries = new HashMap<>();
   private @Nullable String mounts;
-
 
   private enum Kind {
     MISSING,
@@ -220,7 +218,6 @@ public final class FilesystemSnapshot {
             .formatted(OsText.of(path), cause.getMessage()),
         cause);
   }
-
 
   private Entry entry(Path path) {
     Path parent = path.getParent();

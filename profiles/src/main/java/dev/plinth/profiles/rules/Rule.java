@@ -1,10 +1,10 @@
 package dev.plinth.profiles.rules;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.profiles.paths.Glob;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.plinth.profiles.secrets;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.paths.Glob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -3,7 +3,6 @@ package dev.plinth.supervisor.approval;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Palette;
-import java.io.File;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +24,8 @@ public final class TerminalApprover implements Approver {
   public TerminalApprover(PersonTerminal terminal, Map<String, String> environment) {
     this.terminal = terminal;
     // A Windows console is capable, and sets no TERM.
-    String term = environment.getOrDefault("TERM", !HostSystem.WINDOWS.isCurrent() ? "" : "console");
+    String term =
+        environment.getOrDefault("TERM", !HostSystem.WINDOWS.isCurrent() ? "" : "console");
     capable = !Set.of("", "dumb", "unknown").contains(term);
     palette = Palette.of(capable, environment);
   }

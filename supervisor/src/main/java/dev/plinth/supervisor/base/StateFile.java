@@ -7,7 +7,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.function.UnaryOperator;
 
@@ -72,7 +71,9 @@ public record StateFile(Path path) {
     if (bytes.length > MAX_BYTES) {
       throw new IOException("it would be larger than 16 MiB");
     }
-    AtomicFile.replace(path, draft -> Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC));
+    AtomicFile.replace(
+        path,
+        draft -> Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC));
     return path;
   }
 }

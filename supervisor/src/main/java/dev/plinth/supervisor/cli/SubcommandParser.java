@@ -100,7 +100,8 @@ final class SubcommandParser {
     if (cause instanceof ReaderGoneException) {
       return READER_GONE;
     }
-    LoggerFactory.getLogger(SubcommandParser.class).error("{} failed", model.getCommandName(), cause);
+    LoggerFactory.getLogger(SubcommandParser.class)
+        .error("{} failed", model.getCommandName(), cause);
     return command.fail(
         "unexpected failure: " + cause + ". Details are in " + JvmSetup.log(context.cli().nest()));
   }

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features;
 
-
 /** Something that takes part in calls. One instance serves every session, from many threads. */
 public interface CallFeature extends AutoCloseable {
   /**

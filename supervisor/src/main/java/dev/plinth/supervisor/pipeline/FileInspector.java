@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.pipeline;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
@@ -16,7 +16,6 @@ import dev.plinth.supervisor.pipeline.bash.PosixPaths;
 import dev.plinth.supervisor.pipeline.bash.TooComplexException;
 import dev.plinth.supervisor.pipeline.bash.Word;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -37,7 +36,11 @@ final class FileInspector {
   private int paths;
 
   /** Takes no assessor in a mode where losing work makes no difference to the decision. */
-  FileInspector(DecisionContext context, WordPaths places, Findings findings, @Nullable DataLossCheck assessor) {
+  FileInspector(
+      DecisionContext context,
+      WordPaths places,
+      Findings findings,
+      @Nullable DataLossCheck assessor) {
     this.context = context;
     this.places = places;
     this.findings = findings;
@@ -71,7 +74,8 @@ final class FileInspector {
       findings.parts.add(new CallPart(tool, name, Effect.READ, "it reads " + name, target, false));
     } else {
       judgeChange(path, Kind.WRITE, false);
-      findings.parts.add(new CallPart(tool, name, Effect.WRITE, "it writes " + name, target, false));
+      findings.parts.add(
+          new CallPart(tool, name, Effect.WRITE, "it writes " + name, target, false));
     }
   }
 
@@ -231,7 +235,8 @@ final class FileInspector {
     note(findings.trespasses, denial);
     if (context.instructionFiles().test(name)) {
       String reason = "it changes " + name + ", which agents take instructions from";
-      findings.parts.add(new CallPart(Tool.WRITE, name, Effect.INSTRUCTIONS, reason, null, inShell));
+      findings.parts.add(
+          new CallPart(Tool.WRITE, name, Effect.INSTRUCTIONS, reason, null, inShell));
     }
     return denial == null;
   }

@@ -109,7 +109,8 @@ final class GitInspector {
     return found;
   }
 
-  private Effect push(CommandStep step, CommandArguments git, @Nullable Path directory, Effect effect) {
+  private Effect push(
+      CommandStep step, CommandArguments git, @Nullable Path directory, Effect effect) {
     List<String> refspecs = git.operandIndexes().stream().skip(2).map(git.words()::get).toList();
     boolean forced =
         git.has("-f", "--force", "--force-with-lease", "--mirror")

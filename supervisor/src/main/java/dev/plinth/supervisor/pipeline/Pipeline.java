@@ -53,7 +53,9 @@ public final class Pipeline {
     Mode mode = context.profile().cap(context.mode());
     WordPaths places = new WordPaths(reader, context);
     DataLossCheck assessor =
-        mode == Mode.YOLO || mode == Mode.PLAN ? null : new DataLossCheck(nest, context.workspace());
+        mode == Mode.YOLO || mode == Mode.PLAN
+            ? null
+            : new DataLossCheck(nest, context.workspace());
     FileInspector files = new FileInspector(context, places, findings, assessor);
     switch (call.tool()) {
       case READ, WRITE -> files.inspectTool(call);
@@ -103,7 +105,9 @@ public final class Pipeline {
   private static @Nullable Denial judgeProgram(Policy policy, List<String> argv) {
     String shown = Words.join(argv);
     Policy.Match match =
-        argv.isEmpty() ? null : policy.denying(List.of(new RuleTarget.Program(argv, Set.of(), shown)));
+        argv.isEmpty()
+            ? null
+            : policy.denying(List.of(new RuleTarget.Program(argv, Set.of(), shown)));
     return match == null
         ? null
         : new Denial(

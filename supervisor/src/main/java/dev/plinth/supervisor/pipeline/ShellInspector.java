@@ -33,7 +33,11 @@ final class ShellInspector {
   private final boolean contained;
 
   ShellInspector(
-      DecisionContext context, Policy policy, Findings findings, WordPaths places, FileInspector files) {
+      DecisionContext context,
+      Policy policy,
+      Findings findings,
+      WordPaths places,
+      FileInspector files) {
     this.context = context;
     this.policy = policy;
     this.findings = findings;

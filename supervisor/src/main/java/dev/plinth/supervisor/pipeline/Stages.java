@@ -218,7 +218,9 @@ final class Stages {
 
   private CallPart gravest() {
     CallPart part = Findings.gravest(findings.parts);
-    return part != null ? part : new CallPart(tool, findings.shown, Effect.UNCLEAR, "", null, false);
+    return part != null
+        ? part
+        : new CallPart(tool, findings.shown, Effect.UNCLEAR, "", null, false);
   }
 
   private Decision refuse(Stage stage, List<Denial> denials) {

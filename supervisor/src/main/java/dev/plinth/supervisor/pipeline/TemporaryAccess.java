@@ -10,7 +10,8 @@ import java.util.List;
  * @param variables names of variables that stay in the environment
  */
 public record TemporaryAccess(List<String> hosts, List<String> paths, List<String> variables) {
-  public static final TemporaryAccess NOTHING = new TemporaryAccess(List.of(), List.of(), List.of());
+  public static final TemporaryAccess NOTHING =
+      new TemporaryAccess(List.of(), List.of(), List.of());
 
   public boolean isEmpty() {
     return equals(NOTHING);

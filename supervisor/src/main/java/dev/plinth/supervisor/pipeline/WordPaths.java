@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.pipeline;
 
-import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.paths.Glob;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.pipeline.bash.CommandReader;
 import dev.plinth.supervisor.pipeline.bash.Word;
 import java.io.IOException;
@@ -135,7 +135,8 @@ final class WordPaths {
 
   /** On a host without containment, temp is the real one: writable, but nobody's own. */
   boolean isTemp(String path) {
-    return TempFolders.contain(path) && !TempFolders.ROOTS.contains(path)
+    return TempFolders.contain(path)
+        && !TempFolders.ROOTS.contains(path)
         && context.files().zoneOf(path) == Zone.OUTSIDE
         && !OsText.path(path).startsWith(context.home());
   }

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox;
 
-
 /** A way to contain commands that has been probed and works on this host. */
 public interface Containment {
   Guarantees guarantees();

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox;
 
-
 /**
  * A command's standard streams: descriptors, or handles on Windows. The backend duplicates them, so
  * the caller may close its own once the command has started.

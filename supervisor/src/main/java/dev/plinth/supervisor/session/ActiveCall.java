@@ -175,7 +175,10 @@ abstract class ActiveCall implements CallContext, Control.Target {
     record(
         "decision",
         SessionPipeline.describe(
-            made, SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile().name())));
+            made,
+            SessionPipeline.describe(call)
+                .put("mode", mode.label())
+                .put("profile", profile().name())));
     if (made.verdict() == Verdict.DENY) {
       return made.denial(call.tool());
     }

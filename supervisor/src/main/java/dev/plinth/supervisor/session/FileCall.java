@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;

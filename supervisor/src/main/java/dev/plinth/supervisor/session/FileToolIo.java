@@ -1,19 +1,17 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.base.AtomicFile;
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.PinnedDirectory;
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
-import java.io.File;
+import dev.plinth.supervisor.base.AtomicFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -77,8 +75,9 @@ final class FileToolIo {
   /** Writes a new file and renames it into place, so no link to the old one is written through. */
   static void replace(Path file, byte[] content, int umask) throws IOException {
     if (!POSIX) {
- AtomicFile.replace(file, draft -> Files.write(draft, content));
- return; }
+      AtomicFile.replace(file, draft -> Files.write(draft, content));
+      return;
+    }
     String draft = ".plinth-" + UUID.randomUUID();
     Map<String, Object> old =
         Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)

@@ -40,7 +40,9 @@ public final class ModeControl {
           "the profile turns plan first on. Submit a plan with `plinth plan submit` and approve it.");
     }
     session.record("mode", new Json().put("mode", mode.label()).put("plan_first", planFirst));
-    modeState = new ModeState(mode, planFirst, planFirst == modeState.planFirst() ? modeState.plan() : null);
+    modeState =
+        new ModeState(
+            mode, planFirst, planFirst == modeState.planFirst() ? modeState.plan() : null);
   }
 
   /** Refuses a mode that the administrator's policy does not allow. */

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Decision;
@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.supervisor.pipeline.bash.PosixPaths;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
@@ -9,6 +8,7 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.approval.Question;
@@ -79,7 +79,8 @@ public final class Session implements AutoCloseable {
     SavedMode standing = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
-    modeControl = new ModeControl(this, services.promptQueue(), new ModeState(mode, planFirst, null));
+    modeControl =
+        new ModeControl(this, services.promptQueue(), new ModeState(mode, planFirst, null));
   }
 
   public String id() {
@@ -138,7 +139,8 @@ public final class Session implements AutoCloseable {
               .formatted(id, Durations.show(most)));
     }
     Duration timeout = profile.timeout(wanted).orElse(null);
-    return enter(new CommandCall(this, caller, modeControl.modeFor(request.mode()), timeout, request))
+    return enter(
+            new CommandCall(this, caller, modeControl.modeFor(request.mode()), timeout, request))
         .perform(request.report());
   }
 
@@ -165,7 +167,9 @@ public final class Session implements AutoCloseable {
   /** Judges, asks and records for work that the caller does itself. Returns null for a yes. */
   public @Nullable Denial permit(Caller caller, Call call, @Nullable Mode mode) {
     Outcome outcome =
-        enter(new PermitCall(this, caller, call, modeControl.modeFor(mode))).perform(null).outcome();
+        enter(new PermitCall(this, caller, call, modeControl.modeFor(mode)))
+            .perform(null)
+            .outcome();
     if (outcome instanceof Outcome.Refused refused) {
       return refused.denial();
     }
@@ -178,8 +182,10 @@ public final class Session implements AutoCloseable {
   /** Records that a decision goes to a dialog of the caller's, and returns what it must ask. */
   public Question refer(Caller caller, Call call, Decision decision, @Nullable Mode wanted) {
     Mode mode = modeControl.modeFor(wanted);
-    Json fields = SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile.name());
-    record("decision", Ids.next(), SessionPipeline.describe(decision, fields), caller.environment());
+    Json fields =
+        SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile.name());
+    record(
+        "decision", Ids.next(), SessionPipeline.describe(decision, fields), caller.environment());
     return judge.question(call, decision, mode);
   }
 

@@ -103,9 +103,7 @@ final class SessionPipeline {
   /** A saved answer outlasts its tier, and one about a contained command must not cover more. */
   private Grant grant(Call call, Tool tool, String subject) {
     boolean turnedOff =
-        call.tool() == Tool.SH
-            && HostSystem.LINUX.isCurrent()
-            && !session.guarantees().contained();
+        call.tool() == Tool.SH && HostSystem.LINUX.isCurrent() && !session.guarantees().contained();
     return new Grant((turnedOff ? "uncontained-" : "") + tool.label(), subject);
   }
 

@@ -65,7 +65,8 @@ final class SessionSandbox implements AutoCloseable {
           "the session's keeper had died, so its temp files and background jobs are gone.");
     }
     if (sandbox == null) {
-      SandboxPaths site = new SandboxPaths(services.nest().home(), workspace, visible.get(), scratch);
+      SandboxPaths site =
+          new SandboxPaths(services.nest().home(), workspace, visible.get(), scratch);
       sandbox = Backends.select(profile, services.distribution()).open(site);
     }
     return sandbox;

@@ -1,14 +1,13 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
-import java.io.File;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.TempFolders;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;

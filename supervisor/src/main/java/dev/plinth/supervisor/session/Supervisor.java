@@ -13,7 +13,6 @@ import dev.plinth.supervisor.ledger.Ledger;
 import dev.plinth.supervisor.pipeline.Pipeline;
 import dev.plinth.supervisor.pipeline.bash.BashReader;
 import dev.plinth.supervisor.pipeline.windows.WindowsReader;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +39,8 @@ public final class Supervisor implements AutoCloseable {
             new Ledger(nest),
             new GrantFile(nest),
             new PromptQueue(),
-            new Pipeline(nest, HostSystem.WINDOWS.isCurrent() ? new WindowsReader() : new BashReader()),
+            new Pipeline(
+                nest, HostSystem.WINDOWS.isCurrent() ? new WindowsReader() : new BashReader()),
             new Features(nest, distribution));
   }
 

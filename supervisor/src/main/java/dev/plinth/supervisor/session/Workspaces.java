@@ -6,18 +6,12 @@ import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the workspace of a call. */
 public final class Workspaces {
 
   private Workspaces() {}
-
-
 
   /** The named folder, else the repository around the directory, else that directory. */
   public static Path choose(Path directory, @Nullable Path named) {
@@ -37,5 +31,4 @@ public final class Workspaces {
           e);
     }
   }
-
 }

@@ -103,7 +103,8 @@ class TerminalApproverTest {
 
   private static CompletableFuture<Answer> ask(Screen screen, String term, Question question) {
     Prompt prompt =
-        new Prompt("s", "c", Path.of("work"), null, question, SessionGrants.choices(question, true));
+        new Prompt(
+            "s", "c", Path.of("work"), null, question, SessionGrants.choices(question, true));
     return new TerminalApprover(screen, Map.of("TERM", term, "NO_COLOR", "1")).ask(prompt);
   }
 

@@ -184,7 +184,8 @@ class PipelinePropertiesTest {
   @Test
   void anyTextGetsADecisionAndNoneRunsWritableInPlan() {
     Random random = new Random(SEED);
-    DecisionContext context = bench.context(Profile.DEFAULT, Mode.PLAN, Grants.NONE, PipelineFixture.CONTAINED);
+    DecisionContext context =
+        bench.context(Profile.DEFAULT, Mode.PLAN, Grants.NONE, PipelineFixture.CONTAINED);
     for (int round = Integer.getInteger("plinth.rounds", 3_000); round > 0; round--) {
       StringBuilder text = new StringBuilder();
       for (int pieces = 1 + random.nextInt(round % 10 == 0 ? 400 : 12); pieces > 0; pieces--) {

@@ -83,9 +83,12 @@ class PipelineTest {
     Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)']");
     Decision first = bench.decide(profile, Mode.ASK, bench.sh("npm test | ./report --short"));
     assertThat(first.isGrantable()).isTrue();
-    assertThat(first.needs()).extracting(PendingApproval::subject).containsExactly("./report --short");
+    assertThat(first.needs())
+        .extracting(PendingApproval::subject)
+        .containsExactly("./report --short");
 
-    DecisionContext later = bench.context(profile, Mode.ASK, granting(first), PipelineFixture.CONTAINED);
+    DecisionContext later =
+        bench.context(profile, Mode.ASK, granting(first), PipelineFixture.CONTAINED);
     assertThat(verdict("npm test | ./report --short", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("bash -c 'timeout 5 ./report \"--short\"'", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("./report --short --more", later)).isEqualTo(Verdict.ASK);
@@ -97,7 +100,8 @@ class PipelineTest {
   @ValueSource(strings = {"python3 - <<E\n%s\nE", "echo %s | node", "x=$(cat %s); ./tool \"$x\""})
   void aGrantNeverCoversOtherCode(String form) {
     Decision first = bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh(form.formatted("one")));
-    DecisionContext later = bench.context(Profile.DEFAULT, Mode.AUTO, granting(first), PipelineFixture.CONTAINED);
+    DecisionContext later =
+        bench.context(Profile.DEFAULT, Mode.AUTO, granting(first), PipelineFixture.CONTAINED);
     assertThat(verdict(form.formatted("one"), later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict(form.formatted("two"), later)).isEqualTo(Verdict.ASK);
   }
@@ -107,7 +111,8 @@ class PipelineTest {
     assertThat(bench.decide(Profile.DEFAULT, Mode.ASKS_FIRST, bench.sh("git commit")).terms())
         .containsExactly(Term.SESSION_CARD);
     Grants card = new Grants((tool, subject) -> false, false, true);
-    DecisionContext later = bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, PipelineFixture.CONTAINED);
+    DecisionContext later =
+        bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, PipelineFixture.CONTAINED);
     assertThat(verdict("git commit; curl example.com", later)).isEqualTo(Verdict.ALLOW);
     assertThat(verdict("npm publish", later)).isEqualTo(Verdict.ASK);
   }
@@ -119,7 +124,8 @@ class PipelineTest {
     assertThat(loan.hosts()).containsExactly("example.com:443");
     assertThat(loan.paths()).contains(bench.home + "/.npmrc");
     assertThat(loan.variables()).contains("NPM_TOKEN");
-    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan()).isEqualTo(TemporaryAccess.NOTHING);
+    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan())
+        .isEqualTo(TemporaryAccess.NOTHING);
     assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("sudo id")).terms())
         .containsExactly(Term.NEEDS_ROOT);
   }
@@ -127,7 +133,8 @@ class PipelineTest {
   @Test
   void aPreapprovalIsForTheExactCommand() throws IOException {
     Profile profile = bench.profile("[approval]\npreapproved = ['npm publish --tag next']");
-    DecisionContext context = bench.context(profile, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
+    DecisionContext context =
+        bench.context(profile, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
     Decision decision =
         bench.pipeline.decide(bench.sh("npm test && npm publish --tag next"), context);
     assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);

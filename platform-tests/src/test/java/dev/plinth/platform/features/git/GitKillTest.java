@@ -57,7 +57,8 @@ class GitKillTest {
     client.waitFor();
     Folder.eventually(
         "all of it is gone",
-        () -> HostProcesses.withText(message).isEmpty() && HostProcesses.withText(seconds).isEmpty());
+        () ->
+            HostProcesses.withText(message).isEmpty() && HostProcesses.withText(seconds).isEmpty());
 
     project.bare("git fsck --strict");
     assertThat(project.contained("git commit -qnam after")).isEqualTo(new Result(0, "", ""));

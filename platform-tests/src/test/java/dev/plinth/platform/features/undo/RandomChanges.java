@@ -1,6 +1,5 @@
 package dev.plinth.platform.features.undo;
 
-
 /** A seeded tree, and a seeded script that changes it in every way that undo takes back. */
 final class RandomChanges {
   private static final String PROGRAM =

@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.approval.PromptQueue;
@@ -22,7 +22,6 @@ import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.session.Caller;
 import dev.plinth.supervisor.session.Control;
 import dev.plinth.supervisor.session.Program;
-import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.RunRequest;
 import dev.plinth.supervisor.session.SearchReach;
 import dev.plinth.supervisor.session.Session;
@@ -204,7 +203,8 @@ public final class AgentHooks {
   }
 
   /** The agent's own rule against a command. Its files are read anew, so that edits hold. */
-  private @Nullable AgentRule objection(Call call, HookPayload payload, Path start, Session session) {
+  private @Nullable AgentRule objection(
+      Call call, HookPayload payload, Path start, Session session) {
     AgentSettings settings =
         new AgentSettings(payload.agent(), nest.home(), start, call.environment());
     return AgentRules.read(settings, payload)

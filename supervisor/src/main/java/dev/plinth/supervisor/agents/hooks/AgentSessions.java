@@ -5,10 +5,10 @@ import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.StateFile;
-import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;
+import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +39,8 @@ final class AgentSessions {
   }
 
   /** The session that the person started the agent in, or else the one tied to the agent's. */
-  synchronized Session sessionFor(HookPayload payload, Path start, Map<String, String> environment) {
+  synchronized Session sessionFor(
+      HookPayload payload, Path start, Map<String, String> environment) {
     // Processes are listed only while there is a session that the person could have named.
     if (payload.agent() == Agent.CODEX && supervisor.sessions().size() > openTies()) {
       CodexDaemon.requireSameSession(start, environment);

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Files;

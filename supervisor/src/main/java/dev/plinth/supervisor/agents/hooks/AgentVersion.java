@@ -1,9 +1,8 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.session.Workspaces;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +63,8 @@ public final class AgentVersion {
     Path workspace = settings.project().get(0);
     Predicate<Path> writable =
         path ->
-            !settings.home().startsWith(workspace) && LinkResolver.resolve(path).startsWith(workspace);
+            !settings.home().startsWith(workspace)
+                && LinkResolver.resolve(path).startsWith(workspace);
     if (writable.test(program) || writable.test(program.resolveSibling("."))) {
       return null;
     }

@@ -1,14 +1,13 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.paths.Glob;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.supervisor.agents.hooks.AgentRule.Subject;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.pipeline.Verdict;
-import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

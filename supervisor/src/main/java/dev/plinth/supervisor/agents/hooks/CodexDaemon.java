@@ -1,9 +1,8 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.session.Workspaces;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.session.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +63,8 @@ final class CodexDaemon {
       if ((word.equals("-C") || word.equals("--cd")) && i + 1 < words.size()) {
         return LinkResolver.resolve(folder.resolve(OsText.path(words.get(i + 1))));
       } else if (word.matches("(--cd=|-C).+")) {
-        return LinkResolver.resolve(folder.resolve(OsText.path(word.replaceFirst("--cd=|-C=?", ""))));
+        return LinkResolver.resolve(
+            folder.resolve(OsText.path(word.replaceFirst("--cd=|-C=?", ""))));
       }
     }
     return folder;

@@ -1,11 +1,10 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.base.Json;
-import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,7 +56,8 @@ public final class HookConditions {
           continue;
         }
         String hash = trustHash(groups.get(g).json(), handlers.get(h).json());
-        for (Path name : List.of(file, LinkResolver.resolve(settings.own()).resolve("hooks.json"))) {
+        for (Path name :
+            List.of(file, LinkResolver.resolve(settings.own()).resolve("hooks.json"))) {
           String key = OsText.of(name) + ":pre_tool_use:" + g + ":" + h;
           if (hash.equals(config.get("hooks", "state", key, "trusted_hash"))
               && !Boolean.FALSE.equals(config.get("hooks", "state", key, "enabled"))) {

@@ -1,14 +1,13 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.supervisor.base.AtomicFile;
-import dev.plinth.profiles.paths.LinkResolver;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.supervisor.base.Diff;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.session.Workspaces;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,13 +109,19 @@ public final class Installation {
       throw new IOException("it has another hard link, which would be left behind");
     }
     Nest.createPrivate(Objects.requireNonNull(file.getParent()));
-    AtomicFile.replace(file, draft -> {
-      if (exists) {
-        Files.copy(
-            file, draft, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
-      }
-      Files.write(draft, content, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
-});
+    AtomicFile.replace(
+        file,
+        draft -> {
+          if (exists) {
+            Files.copy(
+                file,
+                draft,
+                StandardCopyOption.REPLACE_EXISTING,
+                StandardCopyOption.COPY_ATTRIBUTES);
+          }
+          Files.write(
+              draft, content, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+        });
   }
 
   private String read() throws IOException {

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.supervisor.agents.hooks.AgentSettings.Layer;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Verdict;

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.supervisor.session.SearchReach.Search;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -1,11 +1,10 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.base.Distribution;
-import java.io.File;
 import java.util.regex.Pattern;
 
 /** The text that agents' own shells run, uncontained. Nothing in it may come from a command. */
@@ -50,5 +49,4 @@ record ShellText(Distribution distribution) {
         + " && { unset -f cd || :; \\cd ${ZSH_VERSION:+-q} -- \"$(%s hook claude --directory-after %s)\" || :; } 2>/dev/null"
             .formatted(plinth, id);
   }
-
 }

@@ -20,5 +20,6 @@ sealed interface ToolIntent {
    * @param deleted the paths among the calls that it removes
    * @param searches the folders among the calls whose files it reads
    */
-  record OwnWork(List<Call> calls, List<String> deleted, List<Search> searches) implements ToolIntent {}
+  record OwnWork(List<Call> calls, List<String> deleted, List<Search> searches)
+      implements ToolIntent {}
 }

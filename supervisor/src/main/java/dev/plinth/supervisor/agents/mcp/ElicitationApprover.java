@@ -15,7 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import reactor.core.Disposable;
 
 /** Puts prompts to the person through the client's own dialog. */
-record ElicitationApprover(McpAsyncServerExchange client, LineTransport transport) implements Approver {
+record ElicitationApprover(McpAsyncServerExchange client, LineTransport transport)
+    implements Approver {
   /** Nobody, if the client cannot show a form. */
   static Approver of(McpAsyncServerExchange client, LineTransport transport) {
     ClientCapabilities can = client.getClientCapabilities();

@@ -69,7 +69,8 @@ public final class ToolServer {
   }
 
   /** Serves until the client's input ends. */
-  public static void serve(ServerLimits terms, Session session, JsonLines lines) throws IOException {
+  public static void serve(ServerLimits terms, Session session, JsonLines lines)
+      throws IOException {
     McpJsonMapper json =
         new JacksonMcpJsonMapper(new ObjectMapper().addMixIn(Json.class, AsFields.class));
     new ToolServer(terms, session, new LineTransport(lines, json)).listen(json);
@@ -115,7 +116,10 @@ public final class ToolServer {
     }
     Caller caller =
         terms.caller(
-            session.workspace(), ElicitationApprover.of(client, transport), line -> {}, new Control());
+            session.workspace(),
+            ElicitationApprover.of(client, transport),
+            line -> {},
+            new Control());
     Disposable heartbeat = heartbeat(client, request.progressToken());
     CompletableFuture<CallToolResult> result =
         CompletableFuture.supplyAsync(

@@ -1,8 +1,7 @@
 package dev.plinth.supervisor.agents.stdio;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.session.Workspaces;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

@@ -1,10 +1,9 @@
 package dev.plinth.supervisor.agents.stdio;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.windows.Handle;
 import dev.plinth.bridge.windows.PipeEnds;
-import java.io.File;
+import dev.plinth.profiles.HostSystem;
 import java.io.IOException;
 import java.util.List;
 

@@ -46,8 +46,7 @@ public final class PipedRun {
       @Nullable Mode mode,
       @Nullable Duration timeout) {
     try {
-      return session.run(
-          caller, new RunRequest(program, sandbox -> attach(), mode, timeout, null));
+      return session.run(caller, new RunRequest(program, sandbox -> attach(), mode, timeout, null));
     } finally {
       input.completeExceptionally(new IOException("the command did not start"));
       var unused = endInput();

@@ -16,7 +16,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the person fixed by starting a server. Its client can only tighten these. */
-public record ServerLimits(Supervisor supervisor, SessionOptions options, int umask, boolean unattended) {
+public record ServerLimits(
+    Supervisor supervisor, SessionOptions options, int umask, boolean unattended) {
   /** Starts a session, in the server's mode unless a stricter one is wanted. */
   public Session open(@Nullable Mode wanted, boolean planFirst) {
     if (wanted != null) {

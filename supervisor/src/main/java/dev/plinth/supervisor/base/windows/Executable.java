@@ -55,7 +55,8 @@ public record Executable(String program, String commandLine, Map<String, String>
     }
   }
 
-  private static Executable within(int limit, String program, String line, WindowsVariables variables) {
+  private static Executable within(
+      int limit, String program, String line, WindowsVariables variables) {
     if (line.length() > limit) {
       throw new PlinthException(
           "the command line has "

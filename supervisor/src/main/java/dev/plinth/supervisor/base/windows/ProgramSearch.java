@@ -55,7 +55,8 @@ public record ProgramSearch(WindowsPaths paths, WindowsVariables variables, Stri
     return candidates(word, shellEndings())
         .map(path -> paths.resolve(path, directory))
         .anyMatch(
-            resolved -> resolved.exists() || !(resolved.location() instanceof WindowsLocation.Local));
+            resolved ->
+                resolved.exists() || !(resolved.location() instanceof WindowsLocation.Local));
   }
 
   /** The name itself if it has one of the endings, then the name with each of them. */

@@ -1,13 +1,12 @@
 package dev.plinth.supervisor.base.windows;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.bridge.windows.FileNames;
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
-import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;

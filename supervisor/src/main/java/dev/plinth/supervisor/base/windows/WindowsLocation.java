@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.base.windows;
 
-
 /** What a spelling of a path stands for. */
 public sealed interface WindowsLocation {
   /** The path as people should see it. */

@@ -128,7 +128,8 @@ public final class WindowsPaths {
       reached = named;
       at = end;
     }
-    return new Resolved(new WindowsLocation.Local(reached.length() == 2 ? path : reached), drive != null);
+    return new Resolved(
+        new WindowsLocation.Local(reached.length() == 2 ? path : reached), drive != null);
   }
 
   private Resolved follow(

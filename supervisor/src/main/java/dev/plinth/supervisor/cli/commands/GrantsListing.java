@@ -6,7 +6,6 @@ import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.cli.WorkspaceOption;
-import dev.plinth.supervisor.session.Workspaces;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

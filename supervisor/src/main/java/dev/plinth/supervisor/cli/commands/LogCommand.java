@@ -1,16 +1,15 @@
 package dev.plinth.supervisor.cli.commands;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.ledger.LedgerReader;
 import dev.plinth.supervisor.ledger.LogLine;
 import dev.plinth.supervisor.ledger.Summary;
-import dev.plinth.supervisor.session.Workspaces;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -71,7 +71,8 @@ public final class ModeCommand extends Subcommand {
     } catch (PlinthException e) {
       return fail(e.getMessage() + " The mode stays " + show(old) + ".");
     }
-    ModeState fresh = supervisor().preview(SessionChoice.defaults(invocation())).modeControl().modeState();
+    ModeState fresh =
+        supervisor().preview(SessionChoice.defaults(invocation())).modeControl().modeState();
     println("New sessions here start in " + show(fresh) + ".");
     return 0;
   }

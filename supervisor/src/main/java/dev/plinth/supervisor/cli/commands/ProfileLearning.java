@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.cli.commands;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.network.Endpoint;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
 import dev.plinth.supervisor.cli.init.ProfileSuggestions;
@@ -17,7 +17,6 @@ import dev.plinth.supervisor.sandbox.Guarantees;
 import dev.plinth.supervisor.session.CallResult;
 import dev.plinth.supervisor.session.Caller;
 import dev.plinth.supervisor.session.Program;
-import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.RunRequest;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
@@ -57,7 +56,8 @@ final class ProfileLearning extends WorkspaceSubcommand {
     Program program = script == null ? new Program.Argv(words) : new Program.Script(script);
     Session preview = supervisor().preview(options(List.of()));
     ProfileSuggestions suggestions =
-        new ProfileSuggestions(LinkResolver.resolve(nest().home()), host -> mayBeAllowed(preview, host));
+        new ProfileSuggestions(
+            LinkResolver.resolve(nest().home()), host -> mayBeAllowed(preview, host));
     boolean interactive = invocation().terminal().isPresent();
     for (int round = 1; ; round++) {
       List<Setting> before = suggestions.accepted();

@@ -95,7 +95,9 @@ final class RecordedChanges {
     Predicate<JournalHeader> wanted =
         header -> !header.isUndo() && session.value().map(header.session()::equals).orElse(true);
     JournalHistory history =
-        session.value().isPresent() ? JournalHistory.holding(nest, wanted) : history(nest, invocation);
+        session.value().isPresent()
+            ? JournalHistory.holding(nest, wanted)
+            : history(nest, invocation);
     return history.beyondUndo(wanted);
   }
 

@@ -1,9 +1,8 @@
 package dev.plinth.supervisor.cli.commands;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.cli.Invocation;
-import dev.plinth.supervisor.session.Workspaces;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;

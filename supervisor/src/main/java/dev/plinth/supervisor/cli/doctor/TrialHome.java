@@ -49,7 +49,8 @@ final class TrialHome implements AutoCloseable {
   void run(String script) throws IOException {
     Surroundings where = new Surroundings(home, workspace(), ENVIRONMENT);
     FileRules files = FileScope.of(Profile.DEFAULT, where, target.distribution().root());
-    SandboxPaths site = new SandboxPaths(home, workspace(), List.of(), new Nest(home).scratch().resolve("trial"));
+    SandboxPaths site =
+        new SandboxPaths(home, workspace(), List.of(), new Nest(home).scratch().resolve("trial"));
     Stdio closed = new Stdio(-1, -1, -1, Stdio.NO_TERMINAL);
     List<String> argv = List.of("/bin/sh", "-c", "exec </dev/null >/dev/null 2>&1\n" + script);
     Launch launch =

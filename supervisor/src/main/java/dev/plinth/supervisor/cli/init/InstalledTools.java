@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.cli.init;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Forks;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
@@ -82,7 +82,8 @@ final class InstalledTools {
     }
     try {
       Path lib = launcher.toRealPath().resolve("../../lib").normalize();
-      for (Path jar : FilesystemSnapshot.list(lib, file -> OsText.of(file).contains("model-builder"))) {
+      for (Path jar :
+          FilesystemSnapshot.list(lib, file -> OsText.of(file).contains("model-builder"))) {
         try (FileSystem zip = FileSystems.newFileSystem(jar)) {
           return Files.readString(zip.getPath("org/apache/maven/model/pom-4.0.0.xml"));
         }

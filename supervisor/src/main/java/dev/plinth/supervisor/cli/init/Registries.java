@@ -79,7 +79,8 @@ final class Registries {
     inFiles(".+", "$GRADLE_USER_HOME/init.gradle", "$GRADLE_USER_HOME/init.gradle.kts");
     Path scripts = new PathTemplates(snapshot).find("$GRADLE_USER_HOME/init.d");
     if (scripts != null) {
-      FilesystemSnapshot.list(scripts, any -> true).forEach(script -> inFiles(".+", OsText.of(script)));
+      FilesystemSnapshot.list(scripts, any -> true)
+          .forEach(script -> inFiles(".+", OsText.of(script)));
     }
     if (found.isEmpty()) {
       maven();

@@ -102,7 +102,8 @@ final class ClientConnection implements AutoCloseable {
 
   private void handle(Message message) throws IOException {
     switch (message.type()) {
-      case ClientProtocol.SIGNAL -> signals.signal((int) message.takeNumber(), message.takeNumber() != 0);
+      case ClientProtocol.SIGNAL ->
+          signals.signal((int) message.takeNumber(), message.takeNumber() != 0);
       case ClientProtocol.KEYS -> {
         for (byte key : message.takeBytes()) {
           keys.offer(Byte.toUnsignedInt(key));

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.daemon.unix;
 
-
 /** The types of message between client and supervisor. {@code client/protocol.h} has the fields. */
 final class ClientProtocol {
   static final int STOP = 1;

@@ -15,7 +15,8 @@ record ClientTerminal(String id, ClientConnection link) implements PersonTermina
   @Override
   public Dialogue begin(boolean singleKeys) throws IOException {
     link.keys().clear();
-    ClientConnection.Reply reply = link.ask(new Message(ClientProtocol.BEGIN_DIALOGUE).putNumber(singleKeys ? 1 : 0));
+    ClientConnection.Reply reply =
+        link.ask(new Message(ClientProtocol.BEGIN_DIALOGUE).putNumber(singleKeys ? 1 : 0));
     if (!reply.succeeded()) {
       throw new IOException("the client is not in the foreground of its terminal");
     }

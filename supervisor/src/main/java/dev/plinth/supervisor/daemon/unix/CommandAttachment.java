@@ -21,7 +21,8 @@ final class CommandAttachment implements Streams.Attachment {
   /** Kept open, so that the pty does not hang up when the command closes its streams. */
   private final @Nullable Descriptor slave;
 
-  CommandAttachment(Invocation invocation, ClientConnection link, Control control, Sandbox sandbox) {
+  CommandAttachment(
+      Invocation invocation, ClientConnection link, Control control, Sandbox sandbox) {
     this.link = link;
     link.onSignal(
         (number, wholeGroup) -> {
@@ -69,7 +70,8 @@ final class CommandAttachment implements Streams.Attachment {
   private Descriptor relay(Sandbox.Pty pty) {
     try (Descriptor master = new Descriptor(pty.master());
         Descriptor commandSide = new Descriptor(pty.slave())) {
-      if (!link.ask(new Message(ClientProtocol.BEGIN_RELAY).putDescriptor(master.number())).succeeded()) {
+      if (!link.ask(new Message(ClientProtocol.BEGIN_RELAY).putDescriptor(master.number()))
+          .succeeded()) {
         throw new PlinthException("the client's terminal has gone, so nothing ran.");
       }
       return new Descriptor(commandSide.release());

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.daemon.unix;
 
-import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
@@ -12,7 +12,6 @@ import dev.plinth.supervisor.cli.JvmSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;

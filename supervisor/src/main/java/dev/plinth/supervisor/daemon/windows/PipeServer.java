@@ -108,7 +108,8 @@ public final class PipeServer {
     }
   }
 
-  private void invoke(Channel channel, PipeRequest request, WindowsProcess client) throws IOException {
+  private void invoke(Channel channel, PipeRequest request, WindowsProcess client)
+      throws IOException {
     PipeConnection link = new PipeConnection(channel);
     int status;
     try (PipeInvocation invocation = new PipeInvocation(request, link, client)) {

@@ -81,7 +81,8 @@ public final class WindowsClient {
 
   private static List<String> arguments() {
     List<String> words = CommandLines.split(WindowsProcess.ownCommandLine());
-    List<String> given = words.subList(words.indexOf(WindowsClient.class.getName()) + 1, words.size());
+    List<String> given =
+        words.subList(words.indexOf(WindowsClient.class.getName()) + 1, words.size());
     return given.isEmpty()
         ? CommandLines.split(System.getenv().getOrDefault(LAUNCHER_PREFIX + "ARGUMENTS", ""))
         : given;

@@ -33,7 +33,8 @@ public final class WslPassthrough {
       for (int i = 0; i < request.paths().size(); i++) {
         arguments.set(request.paths().get(i), snapshot.translated().get(i + 1));
       }
-      arguments.addAll(0, List.of("/usr/bin/env", "PATH=" + snapshot.searchPath(), snapshot.plinth()));
+      arguments.addAll(
+          0, List.of("/usr/bin/env", "PATH=" + snapshot.searchPath(), snapshot.plinth()));
       // wsl.exe shares the console, and passes Ctrl-C on by itself.
       Console.onInterrupt(() -> {});
       List<Long> streams = IntStream.range(0, 3).mapToObj(Handle::standard).toList();

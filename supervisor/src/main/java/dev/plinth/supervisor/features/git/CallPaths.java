@@ -1,14 +1,12 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.features.CallSetup;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** What a path is to the commands of one call. */
@@ -34,7 +32,7 @@ record CallPaths(CallSetup call) {
 
   /** Whether a command could decide what is found at the path, directly or through a link. */
   boolean isCommandControlled(Path path) {
-    return Stream.of(path.normalize(), LinkResolver.resolve(path)).anyMatch(it -> isWritable(it) || isTemp(it));
+    return Stream.of(path.normalize(), LinkResolver.resolve(path))
+        .anyMatch(it -> isWritable(it) || isTemp(it));
   }
-
 }

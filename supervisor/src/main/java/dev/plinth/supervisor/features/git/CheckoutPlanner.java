@@ -6,7 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the subcommands that put a commit's files into a working tree. */
-record CheckoutPlanner(GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
+record CheckoutPlanner(
+    GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
   private static final String[] NEW_BRANCH = {"--create", "--force-create", "-b", "-B", "--orphan"};
 
   void checkout() {
@@ -122,7 +123,9 @@ record CheckoutPlanner(GitInvocation invocation, GitArguments arguments, History
   }
 
   private boolean isTree(String name) {
-    return invocation.query().line("rev-parse", "-q", "--verify", "--end-of-options", name + "^{tree}")
+    return invocation
+            .query()
+            .line("rev-parse", "-q", "--verify", "--end-of-options", name + "^{tree}")
         != null;
   }
 

@@ -9,7 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the subcommands that make commits. What git will fail on by itself is given no branch. */
-record CommitPlanner(GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
+record CommitPlanner(
+    GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
   void commit() {
     if (arguments.has("--dry-run", "--short", "--porcelain", "--long", "--null")) {
       return;

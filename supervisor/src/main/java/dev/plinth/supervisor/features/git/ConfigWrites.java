@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,10 @@ final class ConfigWrites {
       return false;
     }
     if (key.equals("core.hookspath")) {
-      invocation.gate().decoys.expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
+      invocation
+          .gate()
+          .decoys
+          .expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
     }
     return true;
   }

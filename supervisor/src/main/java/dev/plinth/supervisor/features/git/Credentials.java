@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
@@ -66,7 +66,9 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     Launch usual = gate.call.launch(request.command(argv, environment, directory));
     List<Path> output = signatureFiles(helper, given);
     ExtraWriteRules files =
-        lent ? new ReadAllRules(usual.files(), gnupgAnd(output)) : new HelperFiles(usual.files(), output);
+        lent
+            ? new ReadAllRules(usual.files(), gnupgAnd(output))
+            : new HelperFiles(usual.files(), output);
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks callbacks =
         new LaunchCallbacks(

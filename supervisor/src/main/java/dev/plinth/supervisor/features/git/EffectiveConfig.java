@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig.Entry;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;

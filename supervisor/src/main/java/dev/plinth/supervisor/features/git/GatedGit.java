@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.undo.UndoFeature;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.Launch;
@@ -75,7 +75,10 @@ final class GatedGit {
       } finally {
         running.killTree();
         if (plan.setsConfig()) {
-          invocation.gate().uncovered.remember(invocation.repository().commonDirectory(), plan.fresh);
+          invocation
+              .gate()
+              .uncovered
+              .remember(invocation.repository().commonDirectory(), plan.fresh);
         }
       }
     } finally {
@@ -107,7 +110,8 @@ final class GatedGit {
     trampolines.install(environment);
     List<String> argv =
         Lists.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
-    Launch usual = gate.call.launch(invocation.request().command(argv, environment, invocation.directory()));
+    Launch usual =
+        gate.call.launch(invocation.request().command(argv, environment, invocation.directory()));
 
     GitData files =
         new GitData(
@@ -165,7 +169,9 @@ final class GatedGit {
         .filter(
             name -> {
               String usual =
-                  invocation.config().last("protocol.allow", name.equals("file") ? "user" : "always");
+                  invocation
+                      .config()
+                      .last("protocol.allow", name.equals("file") ? "user" : "always");
               String policy = invocation.config().last("protocol." + name + ".allow", usual);
               return policy.equals("always") || (policy.equals("user") && !submodule);
             })

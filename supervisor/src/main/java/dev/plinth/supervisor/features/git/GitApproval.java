@@ -41,7 +41,8 @@ final class GitApproval {
     if (row.in(call.mode()) == GitAction.Cell.NEVER) {
       throw new GitDenied(row.rule, reason + ", which no mode allows", row.remedy());
     }
-    if (open.stream().allMatch(need -> call.subject().contains(need.named())) && wasShown(invocation)) {
+    if (open.stream().allMatch(need -> call.subject().contains(need.named()))
+        && wasShown(invocation)) {
       return false;
     }
     Question question =
@@ -76,6 +77,7 @@ final class GitApproval {
   private static Grant grant(GitInvocation invocation, Need need) {
     return need.row() == GitAction.MAKE_OR_PUSH_OWN_BRANCH
         ? new Grant("git", "make and push branches")
-        : new Grant("git", need.what() + " in " + OsText.of(invocation.repository().commonDirectory()));
+        : new Grant(
+            "git", need.what() + " in " + OsText.of(invocation.repository().commonDirectory()));
   }
 }

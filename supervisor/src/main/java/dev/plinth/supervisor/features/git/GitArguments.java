@@ -175,6 +175,7 @@ record GitArguments(
   }
 
   private static GitDenied badValue(Allowlist.Option option, String problem) {
-    return new GitDenied("git.option", option.name() + " " + problem, "Correct it or leave it out.");
+    return new GitDenied(
+        "git.option", option.name() + " " + problem, "Correct it or leave it out.");
   }
 }

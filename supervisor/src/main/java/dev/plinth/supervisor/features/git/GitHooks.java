@@ -24,7 +24,9 @@ final class GitHooks {
     String configured = invocation.config().last("core.hookspath");
     return configured == null
         ? invocation.repository().commonDirectory().resolve("hooks")
-        : invocation.gate().expand(invocation.repository().root(), configured.isEmpty() ? "/" : configured);
+        : invocation
+            .gate()
+            .expand(invocation.repository().root(), configured.isEmpty() ? "/" : configured);
   }
 
   /** Only these get a trampoline, since each one costs a round trip. */

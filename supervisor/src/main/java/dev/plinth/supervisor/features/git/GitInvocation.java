@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
-import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,11 @@ record GitInvocation(
 
   /** In a repository that exists, and that git must not look for again. */
   static GitInvocation of(
-      GitGate gate, ShimRequest request, GitLine line, Repository repository, @Nullable HookRun hook) {
+      GitGate gate,
+      ShimRequest request,
+      GitLine line,
+      Repository repository,
+      @Nullable HookRun hook) {
     GitInvocation invocation = unbound(gate, request, line, repository, hook);
     invocation.environment.put("GIT_DIR", OsText.of(repository.gitDirectory()));
     invocation.environment.put("GIT_WORK_TREE", OsText.of(repository.root()));
@@ -53,7 +57,11 @@ record GitInvocation(
 
   /** For a subcommand whose arguments name the repository. */
   static GitInvocation unbound(
-      GitGate gate, ShimRequest request, GitLine line, Repository repository, @Nullable HookRun hook) {
+      GitGate gate,
+      ShimRequest request,
+      GitLine line,
+      Repository repository,
+      @Nullable HookRun hook) {
     gate.uncovered.restore();
     return new GitInvocation(
         gate,

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.rules.Words;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

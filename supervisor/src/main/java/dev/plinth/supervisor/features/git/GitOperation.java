@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
 record GitOperation(GitInvocation invocation, GitArguments arguments) {
   int run() throws IOException {
-    if (arguments.subcommand().equals("config") && ConfigWrites.changesNothing(invocation, arguments)) {
+    if (arguments.subcommand().equals("config")
+        && ConfigWrites.changesNothing(invocation, arguments)) {
       return 0;
     }
     admit(invocation);
@@ -94,7 +95,8 @@ record GitOperation(GitInvocation invocation, GitArguments arguments) {
     String stash = repository.idOf("refs/stash");
     Collection<String> tips =
         plan.bases == null ? List.of() : repository.refsUnder(HistoryPlanner.HEADS).values();
-    GatedGit git = new GatedGit(invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
+    GatedGit git =
+        new GatedGit(invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
     int status = git.run();
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
     String stashed = repository.idOf("refs/stash");

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seesSecrets only for a question that runs no filter, and whose answer no command sees
  */
-record GitQuery(GitGate gate, Path directory, Map<String, String> environment, boolean seesSecrets) {
+record GitQuery(
+    GitGate gate, Path directory, Map<String, String> environment, boolean seesSecrets) {
   private static final int MAX_OUTPUT_BYTES = 64 << 20;
   private static final int MAX_ERROR_BYTES = 4096;
   private static final List<String> SETTINGS =
@@ -114,7 +115,8 @@ record GitQuery(GitGate gate, Path directory, Map<String, String> environment, b
       List<String> argv = Lists.concat(List.of(OsText.of(gate.git.program())), arguments);
       Stdio stdio = new Stdio(in.number(), out.number(), err.number(), Stdio.NO_TERMINAL);
       Launch usual = gate.call.launch(new Command(argv, variables, directory, 077, stdio));
-      LaunchCallbacks silent = new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);
+      LaunchCallbacks silent =
+          new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);
       FileRules files = seesSecrets ? new ReadAllRules(usual.files(), List.of()) : usual.files();
       return gate.call.start(
           new Launch(usual.command(), files, usual.network(), usual.caps(), silent));

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;

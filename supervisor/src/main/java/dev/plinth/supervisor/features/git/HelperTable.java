@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.rules.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,8 @@ final class HelperTable {
       if (entry.value().isEmpty()) {
         set(entry.key(), "");
       } else {
-        String command = number(new GitHelper(GitHelper.Kind.ORDINARY, entry.value(), placeholders));
+        String command =
+            number(new GitHelper(GitHelper.Kind.ORDINARY, entry.value(), placeholders));
         set(entry.key(), command + placeholders.replaceAll("\\w", " %$0"));
       }
     }
@@ -76,7 +77,8 @@ final class HelperTable {
 
   private void sign(String format, String name, String usual) {
     String key = "gpg." + format + ".program";
-    helpers.put(name, new GitHelper(GitHelper.Kind.SIGNER, program(invocation.config().last(key, usual))));
+    helpers.put(
+        name, new GitHelper(GitHelper.Kind.SIGNER, program(invocation.config().last(key, usual))));
     set(key, name);
   }
 
@@ -84,9 +86,11 @@ final class HelperTable {
   private void addEditors(Map<String, String> environment) {
     Map<String, String> given = invocation.line().variables();
     String usual = given.getOrDefault("VISUAL", given.getOrDefault("EDITOR", "vi"));
-    String editor = given.getOrDefault("GIT_EDITOR", invocation.config().last("core.editor", usual));
+    String editor =
+        given.getOrDefault("GIT_EDITOR", invocation.config().last("core.editor", usual));
     String sequence =
-        given.getOrDefault("GIT_SEQUENCE_EDITOR", invocation.config().last("sequence.editor", editor));
+        given.getOrDefault(
+            "GIT_SEQUENCE_EDITOR", invocation.config().last("sequence.editor", editor));
     environment.put("GIT_EDITOR", editor(editor));
     environment.put("GIT_SEQUENCE_EDITOR", editor(sequence));
   }

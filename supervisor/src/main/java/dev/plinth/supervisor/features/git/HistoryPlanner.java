@@ -62,7 +62,8 @@ record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRecord ma
   String nameOf(String branch) {
     String name = branch.equals("-") ? "@{-1}" : branch;
     return name.contains("@{")
-        ? Objects.requireNonNullElse(invocation.query().line("check-ref-format", "--branch", name), name)
+        ? Objects.requireNonNullElse(
+            invocation.query().line("check-ref-format", "--branch", name), name)
         : name;
   }
 

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,13 +44,17 @@ record LocalRemote(GitInvocation pusher, ShimRequest request, Path named, Path d
     if (!gate.places.isGuarded(data) && (!personsRemote || redirected)) {
       String what =
           "write to " + OsText.of(data) + ", which is not a remote that the person configured";
-      GitApproval.obtain(pusher, List.of(new GitApproval.Need(GitAction.PUSH_TO_OTHERS, what)), false);
+      GitApproval.obtain(
+          pusher, List.of(new GitApproval.Need(GitAction.PUSH_TO_OTHERS, what)), false);
     }
     List<String> operands = List.of(OsText.of(data));
     GitLine line = GitLine.parse(data, request.environment(), List.of());
-    GitInvocation invocation = GitInvocation.unbound(gate, request, line, new Repository(data, data, data), null);
+    GitInvocation invocation =
+        GitInvocation.unbound(gate, request, line, new Repository(data, data, data), null);
     return new GatedGit(
-            invocation, new GitPlan(new GitArguments("receive-pack", List.of(), operands, null)), false)
+            invocation,
+            new GitPlan(new GitArguments("receive-pack", List.of(), operands, null)),
+            false)
         .run();
   }
 }

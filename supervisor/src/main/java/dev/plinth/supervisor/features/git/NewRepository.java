@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -29,7 +29,8 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
         operands.add(words.get(at));
       }
     }
-    return LinkResolver.resolve(line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
+    return LinkResolver.resolve(
+        line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
   }
 
   /** Refuses a place for a working tree where commands cannot write or the floor does not watch. */
@@ -69,7 +70,8 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     }
     int status = new GatedGit(invocation, plan, false).run();
     if (plan.fresh && Files.isDirectory(data)) {
-      OwnershipRecord.update(repository, made -> note(made, cloning ? null : repository.currentBranch()));
+      OwnershipRecord.update(
+          repository, made -> note(made, cloning ? null : repository.currentBranch()));
     }
     if (status != 0 || !given.has("--recurse-submodules")) {
       return status;
@@ -81,7 +83,8 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     if (given.has("--shallow-submodules")) {
       options.add("--depth=1");
     }
-    return Submodules.update(invocation.in(repository), GitArguments.parse("submodule.update", options));
+    return Submodules.update(
+        invocation.in(repository), GitArguments.parse("submodule.update", options));
   }
 
   private static void note(OwnershipRecord made, @Nullable String firstBranch) {

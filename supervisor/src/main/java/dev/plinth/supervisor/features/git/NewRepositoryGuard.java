@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.CallSetup;
 import java.io.IOException;
 import java.io.UncheckedIOException;

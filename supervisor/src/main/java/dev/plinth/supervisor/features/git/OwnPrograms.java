@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.nio.file.Path;
 import java.util.List;

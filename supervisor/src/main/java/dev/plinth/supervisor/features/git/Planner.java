@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,7 +105,11 @@ final class Planner {
                 .map(
                     it ->
                         target.resolve(
-                            invocation.directory().resolve(OsText.path(it)).normalize().getFileName()))
+                            invocation
+                                .directory()
+                                .resolve(OsText.path(it))
+                                .normalize()
+                                .getFileName()))
                 .toList()
             : List.of(target);
     tree.change(Lists.concat(tree.tracked(sources), targets.stream().map(OsText::of).toList()));
@@ -125,7 +129,10 @@ final class Planner {
     }
     String prefix = "Would remove ";
     tree.delete(
-        invocation.query().list("\n", arguments.without("--quiet").with("--dry-run").words()).stream()
+        invocation
+            .query()
+            .list("\n", arguments.without("--quiet").with("--dry-run").words())
+            .stream()
             .filter(line -> line.startsWith(prefix))
             .map(line -> line.substring(prefix.length()))
             // Git quotes a name with unusual characters. Its plain directory is assessed whole.

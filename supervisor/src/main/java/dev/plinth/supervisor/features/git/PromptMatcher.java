@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.pipeline.bash.BashReader;
 import dev.plinth.supervisor.pipeline.bash.CommandStep;
@@ -23,7 +23,8 @@ record PromptMatcher(GitInvocation invocation) {
     CallSetup call = invocation.gate().call;
     Surroundings where = new Surroundings(invocation.gate().home(), call.workspace(), Map.of());
     try {
-      List<CommandStep> steps = new BashReader().script(call.subject(), call.directory(), where).steps();
+      List<CommandStep> steps =
+          new BashReader().script(call.subject(), call.directory(), where).steps();
       // Any other program could pass its own fetch or merge off as a pull's.
       boolean onlyGit = steps.stream().allMatch(PromptMatcher::isGitOrCd);
       return steps.stream().anyMatch(step -> matches(step, onlyGit));
@@ -42,7 +43,8 @@ record PromptMatcher(GitInvocation invocation) {
     }
     List<Word> shown = step.words().subList(1, step.words().size());
     Path directory = LinkResolver.resolve(step.directory());
-    return (directory.equals(LinkResolver.resolve(invocation.request().directory())) && hasWords(shown))
+    return (directory.equals(LinkResolver.resolve(invocation.request().directory()))
+            && hasWords(shown))
         || (trustsPull
             && shown.stream().allMatch(Word::isLiteral)
             && isPartOf(GitLine.parse(directory, Map.of(), Word.texts(shown))));
@@ -61,7 +63,9 @@ record PromptMatcher(GitInvocation invocation) {
     return unknown == 0
         || unknown
             == Collections.frequency(
-                GitLine.parse(invocation.request().directory(), Map.of(), read).arguments().options(),
+                GitLine.parse(invocation.request().directory(), Map.of(), read)
+                    .arguments()
+                    .options(),
                 new GitArguments.Given("--message", UNKNOWN));
   }
 

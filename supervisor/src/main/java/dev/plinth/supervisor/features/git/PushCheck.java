@@ -12,7 +12,8 @@ final class PushCheck {
   /** Each line is "local-ref local-id remote-ref remote-id". Refuses without the table's yes. */
   void judge(GitInvocation invocation, GitPlan plan, String remote, String lines) {
     GitPlan pushing = new GitPlan(plan.arguments);
-    HistoryPlanner history = new HistoryPlanner(invocation, pushing, OwnershipRecord.in(invocation.repository()));
+    HistoryPlanner history =
+        new HistoryPlanner(invocation, pushing, OwnershipRecord.in(invocation.repository()));
     for (String line : lines.lines().toList()) {
       // The local side is the command's own text, and may hold spaces.
       List<String> fields = List.of(line.split(" ", -1));
@@ -32,11 +33,19 @@ final class PushCheck {
   }
 
   private void judgeRef(
-      HistoryPlanner history, String remote, String source, String id, String ref, String remoteId) {
+      HistoryPlanner history,
+      String remote,
+      String source,
+      String id,
+      String ref,
+      String remoteId) {
     GitPlan plan = history.plan();
-    String branch = ref.startsWith(HistoryPlanner.HEADS) ? ref.substring(HistoryPlanner.HEADS.length()) : null;
+    String branch =
+        ref.startsWith(HistoryPlanner.HEADS) ? ref.substring(HistoryPlanner.HEADS.length()) : null;
     String local =
-        source.equals("HEAD") ? history.current() : source.replaceFirst("^" + HistoryPlanner.HEADS, "");
+        source.equals("HEAD")
+            ? history.current()
+            : source.replaceFirst("^" + HistoryPlanner.HEADS, "");
     boolean ownSource = local != null && history.made().branch(local);
     boolean ownTarget = isNull(remoteId) || history.made().pushed(remote, ref, remoteId);
     if (isNull(id)) {
@@ -49,7 +58,8 @@ final class PushCheck {
       plan.need(GitAction.MAKE_OR_PUSH_OWN_BRANCH, "push " + branch + " to " + remote);
       notes.add(made -> made.notePush(remote, ref, id));
     } else {
-      plan.need(GitAction.PUSH_TO_OTHERS, "push to someone else's branch " + branch + " on " + remote);
+      plan.need(
+          GitAction.PUSH_TO_OTHERS, "push to someone else's branch " + branch + " on " + remote);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -47,7 +47,8 @@ final class RealGit {
   /** Where the shim finds it: a backend that covers it with the shim keeps it elsewhere. */
   List<String> placesForShim() {
     return List.of(
-        LaunchCallbacks.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()), OsText.of(program));
+        LaunchCallbacks.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()),
+        OsText.of(program));
   }
 
   /** The directory of git's own helper programs. */

@@ -22,7 +22,8 @@ final class RemotePlanner {
   }
 
   /** Whether the person, and not a command, chose where this command connects. */
-  static boolean isPersonsChoice(GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
+  static boolean isPersonsChoice(
+      GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
     boolean several = arguments.subcommand().equals("remote") || arguments.has("--multiple");
     List<String> remotes = arguments.all().stream().limit(several ? Long.MAX_VALUE : 1).toList();
     return Set.of("fetch", "push", "ls-remote", "remote").contains(arguments.subcommand())
@@ -43,7 +44,8 @@ final class RemotePlanner {
             || (!arguments.has("--no-prune")
                 && isEverOn(history.invocation().config().matching(PRUNE_KEY)));
     for (String refspec : arguments.all().stream().skip(1).toList()) {
-      String[] sides = refspec.replaceFirst("^\\+", "").replace(HistoryPlanner.HEADS, "").split(":", 2);
+      String[] sides =
+          refspec.replaceFirst("^\\+", "").replace(HistoryPlanner.HEADS, "").split(":", 2);
       if (sides.length < 2 || sides[1].isEmpty()) {
         continue;
       }

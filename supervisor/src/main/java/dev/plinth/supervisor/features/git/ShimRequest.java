@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.rules.Words;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.bridge.posix.UnixSockets;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.CallContext;

@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
-import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -76,7 +76,8 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     }
     GitInvocation invocation = GitInvocation.of(gate, request, line, repository, hook);
     boolean known = Allowlist.knows(line.name());
-    String alias = known ? null : invocation.config().last("alias." + first.toLowerCase(Locale.ROOT));
+    String alias =
+        known ? null : invocation.config().last("alias." + first.toLowerCase(Locale.ROOT));
     if (alias != null && !alias.startsWith("!") && depth < MAX_ALIAS_DEPTH) {
       route(request, line.expanded(Words.splitEscaped(alias)), depth + 1);
     } else if (alias != null || (!known && isExtension(first))) {

@@ -6,7 +6,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans git stash. A stash is Plinth's own only if all the work in it is. */
-record StashPlanner(GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
+record StashPlanner(
+    GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
   void plan() {
     switch (arguments.name()) {
       case "stash.push" -> save(arguments.all());
@@ -15,7 +16,8 @@ record StashPlanner(GitInvocation invocation, GitArguments arguments, HistoryPla
       case "stash.pop", "stash.apply" -> apply(entry(0));
       case "stash.branch" -> branch();
       case "stash.drop" -> drop(Stream.ofNullable(entry(0)).toList());
-      case "stash.clear" -> drop(invocation.query().list("\n", List.of("stash", "list", "--format=%H")));
+      case "stash.clear" ->
+          drop(invocation.query().list("\n", List.of("stash", "list", "--format=%H")));
       default -> {
         // "create" writes objects only.
       }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -36,7 +36,8 @@ final class Submodules {
       }
       if (absent.contains(path)) {
         // Its remote comes from .gitmodules, which commands can write.
-        OwnershipRecord.update(inner.withGit(invocation.gate().git.program()), OwnershipRecord::noteRepository);
+        OwnershipRecord.update(
+            inner.withGit(invocation.gate().git.program()), OwnershipRecord::noteRepository);
       }
       if (status == 0 && arguments.has("--recursive")) {
         status =

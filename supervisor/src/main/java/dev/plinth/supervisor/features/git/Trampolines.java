@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -50,7 +50,12 @@ final class Trampolines {
   private volatile @Nullable HelperTable table;
   private volatile boolean refused;
 
-  Trampolines(GitInvocation invocation, GitPlan plan, HelperDirectory exchange, PushCheck push, boolean personsRemote) {
+  Trampolines(
+      GitInvocation invocation,
+      GitPlan plan,
+      HelperDirectory exchange,
+      PushCheck push,
+      boolean personsRemote) {
     this.invocation = invocation;
     this.gate = invocation.gate();
     this.plan = plan;
@@ -127,7 +132,8 @@ final class Trampolines {
     return help(request, helper, numbered ? arguments.subList(1, arguments.size()) : arguments);
   }
 
-  private int help(ShimRequest request, GitHelper helper, List<String> arguments) throws IOException {
+  private int help(ShimRequest request, GitHelper helper, List<String> arguments)
+      throws IOException {
     if (helper.kind() == GitHelper.Kind.EDITOR) {
       return exchange.edit(
           request.directory().resolve(OsText.path(arguments.get(0))),
@@ -142,7 +148,8 @@ final class Trampolines {
     if (helper.kind() == GitHelper.Kind.ORDINARY) {
       return ordinary(request, helper.argv(arguments), request.input(), null);
     }
-    return new Credentials(invocation, plan.arguments, personsRemote).run(request, helper, arguments);
+    return new Credentials(invocation, plan.arguments, personsRemote)
+        .run(request, helper, arguments);
   }
 
   private int prePush(ShimRequest request) throws IOException {
@@ -230,7 +237,8 @@ final class Trampolines {
             new Launch(usual.command(), usual.files(), usual.network(), usual.caps(), uncovered)));
   }
 
-  private int ordinary(ShimRequest request, List<String> argv, Descriptor input, @Nullable HookRun hook)
+  private int ordinary(
+      ShimRequest request, List<String> argv, Descriptor input, @Nullable HookRun hook)
       throws IOException {
     Map<String, String> environment = gate.environmentOf(invocation.request());
     environment

@@ -84,7 +84,8 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
       if (files.isRootInstructionFile(path) || !files.rootInstructionFilesIn(path).isEmpty()) {
         String what = "change " + name + ", which agents take instructions from";
         plan.needs.add(
-            new GitApproval.Need(GitAction.CHANGE_INSTRUCTIONS, what, OsText.of(file.getFileName())));
+            new GitApproval.Need(
+                GitAction.CHANGE_INSTRUCTIONS, what, OsText.of(file.getFileName())));
       }
     }
   }
@@ -144,7 +145,8 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   private void lose(List<String> work) {
     if (!work.isEmpty()) {
       plan.need(
-          GitAction.DISCARD_OTHERS_WORK, "discard someone's uncommitted work in " + Lists.summary(work));
+          GitAction.DISCARD_OTHERS_WORK,
+          "discard someone's uncommitted work in " + Lists.summary(work));
     }
   }
 

@@ -19,9 +19,7 @@ public final class LimitsFeature implements CallFeature {
     Consumer<Limits.Breach> end = breach -> call.endAtLimit(breach.limit(), breach.explanation());
     // On Windows, the Job Object holds the whole tree.
     Cgroup cgroup =
-        limits.coversTree() && !HostSystem.WINDOWS.isCurrent()
-            ? confine(call, limits, end)
-            : null;
+        limits.coversTree() && !HostSystem.WINDOWS.isCurrent() ? confine(call, limits, end) : null;
     call.setCaps(
         new ResourceCaps(
             limits.fileSizeBytes(),

@@ -165,7 +165,8 @@ final class SessionNetwork implements AutoCloseable {
     Acceptor acceptor =
         new Acceptor(
             near.listen(door),
-            (client, owner) -> Connection.relay(client, owner.adopt(far.connectToAny(servers.get()))),
+            (client, owner) ->
+                Connection.relay(client, owner.adopt(far.connectToAny(servers.get()))),
             onOverload);
     acceptor.start();
     return acceptor;

@@ -41,7 +41,8 @@ public final class ChangeReport {
    * @param old what it held; null if it is new or only moved
    * @param now its entry; null if it was deleted
    */
-  private record Item(String verb, String path, JournalStep.@Nullable Kept old, @Nullable Entry now) {}
+  private record Item(
+      String verb, String path, JournalStep.@Nullable Kept old, @Nullable Entry now) {}
 
   private final JournalHeader header;
   private final NetChanges changes;

@@ -23,7 +23,8 @@ record Progress(List<JournalStep> steps, JournalStep.@Nullable Moved correction)
   static Progress of(List<Journal> attempts) {
     List<JournalStep> steps = new ArrayList<>();
     attempts.forEach(journal -> journal.read(steps::add));
-    JournalStep last = steps.stream().filter(Progress::isAct).reduce((one, next) -> next).orElse(null);
+    JournalStep last =
+        steps.stream().filter(Progress::isAct).reduce((one, next) -> next).orElse(null);
     boolean missed =
         last instanceof JournalStep.Moved moved
             && FileStat.of(moved.source()) != null

@@ -18,7 +18,8 @@ import java.util.function.Predicate;
  * @param history all journals of their workspace
  * @param evicted the journals that would belong to it, had the store not dropped them
  */
-public record Selection(JournalHistory history, List<Journal> journals, List<JournalHeader> evicted) {
+public record Selection(
+    JournalHistory history, List<Journal> journals, List<JournalHeader> evicted) {
 
   /** A workspace's history, once every ended command has been sealed. */
   public static JournalHistory historyOf(Nest nest, Path workspace) {

@@ -128,7 +128,8 @@ public final class Undo {
     JournalWriter writer = new JournalWriter(nest, header);
     UndoJournal journal = new UndoJournal(writer, assessor, plan.changes(), earlier);
     MarkUpdater author = new MarkUpdater(assessor);
-    UndoFileWriter fileWriter = new UndoFileWriter(header.id(), header.roots(), rules, journal, author);
+    UndoFileWriter fileWriter =
+        new UndoFileWriter(header.id(), header.roots(), rules, journal, author);
     String obstacle = prepare(fileWriter, header, laterEdits);
     if (obstacle != null) {
       writer.close(false);
@@ -155,7 +156,8 @@ public final class Undo {
   }
 
   /** Keeps the later edits that are to be overwritten. Returns why the undo cannot go ahead. */
-  private static @Nullable String prepare(UndoFileWriter fileWriter, JournalHeader header, Set<String> laterEdits) {
+  private static @Nullable String prepare(
+      UndoFileWriter fileWriter, JournalHeader header, Set<String> laterEdits) {
     try {
       fileWriter.journal().flush();
     } catch (UndoJournal.StoppedException e) {

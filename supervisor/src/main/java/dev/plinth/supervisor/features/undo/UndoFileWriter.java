@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the undo's
  */
-record UndoFileWriter(String id, List<String> roots, FileRules rules, UndoJournal journal, MarkUpdater author) {
+record UndoFileWriter(
+    String id, List<String> roots, FileRules rules, UndoJournal journal, MarkUpdater author) {
   static final int OWNER_ACCESS = 0700;
 
   private static final int OWNER_READ = 0400;
@@ -227,7 +228,8 @@ record UndoFileWriter(String id, List<String> roots, FileRules rules, UndoJourna
     }
   }
 
-  private static void fill(Path file, JournalStep.Kept kept, StandardOpenOption how) throws IOException {
+  private static void fill(Path file, JournalStep.Kept kept, StandardOpenOption how)
+      throws IOException {
     try (FileChannel content = FileChannel.open(file, StandardOpenOption.WRITE, how)) {
       Journal.copy(kept, content);
     }

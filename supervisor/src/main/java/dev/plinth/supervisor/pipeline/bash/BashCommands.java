@@ -90,7 +90,8 @@ final class BashCommands {
 
   private void plain(List<Word> words, ShellState scope, @Nullable Word input) {
     List<FileUse> files = FileOperands.of(words);
-    CommandStep step = input == null ? scope.step(words, files) : scope.step(words, files, Trait.FED);
+    CommandStep step =
+        input == null ? scope.step(words, files) : scope.step(words, files, Trait.FED);
     boolean wipes = new DatabaseWipes(reading).foundIn(words, scope, input);
     reading.add(wipes ? step.withEffect(Effect.DATABASE) : step);
     reading.notePrinted(step, input);

@@ -32,7 +32,9 @@ record DatabaseWipes(ScriptAnalysis reading) {
       if (isProgram(name)) {
         List<Word> inner = new ArrayList<>(words.subList(at, words.size()));
         inner.set(0, Word.literal(name));
-        return reading.aside(() -> new BashCommands(reading).run(inner, scope.child(), input)).stream()
+        return reading
+            .aside(() -> new BashCommands(reading).run(inner, scope.child(), input))
+            .stream()
             .anyMatch(DatabaseWipes::wipes);
       }
     }

@@ -1,15 +1,10 @@
 package dev.plinth.supervisor.pipeline.bash;
 
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -23,7 +23,11 @@ final class SimpleCommand {
   private boolean printsElsewhere;
 
   SimpleCommand(
-      ScriptAnalysis reading, SyntaxTree tree, Expander expander, ShellState scope, @Nullable Word input) {
+      ScriptAnalysis reading,
+      SyntaxTree tree,
+      Expander expander,
+      ShellState scope,
+      @Nullable Word input) {
     this.reading = reading;
     this.tree = tree;
     this.expander = expander;

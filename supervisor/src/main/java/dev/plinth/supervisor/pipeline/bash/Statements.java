@@ -47,7 +47,8 @@ final class Statements {
   }
 
   /** The grammar hangs redirections on a whole list, while they belong to its last command. */
-  private @Nullable Word walk(Node node, ShellState scope, @Nullable Word input, List<Node> redirects) {
+  private @Nullable Word walk(
+      Node node, ShellState scope, @Nullable Word input, List<Node> redirects) {
     reading.descend();
     Word output =
         switch (node.type()) {
@@ -136,7 +137,8 @@ final class Statements {
     return statements == 1 ? output : null;
   }
 
-  private @Nullable Word list(Node node, ShellState scope, @Nullable Word input, List<Node> redirects) {
+  private @Nullable Word list(
+      Node node, ShellState scope, @Nullable Word input, List<Node> redirects) {
     Deque<Node> items = new ArrayDeque<>();
     Node first = node;
     while (first.is("list")) {
@@ -161,7 +163,8 @@ final class Statements {
     return null;
   }
 
-  private ShellState walkFirst(Node first, ShellState scope, @Nullable Word input, boolean wrapped) {
+  private ShellState walkFirst(
+      Node first, ShellState scope, @Nullable Word input, boolean wrapped) {
     walk(first, scope, input);
     boolean chain = wrapped && first.children().get(0).is("list");
     ShellState reached = lastChain;

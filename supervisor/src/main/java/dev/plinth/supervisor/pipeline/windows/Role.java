@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.pipeline.windows;
 
-
 /** What a command does with an argument. commands.toml explains each. */
 enum Role {
   SWITCH,

@@ -165,7 +165,8 @@ final class Steps {
         && place.search().find(word, place.search().shellEndings()) != null) {
       doubt("cmd would run the " + name + " in the current folder, not the installed one");
     }
-    CommandEntry sub = words.size() > 1 ? WindowsCommands.PROGRAMS.find(name + " " + words.get(1).text()) : null;
+    CommandEntry sub =
+        words.size() > 1 ? WindowsCommands.PROGRAMS.find(name + " " + words.get(1).text()) : null;
     CommandEntry entry = sub != null ? sub : WindowsCommands.PROGRAMS.find(name);
     Targets targets = new Targets(place, false);
     if (entry != null) {
@@ -226,7 +227,11 @@ final class Steps {
   }
 
   private void add(
-      List<Word> words, List<FileUse> files, Effect effect, boolean transparent, StatementContext place) {
+      List<Word> words,
+      List<FileUse> files,
+      Effect effect,
+      boolean transparent,
+      StatementContext place) {
     if (steps.size() > MAX_STEPS) {
       throw new TooComplexException("it holds more than " + MAX_STEPS + " commands");
     }

@@ -184,7 +184,12 @@ final class WindowsAnalysis {
   }
 
   private void enter(
-      Binding binding, Shell shell, boolean piped, boolean bound, StatementContext place, Folders folders) {
+      Binding binding,
+      Shell shell,
+      boolean piped,
+      boolean bound,
+      StatementContext place,
+      Folders folders) {
     List<Token> named = binding.all(Role.ENTER);
     if (named.isEmpty() && shell == Shell.CMD) {
       return;

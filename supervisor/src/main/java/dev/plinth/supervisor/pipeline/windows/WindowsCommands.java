@@ -41,7 +41,8 @@ enum WindowsCommands {
   }
 
   private static final class Loaded {
-    static final Map<WindowsCommands, Map<String, CommandEntry>> TABLES = new EnumMap<>(WindowsCommands.class);
+    static final Map<WindowsCommands, Map<String, CommandEntry>> TABLES =
+        new EnumMap<>(WindowsCommands.class);
     static final Map<Effect, Pattern> EFFECTS = new EnumMap<>(Effect.class);
 
     static {

@@ -28,7 +28,8 @@ public final class WindowsReader implements CommandReader {
   @Override
   public Analysis script(String text, Path directory, Surroundings surroundings) {
     Steps steps = new Steps(surroundings);
-    new WindowsAnalysis(steps).text(text, WindowsAnalysis.Shell.CMD, place(directory, surroundings));
+    new WindowsAnalysis(steps)
+        .text(text, WindowsAnalysis.Shell.CMD, place(directory, surroundings));
     return steps.finish(text);
   }
 
@@ -42,7 +43,8 @@ public final class WindowsReader implements CommandReader {
             List.of(),
             List.of(),
             Statement.Link.ALWAYS);
-    new WindowsAnalysis(steps).program(statement, WindowsAnalysis.Shell.NONE, place(directory, surroundings));
+    new WindowsAnalysis(steps)
+        .program(statement, WindowsAnalysis.Shell.NONE, place(directory, surroundings));
     return steps.finish(CommandLines.join(argv));
   }
 
@@ -52,7 +54,9 @@ public final class WindowsReader implements CommandReader {
         follow
             ? paths.resolve(word, directory.toString())
             : paths.resolveKeepingLink(word, directory.toString());
-    return resolved.location() instanceof WindowsLocation.Local local ? Path.of(local.path()) : null;
+    return resolved.location() instanceof WindowsLocation.Local local
+        ? Path.of(local.path())
+        : null;
   }
 
   private StatementContext place(Path directory, Surroundings surroundings) {

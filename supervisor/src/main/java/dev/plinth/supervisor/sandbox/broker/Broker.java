@@ -57,7 +57,8 @@ public final class Broker {
    *
    * @return completes when no process is left, and exceptionally if the broker had to give up
    */
-  public static CompletableFuture<Void> serve(Listener listener, SessionState sessionState, CommandState commandState) {
+  public static CompletableFuture<Void> serve(
+      Listener listener, SessionState sessionState, CommandState commandState) {
     Broker broker = new Broker(listener, sessionState, commandState);
     BrokerThreads.run(broker::loop, broker::giveUp);
     return broker.unused;
@@ -110,7 +111,8 @@ public final class Broker {
   }
 
   private Reply perform(Syscall syscall, Notification call) throws IOException {
-    TrappedCall caller = new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks);
+    TrappedCall caller =
+        new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks);
     try {
       return SyscallTable.handle(syscall, caller);
     } finally {

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.broker;
 
-
 /**
  * What the broker must make up for, and what it can rely on.
  *

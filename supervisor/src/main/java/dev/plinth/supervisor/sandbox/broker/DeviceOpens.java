@@ -57,7 +57,8 @@ public final class DeviceOpens {
     // does
     // the hiding, and before ABI 3 for truncating.
     boolean writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
-    boolean mayResume = writes || (caller.commandState.reads() != ReadWatch.ALL && (flags & O_TRUNC) == 0);
+    boolean mayResume =
+        writes || (caller.commandState.reads() != ReadWatch.ALL && (flags & O_TRUNC) == 0);
     if (number == CONTROLLING_TERMINAL) {
       return mayResume ? Reply.RESUME : openControllingTerminal(caller, flags);
     }
@@ -84,7 +85,8 @@ public final class DeviceOpens {
     }
   }
 
-  private static Reply openControllingTerminal(TrappedCall caller, int flags) throws ErrnoException {
+  private static Reply openControllingTerminal(TrappedCall caller, int flags)
+      throws ErrnoException {
     int device = Proc.host().terminalOf(caller.thread());
     if (device == 0) {
       throw new ErrnoException("open", Errno.ENXIO);
@@ -92,7 +94,8 @@ public final class DeviceOpens {
     int index = (device & 0xff) | ((device >>> 12) & 0xfff00);
     caller.requirePending();
     Descriptor terminal =
-        FileCalls.open(caller.commandState.root().number(), OsText.encode("dev/pts/" + index), flags, 0);
+        FileCalls.open(
+            caller.commandState.root().number(), OsText.encode("dev/pts/" + index), flags, 0);
     return new Reply.Opened(terminal, (flags & O_CLOEXEC) != 0);
   }
 }

@@ -23,7 +23,8 @@ final class EntryCalls {
 
   private EntryCalls() {}
 
-  static Reply mkdir(TrappedCall caller, int directory, int pathIndex, int mode) throws IOException {
+  static Reply mkdir(TrappedCall caller, int directory, int pathIndex, int mode)
+      throws IOException {
     try (PinnedLocation entry = vacant(caller, directory, pathIndex)) {
       return new WriteCheck(caller)
           .create(
@@ -92,10 +93,12 @@ final class EntryCalls {
     }
   }
 
-  static Reply unlink(TrappedCall caller, int directory, int pathIndex, int flags) throws IOException {
+  static Reply unlink(TrappedCall caller, int directory, int pathIndex, int flags)
+      throws IOException {
     requireOnly(flags, AT_REMOVEDIR);
     WriteCheck judge = new WriteCheck(caller);
-    try (PinnedLocation entry = TrappedPathResolver.changing(caller, directory).toEntry(caller.path(pathIndex))) {
+    try (PinnedLocation entry =
+        TrappedPathResolver.changing(caller, directory).toEntry(caller.path(pathIndex))) {
       BrokerThreads.Creation<Reply> removal =
           () -> call(Syscall.UNLINKAT, entry.parent(), entry.spelling(), flags);
       if (entry.isDots()) {
@@ -126,7 +129,8 @@ final class EntryCalls {
     boolean exchange = (flags & RENAME_EXCHANGE) != 0;
     requireOnly(flags, exchange ? RENAME_EXCHANGE : RENAME_NOREPLACE | RENAME_WHITEOUT);
     WriteCheck judge = new WriteCheck(caller);
-    try (PinnedLocation from = TrappedPathResolver.changing(caller, oldDirectory).toEntry(caller.path(oldIndex));
+    try (PinnedLocation from =
+            TrappedPathResolver.changing(caller, oldDirectory).toEntry(caller.path(oldIndex));
         PinnedLocation to = destination(caller, from, newDirectory, newIndex)) {
       BrokerThreads.Creation<Reply> rename = () -> move(caller, from, to, flags);
       if (from.isDots() || to.isDots()) {
@@ -171,7 +175,8 @@ final class EntryCalls {
     }
   }
 
-  private static Reply makeLink(TrappedCall caller, PinnedLocation source, PinnedLocation entry) throws IOException {
+  private static Reply makeLink(TrappedCall caller, PinnedLocation source, PinnedLocation entry)
+      throws IOException {
     try {
       return linkTo(source.file(), entry.parent(), entry);
     } catch (ErrnoException e) {
@@ -200,8 +205,8 @@ final class EntryCalls {
   }
 
   /** The kernel must be able to search the source's directory before it looks at the other. */
-  private static PinnedLocation destination(TrappedCall caller, PinnedLocation source, int directory, int pathIndex)
-      throws IOException {
+  private static PinnedLocation destination(
+      TrappedCall caller, PinnedLocation source, int directory, int pathIndex) throws IOException {
     FileCalls.requireAccess(source.parent(), X_OK);
     return TrappedPathResolver.changing(caller, directory).toEntry(caller.path(pathIndex));
   }
@@ -220,11 +225,13 @@ final class EntryCalls {
     }
   }
 
-  private static PinnedLocation vacant(TrappedCall caller, int directory, int pathIndex) throws IOException {
+  private static PinnedLocation vacant(TrappedCall caller, int directory, int pathIndex)
+      throws IOException {
     return vacant(caller, directory, caller.path(pathIndex));
   }
 
-  private static boolean moveSpareTo(TrappedCall caller, PinnedLocation entry, int mode) throws IOException {
+  private static boolean moveSpareTo(TrappedCall caller, PinnedLocation entry, int mode)
+      throws IOException {
     Path spare = caller.commandState.spares().take(entry.path());
     if (spare == null) {
       return false;

@@ -43,7 +43,8 @@ final class MetadataCalls {
     long applyTo(Descriptor pinned) throws IOException;
   }
 
-  static final Target PATH = caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), true);
+  static final Target PATH =
+      caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), true);
   static final Target LINK =
       caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), false);
   static final Target DESCRIPTOR =
@@ -203,7 +204,8 @@ final class MetadataCalls {
     }
   }
 
-  private static Reply change(TrappedCall caller, PinnedLocation file, Change change) throws IOException {
+  private static Reply change(TrappedCall caller, PinnedLocation file, Change change)
+      throws IOException {
     WriteCheck judge = new WriteCheck(caller);
     if (!DeviceOpens.isOwnTerminal(caller, file)) {
       judge.requireMetadata(file);

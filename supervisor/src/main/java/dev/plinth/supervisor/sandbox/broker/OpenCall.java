@@ -89,7 +89,10 @@ final class OpenCall {
     boolean exclusive = has(O_CREAT) && has(O_EXCL);
     for (int attempt = 1; ; attempt++) {
       TrappedPathResolver walk =
-          new TrappedPathResolver(caller, directory, has(CHANGING) ? resolve | TrappedPathResolver.linkRule(caller) : resolve);
+          new TrappedPathResolver(
+              caller,
+              directory,
+              has(CHANGING) ? resolve | TrappedPathResolver.linkRule(caller) : resolve);
       boolean follow = !exclusive && !has(O_NOFOLLOW);
       try (PinnedLocation location =
           has(O_CREAT) ? walk.toFileOrVacancy(path, follow) : walk.toFile(path, follow)) {

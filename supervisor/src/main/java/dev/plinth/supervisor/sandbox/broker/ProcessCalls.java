@@ -68,7 +68,8 @@ final class ProcessCalls {
     }
     String path = caller.path(pathIndex);
     // A search along PATH tries many names, and only the one that exists is worth a denial.
-    try (PinnedLocation program = new TrappedPathResolver(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
+    try (PinnedLocation program =
+            new TrappedPathResolver(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
         Descriptor cwd = caller.pin(Fcntl.AT_FDCWD, 0)) {
       if (program.stat() == null) {
         throw new ErrnoException("exec", Errno.ENOENT);
@@ -136,7 +137,8 @@ final class ProcessCalls {
     // An ancestor may end during the walk, which moves the process up. Then look again.
     for (int attempt = 1; ; attempt++) {
       try {
-        return Proc.host().generationsBelow(process, caller.sessionState.keeper) >= COMMAND_GENERATION;
+        return Proc.host().generationsBelow(process, caller.sessionState.keeper)
+            >= COMMAND_GENERATION;
       } catch (ErrnoException e) {
         if (attempt == MAX_ATTEMPTS) {
           boolean ended = Kernel.attempt(Syscall.KILL, process, 0) == Errno.ESRCH;

@@ -48,7 +48,9 @@ final class ReadCheck {
     return !FileTrees.anyContains(commandState.covered(), absolute)
         && SYSTEM_TREES.stream()
             .noneMatch(
-                tree -> FileTrees.contains(tree, absolute) && !commandState.protectedReads().isOnTheWay(tree));
+                tree ->
+                    FileTrees.contains(tree, absolute)
+                        && !commandState.protectedReads().isOnTheWay(tree));
   }
 
   /** Opens a regular file or a directory. */
@@ -81,7 +83,8 @@ final class ReadCheck {
   }
 
   /** A copy even if it has no secret, since the host could add one while the file is open. */
-  private static Descriptor filteredCopy(CommandState commandState, PinnedLocation file, int flags) throws IOException {
+  private static Descriptor filteredCopy(CommandState commandState, PinnedLocation file, int flags)
+      throws IOException {
     byte[] content = commandState.protectedReads().contentOf(file.path(), file.file());
     try (Descriptor copy =
         Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("filtered"), OpenCall.MFD_CLOEXEC)) {
@@ -95,7 +98,8 @@ final class ReadCheck {
     String path = file.path();
     Stat stat = file.existing();
     if (path.startsWith("/proc/")) {
-      if (!PUBLIC_PROCESS_FILE.matcher(path).matches() && !TrappedPathResolver.isAboutOwnTree(caller, path)) {
+      if (!PUBLIC_PROCESS_FILE.matcher(path).matches()
+          && !TrappedPathResolver.isAboutOwnTree(caller, path)) {
         throw new ErrnoException("open", Errno.EACCES);
       }
       return;
@@ -106,7 +110,8 @@ final class ReadCheck {
                 || caller.commandState.streams().getOrDefault(stat.identity(), Fcntl.O_WRONLY)
                     != Fcntl.O_WRONLY);
     if (ownStream
-        || caller.commandState.alwaysReadable().stream().anyMatch(root -> FileTrees.contains(root, path))
+        || caller.commandState.alwaysReadable().stream()
+            .anyMatch(root -> FileTrees.contains(root, path))
         || new WriteCheck(caller).zoneOf(file) == Zone.TEMP) {
       return;
     }

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.broker;
 
-
 /** Which opens for reading the broker handles. */
 public enum ReadWatch {
   /** None: mounts hide all that is hidden. */

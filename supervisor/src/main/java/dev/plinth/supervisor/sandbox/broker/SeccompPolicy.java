@@ -208,7 +208,8 @@ public final class SeccompPolicy {
   }
 
   /** Every other family is refused: vsock, for one, leads out of any namespace and into Windows. */
-  private static SeccompAction byFamily(SeccompAction unix, SeccompAction internet, SeccompAction netlink) {
+  private static SeccompAction byFamily(
+      SeccompAction unix, SeccompAction internet, SeccompAction netlink) {
     SeccompAction queries =
         ifOneOf(
             2, -1, List.of(NETLINK_ROUTE, NETLINK_SOCK_DIAG), netlink, fail(Errno.EPROTONOSUPPORT));

@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.sandbox.broker;
 
 import dev.plinth.profiles.files.Zone;
-import java.util.List;
 
 /** The places that are a session's own temp. */
 public interface TempSpace {

@@ -119,7 +119,8 @@ final class TrappedPathResolver {
     int cut = Math.max(start, path.lastIndexOf('/', end - 1) + 1);
     String name = start == end ? "." : path.substring(cut, end);
     Descriptor parent = cut == start ? from : descend(from, path.substring(start, cut));
-    return new PinnedLocation(caller.longPaths, behindMirror(parent), name, end < path.length(), null);
+    return new PinnedLocation(
+        caller.longPaths, behindMirror(parent), name, end < path.length(), null);
   }
 
   /** A change is made to the host's folder, never to its mirror. Takes ownership of the folder. */

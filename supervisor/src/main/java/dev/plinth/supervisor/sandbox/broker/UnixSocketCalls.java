@@ -2,7 +2,6 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
-import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
@@ -16,6 +15,7 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.util.Arrays;
@@ -149,7 +149,8 @@ final class UnixSocketCalls {
   }
 
   private static void requireAbstract(TrappedCall caller, byte[] address) throws IOException {
-    if (caller.sessionState.settings.sharesHost() && !caller.sessionState.endpoints.hasAbstract(address)) {
+    if (caller.sessionState.settings.sharesHost()
+        && !caller.sessionState.endpoints.hasAbstract(address)) {
       String name = "@" + OsText.decode(Arrays.copyOfRange(address, 3, address.length));
       throw new SyscallDenied(
           new Denial(

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.broker;
 
-import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Stat;
@@ -11,6 +10,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.ChangeWatcher.Review;
 import dev.plinth.supervisor.sandbox.FileChange;
@@ -124,7 +124,8 @@ final class WriteCheck {
   }
 
   /** Judges and makes a new entry, under the caller's umask. */
-  <T> T create(PinnedLocation entry, Act act, BrokerThreads.Creation<T> creation) throws IOException {
+  <T> T create(PinnedLocation entry, Act act, BrokerThreads.Creation<T> creation)
+      throws IOException {
     int umask = caller.umask();
     String path = entry.path();
     int directory = path.substring(0, path.lastIndexOf('/')).hashCode();

@@ -72,7 +72,8 @@ final class KeptCommand implements Running {
 
   @Override
   public void signal(int number, boolean wholeGroup) {
-    order(new Message(KeeperProtocol.REQUEST_SIGNAL).putNumber(number).putNumber(wholeGroup ? 1 : 0));
+    order(
+        new Message(KeeperProtocol.REQUEST_SIGNAL).putNumber(number).putNumber(wholeGroup ? 1 : 0));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.linux;
 
-import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Landlock;
@@ -13,6 +12,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -26,7 +26,6 @@ import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.broker.ReadWatch;
 import dev.plinth.supervisor.sandbox.broker.SeccompPolicy;
 import dev.plinth.supervisor.sandbox.broker.SessionState;
-import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
 import java.io.IOException;
 import java.util.HashMap;
@@ -61,7 +60,8 @@ final class BrokeredStart {
     this.limitsReads = !layout.readable().contains("/");
   }
 
-  Running start(WaitingProcess fork, BrokerSettings settings, SessionState sessionState) throws IOException {
+  Running start(WaitingProcess fork, BrokerSettings settings, SessionState sessionState)
+      throws IOException {
     HostView view =
         limitsReads || hidesInOpenTree() ? null : setup.views().acquire(setup, launch, false);
     boolean started = false;
@@ -86,7 +86,11 @@ final class BrokeredStart {
   }
 
   private Running start(
-      WaitingProcess fork, BrokerSettings settings, SessionState sessionState, HiddenPaths secrets, @Nullable HostView view)
+      WaitingProcess fork,
+      BrokerSettings settings,
+      SessionState sessionState,
+      HiddenPaths secrets,
+      @Nullable HostView view)
       throws IOException {
     Namespaces namespaces = setup.namespaces();
     Map<Stat.Identity, Integer> streams = fileStreams();
@@ -142,7 +146,8 @@ final class BrokeredStart {
       layer.enforce(script);
       fork.send(launch.command(), launch.caps().fileSizeBytes(), script);
       allowDevices(layer);
-      CommandState.Spares spares = landlockHides ? allowReads(layer, excluded) : CommandState.Spares.NONE;
+      CommandState.Spares spares =
+          landlockHides ? allowReads(layer, excluded) : CommandState.Spares.NONE;
       go.write(new byte[1]);
       return fork.await(
           script,
@@ -196,8 +201,7 @@ final class BrokeredStart {
         namespaces != null
             ? landlockHides && namespaces.carriesAnything()
             : TempFolders.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
-                || secrets.all().stream()
-                    .anyMatch(path -> TempFolders.contain(path));
+                || secrets.all().stream().anyMatch(path -> TempFolders.contain(path));
     if (hidesInOpenTree() || inTemp) {
       return ReadWatch.ALL;
     }
@@ -233,13 +237,15 @@ final class BrokeredStart {
         .toList();
   }
 
-  private CommandState.Spares allowReads(LandlockRules layer, List<String> excluded) throws IOException {
+  private CommandState.Spares allowReads(LandlockRules layer, List<String> excluded)
+      throws IOException {
     for (String tree : layout.readable()) {
       layer.allowReadingAround(tree, excluded, protectedReads);
     }
     // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
     layer.allowReading(OsText.of(setup.site().workspace()));
-    for (List<String> trees : List.of(kept, TempFolders.ROOTS, alwaysReadable(), List.of("/proc"))) {
+    for (List<String> trees :
+        List.of(kept, TempFolders.ROOTS, alwaysReadable(), List.of("/proc"))) {
       for (String tree : trees) {
         if (!layer.isReadable(tree)) {
           layer.allowReading(tree);
@@ -255,7 +261,8 @@ final class BrokeredStart {
   }
 
   private List<String> alwaysReadable() {
-    return Stream.concat(setup.own().stream(), Stream.of(LaunchCallbacks.GateDoor.ORIGINALS)).toList();
+    return Stream.concat(setup.own().stream(), Stream.of(LaunchCallbacks.GateDoor.ORIGINALS))
+        .toList();
   }
 
   private Map<Stat.Identity, Integer> fileStreams() throws ErrnoException {

@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden paths of one command that exist now, and the files that stand in for some. */
-public record HiddenPaths(List<String> files, List<String> directories, Map<String, Path> substitutes) {
+public record HiddenPaths(
+    List<String> files, List<String> directories, Map<String, Path> substitutes) {
   /**
    * A hidden directory that holds one of the {@code kept} paths is hidden entry by entry.
    *

@@ -47,8 +47,8 @@ public final class HostViews {
    *
    * @param readOnly whether the mounts must refuse changes themselves
    */
-  public synchronized @Nullable HostView acquire(SessionSetup setup, Launch launch, boolean readOnly)
-      throws IOException {
+  public synchronized @Nullable HostView acquire(
+      SessionSetup setup, Launch launch, boolean readOnly) throws IOException {
     FileRules rules = launch.files();
     ProtectedReads reads = setup.protectedReads(rules);
     Namespaces namespaces = setup.namespaces();

@@ -72,7 +72,8 @@ final class LinuxSandbox implements Sandbox {
 
   /** A failure's message completes "cannot ...". */
   static LinuxSandbox open(
-      Tier tier, KernelFeatures features, Distribution distribution, SandboxPaths site) throws IOException {
+      Tier tier, KernelFeatures features, Distribution distribution, SandboxPaths site)
+      throws IOException {
     Path store =
         Nest.createPrivate(Objects.requireNonNull(site.scratch().getParent())).toRealPath();
     SessionCleanup leftovers = new SessionCleanup(store);

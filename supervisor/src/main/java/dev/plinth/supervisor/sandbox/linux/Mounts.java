@@ -73,7 +73,8 @@ public record Mounts(SyscallBatch script) {
 
   /** For a source that may be gone by now, or have become a link, which is not followed. */
   void bindIfPresent(String source, String target, boolean readOnly) {
-    SyscallBatch.Result tree = script.tryTo(Syscall.OPEN_TREE, AT_FDCWD, bytes(source), CLONE_ENTRY);
+    SyscallBatch.Result tree =
+        script.tryTo(Syscall.OPEN_TREE, AT_FDCWD, bytes(source), CLONE_ENTRY);
     if (readOnly) {
       script.tryTo(
           Syscall.MOUNT_SETATTR,

@@ -2,7 +2,6 @@ package dev.plinth.supervisor.sandbox.linux;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
-import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Capabilities;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
@@ -14,12 +13,12 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
-import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import dev.plinth.supervisor.sandbox.keeper.Keeper;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -190,7 +189,8 @@ public final class Namespaces {
     place(mounts, tree, path, Files.isDirectory(OsText.path(path)));
   }
 
-  private static void place(Mounts mounts, SyscallBatch.Result tree, String path, boolean directory) {
+  private static void place(
+      Mounts mounts, SyscallBatch.Result tree, String path, boolean directory) {
     makeParents(mounts, path);
     if (directory) {
       mounts.directory(path, 0755);

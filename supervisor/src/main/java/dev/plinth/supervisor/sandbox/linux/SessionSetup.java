@@ -62,7 +62,10 @@ public record SessionSetup(
 
   /** Covers the secrets, and puts the gate's stand-ins in place. */
   public static void cover(
-      Mounts mounts, Namespaces namespaces, HiddenPaths secrets, LaunchCallbacks.@Nullable GateDoor gate) {
+      Mounts mounts,
+      Namespaces namespaces,
+      HiddenPaths secrets,
+      LaunchCallbacks.@Nullable GateDoor gate) {
     secrets.cover(mounts, namespaces);
     standIns(gate)
         .forEach(

@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.sandbox.linux;
 
-import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import java.io.IOException;
 import java.nio.file.Files;

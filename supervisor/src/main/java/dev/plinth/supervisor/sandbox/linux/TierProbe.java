@@ -83,7 +83,8 @@ final class TierProbe {
     }
     try {
       Path allowed = Files.createDirectory(place.resolve("allowed"));
-      SandboxPaths site = new SandboxPaths(place, place, List.of(), place.resolve("scratch/session"));
+      SandboxPaths site =
+          new SandboxPaths(place, place, List.of(), place.resolve("scratch/session"));
       try (LinuxSandbox sandbox = LinuxSandbox.open(tier, features, distribution, site);
           Descriptor nothing =
               FileCalls.open(Fcntl.AT_FDCWD, OsText.encode("/dev/null"), Fcntl.O_RDWR, 0)) {

@@ -59,7 +59,8 @@ public final class Tiers {
       if (forced && !tier.label().equals(wish.tier())) {
         continue;
       }
-      Optional<TierDiagnosis.Obstacle> obstacle = TierProbe.run(tier, features, wish.distribution());
+      Optional<TierDiagnosis.Obstacle> obstacle =
+          TierProbe.run(tier, features, wish.distribution());
       if (obstacle.isEmpty()) {
         return containment(tier, features, wish, obstacles);
       }

@@ -92,7 +92,8 @@ final class FilePolicy {
         .distinct()
         .filter(path -> path.equals("/") || rules.judgeRead(path) == null)
         .filter(
-            path -> layout.readable().contains(path) || FileTrees.anyContains(layout.hidden(), path))
+            path ->
+                layout.readable().contains(path) || FileTrees.anyContains(layout.hidden(), path))
         .forEach(path -> layers.add(path, () -> policy.allow(READ, subpath(path))));
     layers.write();
   }

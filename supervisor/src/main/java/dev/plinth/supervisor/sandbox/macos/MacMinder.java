@@ -19,7 +19,8 @@ final class MacMinder implements Keeper.Tree {
   }
 
   static Running start(Keeper keeper, Command command, long fileSizeLimit) throws IOException {
-    return keeper.start(command, fileSizeLimit, new SyscallBatch(), (pid, kept) -> new MacMinder(pid));
+    return keeper.start(
+        command, fileSizeLimit, new SyscallBatch(), (pid, kept) -> new MacMinder(pid));
   }
 
   @Override

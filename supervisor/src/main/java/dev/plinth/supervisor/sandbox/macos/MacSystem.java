@@ -13,7 +13,8 @@ import java.util.function.Function;
  *
  * @param bearers the live processes whose policy has a mark
  */
-record MacSystem(Path keeper, String sandboxExec, String log, Function<String, List<Long>> bearers) {
+record MacSystem(
+    Path keeper, String sandboxExec, String log, Function<String, List<Long>> bearers) {
   private static final int MAX_SWEEPS = 2000;
   private static final long SWEEP_PAUSE_NANOS = 1_000_000;
 

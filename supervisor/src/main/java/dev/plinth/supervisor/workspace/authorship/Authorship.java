@@ -1,13 +1,12 @@
 package dev.plinth.supervisor.workspace.authorship;
 
-import java.io.ByteArrayOutputStream;
-import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -15,7 +14,6 @@ import java.lang.ref.SoftReference;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param origin where it was before they moved it; a directory's covers all below
  * @param base git's id for what it held before they edited it
  * @param author the command that may still be writing it; null once that has ended
- * @param version the {@link FileStat#version} that they left. Any other is someone's later edit. Zero
- *     while the author may have the file open.
+ * @param version the {@link FileStat#version} that they left. Any other is someone's later edit.
+ *     Zero while the author may have the file open.
  */
 record Mark(
     boolean made,

@@ -1,13 +1,12 @@
 package dev.plinth.supervisor.workspace.repository;
 
-import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.base.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +60,8 @@ public final class OwnershipRecord {
     return made;
   }
 
-  public static void update(Repository repository, Consumer<OwnershipRecord> change) throws IOException {
+  public static void update(Repository repository, Consumer<OwnershipRecord> change)
+      throws IOException {
     synchronized (UPDATING) {
       OwnershipRecord made = in(repository);
       Map<String, String> before = new HashMap<>(made.facts);

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.workspace.repository;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Forks;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Background;
 import java.io.BufferedInputStream;

@@ -51,7 +51,8 @@ class WindowsPathsTest {
   @ParameterizedTest
   @ValueSource(strings = {"loop\\x", "odd\\x"})
   void aLinkThatLeadsNowhereKnownIsUnknown(String spelling) {
-    assertThat(paths.resolve(spelling, HERE).location()).isInstanceOf(WindowsLocation.Unknown.class);
+    assertThat(paths.resolve(spelling, HERE).location())
+        .isInstanceOf(WindowsLocation.Unknown.class);
   }
 
   @Test

@@ -59,7 +59,8 @@ class ServerTest {
       byte[] damaged = Arrays.copyOf(valid, valid.length - random.nextInt(2));
       damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
       try {
-        assertThat(SocketRequest.parse(Message.of(ClientProtocol.INVOKE, damaged)).directory()).isAbsolute();
+        assertThat(SocketRequest.parse(Message.of(ClientProtocol.INVOKE, damaged)).directory())
+            .isAbsolute();
       } catch (IOException e) {
         refused++;
       }

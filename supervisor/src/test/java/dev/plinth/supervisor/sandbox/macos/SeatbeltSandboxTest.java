@@ -84,16 +84,15 @@ class SeatbeltSandboxTest {
     try (DenialLog log = new DenialLog(mac);
         Sandbox sandbox =
             new SeatbeltSandbox(
-                mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+                mac,
+                log,
+                new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
       assertThat(start(sandbox, "no-such-program").termination().get())
           .isEqualTo(new Termination.NotExecuted(true, Errno.describe(Errno.ENOENT)));
 
       Running running =
           start(
-              sandbox,
-              "sh",
-              "-c",
-              "echo \"$TMPDIR $PLINTH_GATE\" > t; mv t told; exec sleep 100");
+              sandbox, "sh", "-c", "echo \"$TMPDIR $PLINTH_GATE\" > t; mv t told; exec sleep 100");
       while (!Files.exists(home.resolve("w/told"))) {
         Thread.sleep(10);
       }
@@ -139,7 +138,8 @@ class SeatbeltSandboxTest {
             where.workspace(),
             022,
             new Stdio(-1, 2, 2, Stdio.NO_TERMINAL));
-    LaunchCallbacks callbacks = new LaunchCallbacks(denial::complete, List.of(), null, knock::complete);
+    LaunchCallbacks callbacks =
+        new LaunchCallbacks(denial::complete, List.of(), null, knock::complete);
     return sandbox.start(
         new Launch(command, scope, new ClosedNetwork(), ResourceCaps.NONE, callbacks));
   }

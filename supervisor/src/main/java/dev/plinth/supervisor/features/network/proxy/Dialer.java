@@ -74,7 +74,8 @@ public final class Dialer {
     Upstream upstream = Upstream.choose(callerEnvironment, target, plain || target.port() == 80);
     if (upstream == null) {
       return new Route(
-          new CodecChannel(owner.adopt(transport.connectToAny(usable(target, resolve(target))))), null);
+          new CodecChannel(owner.adopt(transport.connectToAny(usable(target, resolve(target))))),
+          null);
     }
     try {
       return viaUpstream(transport, upstream, target, plain, owner);

@@ -22,7 +22,8 @@ final class SocksClientHandler {
 
   static void serve(CodecChannel client, Proxy proxy, Acceptor.Adopter owner) throws IOException {
     client.speak(Socks5ServerEncoder.DEFAULT, new Socks5InitialRequestDecoder());
-    Socks5InitialRequest greeting = client.receive(Socks5InitialRequest.class, CodecChannel.Step.BYTE);
+    Socks5InitialRequest greeting =
+        client.receive(Socks5InitialRequest.class, CodecChannel.Step.BYTE);
     if (!greeting.authMethods().contains(Socks5AuthMethod.NO_AUTH)) {
       client.send(new DefaultSocks5InitialResponse(Socks5AuthMethod.UNACCEPTED));
       return;
@@ -30,7 +31,8 @@ final class SocksClientHandler {
     client.send(new DefaultSocks5InitialResponse(Socks5AuthMethod.NO_AUTH));
 
     client.speak(Socks5ServerEncoder.DEFAULT, new Socks5CommandRequestDecoder());
-    Socks5CommandRequest request = client.receive(Socks5CommandRequest.class, CodecChannel.Step.BYTE);
+    Socks5CommandRequest request =
+        client.receive(Socks5CommandRequest.class, CodecChannel.Step.BYTE);
     if (!request.type().equals(Socks5CommandType.CONNECT)) {
       reply(client, Socks5CommandStatus.COMMAND_UNSUPPORTED);
       return;

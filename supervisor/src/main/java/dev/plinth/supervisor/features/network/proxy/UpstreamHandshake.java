@@ -41,7 +41,8 @@ final class UpstreamHandshake {
     }
   }
 
-  private static void connect(CodecChannel wire, Upstream upstream, Endpoint target) throws IOException {
+  private static void connect(CodecChannel wire, Upstream upstream, Endpoint target)
+      throws IOException {
     wire.speak(new HttpRequestEncoder(), new HttpResponseDecoder(CodecChannel.httpLimits()));
     HttpRequest request =
         new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.CONNECT, target.toString());
@@ -75,7 +76,9 @@ final class UpstreamHandshake {
     }
     wire.speak(Socks5ClientEncoder.DEFAULT, new Socks5PasswordAuthResponseDecoder())
         .send(new DefaultSocks5PasswordAuthRequest(user, upstream.password()));
-    if (!wire.receive(Socks5PasswordAuthResponse.class, CodecChannel.Step.BYTE).status().isSuccess()) {
+    if (!wire.receive(Socks5PasswordAuthResponse.class, CodecChannel.Step.BYTE)
+        .status()
+        .isSuccess()) {
       throw new IOException("it refused the login");
     }
   }
@@ -90,7 +93,8 @@ final class UpstreamHandshake {
         .send(
             new DefaultSocks5CommandRequest(
                 Socks5CommandType.CONNECT, type, target.host(), target.port()));
-    Socks5CommandResponse response = wire.receive(Socks5CommandResponse.class, CodecChannel.Step.BYTE);
+    Socks5CommandResponse response =
+        wire.receive(Socks5CommandResponse.class, CodecChannel.Step.BYTE);
     if (!response.status().isSuccess()) {
       throw new IOException("it answered " + response.status());
     }

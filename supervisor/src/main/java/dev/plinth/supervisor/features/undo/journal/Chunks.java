@@ -3,9 +3,9 @@ package dev.plinth.supervisor.features.undo.journal;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import java.io.IOException;
@@ -86,7 +86,8 @@ public final class Chunks {
       return;
     }
     Map<String, Integer> used = new HashMap<>();
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(journals, "*" + JournalFormat.SUFFIX)) {
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(journals, "*" + JournalFormat.SUFFIX)) {
       for (Path file : files) {
         collect(file, used);
       }
@@ -169,13 +170,15 @@ public final class Chunks {
 
   private void write(Path file, byte[] piece, int count) throws IOException {
     Nest.createPrivate(directory);
-    AtomicFile.replace(file, draft -> {
-      try (OutputStream out = Files.newOutputStream(draft)) {
-        out.write(piece, 0, count);
-      }
-      // In whole seconds, which tells it from a piece that has been reused.
-      Files.setLastModifiedTime(draft, FileTime.from(wholeSeconds(Instant.now())));
-});
+    AtomicFile.replace(
+        file,
+        draft -> {
+          try (OutputStream out = Files.newOutputStream(draft)) {
+            out.write(piece, 0, count);
+          }
+          // In whole seconds, which tells it from a piece that has been reused.
+          Files.setLastModifiedTime(draft, FileTime.from(wholeSeconds(Instant.now())));
+        });
   }
 
   /** Frees the room at once, as the disk may be full. */

@@ -112,7 +112,8 @@ final class JournalFormat {
       case 'D' -> new JournalStep.Removed(path);
       case 'S' -> new JournalStep.Sealed(path, in.readInt(), in.readLong());
       case 'T' ->
-          new JournalStep.Sealed(path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
+          new JournalStep.Sealed(
+              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);
       case 'C' -> {

@@ -28,7 +28,9 @@ public record JournalHistory(List<Journal> journals, List<JournalHeader> evicted
     Path directory = WorkspaceData.directory(nest, workspace);
     Predicate<JournalHeader> here = header -> header.workspace().equals(OsText.of(workspace));
     return new JournalHistory(
-        read(directory, JournalFormat.SUFFIX).stream().filter(one -> here.test(one.header())).toList(),
+        read(directory, JournalFormat.SUFFIX).stream()
+            .filter(one -> here.test(one.header()))
+            .toList(),
         read(directory, Retention.EVICTED).stream().map(Journal::header).filter(here).toList());
   }
 

@@ -58,7 +58,8 @@ public final class JournalWriter {
     this.header = header;
     directory = WorkspaceData.directory(nest, OsText.path(header.workspace()));
     file =
-        directory.resolve(header.id() + "." + Long.toHexString(System.nanoTime()) + JournalFormat.SUFFIX);
+        directory.resolve(
+            header.id() + "." + Long.toHexString(System.nanoTime()) + JournalFormat.SUFFIX);
   }
 
   /** Why the journal has stopped, or null while it works. */
@@ -201,9 +202,11 @@ public final class JournalWriter {
         : "";
   }
 
-  private JournalStep.Kept write(String path, FileStat stamp, List<Long> chunks) throws IOException {
+  private JournalStep.Kept write(String path, FileStat stamp, List<Long> chunks)
+      throws IOException {
     JournalFormat.write(out, new JournalStep.Kept(path, stamp, file, 0, "", chunks));
-    JournalStep.Kept kept = new JournalStep.Kept(path, stamp, file, written + buffer.size(), "", chunks);
+    JournalStep.Kept kept =
+        new JournalStep.Kept(path, stamp, file, written + buffer.size(), "", chunks);
     if (stamp.hasContent() && chunks.isEmpty()) {
       Path source = OsText.path(path);
       try (InputStream content =

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.pipeline.windows.syntax;
 
-
 /**
  * A word of a command.
  *

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.linux.mounts;
 
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -8,6 +7,7 @@ import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.ToolSettings;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.linux.SessionCleanup;
@@ -63,10 +63,7 @@ final class FloorScan {
     this.workspace = OsText.of(workspace);
     this.layout = rules.layout();
     this.roots = writable.stream().filter(layout.writable()::contains).toList();
-    this.hiddenNames =
-        layout.hiddenNames().stream()
-            .map(NameMatching.FOLDED::key)
-            .toList();
+    this.hiddenNames = layout.hiddenNames().stream().map(NameMatching.FOLDED::key).toList();
     for (String path :
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream()).toList()) {
       if (FileTrees.anyContains(writable, path)) {

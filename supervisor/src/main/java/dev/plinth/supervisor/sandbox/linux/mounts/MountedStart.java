@@ -2,7 +2,6 @@ package dev.plinth.supervisor.sandbox.linux.mounts;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 
-import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.bridge.linux.Landlock;
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Syscall;
@@ -13,6 +12,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Command;
@@ -22,7 +22,6 @@ import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
 import dev.plinth.supervisor.sandbox.broker.SeccompPolicy;
-import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import dev.plinth.supervisor.sandbox.linux.HiddenPaths;
 import dev.plinth.supervisor.sandbox.linux.HostView;
 import dev.plinth.supervisor.sandbox.linux.LandlockRules;
@@ -99,7 +98,8 @@ public final class MountedStart {
   private Running start(@Nullable HostView view) throws IOException {
     FloorScan floor = new FloorScan(launch.files(), writable, setup.site().workspace());
     List<String> kept = setup.kept(layout);
-    HiddenPaths secrets = HiddenPaths.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
+    HiddenPaths secrets =
+        HiddenPaths.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
     NetworkRules.Openings openings = launch.network().openAll();
 
     Mounts mounts = new Mounts(script);
@@ -220,7 +220,8 @@ public final class MountedStart {
   }
 
   private LandlockRules socketLayer(List<String> granted) throws ErrnoException {
-    LandlockRules layer = LandlockRules.forSocketsOnly(setup.root(), setup.features().landlockAbi());
+    LandlockRules layer =
+        LandlockRules.forSocketsOnly(setup.root(), setup.features().landlockAbi());
     List<String> open = new ArrayList<>(granted);
     if (!namespaces.carriesAnything()) {
       open.addAll(TempFolders.ROOTS);

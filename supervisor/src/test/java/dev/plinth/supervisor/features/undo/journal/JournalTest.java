@@ -37,7 +37,8 @@ class JournalTest {
     JournalWriter writer =
         new JournalWriter(
             new Nest(home),
-            new JournalHeader(id, "s", Instant.now(), "edit", OsText.of(home), List.of(), List.of()));
+            new JournalHeader(
+                id, "s", Instant.now(), "edit", OsText.of(home), List.of(), List.of()));
     writer.keep(file, FileStat.of(file));
     writer.append(new JournalStep.Removed(file));
     writer.close(true);

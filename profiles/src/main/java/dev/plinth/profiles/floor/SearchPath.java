@@ -40,7 +40,7 @@ public final class SearchPath {
   }
 
   /**
-   * Reads the PATH that the snapshot has.
+   * Protects the folders on the PATH from these writable roots.
    *
    * @param bases the folders that a relative entry is taken from
    */

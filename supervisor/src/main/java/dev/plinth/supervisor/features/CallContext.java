@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** What a feature sees of any call. Safe from any thread, also while background jobs outlive it. */
-public interface CallContext {
+public interface CallContext extends CallChannel {
   /** Unique across supervisors, safe as a file name, and sorts by time. */
   String callId();
 
@@ -50,15 +50,18 @@ public interface CallContext {
   void watch(ChangeWatcher watcher);
 
   /** Tells the caller, the report and the ledger. Folds repeats and never blocks. */
+  @Override
   void deny(Denial denial);
 
   /** One line of advice on standard error and in the report. Folds repeats and never blocks. */
+  @Override
   void hint(String text);
 
   /**
    * Asks the person without blocking, and records the answer. Remembered answers and unattended
    * calls complete at once. A cancel also ends the call. The asker reports the denial after a no.
    */
+  @Override
   CompletableFuture<Answer> ask(Question question);
 
   /** Whether a question could reach anybody now. */

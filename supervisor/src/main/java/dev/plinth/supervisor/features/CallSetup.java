@@ -17,13 +17,40 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A command about to start. The setters work only while attaching. */
-public interface CallSetup extends CallContext {
+public interface CallSetup extends CallContext, Launcher {
+  default AdmittedCall admitted() {
+    return new AdmittedCall(
+        callId(),
+        sessionId(),
+        workspace(),
+        directory(),
+        subject(),
+        profile(),
+        mode(),
+        decision(),
+        guarantees(),
+        approved(),
+        callerEnvironment(),
+        files(),
+        this);
+  }
+
+  default void add(Additions more) {
+    environment().putAll(more.variables);
+    more.watchers.forEach(this::watch);
+    more.harmless.forEach(this::ignoreDenials);
+    more.onStarted.forEach(this::onStarted);
+    more.onEnded.forEach(this::onEnded);
+    more.onTreeGone.forEach(this::onTreeGone);
+  }
+
   Sandbox sandbox();
 
   /** The session's directory that commands can read and not change. It may not exist yet. */
   Path scratch();
 
   /** The command's environment, without secrets. Change it in place while attaching. */
+  @Override
   Map<String, String> environment();
 
   /** True when nothing but temp may change: in plan mode, and for a safe read that runs unasked. */
@@ -64,8 +91,10 @@ public interface CallSetup extends CallContext {
    * A launch with the call's own rights, watchers and gate, as they stand once every feature has
    * attached. Copy it with other parts to give a process other rights.
    */
+  @Override
   Launch launch(Command command);
 
   /** Starts a further process tree, which the call's timeout, cancel and end also cover. */
+  @Override
   Running start(Launch launch);
 }

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.sandbox;
 
 import dev.plinth.profiles.files.FileRules;
+import java.util.List;
 
 /**
  * A command with the rights that it and all its descendants hold.
@@ -21,5 +22,27 @@ public record Launch(
       ResourceCaps caps,
       LaunchCallbacks callbacks) {
     this(command, files, network, caps, callbacks, false);
+  }
+
+  /** For Plinth's own fixed test commands, which no pipeline decides. The network is closed. */
+  public static Launch probe(Command command, FileRules files) {
+    LaunchCallbacks none = new LaunchCallbacks(denial -> {}, List.of(), null, null);
+    return new Launch(command, files, new ClosedNetwork(), ResourceCaps.NONE, none, false);
+  }
+
+  public Launch withCommand(Command other) {
+    return new Launch(other, files, network, caps, callbacks, expectsOnlyReads);
+  }
+
+  public Launch withFiles(FileRules other) {
+    return new Launch(command, other, network, caps, callbacks, expectsOnlyReads);
+  }
+
+  public Launch withNetwork(NetworkRules other) {
+    return new Launch(command, files, other, caps, callbacks, expectsOnlyReads);
+  }
+
+  public Launch withCallbacks(LaunchCallbacks other) {
+    return new Launch(command, files, network, caps, other, expectsOnlyReads);
   }
 }

@@ -98,9 +98,8 @@ final class CommandCall extends ActiveCall implements CallSetup {
     }
     List<String> argv = argv();
     try (Streams.Attachment streams = request.streams().attach(sandbox())) {
-      Running running =
-          start(
-              launch(new Command(argv, environment, directory(), caller.umask(), streams.stdio())));
+      Command own = new Command(argv, environment, directory(), caller.umask(), streams.stdio());
+      Running running = start(launch(own, decision().effect() == Effect.SAFE_READ));
       command = running;
       markStarted();
       streams.started();
@@ -356,10 +355,13 @@ final class CommandCall extends ActiveCall implements CallSetup {
 
   @Override
   public Launch launch(Command what) {
+    return launch(what, false);
+  }
+
+  private Launch launch(Command what, boolean expectsOnlyReads) {
     LaunchCallbacks callbacks =
         new LaunchCallbacks(this::deny, List.copyOf(watchers), session.judge().programs(), gate);
-    return new Launch(
-        what, files(), network, caps, callbacks, decision().effect() == Effect.SAFE_READ);
+    return new Launch(what, files(), network, caps, callbacks, expectsOnlyReads);
   }
 
   @Override

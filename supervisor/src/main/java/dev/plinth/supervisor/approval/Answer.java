@@ -3,11 +3,11 @@ package dev.plinth.supervisor.approval;
 /** How a question ended. */
 public enum Answer {
   ONCE,
-  /** Yes to the question's grants until the session ends. */
+  /** Approves the question's grants until the session ends. */
   SESSION,
-  /** Yes to every later shell call of the session that only the mode would ask about. */
+  /** Approves every later shell call of the session that only the mode would ask about. */
   SESSION_SHELL,
-  /** Yes to the question's grants in this workspace, until revoked. */
+  /** Approves the question's grants in this workspace, until revoked. */
   ALWAYS,
   /** The person took the question's other offer, such as making a branch first. */
   ALTERNATIVE,

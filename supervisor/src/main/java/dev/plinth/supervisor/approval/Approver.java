@@ -12,7 +12,7 @@ public interface Approver {
    */
   CompletableFuture<Answer> ask(Prompt prompt);
 
-  /** Whether the person has said yes to this very question already. It counts for one call. */
+  /** Whether the person has approved this very question already. It counts for one call. */
   default boolean holdsYes(Question question) {
     return false;
   }

@@ -13,11 +13,11 @@ public record Dialog(Prompt prompt) {
   private static final int ROWS = 60;
   private static final int MAX_CHARACTERS = 32_000;
 
-  /** The terminal's card, safe to show. It is whole unless it is very long, and then says so. */
+  /** The terminal's prompt, safe to show. It is whole unless it is very long, and then says so. */
   public String text() {
-    PromptText card = new PromptText(prompt, Palette.of(false, Map.of()), COLUMNS, ROWS);
-    String whole = card.render(true);
-    return (whole.length() <= MAX_CHARACTERS ? whole : card.render(false)).strip();
+    PromptText text = new PromptText(prompt, Palette.of(false, Map.of()), COLUMNS, ROWS);
+    String whole = text.render(true);
+    return (whole.length() <= MAX_CHARACTERS ? whole : text.render(false)).strip();
   }
 
   /** The stable name of each answer on offer, and its label for people. */

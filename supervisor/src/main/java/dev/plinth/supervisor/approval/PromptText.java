@@ -22,7 +22,7 @@ final class PromptText {
   private static final int FEWEST_ROWS = 8;
   private static final int MAX_ROWS = 40;
 
-  /** The rows that the rest of a card needs. */
+  /** The rows that the rest of a prompt needs. */
   private static final int FRAME_ROWS = 13;
 
   private final Prompt prompt;
@@ -94,7 +94,7 @@ final class PromptText {
 
   private List<String> body(boolean whole) {
     List<String> rows = new ArrayList<>();
-    // Each row starts with a bar, so that no line of a command can pass for a line of the card.
+    // Each row starts with a bar, so that no line of a command can pass for a line of the prompt.
     for (String line : masked(prompt.question().subject(), whole).split("\n", -1)) {
       List<String> pieces = wrap(SafeText.line(line), width - 2 - BAR.length());
       for (int i = 0; i < pieces.size(); i++) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param subject the exact command, path or host
  * @param effect the class of effect, in a word or two
  * @param grants what a remembered answer covers
- * @param details further lines, such as the files at stake or what a yes lends
+ * @param details further lines, such as the files at stake or the access that approval gives
  * @param edit a change to show as a diff
  * @param alternative another offer, such as "make a branch first"
  */
@@ -24,11 +24,11 @@ public record Question(
     @Nullable Edit edit,
     @Nullable String alternative) {
 
-  /** How long a yes may last. */
+  /** How long an approval may last. */
   public enum Memory {
     /** It is asked every time. */
     NEVER,
-    /** Any yes lasts for the session, and the prompt says so. */
+    /** Any approval lasts for the session, and the prompt says so. */
     ONCE_PER_SESSION,
     /** The person chooses: once, for the session or always. */
     CHOSEN

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class SessionGrants {
   private final GrantFile file;
   private final Path workspace;
-  private final Set<Grant> yes = ConcurrentHashMap.newKeySet();
+  private final Set<Grant> approved = ConcurrentHashMap.newKeySet();
   private final Set<Grant> no = ConcurrentHashMap.newKeySet();
   private volatile boolean everyShellCall;
 
@@ -31,7 +31,7 @@ public final class SessionGrants {
    * @param trouble told why the saved ones are left out; they only allow, so that is safe
    */
   public Set<Grant> granted(Consumer<String> trouble) {
-    Set<Grant> all = new HashSet<>(yes);
+    Set<Grant> all = new HashSet<>(approved);
     try {
       file.entries(workspace).forEach(entry -> all.add(entry.grant()));
     } catch (PlinthException e) {
@@ -44,10 +44,10 @@ public final class SessionGrants {
     return everyShellCall;
   }
 
-  /** The session's own yeses, for people to read. */
+  /** The session's own approvals, for people to read. */
   public List<String> allowed() {
     Stream<String> blanket = everyShellCall ? Stream.of("every shell call") : Stream.empty();
-    return Stream.concat(blanket, yes.stream().map(Grant::toString).sorted()).toList();
+    return Stream.concat(blanket, approved.stream().map(Grant::toString).sorted()).toList();
   }
 
   public List<String> refused() {
@@ -73,7 +73,7 @@ public final class SessionGrants {
     if (grants.isEmpty() || !granted(ignored -> {}).containsAll(grants)) {
       return null;
     }
-    return yes.containsAll(grants) ? Answer.SESSION : Answer.ALWAYS;
+    return approved.containsAll(grants) ? Answer.SESSION : Answer.ALWAYS;
   }
 
   /**
@@ -105,7 +105,7 @@ public final class SessionGrants {
    */
   public void remember(Question question, Answer answer) {
     switch (answer) {
-      case SESSION -> yes.addAll(question.grants());
+      case SESSION -> approved.addAll(question.grants());
       case SESSION_SHELL -> everyShellCall = true;
       case ALWAYS -> file.add(workspace, question.grants());
       case NO_FOR_SESSION -> no.addAll(question.grants());

@@ -25,7 +25,7 @@ final class TerminalPrompt {
   private final PersonTerminal.Dialogue terminal;
   private final Prompt prompt;
   private final CompletableFuture<Answer> answer;
-  private final PromptText card;
+  private final PromptText promptText;
 
   TerminalPrompt(
       PersonTerminal.Dialogue terminal,
@@ -35,7 +35,7 @@ final class TerminalPrompt {
     this.terminal = terminal;
     this.prompt = prompt;
     this.answer = answer;
-    card = new PromptText(prompt, palette, terminal.columns(), terminal.rows());
+    promptText = new PromptText(prompt, palette, terminal.columns(), terminal.rows());
   }
 
   /**
@@ -54,7 +54,7 @@ final class TerminalPrompt {
         terminal.write("left pending\n");
         return Answer.NOBODY;
       }
-      if (typed.equals("v") && card.isCut()) {
+      if (typed.equals("v") && promptText.isCut()) {
         show(true, mayLeave);
       }
       for (Answer choice : prompt.choices()) {
@@ -69,9 +69,9 @@ final class TerminalPrompt {
 
   /** For a terminal that cannot take single keys: only y or yes grants. */
   Answer byLine() throws IOException {
-    Answer yes = prompt.choices().get(0);
-    String how = yes == Answer.SESSION ? " for this session" : "";
-    terminal.write(card.render(false) + "Allow" + how + "? [y/N] ");
+    Answer approval = prompt.choices().get(0);
+    String how = approval == Answer.SESSION ? " for this session" : "";
+    terminal.write(promptText.render(false) + "Allow" + how + "? [y/N] ");
     StringBuilder line = new StringBuilder();
     while (!answer.isDone()) {
       int next = terminal.read(GLANCE);
@@ -81,7 +81,7 @@ final class TerminalPrompt {
       if (next == '\n' || next == '\r') {
         String word = line.toString().strip().toLowerCase(Locale.ROOT);
         boolean agreed = line.length() < MAX_TYPED && (word.equals("y") || word.equals("yes"));
-        return agreed ? yes : Answer.NO;
+        return agreed ? approval : Answer.NO;
       }
       if (next >= 0 && line.length() < MAX_TYPED) {
         line.append((char) next);
@@ -91,18 +91,18 @@ final class TerminalPrompt {
   }
 
   private void show(boolean whole, boolean mayLeave) throws IOException {
-    String text = card.render(whole);
+    String text = promptText.render(whole);
     Map<String, String> labels = new LinkedHashMap<>();
     for (Answer choice : prompt.choices()) {
       labels.put(choice == Answer.CANCEL ? "Esc" : key(choice), prompt.label(choice));
     }
-    if (card.isCut()) {
+    if (promptText.isCut()) {
       labels.put("v", "view all");
     }
     if (mayLeave) {
       labels.put("q", "quit");
     }
-    terminal.write(text + card.keys(labels));
+    terminal.write(text + promptText.keys(labels));
   }
 
   /**

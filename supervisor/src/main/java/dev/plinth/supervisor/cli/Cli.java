@@ -18,14 +18,16 @@ import picocli.CommandLine;
 public final class Cli implements AutoCloseable {
   private final Nest nest;
   private final Distribution distribution;
+  private final CommandTable commands;
   private final Map<String, Deque<SubcommandParser>> spareParsers = new ConcurrentHashMap<>();
   private @Nullable Supervisor supervisor;
   private @Nullable AgentHooks hooks;
   private boolean closed;
 
-  public Cli(Nest nest, Distribution distribution) {
+  public Cli(Nest nest, Distribution distribution, CommandTable commands) {
     this.nest = nest;
     this.distribution = distribution;
+    this.commands = commands;
   }
 
   /** Serves one invocation on this thread and returns its exit status. */
@@ -34,12 +36,12 @@ public final class Cli implements AutoCloseable {
     List<String> words = invocation.arguments();
     try {
       if (words.isEmpty()) {
-        context.notice(CommandTable.model().getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
+        context.notice(commands.model().getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
         return Subcommand.FAILED;
       }
       switch (words.get(0)) {
         case "--version" -> context.print("plinth " + version() + "\n");
-        case "--help", "-h" -> SubcommandParser.printHelp(CommandTable.model(), context);
+        case "--help", "-h" -> SubcommandParser.printHelp(commands.model(), context);
         default -> {
           return execute(words.get(0), words.subList(1, words.size()), context);
         }
@@ -55,7 +57,7 @@ public final class Cli implements AutoCloseable {
     Deque<SubcommandParser> spares = spareParsers.get(name);
     SubcommandParser parser = spares == null ? null : spares.poll();
     if (parser == null) {
-      parser = new SubcommandParser(CommandTable.create(name));
+      parser = new SubcommandParser(commands.create(name));
     }
     int status = parser.execute(arguments, context);
     keep(name, parser);
@@ -64,7 +66,7 @@ public final class Cli implements AutoCloseable {
 
   /** Builds a subcommand's model ahead of its first use. */
   public void prepare(String name) {
-    keep(name, new SubcommandParser(CommandTable.create(name)));
+    keep(name, new SubcommandParser(commands.create(name)));
   }
 
   private void keep(String name, SubcommandParser parser) {

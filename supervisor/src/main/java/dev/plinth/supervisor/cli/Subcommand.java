@@ -14,7 +14,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of {@code dev.plinth.supervisor.commands.NameCommand} and of its nested subcommands.
+ * The base of every subcommand, nested ones included.
  *
  * <p>Building picocli's model is slow, so an instance is reused, by one invocation at a time.
  * Picocli resets the options; keep no other state in fields. {@code --help} is added for you, and
@@ -60,7 +60,7 @@ public abstract class Subcommand implements Callable<Integer> {
     return context().cli().distribution();
   }
 
-  /** Writes to standard output as is. Pass untrusted text through {@link Visible} first. */
+  /** Writes to standard output as is. Pass untrusted text through {@code SafeText} first. */
   protected final void print(String text) {
     context().print(text);
   }

@@ -12,10 +12,10 @@ import java.util.Set;
  * @param rule a profile's rule as written, or a stable name such as {@code mode.ask}
  * @param reason why, as a clause. It may quote the call, so make it visible before showing it.
  * @param remedy what to do instead, as a sentence; empty if the call is allowed
- * @param effect the gravest class among the call's parts
+ * @param effect the most severe class among the call's parts
  * @param shown the command, resolved path or URL as a prompt should show it
- * @param needs the parts that wait for a yes, or that had one beforehand
- * @param loan lent only after a yes, or if {@link Term#PREAPPROVED}
+ * @param needs the parts that wait for approval, or that had it beforehand
+ * @param loan given only after approval, or if {@link Term#PREAPPROVED}
  * @param causes the files or commands for which it was refused, each with its own rule
  */
 public record Decision(
@@ -37,9 +37,9 @@ public record Decision(
     READ_ONLY,
     /** It needs root, so it is shown for the person to run. */
     NEEDS_ROOT,
-    /** A yes covers the whole session: the card of {@code asks-first}. */
+    /** An approval covers the whole session: the one prompt of {@code asks-first}. */
     SESSION_CARD,
-    /** The profile gave the yes beforehand. */
+    /** The profile approved it beforehand. */
     PREAPPROVED
   }
 
@@ -52,12 +52,12 @@ public record Decision(
     return verdict == Verdict.ASK && stage == Stage.MODE;
   }
 
-  /** Whether the prompt for this call named that class, so that a yes covers it. */
+  /** Whether the prompt for this call named that class, so that approval covers it. */
   public boolean covers(Effect named) {
     return needs.stream().anyMatch(need -> need.effect() == named);
   }
 
-  /** The refusal, or the prompt that got no yes, as a report has it. */
+  /** The refusal, or the prompt that was not approved, as a report has it. */
   public Denial denial(Tool tool) {
     Denial.Kind kind =
         switch (tool) {

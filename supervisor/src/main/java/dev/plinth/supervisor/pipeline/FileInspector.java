@@ -247,11 +247,11 @@ final class FileInspector {
       return;
     }
     Path file = OsText.path(path);
-    boolean lent =
+    boolean granted =
         findings.credentialPaths.stream().anyMatch(root -> file.startsWith(OsText.path(root)));
     boolean substituted =
         context.host().contained() && context.files().layout().substitutes().containsKey(path);
-    if (!lent && !substituted) {
+    if (!granted && !substituted) {
       findings.refusals.add(denial);
     }
   }

@@ -22,7 +22,7 @@ final class Findings {
   /** The visible writes to the floor, or outside the writable places. */
   final List<Denial> trespasses = new ArrayList<>();
 
-  /** The parts that the profile gave a yes to beforehand. */
+  /** The parts that the profile approved beforehand. */
   final Set<CallPart> preapproved = new HashSet<>();
 
   final Set<String> hosts = new LinkedHashSet<>();
@@ -38,18 +38,18 @@ final class Findings {
     this.shown = shown;
   }
 
-  /** The first of the parts with the gravest effect, or null if there are none. */
-  static @Nullable CallPart gravest(Collection<CallPart> parts) {
-    CallPart gravest = null;
+  /** The first of the parts with the most severe effect, or null if there are none. */
+  static @Nullable CallPart mostSevere(Collection<CallPart> parts) {
+    CallPart mostSevere = null;
     for (CallPart part : parts) {
-      if (gravest == null || part.effect().compareTo(gravest.effect()) > 0) {
-        gravest = part;
+      if (mostSevere == null || part.effect().compareTo(mostSevere.effect()) > 0) {
+        mostSevere = part;
       }
     }
-    return gravest;
+    return mostSevere;
   }
 
-  TemporaryAccess loan(boolean withCredentials) {
+  TemporaryAccess temporaryAccess(boolean withCredentials) {
     return withCredentials
         ? new TemporaryAccess(
             List.copyOf(hosts), List.copyOf(credentialPaths), List.copyOf(credentialVariables))

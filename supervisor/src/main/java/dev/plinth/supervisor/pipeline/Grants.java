@@ -4,11 +4,11 @@ import dev.plinth.profiles.Tool;
 import java.util.function.BiPredicate;
 
 /**
- * The yeses that the person gave earlier.
+ * The approvals that the person gave earlier.
  *
  * @param exact whether a tool and subject were granted; see {@link PendingApproval}
  * @param everyShellCall the answer that covers all later shell calls of a session
- * @param sessionCard whether the card of {@code asks-first} was accepted
+ * @param sessionCard whether the one prompt of {@code asks-first} was accepted
  */
 public record Grants(BiPredicate<Tool, String> exact, boolean everyShellCall, boolean sessionCard) {
   public static final Grants NONE = new Grants((tool, subject) -> false, false, false);

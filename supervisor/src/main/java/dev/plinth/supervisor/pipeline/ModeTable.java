@@ -18,7 +18,7 @@ final class ModeTable {
     LOOK,
     ASK,
     /** Asks once for the whole session. */
-    CARD,
+    ONCE,
     DENY
   }
 
@@ -31,14 +31,14 @@ final class ModeTable {
     row("LOOK ASK  ASK       RUN        LOOK RUN       RUN", Effect.SAFE_READ);
     row("LOOK ASK  ASK       RUN        RUN  RUN       RUN", Effect.ROUTINE);
     row("DENY ASK  ASK       RUN        RUN  RUN       RUN", Effect.GIT);
-    row("DENY ASK  ASK       CARD       RUN  RUN       RUN", Effect.HISTORY);
+    row("DENY ASK  ASK       ONCE       RUN  RUN       RUN", Effect.HISTORY);
     row("LOOK ASK  ASK       RUN        ASK  RUN       RUN", Effect.UNKNOWN, Effect.UNCLEAR);
     row("DENY ASK  ASK       RUN        ASK  RUN       RUN", Effect.CHANGE);
-    row("DENY ASK  ASK       CARD       ASK  RUN       RUN", Effect.NETWORK);
+    row("DENY ASK  ASK       ONCE       ASK  RUN       RUN", Effect.NETWORK);
   }
 
   private static final Map<Mode, Outcome> FETCH =
-      cells("DENY ASK  ASK       CARD       ASK  ASK       ASK");
+      cells("DENY ASK  ASK       ONCE       ASK  ASK       ASK");
   private static final Map<Mode, Outcome> ALWAYS_ASK =
       cells("DENY ASK  ASK       ASK        ASK  ASK       RUN");
 

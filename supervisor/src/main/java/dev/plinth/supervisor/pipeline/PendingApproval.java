@@ -4,7 +4,7 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
 
 /**
- * A part of a call that waits for a yes.
+ * A part of a call that waits for approval.
  *
  * @param subject the exact command, path or host, which is also what a grant would cover
  */

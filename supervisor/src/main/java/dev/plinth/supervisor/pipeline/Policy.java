@@ -78,7 +78,7 @@ record Policy(
   }
 
   /** The rule or earlier answer that stands in for a prompt about the part, or null. */
-  @Nullable String allowing(CallPart part, boolean card, DecisionContext context) {
+  @Nullable String allowing(CallPart part, boolean askedOnce, DecisionContext context) {
     boolean contained = context.host().contained();
     RuleTarget target = part.target();
     if (target instanceof RuleTarget.Url url && lists(url.endpoint())) {
@@ -96,7 +96,7 @@ record Policy(
       return "grant";
     }
     boolean shell = contained && part.inShell() && part.tool() != Tool.FETCH;
-    return (card && grants.sessionCard()) || (shell && grants.everyShellCall())
+    return (askedOnce && grants.sessionCard()) || (shell && grants.everyShellCall())
         ? "grant.session"
         : null;
   }

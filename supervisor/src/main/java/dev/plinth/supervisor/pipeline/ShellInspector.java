@@ -18,7 +18,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Gives each step of a command its class, its grant key and what a yes would lend it. */
+/**
+ * Gives each step of a command its class, its grant key and the access that approval would give it.
+ */
 final class ShellInspector {
   /** Forms in which bash evaluates a value, and so runs a substitution that the value holds. */
   private static final Pattern EVALUATES =
@@ -95,7 +97,7 @@ final class ShellInspector {
     KnownProgram program = KnownProgram.named(step.program());
     Effect effect = reachOut(step, classify(step, target));
     if (effect.compareTo(Effect.FLAGGED) >= 0) {
-      lend(target.words());
+      addTemporaryAccess(target.words());
       findings.needsRoot |= contained && (step.is(Trait.ELEVATED) || program.needsRoot());
     }
     effect = withFiles(step, effect, files.inspect(step));
@@ -182,7 +184,7 @@ final class ShellInspector {
     return changesFiles && effect == Effect.SAFE_READ ? Effect.CHANGE : effect;
   }
 
-  private void lend(List<String> words) {
+  private void addTemporaryAccess(List<String> words) {
     for (List<String> layer : Catalogue.layers(words)) {
       for (String credential : KnownProgram.named(layer.get(0)).credentials()) {
         if (credential.startsWith("$")) {

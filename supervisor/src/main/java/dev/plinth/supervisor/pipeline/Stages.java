@@ -61,7 +61,7 @@ final class Stages {
     }
 
     // 3. mode
-    CallPart refused = Findings.gravest(partsThat(Outcome.DENY));
+    CallPart refused = Findings.mostSevere(partsThat(Outcome.DENY));
     if (refused != null) {
       return refuse(
           Stage.MODE,
@@ -69,7 +69,7 @@ final class Stages {
           refused.reason() + ", and " + mode + " changes nothing",
           "Put it in the plan, or ask the person to switch modes.");
     }
-    List<CallPart> wanted = partsThat(Outcome.ASK, Outcome.CARD);
+    List<CallPart> wanted = partsThat(Outcome.ASK, Outcome.ONCE);
 
     // 4. ask
     Policy.Match asked = policy.asking(findings.targets);
@@ -80,7 +80,7 @@ final class Stages {
           asked.target() + (certain ? " matches an ask rule" : " may turn out to match a rule"));
     }
     CallPart always =
-        Findings.gravest(alwaysAsked().stream().filter(part -> !isPreapproved(part)).toList());
+        Findings.mostSevere(alwaysAsked().stream().filter(part -> !isPreapproved(part)).toList());
     if (always != null) {
       return force("always." + always.effect(), always.reason());
     }
@@ -99,7 +99,7 @@ final class Stages {
         Verdict.ALLOW,
         Stage.MODE,
         "mode." + mode,
-        gravest().reason() + ", and " + mode + how,
+        mostSevere().reason() + ", and " + mode + how,
         "",
         List.of(),
         TemporaryAccess.NOTHING);
@@ -112,14 +112,14 @@ final class Stages {
       String answer =
           isPreapproved(part)
               ? rule
-              : policy.allowing(part, outcome(part) == Outcome.CARD, context);
+              : policy.allowing(part, outcome(part) == Outcome.ONCE, context);
       if (answer == null) {
         open.add(part);
       } else {
         rule = answer;
       }
     }
-    CallPart first = Findings.gravest(open);
+    CallPart first = Findings.mostSevere(open);
     boolean byProfile = first == null && !rule.startsWith("grant");
     if (!byProfile && findings.openInterpreter && !context.host().contained()) {
       return force(
@@ -133,9 +133,9 @@ final class Stages {
       terms.add(Term.PREAPPROVED);
     }
     if (first == null) {
-      boolean lent = terms.contains(Term.PREAPPROVED);
+      boolean preapproved = terms.contains(Term.PREAPPROVED);
       String by =
-          lent
+          preapproved
               ? "the profile approves it beforehand"
               : rule.startsWith("grant")
                   ? "the person allowed it earlier"
@@ -143,18 +143,19 @@ final class Stages {
       return decision(
           Verdict.ALLOW,
           Stage.ALLOW,
-          lent ? "approval.preapproved" : rule,
+          preapproved ? "approval.preapproved" : rule,
           by,
           "",
           given,
-          lent ? loan() : TemporaryAccess.NOTHING);
+          preapproved ? temporaryAccess() : TemporaryAccess.NOTHING);
     }
-    if (open.stream().allMatch(part -> outcome(part) == Outcome.CARD)) {
+    if (open.stream().allMatch(part -> outcome(part) == Outcome.ONCE)) {
       terms.add(Term.SESSION_CARD);
     }
     boolean bare =
         !context.host().contained() && first.inShell() && first.effect() != Effect.SAFE_READ;
-    String why = bare ? ", and this host cannot contain it" : ", which needs a yes in mode " + mode;
+    String why =
+        bare ? ", and this host cannot contain it" : ", which needs approval in mode " + mode;
     return decision(
         Verdict.ASK,
         Stage.MODE,
@@ -162,12 +163,12 @@ final class Stages {
         first.reason() + why,
         NEEDS_A_YES,
         open,
-        loan());
+        temporaryAccess());
   }
 
   /** A prompt that no grant or allow rule answers. It shows the whole call. */
   private Decision force(String rule, String reason) {
-    List<CallPart> shown = partsThat(Outcome.ASK, Outcome.CARD);
+    List<CallPart> shown = partsThat(Outcome.ASK, Outcome.ONCE);
     shown.addAll(alwaysAsked());
     if (findings.needsRoot && mode != Mode.YOLO) {
       terms.add(Term.NEEDS_ROOT);
@@ -178,8 +179,8 @@ final class Stages {
         rule,
         reason,
         NEEDS_A_YES,
-        shown.isEmpty() ? List.of(gravest()) : shown,
-        loan());
+        shown.isEmpty() ? List.of(mostSevere()) : shown,
+        temporaryAccess());
   }
 
   /** Yolo assesses nothing but instruction files. */
@@ -198,8 +199,8 @@ final class Stages {
     return findings.preapproved.contains(part) && !findings.needsRoot;
   }
 
-  private TemporaryAccess loan() {
-    return findings.loan(mode != Mode.YOLO);
+  private TemporaryAccess temporaryAccess() {
+    return findings.temporaryAccess(mode != Mode.YOLO);
   }
 
   private List<CallPart> partsThat(Outcome... outcomes) {
@@ -216,8 +217,8 @@ final class Stages {
     return ModeTable.outcome(part, mode, context);
   }
 
-  private CallPart gravest() {
-    CallPart part = Findings.gravest(findings.parts);
+  private CallPart mostSevere() {
+    CallPart part = Findings.mostSevere(findings.parts);
     return part != null
         ? part
         : new CallPart(tool, findings.shown, Effect.UNCLEAR, "", null, false);
@@ -241,7 +242,7 @@ final class Stages {
       String reason,
       String remedy,
       List<CallPart> parts,
-      TemporaryAccess loan) {
+      TemporaryAccess access) {
     if (mode == Mode.PLAN && tool == Tool.SH && context.host().contained()) {
       terms.add(Term.READ_ONLY);
     } else if (tool != Tool.SH) {
@@ -257,10 +258,10 @@ final class Stages {
         rule,
         reason,
         remedy,
-        gravest().effect(),
+        mostSevere().effect(),
         findings.shown,
         List.copyOf(needs),
-        loan,
+        access,
         Set.copyOf(terms),
         List.copyOf(causes));
   }

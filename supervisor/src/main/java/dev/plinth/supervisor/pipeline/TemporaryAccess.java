@@ -3,7 +3,7 @@ package dev.plinth.supervisor.pipeline;
 import java.util.List;
 
 /**
- * What a yes lends to that one call.
+ * The access that an approval gives to that one call.
  *
  * @param hosts each as {@code host:port}
  * @param paths absolute paths of credentials that become readable

@@ -46,14 +46,14 @@ class SessionGrantsTest {
   }
 
   @Test
-  void noYesSettlesAQuestionThatIsAlwaysAsked() {
+  void noApprovalSettlesAQuestionThatIsAlwaysAsked() {
     List.of(Answer.SESSION, Answer.ALWAYS, Answer.SESSION_SHELL)
         .forEach(answer -> sessionGrants.remember(about("npm publish"), answer));
     assertThat(sessionGrants.recall(Question.of("sh", "npm publish", "why", "publish"))).isNull();
   }
 
   @Test
-  void aNoForTheSessionBeatsEveryYes() {
+  void aNoForTheSessionBeatsEveryApproval() {
     sessionGrants.remember(about("make"), Answer.NO_FOR_SESSION);
     sessionGrants.remember(about("make"), Answer.ALWAYS);
     sessionGrants.remember(about("ls"), Answer.SESSION_SHELL);

@@ -36,7 +36,7 @@ class TerminalApproverTest {
   }
 
   @Test
-  void aQuestionThatIsAlwaysAskedTakesNoLastingYes() {
+  void aQuestionThatIsAlwaysAskedTakesNoLastingApproval() {
     Question always = Question.of("sh", "npm publish", "it publishes", "publish");
     assertThat(answer(new Screen("s", "a", "e", "\033"), "xterm", always)).isEqualTo(Answer.CANCEL);
   }

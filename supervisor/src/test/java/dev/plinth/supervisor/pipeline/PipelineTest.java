@@ -118,7 +118,7 @@ class PipelineTest {
   }
 
   @Test
-  void aYesLendsWhatThePromptNamesAndYoloLendsNothing() {
+  void anApprovalGivesTheAccessThatThePromptNamesAndYoloGivesNone() {
     Call publish = bench.sh("npm publish --registry https://example.com");
     TemporaryAccess loan = bench.decide(Profile.DEFAULT, Mode.AUTO, publish).loan();
     assertThat(loan.hosts()).containsExactly("example.com:443");
@@ -213,7 +213,7 @@ class PipelineTest {
 
   @ParameterizedTest
   @EnumSource(names = {"PLAN", "ASKS_FIRST", "AUTO", "FULL_AUTO", "YOLO"})
-  void withoutContainmentOnlySafeReadsAndExactYesesRunUnasked(Mode mode) throws IOException {
+  void withoutContainmentOnlySafeReadsAndExactApprovalsRunUnasked(Mode mode) throws IOException {
     Profile profile = bench.profile("[rules]\nallow = ['sh(npm test:*)', 'sh(python3:*)']");
     Grants grants =
         new Grants((tool, subject) -> Set.of("make check", "node").contains(subject), true, true);

@@ -179,9 +179,9 @@ public final class AgentHooks {
       return HookAnswer.deny(refusal.denial(call.tool()));
     }
     boolean asks = decision.verdict() == Verdict.ASK && !session.profile().unattended();
-    Ticket.Yes yes = null;
+    Ticket.Approval approval = null;
     if (asks && payload.hasDialog()) {
-      yes = new Ticket.Yes(session.refer(caller, call, decision, mode), directory);
+      approval = new Ticket.Approval(session.refer(caller, call, decision, mode), directory);
     } else if (decision.verdict() != Verdict.ALLOW && !(asks && promptQueue.isAttended())) {
       Denial denial = session.permit(caller, call, mode);
       if (denial != null) {
@@ -190,16 +190,16 @@ public final class AgentHooks {
     }
     // The run judges the call again, and puts what is still open to `plinth approve`.
     boolean followed = command.keepsDirectory() && ShellText.mayMove(command.text());
-    Ticket ticket = new Ticket(session, command.text(), mode, followed, yes);
+    Ticket ticket = new Ticket(session, command.text(), mode, followed, approval);
     String id = UUID.randomUUID().toString();
-    tickets.put(id, ticket, yes == null ? IDLE_LIMIT : session.profile().promptExpiry());
-    if (yes == null && own != null) {
+    tickets.put(id, ticket, approval == null ? IDLE_LIMIT : session.profile().promptExpiry());
+    if (approval == null && own != null) {
       String reason = "The rule %s in %s asks about this.".formatted(own.text(), own.source());
       return new HookAnswer(Verdict.ASK, SafeText.line(reason), shell.run(id, ticket));
     }
-    return yes == null
+    return approval == null
         ? new HookAnswer(Verdict.ALLOW, "", shell.run(id, ticket))
-        : new HookAnswer(Verdict.ASK, wording(List.of(yes.question())), shell.run(id, ticket));
+        : new HookAnswer(Verdict.ASK, wording(List.of(approval.question())), shell.run(id, ticket));
   }
 
   /** The agent's own rule against a command. Its files are read anew, so that edits hold. */

@@ -95,7 +95,9 @@ record HookPayload(
     return texts;
   }
 
-  /** Whether an {@code ask} is sure to reach the person. Anywhere else, it may count as a yes. */
+  /**
+   * Whether an {@code ask} is sure to reach the person. Anywhere else, it may count as approval.
+   */
   boolean hasDialog() {
     // A mode that is not known here has none.
     return agent == Agent.CLAUDE

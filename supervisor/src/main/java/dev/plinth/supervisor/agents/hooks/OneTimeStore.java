@@ -10,30 +10,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Values that can be taken out once, and only for a while. Safe for concurrent use. */
 final class OneTimeStore<V> {
-  private static final int MOST = 1024;
+  private static final int MAX_ENTRIES = 1024;
 
-  private record Locker<V>(V value, Instant expiry, Future<?> sweep) {}
+  private record Entry<V>(V value, Instant expiry, Future<?> sweep) {}
 
-  private final Map<String, Locker<V>> lockers = new LinkedHashMap<>();
+  private final Map<String, Entry<V>> entries = new LinkedHashMap<>();
 
   /** When all are in use, the oldest is emptied. */
   synchronized void put(String key, V value, Duration life) {
-    if (lockers.size() >= MOST) {
-      take(lockers.keySet().iterator().next());
+    if (entries.size() >= MAX_ENTRIES) {
+      take(entries.keySet().iterator().next());
     }
     // The timer stands still while the machine sleeps, so the clock is checked as well.
-    lockers.put(
-        key,
-        new Locker<>(value, Instant.now().plus(life), Background.after(life, () -> take(key))));
+    entries.put(
+        key, new Entry<>(value, Instant.now().plus(life), Background.after(life, () -> take(key))));
   }
 
   /** Null if there is none, or it has expired. */
   synchronized @Nullable V take(String key) {
-    Locker<V> locker = lockers.remove(key);
-    if (locker == null) {
+    Entry<V> entry = entries.remove(key);
+    if (entry == null) {
       return null;
     }
-    locker.sweep().cancel(false);
-    return Instant.now().isBefore(locker.expiry()) ? locker.value() : null;
+    entry.sweep().cancel(false);
+    return Instant.now().isBefore(entry.expiry()) ? entry.value() : null;
   }
 }

@@ -16,22 +16,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mode null for the session's own
  * @param followed whether the agent's shell will ask where the command ended
- * @param yes null unless the agent runs the call only after a yes in its own dialog
+ * @param approval null unless the agent runs the call only after approval in its own dialog
  */
 record Ticket(
-    Session session, String text, @Nullable Mode mode, boolean followed, @Nullable Yes yes) {
+    Session session,
+    String text,
+    @Nullable Mode mode,
+    boolean followed,
+    @Nullable Approval approval) {
   /** What the dialog asked, and where the command was to run. */
-  record Yes(Question question, Path directory) {}
+  record Approval(Question question, Path directory) {}
 
   /**
-   * Never the terminal: it is the agent's, and its model may be able to type into it. A yes holds
-   * only if the call still raises the question that the person saw.
+   * Never the terminal: it is the agent's, and its model may be able to type into it. An approval
+   * holds only if the call still raises the question that the person saw.
    */
   Approver approverIn(Path directory) {
-    if (yes == null || !yes.directory().equals(directory)) {
+    if (approval == null || !approval.directory().equals(directory)) {
       return Approver.NOBODY;
     }
-    Question asked = yes.question();
+    Question asked = approval.question();
     AtomicBoolean unspent = new AtomicBoolean(true);
     return new Approver() {
       @Override

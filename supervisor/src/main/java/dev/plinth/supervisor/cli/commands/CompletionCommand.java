@@ -1,7 +1,6 @@
 package dev.plinth.supervisor.cli.commands;
 
 import dev.plinth.profiles.Spelling;
-import dev.plinth.supervisor.cli.CommandTable;
 import dev.plinth.supervisor.cli.Subcommand;
 import java.util.List;
 import picocli.AutoComplete;
@@ -27,7 +26,7 @@ public final class CompletionCommand extends Subcommand {
   @Override
   protected int run() {
     Spelling.choose("shell", shell, List.of("bash", "zsh"));
-    print(AutoComplete.bash("plinth", CommandTable.model()));
+    print(AutoComplete.bash("plinth", CommandName.table().model()));
     return 0;
   }
 }

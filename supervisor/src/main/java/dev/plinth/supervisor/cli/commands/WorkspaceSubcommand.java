@@ -25,7 +25,7 @@ abstract class WorkspaceSubcommand extends Subcommand {
     print(text.lines().map(line -> SafeText.line(line) + "\n").collect(Collectors.joining()));
   }
 
-  /** Whether the person says yes; false if there is no terminal to ask on. */
+  /** Whether the person agrees; false if there is no terminal to ask on. */
   final boolean agrees(String question) {
     return invocation()
         .terminal()

@@ -9,6 +9,7 @@ import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.cli.Cli;
 import dev.plinth.supervisor.cli.JvmSetup;
+import dev.plinth.supervisor.cli.commands.CommandName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ public final class Main {
   private Main(Nest nest, Distribution distribution, String socketName) throws IOException {
     socket = nest.root().resolve("run").resolve(socketName);
     socketIdentity = identity(socket);
-    cli = new Cli(nest, distribution);
+    cli = new Cli(nest, distribution, CommandName.table());
     // On another core, while this one loads JNA.
     Background.run(() -> cli.prepare("run"));
     lifetime = new Lifetime(cli::isIdle);

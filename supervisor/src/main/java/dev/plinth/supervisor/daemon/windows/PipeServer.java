@@ -7,6 +7,7 @@ import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.cli.Cli;
 import dev.plinth.supervisor.cli.JvmSetup;
+import dev.plinth.supervisor.cli.commands.CommandName;
 import dev.plinth.supervisor.daemon.unix.Lifetime;
 import dev.plinth.supervisor.daemon.windows.Channel.Frame;
 import dev.plinth.supervisor.daemon.windows.Channel.Kind;
@@ -50,7 +51,7 @@ public final class PipeServer {
         NamedPipe.Listener listener =
             lock.tryLock() == null ? null : NamedPipe.Listener.claim(arguments[0])) {
       if (listener != null) {
-        new PipeServer(listener, new Cli(nest, distribution))
+        new PipeServer(listener, new Cli(nest, distribution, CommandName.table()))
             .serveUntilEnd(Duration.ofSeconds(Long.parseLong(arguments[1])), lockFile);
       }
     }

@@ -43,9 +43,9 @@ final class SyntaxTree {
 
   SyntaxTree(String text) {
     this.text = text;
-    ParserInput standIn = new ParserInput(text);
-    documents = standIn.documents();
-    TSTree tree = parse(standIn.text());
+    ParserInput input = new ParserInput(text);
+    documents = input.documents();
+    TSTree tree = parse(input.text());
     try {
       TSNode top = tree.getRootNode();
       faulty = top.hasError();

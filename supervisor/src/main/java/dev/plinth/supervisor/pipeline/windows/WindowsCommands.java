@@ -31,7 +31,7 @@ enum WindowsCommands {
     return Objects.requireNonNull(Loaded.TABLES.get(this));
   }
 
-  /** The gravest class whose patterns match the command, or the fallback. */
+  /** The most severe class whose patterns match the command, or the fallback. */
   static Effect effectOf(String line, Effect fallback) {
     String lower = line.toLowerCase(Locale.ROOT);
     return Loaded.EFFECTS.entrySet().stream()

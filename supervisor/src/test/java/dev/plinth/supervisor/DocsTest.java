@@ -111,6 +111,9 @@ class DocsTest {
 
   /** Matches outside code blocks. */
   private static List<MatchResult> find(Pattern pattern, Path page) throws IOException {
-    return pattern.matcher(Files.readString(page).replaceAll("(?s)```.*?```", "")).results().toList();
+    return pattern
+        .matcher(Files.readString(page).replaceAll("(?s)```.*?```", ""))
+        .results()
+        .toList();
   }
 }

@@ -1,13 +1,15 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
-import dev.plinth.profiles.floor.FloorLists;
+import dev.plinth.profiles.floor.Floor;
+import dev.plinth.profiles.floor.HiddenPaths;
 import dev.plinth.profiles.floor.NestedSettings;
 import dev.plinth.profiles.floor.ProtectedPath;
+import dev.plinth.profiles.floor.WritableRoots;
+import dev.plinth.profiles.floor.WritableRoots.Root;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import java.nio.file.Files;
@@ -15,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,67 +25,49 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a scope that one call can vary: what is writable, and what is lent. */
-public final class Access {
-  /** Folding a root's name would widen it, so only systems that always fold get that. */
-  private static final NameMatching ROOTS =
-      !HostSystem.WINDOWS.isCurrent() ? NameMatching.EXACT : NameMatching.FOLDED;
-
-  final boolean writable;
+/** The part of the file rules that one call can vary: what is writable, and what is revealed. */
+final class Access {
+  final WritableRoots roots;
+  final HiddenPaths hidden;
   final NestedSettings nested;
-  final PathTable<Path> inWorkspace;
+  final Floor floor;
   final PathTable<Path> instructions;
-  final Map<String, DenialReason> floorNames = new HashMap<>();
 
   private final ResolvedProfile resolvedProfile;
-  private final List<ResolvedProfile.Root> roots;
   private final List<Path> revealed;
-  private final PathTable<ResolvedProfile.Root> rootTable = new PathTable<>(ROOTS);
-  private final PathTable<Path> revealedTable;
-  private final PathTable<Path> openInNest;
   private final PathTable<Path> readable;
-  private final List<String> hiddenNames = new ArrayList<>();
   private volatile @Nullable Access readOnly;
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
 
   Access(ResolvedProfile resolvedProfile) {
-    this(resolvedProfile, true, resolvedProfile.roots, resolvedProfile.unhidden);
+    this(
+        resolvedProfile, new WritableRoots(resolvedProfile.roots, false), resolvedProfile.unhidden);
   }
 
-  private Access(
-      ResolvedProfile resolvedProfile,
-      boolean writable,
-      List<ResolvedProfile.Root> roots,
-      List<Path> revealed) {
+  private Access(ResolvedProfile resolvedProfile, WritableRoots roots, List<Path> revealed) {
     this.resolvedProfile = resolvedProfile;
-    this.writable = writable;
     this.roots = roots;
     this.revealed = revealed;
-    nested = new NestedSettings(resolvedProfile, this);
     NameMatching matching = resolvedProfile.matching;
-    roots.forEach(root -> rootTable.put(root.path(), root));
-    inWorkspace = table(List.of(resolvedProfile.workspace), matching);
-    instructions = table(resolvedProfile.instructions, matching);
-    revealedTable = table(revealed, matching);
-    openInNest = table(resolvedProfile.openInNest, matching);
-    readable = table(resolvedProfile.readable, matching);
-    resolvedProfile.hiddenNames.forEach(name -> hiddenNames.add(matching.key(name)));
-    resolvedProfile.floorNames.forEach(
-        name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
-    for (String name : FloorLists.VCS_NAMES) {
-      floorNames.put(name, DenialReason.VCS);
-      if (matching == NameMatching.FOLDED) {
-        // Its short name on NTFS.
-        floorNames.put(name.substring(1) + "~1", DenialReason.VCS);
-      }
-    }
+    hidden =
+        new HiddenPaths(
+            resolvedProfile.hidden,
+            resolvedProfile.hiddenNames.stream().map(matching::key).toList(),
+            resolvedProfile.nest,
+            PathTable.of(resolvedProfile.openInNest, matching),
+            revealed,
+            PathTable.of(revealed, matching));
+    nested = new NestedSettings(resolvedProfile.snapshot.where(), matching, roots);
+    floor = new Floor(resolvedProfile.floor, roots, hidden, nested);
+    instructions = PathTable.of(resolvedProfile.instructions, matching);
+    readable = PathTable.of(resolvedProfile.readable, matching);
   }
 
   Access readOnly() {
     Access known = readOnly;
     if (known == null) {
-      known = new Access(resolvedProfile, false, roots, revealed);
+      known = new Access(resolvedProfile, new WritableRoots(roots.all, true), revealed);
       readOnly = known;
     }
     return known;
@@ -92,71 +75,29 @@ public final class Access {
 
   /** The same rights where more is guarded. */
   Access in(ResolvedProfile other) {
-    return new Access(other, writable, roots, revealed);
+    return new Access(other, roots, revealed);
   }
 
   Access granting(List<Path> paths) {
-    List<ResolvedProfile.Root> more = new ArrayList<>(roots);
+    List<Root> more = new ArrayList<>(roots.all);
     for (Path path : paths) {
-      if (path.getParent() != null && rootOf(OsText.of(path)) == null) {
-        more.add(ResolvedProfile.root(path, Zone.GRANTED));
+      if (path.getParent() != null && roots.rootOf(OsText.of(path)) == null) {
+        more.add(new Root(path, Zone.GRANTED));
       }
     }
-    return new Access(resolvedProfile, writable, more, revealed);
+    return new Access(resolvedProfile, new WritableRoots(more, roots.readOnly), revealed);
   }
 
-  Access lending(List<Path> paths) {
+  Access revealing(List<Path> paths) {
     return new Access(
-        resolvedProfile,
-        writable,
-        roots,
-        Stream.concat(revealed.stream(), paths.stream()).toList());
-  }
-
-  public ResolvedProfile.@Nullable Root rootOf(String path) {
-    return rootTable.covering(PathTable.names(path, ROOTS), any -> true);
-  }
-
-  boolean leadsToRoot(String path) {
-    return rootTable.atOrBelow(PathTable.names(path, ROOTS)) != null;
-  }
-
-  /** Whether the entry is a folder above the workspace that leaves the workspace writable. */
-  boolean spares(ProtectedPath entry) {
-    return entry.sparesWorkspace()
-        && resolvedProfile.workspace.startsWith(entry.path())
-        && !resolvedProfile.workspace.equals(entry.path());
-  }
-
-  /** Why the path is hidden, or null. */
-  @Nullable DenialReason hiding(List<String> names, ResolvedProfile.@Nullable Root root) {
-    ProtectedPath entry =
-        resolvedProfile.hidden.covering(
-            names,
-            each ->
-                each.refusal() == DenialReason.SECRET
-                    ? !revealedTable.covers(names) && !isRevealed(each.origin())
-                    : !(isNest(each) && openInNest.covers(names)));
-    if (entry != null) {
-      return entry.refusal();
-    }
-    if (root != null && root.zone() == Zone.WORKSPACE) {
-      for (String glob : hiddenNames) {
-        for (String name : names.subList(root.depth(), names.size())) {
-          if (Glob.matchesName(glob, name)) {
-            return DenialReason.HIDDEN;
-          }
-        }
-      }
-    }
-    return null;
+        resolvedProfile, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
   }
 
   /** Whether a path outside every root may be read. */
   boolean mayRead(List<String> names) {
     return resolvedProfile.readable.isEmpty()
         || readable.covers(names)
-        || revealedTable.covers(names);
+        || hidden.revealedTable().covers(names);
   }
 
   FileLayout layout() {
@@ -181,9 +122,9 @@ public final class Access {
   }
 
   private Stream<Path> rootsIn(Set<Zone> zones) {
-    return roots.stream()
-        .filter(root -> writable && zones.contains(root.zone()))
-        .map(ResolvedProfile.Root::path);
+    return roots.all.stream()
+        .filter(root -> !roots.readOnly && zones.contains(root.zone()))
+        .map(Root::path);
   }
 
   private Map<String, String> floorPaths(Carving carving) {
@@ -191,7 +132,8 @@ public final class Access {
     for (ProtectedPath entry : resolvedProfile.guards.floor) {
       for (Path path :
           carving.without(
-              entry.path(), spares(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
+              entry.path(),
+              floor.sparesWorkspace(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
         paths.putIfAbsent(OsText.of(path), entry.refusal().rule());
       }
     }
@@ -206,8 +148,7 @@ public final class Access {
     if (resolvedProfile.readable.isEmpty()) {
       return List.of(OsText.of(Objects.requireNonNull(resolvedProfile.workspace.getRoot())));
     }
-    Stream<Path> open =
-        Stream.concat(roots.stream().map(ResolvedProfile.Root::path), revealed.stream());
+    Stream<Path> open = Stream.concat(roots.all.stream().map(Root::path), revealed.stream());
     return texts(Stream.concat(resolvedProfile.readable.stream(), open));
   }
 
@@ -216,7 +157,7 @@ public final class Access {
     for (ProtectedPath entry : resolvedProfile.guards.hidden) {
       if (entry.refusal() != DenialReason.SECRET) {
         paths.add(entry.path());
-      } else if (!isRevealed(entry.origin())) {
+      } else if (!hidden.isRevealed(entry.origin())) {
         paths.addAll(carving.without(entry.path(), revealed));
       }
     }
@@ -247,28 +188,13 @@ public final class Access {
 
   private boolean isReadFiltered(Path path) {
     List<String> names = PathTable.names(OsText.of(path), resolvedProfile.matching);
-    return !isRevealed(path)
+    return !hidden.isRevealed(path)
         && resolvedProfile.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN)
             == null;
   }
 
-  private boolean isRevealed(Path path) {
-    return revealed.stream().anyMatch(path::startsWith);
-  }
-
-  /** The nest is the first entry to be hidden. */
-  private boolean isNest(ProtectedPath entry) {
-    return entry.equals(resolvedProfile.guards.hidden.get(0));
-  }
-
   private static List<String> texts(Stream<Path> paths) {
     return paths.map(OsText::of).distinct().toList();
-  }
-
-  private static PathTable<Path> table(List<Path> paths, NameMatching matching) {
-    PathTable<Path> table = new PathTable<>(matching);
-    paths.forEach(path -> table.put(path, path));
-    return table;
   }
 
   /** A layout has no exceptions, so a tree with holes is given as the entries around them. */

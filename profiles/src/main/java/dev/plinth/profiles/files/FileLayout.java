@@ -1,7 +1,14 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.floor.GateException;
+import dev.plinth.profiles.floor.GitDataWrites;
+import dev.plinth.profiles.floor.TrustedProgram;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A file policy as lists of resolved absolute paths, which need not exist. Each covers its tree.
@@ -23,4 +30,46 @@ public record FileLayout(
     List<String> readable,
     List<String> hidden,
     List<String> hiddenNames,
-    Map<String, String> substitutes) {}
+    Map<String, String> substitutes) {
+
+  /** The same with the git gate's places open, as nearly as lists can say it. */
+  FileLayout with(GateException gate) {
+    Map<String, String> floor = new LinkedHashMap<>(floorPaths);
+    if (gate instanceof GitDataWrites git) {
+      // A config that holds a token stays closed: replacing it would uncover it for commands.
+      floor
+          .keySet()
+          .removeIf(
+              path ->
+                  path.endsWith("/config") && git.covers(path) && !substitutes.containsKey(path));
+      git.closedInside().forEach(path -> floor.put(OsText.of(path), DenialReason.VCS.rule()));
+    }
+    if (gate instanceof TrustedProgram) {
+      return new FileLayout(
+          plus(writable, gate),
+          caches,
+          floor,
+          floorNames,
+          List.of("/"),
+          List.of(),
+          List.of(),
+          Map.of());
+    }
+    Map<String, String> texts = new LinkedHashMap<>(substitutes);
+    texts.keySet().removeIf(gate::reveals);
+    List<String> stillHidden = hidden.stream().filter(path -> !gate.reveals(path)).toList();
+    return new FileLayout(
+        plus(writable, gate),
+        caches,
+        floor,
+        floorNames,
+        plus(readable, gate),
+        stillHidden,
+        hiddenNames,
+        texts);
+  }
+
+  private static List<String> plus(List<String> paths, GateException gate) {
+    return Stream.concat(paths.stream(), gate.places().stream().map(OsText::of)).toList();
+  }
+}

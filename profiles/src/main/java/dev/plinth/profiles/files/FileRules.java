@@ -2,6 +2,9 @@ package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.GateException;
+import dev.plinth.profiles.floor.Zone;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,22 @@ import org.jspecify.annotations.Nullable;
  */
 public interface FileRules {
   Zone zoneOf(String path);
+
+  default FileRules with(GateException exception) {
+    throw new UnsupportedOperationException();
+  }
+
+  default FileRules withAliases(FileAliases known) {
+    throw new UnsupportedOperationException();
+  }
+
+  default List<String> starts() {
+    return List.of();
+  }
+
+  default List<String> pinned() {
+    return List.of();
+  }
 
   /** Why the act is refused, or null if it is allowed. */
   @Nullable Denial judgeWrite(String path, Act act);

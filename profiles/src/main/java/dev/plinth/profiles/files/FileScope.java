@@ -5,21 +5,28 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.floor.Act;
-import dev.plinth.profiles.floor.BareRepositories;
 import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.floor.GateException;
+import dev.plinth.profiles.floor.GitDataWrites;
 import dev.plinth.profiles.floor.HardLinks;
+import dev.plinth.profiles.floor.HelperWrites;
 import dev.plinth.profiles.floor.ProtectedPath;
+import dev.plinth.profiles.floor.TrustedProgram;
+import dev.plinth.profiles.floor.WritableRoots;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +37,19 @@ public final class FileScope implements FileRules {
 
   private final ResolvedProfile resolvedProfile;
   private final Access access;
+  private final GateException gate;
+  private final @Nullable FileAliases aliases;
   private @Nullable HardLinks hardLinks;
 
-  private FileScope(ResolvedProfile resolvedProfile, Access access) {
+  private FileScope(
+      ResolvedProfile resolvedProfile,
+      Access access,
+      GateException gate,
+      @Nullable FileAliases aliases) {
     this.resolvedProfile = resolvedProfile;
     this.access = access;
+    this.gate = gate;
+    this.aliases = aliases;
   }
 
   /**
@@ -54,19 +69,19 @@ public final class FileScope implements FileRules {
     if (known == null || !known.resolvedProfile.snapshot.holds(where.environment())) {
       ResolvedProfile resolvedProfile =
           new ResolvedProfile(profile, where, distribution, additions);
-      known = new FileScope(resolvedProfile, new Access(resolvedProfile));
+      known = new FileScope(resolvedProfile, new Access(resolvedProfile), HelperWrites.NONE, null);
       if (CACHE.size() >= MAX_CACHED) {
         CACHE.clear();
       }
       CACHE.put(key, known);
     }
     // A new instance, since hard links can be made without changing anything that is watched.
-    return new FileScope(known.resolvedProfile, known.access);
+    return new FileScope(known.resolvedProfile, known.access, HelperWrites.NONE, null);
   }
 
   /** With nothing writable but temp. */
   public FileScope readOnly() {
-    return new FileScope(resolvedProfile, access.readOnly());
+    return new FileScope(resolvedProfile, access.readOnly(), gate, aliases);
   }
 
   /** With further writable paths, written as in a profile. The floor holds in them too. */
@@ -79,7 +94,7 @@ public final class FileScope implements FileRules {
         with(
             resolvedProfile.additions.starts(),
             concat(resolvedProfile.additions.grants(), located));
-    return new FileScope(wider, access.in(wider).granting(located));
+    return new FileScope(wider, access.in(wider).granting(located), gate, aliases);
   }
 
   /**
@@ -94,7 +109,7 @@ public final class FileScope implements FileRules {
         with(
             concat(resolvedProfile.additions.starts(), directories),
             resolvedProfile.additions.grants());
-    return new FileScope(pinned, access.in(pinned));
+    return new FileScope(pinned, access.in(pinned), gate, aliases);
   }
 
   private ResolvedProfile with(List<Path> starts, List<Path> grants) {
@@ -116,20 +131,22 @@ public final class FileScope implements FileRules {
    * profile, and those of {@code filesystem.lend}. What a profile hides stays hidden.
    */
   public FileScope lending(Collection<String> paths) {
-    List<Path> lent = new ArrayList<>(resolvedProfile.lendable);
-    lent.addAll(resolvedProfile.locate(paths));
-    return lent.isEmpty() ? this : new FileScope(resolvedProfile, access.lending(lent));
+    List<Path> revealed = concat(resolvedProfile.onApproval, resolvedProfile.locate(paths));
+    return revealed.isEmpty()
+        ? this
+        : new FileScope(resolvedProfile, access.revealing(revealed), gate, aliases);
   }
 
-  /** With every built-in secret path readable: for the git gate's own process alone. */
-  public FileScope lendingEverySecret() {
-    List<Path> lent = new ArrayList<>();
-    for (ProtectedPath entry : resolvedProfile.guards.hidden) {
-      if (entry.refusal() == DenialReason.SECRET) {
-        lent.add(entry.path());
-      }
-    }
-    return new FileScope(resolvedProfile, access.lending(lent));
+  /** For one process that the git gate starts. It takes the place of any earlier exception. */
+  @Override
+  public FileScope with(GateException exception) {
+    return new FileScope(resolvedProfile, access, exception, aliases);
+  }
+
+  /** With a file as protected as its other names, on a system that can list them. */
+  @Override
+  public FileScope withAliases(FileAliases known) {
+    return new FileScope(resolvedProfile, access, gate, known);
   }
 
   /** The workspace, resolved. */
@@ -148,14 +165,17 @@ public final class FileScope implements FileRules {
   }
 
   /** Paths that must not be renamed or replaced, and nor must their ancestors. */
+  @Override
   public List<String> pinned() {
     return resolvedProfile.guards.pins.stream()
         .map(pin -> OsText.of(pin.path()))
+        .filter(path -> !gate.covers(path))
         .distinct()
         .toList();
   }
 
   /** Where agents were started, resolved. */
+  @Override
   public List<String> starts() {
     return resolvedProfile.starts.stream().map(OsText::of).toList();
   }
@@ -170,17 +190,9 @@ public final class FileScope implements FileRules {
     return access.nested.instructionFilesMoved(source, path);
   }
 
-  /**
-   * Whether all that closes a path to writes is the name of an agent's or an editor's settings, and
-   * that name lies wholly below the tree.
-   */
+  /** See {@link Floor#isNestedSetting}. */
   public boolean isNestedSetting(String path, Path tree) {
-    String top = OsText.of(tree);
-    ResolvedProfile.Root root = access.rootOf(path);
-    return OsText.path(path).startsWith(tree)
-        && access.nested.refusalAt(top, names(top), Act.REPLACE, access.rootOf(top)) == null
-        && access.nested.refusalAt(path, names(path), Act.REPLACE, root) != null
-        && judgeBesidesSettings(path, names(path), Act.REPLACE, root) == null;
+    return access.floor.isNestedSetting(path, tree);
   }
 
   /** The root instruction files that would lie below this path, relative to it. */
@@ -203,12 +215,13 @@ public final class FileScope implements FileRules {
   /**
    * The variables that a command gets: no secrets, and private caches if the profile has them.
    *
-   * @param lent null unless a person approved the call; then the variables that the prompt named
+   * @param approved null unless a person approved the call; then the variables that the prompt
+   *     named
    */
   public Map<String, String> environment(
-      Map<String, String> client, @Nullable Collection<String> lent) {
+      Map<String, String> client, @Nullable Collection<String> approved) {
     Map<String, String> environment =
-        new EnvironmentFilter(resolvedProfile.profile).apply(client, lent);
+        new EnvironmentFilter(resolvedProfile.profile).apply(client, approved);
     if (resolvedProfile.privateCaches != null) {
       Caches.redirect(environment, resolvedProfile.privateCaches);
     }
@@ -218,24 +231,23 @@ public final class FileScope implements FileRules {
 
   @Override
   public Zone zoneOf(String path) {
-    ResolvedProfile.Root root = access.rootOf(path);
-    return root == null ? Zone.OUTSIDE : root.zone();
+    WritableRoots.Root root = access.roots.rootOf(path);
+    return root != null ? root.zone() : gate.covers(path) ? Zone.GRANTED : Zone.OUTSIDE;
   }
 
   @Override
   public @Nullable Denial judgeWrite(String path, Act act) {
-    List<String> names = names(path);
-    ResolvedProfile.Root root = access.rootOf(path);
-    Denial denial = judgeBesidesSettings(path, names, act, root);
-    if (denial != null && !denial.rule().equals(DenialReason.READ_ONLY.rule())) {
-      return denial;
-    }
-    DenialReason refusal = access.nested.refusalAt(path, names, act, root);
-    return refusal == null ? denial : refusal.of(kindOf(act), path);
+    Denial denial = judgeWriteByName(path, act);
+    return denial != null || act == Act.REMOVE || act == Act.MOVE_AWAY
+        ? denial
+        : judgeOtherNames(path, Denial.Kind.WRITE, other -> judgeWriteByName(other, Act.MODIFY));
   }
 
   @Override
   public @Nullable Denial judgeArrival(String source, String path, boolean link) {
+    if (gate.covers(path)) {
+      return null;
+    }
     Path from = OsText.path(source);
     Path shell = resolvedProfile.searchPath.shellBrought(from, OsText.path(path), link);
     if (shell != null) {
@@ -244,40 +256,16 @@ public final class FileScope implements FileRules {
     return link ? access.nested.judgeLink(source, path) : access.nested.judgeMove(source, path);
   }
 
-  private @Nullable Denial judgeBesidesSettings(
-      String path, List<String> names, Act act, ResolvedProfile.@Nullable Root root) {
-    DenialReason refusal = floorAt(path, names, act, root);
-    if (refusal == null) {
-      refusal = access.hiding(names, root);
-    }
-    if (refusal != null) {
-      return refusal.of(kindOf(act), path);
-    }
-    if (root == null && !(act == Act.MAKE_DIRECTORY && access.leadsToRoot(path))) {
-      return DenialReason.OUTSIDE.of(kindOf(act), path);
-    }
-    if (act == Act.REMOVE
-        && root != null
-        && root.zone() == Zone.WORKSPACE
-        && root.depth() == names.size()) {
-      return DenialReason.PINNED_ROOT.of(kindOf(act), path);
-    }
-    Denial pinned = judgePin(path, names, act);
-    return pinned != null || access.writable
-        ? pinned
-        : DenialReason.READ_ONLY.of(kindOf(act), path);
-  }
-
   @Override
   public @Nullable Denial judgeTempWrite(String path, Act act) {
-    List<String> names = names(path);
-    ProtectedPath entry = resolvedProfile.floor.covering(names, any -> true);
-    DenialReason refusal = entry != null ? entry.refusal() : access.hiding(names, null);
-    return refusal != null ? refusal.of(kindOf(act), path) : judgePin(path, names, act);
+    return access.floor.judgeTempWrite(path, act, gate);
   }
 
   @Override
   public @Nullable Denial judgeHardLinked(String path, long device, long inode) {
+    if (gate.covers(path)) {
+      return null;
+    }
     ProtectedPath other;
     try {
       other = hardLinks().find(device, inode);
@@ -289,7 +277,9 @@ public final class FileScope implements FileRules {
           "it has other hard links, and the search for protected ones failed at " + e.getMessage(),
           "Work on a copy of it.");
     }
-    if (other == null || judgeWrite(OsText.of(other.path()), Act.MODIFY) == null) {
+    if (other == null
+        || access.floor.judgeWrite(OsText.of(other.path()), Act.MODIFY, HelperWrites.NONE)
+            == null) {
       return null;
     }
     return other.refusal().via(Denial.Kind.WRITE, path, "it is a hard link to", other.path());
@@ -297,66 +287,72 @@ public final class FileScope implements FileRules {
 
   @Override
   public @Nullable Denial judgeRead(String path) {
+    if (gate instanceof TrustedProgram || gate.covers(path) || gate.reveals(path)) {
+      return null;
+    }
+    Denial denial = judgeReadByName(path);
+    return denial != null ? denial : judgeOtherNames(path, Denial.Kind.READ, this::judgeReadByName);
+  }
+
+  /**
+   * False makes the broker refuse a change whose path goes through a symlink. A command could swap
+   * a directory for a link into git's data while gated git writes below it.
+   */
+  @Override
+  public boolean writesThroughLinks() {
+    return !(gate instanceof GitDataWrites);
+  }
+
+  @Override
+  public FilteredFiles filtered() {
+    FilteredFiles all = access.filtered();
+    if (gate.places().isEmpty()) {
+      return all;
+    }
+    Set<String> paths =
+        all.paths().stream().filter(path -> !gate.reveals(path)).collect(Collectors.toSet());
+    return paths.size() == all.paths().size() ? all : new FilteredFiles(paths, all.filter());
+  }
+
+  @Override
+  public FileLayout layout() {
+    return gate.equals(HelperWrites.NONE) ? access.layout() : access.layout().with(gate);
+  }
+
+  private @Nullable Denial judgeWriteByName(String path, Act act) {
+    return aliases != null && aliases.isPowerShellProfile(path)
+        ? DenialReason.POWERSHELL.of(Denial.Kind.WRITE, path)
+        : access.floor.judgeWrite(path, act, gate);
+  }
+
+  private @Nullable Denial judgeReadByName(String path) {
     List<String> names = names(path);
-    ResolvedProfile.Root root = access.rootOf(path);
-    DenialReason refusal = access.hiding(names, root);
+    WritableRoots.Root root = access.roots.rootOf(path);
+    DenialReason refusal = access.hidden.reasonAt(names, root);
     if (refusal == null && root == null && !access.mayRead(names)) {
       refusal = DenialReason.UNREADABLE;
     }
     return refusal == null ? null : refusal.of(Denial.Kind.READ, path);
   }
 
-  @Override
-  public FilteredFiles filtered() {
-    return access.filtered();
-  }
-
-  @Override
-  public FileLayout layout() {
-    return access.layout();
-  }
-
-  private @Nullable DenialReason floorAt(
-      String path, List<String> names, Act act, ResolvedProfile.@Nullable Root root) {
-    ProtectedPath entry =
-        resolvedProfile.floor.covering(
-            names, each -> !(access.spares(each) && access.inWorkspace.covers(names)));
-    if (entry != null) {
-      return entry.refusal();
-    }
-    if (root != null && root.zone() == Zone.CACHE) {
+  /** A file's other names may lie anywhere, as in a package store, but not on the floor. */
+  private @Nullable Denial judgeOtherNames(
+      String path, Denial.Kind kind, Function<String, @Nullable Denial> judge) {
+    if (aliases == null) {
       return null;
     }
-    for (int depth = 0; depth < names.size(); depth++) {
-      DenialReason named = access.floorNames.get(names.get(depth));
-      if (named == DenialReason.VCS || (named != null && root != null && depth >= root.depth())) {
-        return named;
+    try {
+      for (String other : aliases.otherNames(path)) {
+        Denial denial = judge.apply(other);
+        if (denial != null && denial.rule().matches("floor\\..*|secret")) {
+          String reason = "it is a hard link to " + other + ", and " + denial.reason();
+          return new Denial(kind, path, denial.rule(), reason, denial.remedy());
+        }
       }
-    }
-    if (root == null || names.isEmpty()) {
       return null;
+    } catch (IOException e) {
+      return DenialReason.UNLISTED.of(kind, path);
     }
-    boolean atRoot = root.zone() == Zone.WORKSPACE && names.size() == root.depth() + 1;
-    return BareRepositories.wouldComplete(
-            path, names.get(names.size() - 1), act, atRoot, matching())
-        ? DenialReason.BARE_REPOSITORY
-        : null;
-  }
-
-  private @Nullable Denial judgePin(String path, List<String> names, Act act) {
-    ProtectedPath pin = resolvedProfile.pins.atOrBelow(names);
-    if (pin == null || act == Act.CREATE || act == Act.MAKE_DIRECTORY || act == Act.MODIFY) {
-      return null;
-    }
-    // An empty directory may go, since only a directory can take its place. A link may not.
-    if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
-      boolean start =
-          resolvedProfile.starts.stream().anyMatch(at -> names(OsText.of(at)).equals(names));
-      return start ? DenialReason.START.of(kindOf(act), path) : null;
-    }
-    return pin.path().equals(OsText.path(path))
-        ? pin.refusal().of(kindOf(act), path)
-        : pin.refusal().via(kindOf(act), path, "it is on the way to", pin.path());
   }
 
   private synchronized HardLinks hardLinks() throws IOException {
@@ -370,9 +366,5 @@ public final class FileScope implements FileRules {
 
   private List<String> names(String path) {
     return PathTable.names(path, resolvedProfile.matching);
-  }
-
-  private static Denial.Kind kindOf(Act act) {
-    return act == Act.REMOVE ? Denial.Kind.DELETE : Denial.Kind.WRITE;
   }
 }

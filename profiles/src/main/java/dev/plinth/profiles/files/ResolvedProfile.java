@@ -9,10 +9,13 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.Floor;
 import dev.plinth.profiles.floor.FloorLists;
+import dev.plinth.profiles.floor.FloorPaths;
 import dev.plinth.profiles.floor.GitLocations;
 import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.floor.ProtectedPaths;
 import dev.plinth.profiles.floor.SearchPath;
+import dev.plinth.profiles.floor.WritableRoots.Root;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.LinkResolver;
@@ -36,7 +39,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a profile makes of one home and workspace. Every command's {@link FileScope} shares it. */
-public final class ResolvedProfile {
+final class ResolvedProfile {
   /** What every program needs to start, also when a profile limits reads. */
   private static final List<String> SYSTEM =
       PathTemplates.words(
@@ -45,9 +48,6 @@ public final class ResolvedProfile {
           /run/current-system /run/systemd/resolve /var/lib/ca-certificates /System /Library
           /Applications /var/db /var/select $SystemRoot $ProgramFiles $JAVA_HOME $PATH
           """);
-
-  /** A writable tree or file. */
-  public record Root(Path path, Zone zone, int depth) {}
 
   /**
    * What a session or a call adds to its profile.
@@ -66,13 +66,13 @@ public final class ResolvedProfile {
   final SearchPath searchPath;
   final Profile profile;
   final Path home;
+  final Path nest;
   final Path workspace;
-  public final NameMatching matching;
+  final NameMatching matching;
   final ProtectedPaths guards;
   final List<Root> roots = new ArrayList<>();
-  final PathTable<ProtectedPath> floor;
+  final Floor.Entries floor;
   final PathTable<ProtectedPath> hidden;
-  final PathTable<ProtectedPath> pins;
   final Set<String> floorNames = new LinkedHashSet<>(FloorLists.VCS_NAMES);
   final List<String> hiddenNames = new ArrayList<>();
   final Map<Path, String> substitutes = new LinkedHashMap<>();
@@ -81,7 +81,7 @@ public final class ResolvedProfile {
   final Map<Path, SecretFiles.Cleaner> filtered = new LinkedHashMap<>();
 
   final List<Path> unhidden;
-  final List<Path> lendable;
+  final List<Path> onApproval;
   final List<Path> sockets;
   final List<Path> instructions = new ArrayList<>();
 
@@ -114,12 +114,13 @@ public final class ResolvedProfile {
               + " with --workspace.");
     }
     GitLocations git = new GitLocations(snapshot, workspace);
-    List<Path> binary = Floor.binary(distribution);
-    Floor byPath = new Floor(snapshot, guards);
+    List<Path> binary = FloorPaths.binary(distribution);
+    FloorPaths byPath = new FloorPaths(snapshot, guards);
     byPath.collect(profile, workspace, git, binary);
     additions.starts().forEach(start -> byPath.protectStart(start, workspace));
     starts = additions.starts().stream().map(start -> snapshot.resolve(start).target()).toList();
     profile.texts(Key.FLOOR).stream().filter(PathTemplates::isName).forEach(floorNames::add);
+    nest = snapshot.resolve(home.resolve(".plinth")).target();
     collectHidden(git);
     privateCaches = collectRoots();
     List<Path> writable =
@@ -131,7 +132,7 @@ public final class ResolvedProfile {
     guardSecondMounts(mounts, writable);
     toolSettings = Caches.settings(snapshot, workspace, privateCaches);
     unhidden = resolved(profile.texts(Key.UNHIDE));
-    lendable = resolved(profile.texts(Key.LEND_PATHS));
+    onApproval = resolved(profile.texts(Key.LEND_PATHS));
     sockets = resolved(profile.texts(Key.SOCKETS));
     instructions.addAll(resolved(FloorLists.INSTRUCTIONS));
     FloorLists.INSTRUCTIONS.forEach(name -> instructions.add(workspace.resolve(name)));
@@ -139,9 +140,16 @@ public final class ResolvedProfile {
       collectReadable(git, binary);
     }
     matching = matchingOf(roots);
-    floor = table(guards.floor, matching);
+    floor =
+        new Floor.Entries(
+            workspace,
+            matching,
+            table(guards.floor, matching),
+            floorNames,
+            PathTable.of(guards.hooksAndConfig, matching),
+            table(guards.pins, matching),
+            starts);
     hidden = table(guards.hidden, matching);
-    pins = table(guards.pins, matching);
     refuseBlindSpots();
   }
 
@@ -157,23 +165,7 @@ public final class ResolvedProfile {
     return paths;
   }
 
-  /** Where a symbolic link with this text would lead from a path. */
-  public String targetOf(String link, String text) {
-    Path target = OsText.path(link).resolveSibling(OsText.path(text));
-    try {
-      return OsText.of(new FilesystemSnapshot(snapshot.where()).resolve(target).target());
-    } catch (PlinthException tooLong) {
-      // No tool can start in a folder that cannot be named, but its text still says where it is.
-      return OsText.of(target.normalize());
-    }
-  }
-
-  static Root root(Path path, Zone zone) {
-    return new Root(path, zone, PathTable.names(OsText.of(path), NameMatching.EXACT).size());
-  }
-
   private void collectHidden(GitLocations git) {
-    Path nest = snapshot.resolve(home.resolve(".plinth")).target();
     guards.hide(nest, DenialReason.HIDDEN);
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
     SecretFiles secrets =
@@ -241,7 +233,7 @@ public final class ResolvedProfile {
 
   private @Nullable Path collectRoots() {
     guards.pin(snapshot.where().workspace(), DenialReason.PINNED_ROOT);
-    roots.add(root(workspace, Zone.WORKSPACE));
+    roots.add(new Root(workspace, Zone.WORKSPACE));
     for (String entry : profile.texts(Key.WRITE)) {
       Path listed = places.find(entry);
       if (listed != null) {
@@ -262,7 +254,7 @@ public final class ResolvedProfile {
     // Taken as it is named: a link planted there must not become a root.
     Path own = parent.resolve(Caches.privateName(workspace));
     guards.pins.add(new ProtectedPath(own, DenialReason.PINNED_ROOT, own, false));
-    roots.add(root(own, Zone.CACHE));
+    roots.add(new Root(own, Zone.CACHE));
     return own;
   }
 
@@ -313,7 +305,7 @@ public final class ResolvedProfile {
         guards.pin(listed, DenialReason.PINNED_ROOT);
       }
       if (!redundant) {
-        roots.add(root(target, zone));
+        roots.add(new Root(target, zone));
       }
     }
   }

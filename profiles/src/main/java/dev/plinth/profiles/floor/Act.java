@@ -1,5 +1,7 @@
 package dev.plinth.profiles.floor;
 
+import dev.plinth.profiles.Denial;
+
 /** A way of changing what is at a path. */
 public enum Act {
   /** Makes a new file, FIFO or socket. */
@@ -13,5 +15,9 @@ public enum Act {
   /** Renames it away, with all that lies below. */
   MOVE_AWAY,
   /** Puts something else there by rename, symlink or hard link, with all that lies below. */
-  REPLACE
+  REPLACE;
+
+  Denial.Kind kind() {
+    return this == REMOVE ? Denial.Kind.DELETE : Denial.Kind.WRITE;
+  }
 }

@@ -47,6 +47,10 @@ public enum DenialReason {
       "floor.vcs",
       "it belongs to version control",
       "Use ordinary git commands; config and hooks are for the person to change."),
+  UNPLANNED(
+      "floor.vcs",
+      "the git gate did not approve this change to the repository",
+      "Ask the person to run it in their own terminal."),
   BARE_REPOSITORY(
       "floor.vcs",
       "git would take its directory for a repository",
@@ -55,6 +59,9 @@ public enum DenialReason {
       "floor.startup",
       "it runs when a shell or a login starts",
       "Set what you need in the command itself, or show the person the lines to add."),
+  POWERSHELL(
+      "floor.startup", "it runs when PowerShell starts", "Show the person the lines to add."),
+  UNLISTED("floor.unresolved", "its other names cannot be listed", "Work on a copy of it."),
   PROFILE(
       "floor.profile",
       "the profile puts it on the floor",
@@ -100,6 +107,10 @@ public enum DenialReason {
 
   public Denial of(Denial.Kind kind, String path) {
     return new Denial(kind, path, rule, reason, remedy);
+  }
+
+  Denial of(Act act, String path) {
+    return of(act.kind(), path);
   }
 
   /** For a path that is refused for the sake of another, as in "it leads to". */

@@ -1,105 +1,211 @@
 package dev.plinth.profiles.floor;
 
-import dev.plinth.profiles.Key;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.Profile;
-import dev.plinth.profiles.paths.FilesystemSnapshot;
-import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.paths.NameMatching;
+import dev.plinth.profiles.paths.PathTable;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Collects the by-path entries of the floor. */
+/** What no command may change, whatever it is granted. Start at {@link #judgeWrite}. */
 public final class Floor {
-  private final FilesystemSnapshot snapshot;
-  private final PathTemplates places;
-  private final ProtectedPaths guards;
+  /**
+   * What a profile puts on the floor in one workspace.
+   *
+   * @param paths as {@link FloorPaths} collects them
+   * @param names the names that the profile adds at any depth
+   * @param pins what must not be renamed or replaced, and nor must its ancestors
+   * @param starts where agents were started
+   */
+  public record Entries(
+      Path workspace,
+      NameMatching matching,
+      PathTable<ProtectedPath> paths,
+      Set<String> names,
+      PathTable<Path> hooksAndConfig,
+      PathTable<ProtectedPath> pins,
+      List<Path> starts) {}
 
-  public Floor(FilesystemSnapshot snapshot, ProtectedPaths guards) {
-    this.snapshot = snapshot;
-    this.guards = guards;
-    places = new PathTemplates(snapshot);
-  }
+  private final Entries entries;
+  private final WritableRoots roots;
+  private final HiddenPaths hidden;
+  private final NestedSettings nested;
+  private final PathTable<Path> inWorkspace;
+  private final Map<String, DenialReason> floorNames = new HashMap<>();
 
-  /** The distribution, its JVM, and the script that launches it if it lies in a checkout. */
-  public static List<Path> binary(Path distribution) {
-    List<Path> paths =
-        new ArrayList<>(List.of(distribution, OsText.path(System.getProperty("java.home"))));
-    if (distribution.endsWith("supervisor/target/plinth")) {
-      Path checkout = distribution.resolve("../../..").normalize();
-      paths.add(checkout.resolve("plinth"));
-      paths.add(checkout.resolve("plinth.cmd"));
-    }
-    return paths;
-  }
-
-  public void collect(Profile profile, Path workspace, GitLocations git, List<Path> binary) {
-    for (Path base : List.of(snapshot.where().home(), workspace)) {
-      FloorLists.NESTS.forEach(
-          name -> guards.protect(base.resolve(name), DenialReason.NEST, false));
-      protectAgentsIn(base);
-    }
-    protectEditorsIn(workspace);
-    for (Path link : LinkedSettings.below(workspace)) {
-      Path target = snapshot.resolve(link).target();
-      if (!link.startsWith(target)) {
-        guards.protect(target, DenialReason.NEST, true);
-      }
-    }
-    protect(FloorLists.AGENTS_ELSEWHERE, DenialReason.NEST, true);
-    protect(FloorLists.POLICY, DenialReason.NEST, false);
-    profile.files().forEach(file -> guards.protect(file, DenialReason.NEST, false));
-    binary.forEach(path -> guards.protect(path, DenialReason.BINARY, false));
-    collectVersionControl(workspace, git);
-    protect(FloorLists.STARTUP, DenialReason.STARTUP, false);
-    for (String entry : profile.texts(Key.FLOOR)) {
-      places.findMatches(entry).forEach(path -> guards.protect(path, DenialReason.PROFILE, false));
-    }
-  }
-
-  /** Keeps an agent's folder in place, and protects what it loads from there and above. */
-  public void protectStart(Path start, Path workspace) {
-    Path folder = guards.pin(start, DenialReason.START).target();
-    for (Path at = folder; at != null && at.startsWith(workspace); at = at.getParent()) {
-      if (!at.equals(workspace)) {
-        protectAgentsIn(at);
+  public Floor(Entries entries, WritableRoots roots, HiddenPaths hidden, NestedSettings nested) {
+    this.entries = entries;
+    this.roots = roots;
+    this.hidden = hidden;
+    this.nested = nested;
+    NameMatching matching = entries.matching();
+    inWorkspace = PathTable.of(List.of(entries.workspace()), matching);
+    entries.names().forEach(name -> floorNames.put(matching.key(name), DenialReason.PROFILE));
+    for (String name : FloorLists.VCS_NAMES) {
+      floorNames.put(name, DenialReason.VCS);
+      if (matching == NameMatching.FOLDED) {
+        // Its short name on NTFS.
+        floorNames.put(name.substring(1) + "~1", DenialReason.VCS);
       }
     }
   }
 
-  /** By path as well as by name, since one of them may be a link or have another hard link. */
-  private void protectAgentsIn(Path folder) {
-    for (List<String> names : List.of(ToolSettings.AGENT_FOLDERS, ToolSettings.AGENT_FILES)) {
-      names.forEach(name -> guards.protect(folder.resolve(name), DenialReason.NEST, true));
-    }
-  }
-
-  private void protectEditorsIn(Path folder) {
-    ToolSettings.EDITOR_FILES.forEach(
-        name -> guards.protect(folder.resolve(name), DenialReason.EDITOR, false));
-  }
-
-  private void collectVersionControl(Path workspace, GitLocations git) {
-    // By path as well as by name, since one of them may be a link.
-    FloorLists.VCS_NAMES.forEach(
-        name -> guards.protect(workspace.resolve(name), DenialReason.VCS, false));
-    for (Path directory : git.directories) {
-      // People keep worktrees inside a bare repository, though not inside its data.
-      guards.protect(directory, DenialReason.VCS, true);
-      if (workspace.startsWith(snapshot.resolve(directory).target())) {
-        for (String data : List.of("hooks", "info", "objects", "refs", "worktrees", "modules")) {
-          guards.protect(directory.resolve(data), DenialReason.VCS, false);
-        }
+  /**
+   * Why a change is refused, or null. This is the whole floor, with its six exceptions numbered. A
+   * command cannot write {@code .git/hooks} since {@code .git} is on the floor both by path and by
+   * name, and only the git gate's own processes have a gate other than {@link HelperWrites#NONE}.
+   *
+   * <p>Two things happen elsewhere. The supervisor's {@code Decoys} make some refused changes
+   * appear to succeed, and then remove a repository that Plinth made. And the supervisor itself
+   * writes on the floor: its nest, {@code OwnershipRecord}, and in {@code InPlaceConfig} a config
+   * that was vetted here.
+   */
+  public @Nullable Denial judgeWrite(String path, Act act, GateException gate) {
+    // 1. The git gate opens git's data, a helper's files, or a signer's.
+    if (gate.covers(path)) {
+      if (gateOpens(path, act, gate)) {
+        return null;
+      }
+      if (gate instanceof GitDataWrites) {
+        return DenialReason.UNPLANNED.of(Denial.Kind.GIT, path);
       }
     }
-    git.configs.forEach(file -> guards.protect(file, DenialReason.VCS, false));
-    git.hooks.forEach(folder -> guards.protect(folder, DenialReason.VCS, false));
-    protect(FloorLists.VCS_SETTINGS, DenialReason.VCS, false);
+    List<String> names = names(path);
+    WritableRoots.Root root = roots.rootOf(path);
+    // 2. A workspace below an agent's folder or a bare repository is spared that one entry.
+    DenialReason reason = byPath(names, this::sparesWorkspace);
+    // 3. Names do not count in a package cache, 4. nor in private temp: see judgeTempWrite.
+    if (reason == null && (root == null || root.zone() != Zone.CACHE)) {
+      reason = byName(path, names, act, root);
+    }
+    Denial denial = reason != null ? reason.of(act, path) : judgeBoundary(path, names, act, root);
+    if (denial != null) {
+      return denial;
+    }
+    // 5. Agents' and editors' settings are on the floor at any depth, but not in packages,
+    reason = nested.refusalAt(path, names, act, root);
+    // 6. nor in a working tree that gated git makes or removes whole.
+    if (reason != null && !goesWithTree(path, act, gate)) {
+      return reason.of(act, path);
+    }
+    return roots.readOnly ? DenialReason.READ_ONLY.of(act, path) : null;
   }
 
-  private void protect(List<String> entries, DenialReason refusal, boolean sparesWorkspace) {
-    for (String entry : entries) {
-      places.findEvery(entry).forEach(path -> guards.protect(path, refusal, sparesWorkspace));
+  /** For a path in private temp, where only the entries by path, hidden paths and pins count. */
+  public @Nullable Denial judgeTempWrite(String path, Act act, GateException gate) {
+    if (gate.covers(path)) {
+      return judgeWrite(path, act, gate);
     }
+    List<String> names = names(path);
+    DenialReason reason = byPath(names, entry -> false);
+    if (reason == null) {
+      reason = hidden.reasonAt(names, null);
+    }
+    return reason != null ? reason.of(act, path) : judgePin(path, names, act);
+  }
+
+  /** Whether the entry is a folder above the workspace that leaves the workspace writable. */
+  public boolean sparesWorkspace(ProtectedPath entry) {
+    return entry.sparesWorkspace()
+        && entries.workspace().startsWith(entry.path())
+        && !entries.workspace().equals(entry.path());
+  }
+
+  /**
+   * Whether all that closes a path to writes is the name of an agent's or an editor's settings, and
+   * that name lies wholly below the tree.
+   */
+  public boolean isNestedSetting(String path, Path tree) {
+    String top = OsText.of(tree);
+    List<String> names = names(path);
+    WritableRoots.Root root = roots.rootOf(path);
+    return OsText.path(path).startsWith(tree)
+        && !roots.readOnly
+        && nested.refusalAt(top, names(top), Act.REPLACE, roots.rootOf(top)) == null
+        && nested.refusalAt(path, names, Act.REPLACE, root) != null
+        && byPath(names, this::sparesWorkspace) == null
+        && byName(path, names, Act.REPLACE, root) == null
+        && judgeBoundary(path, names, Act.REPLACE, root) == null;
+  }
+
+  /** Whatever places an exception names, hooks and config pass only as GitDataWrites vets them. */
+  private boolean gateOpens(String path, Act act, GateException gate) {
+    Path file = OsText.path(path);
+    boolean runsCode =
+        entries.hooksAndConfig().covers(names(path)) || GitDataWrites.isInHooksOrConfig(file);
+    return (!runsCode || (gate instanceof GitDataWrites git && git.vets(file)))
+        && gate.opens(file, act);
+  }
+
+  private boolean goesWithTree(String path, Act act, GateException gate) {
+    return gate instanceof GitDataWrites git
+        && (!git.settings.onlyRemoves() || act == Act.REMOVE)
+        && git.settings.trees().stream().anyMatch(tree -> isNestedSetting(path, tree));
+  }
+
+  private @Nullable DenialReason byPath(List<String> names, Predicate<ProtectedPath> spared) {
+    ProtectedPath entry =
+        entries.paths().covering(names, each -> !(spared.test(each) && inWorkspace.covers(names)));
+    return entry == null ? null : entry.refusal();
+  }
+
+  private @Nullable DenialReason byName(
+      String path, List<String> names, Act act, WritableRoots.@Nullable Root root) {
+    for (int depth = 0; depth < names.size(); depth++) {
+      DenialReason named = floorNames.get(names.get(depth));
+      if (named == DenialReason.VCS || (named != null && root != null && depth >= root.depth())) {
+        return named;
+      }
+    }
+    if (root == null || names.isEmpty()) {
+      return null;
+    }
+    boolean atRoot = root.zone() == Zone.WORKSPACE && names.size() == root.depth() + 1;
+    return BareRepositories.wouldComplete(
+            path, names.get(names.size() - 1), act, atRoot, entries.matching())
+        ? DenialReason.BARE_REPOSITORY
+        : null;
+  }
+
+  /** Refuses what is hidden, lies outside every root, or would move a root or the floor. */
+  private @Nullable Denial judgeBoundary(
+      String path, List<String> names, Act act, WritableRoots.@Nullable Root root) {
+    DenialReason reason = hidden.reasonAt(names, root);
+    if (reason != null) {
+      return reason.of(act, path);
+    }
+    if (root == null && !(act == Act.MAKE_DIRECTORY && roots.leadsToRoot(path))) {
+      return DenialReason.OUTSIDE.of(act, path);
+    }
+    boolean isWorkspace =
+        root != null && root.zone() == Zone.WORKSPACE && root.depth() == names.size();
+    return act == Act.REMOVE && isWorkspace
+        ? DenialReason.PINNED_ROOT.of(act, path)
+        : judgePin(path, names, act);
+  }
+
+  private @Nullable Denial judgePin(String path, List<String> names, Act act) {
+    ProtectedPath pin = entries.pins().atOrBelow(names);
+    if (pin == null || act == Act.CREATE || act == Act.MAKE_DIRECTORY || act == Act.MODIFY) {
+      return null;
+    }
+    // An empty directory may go, since only a directory can take its place. A link may not.
+    if (act == Act.REMOVE && !Files.isSymbolicLink(OsText.path(path))) {
+      boolean start = entries.starts().stream().anyMatch(at -> names(OsText.of(at)).equals(names));
+      return start ? DenialReason.START.of(act, path) : null;
+    }
+    return pin.path().equals(OsText.path(path))
+        ? pin.refusal().of(act, path)
+        : pin.refusal().via(act.kind(), path, "it is on the way to", pin.path());
+  }
+
+  private List<String> names(String path) {
+    return PathTable.names(path, entries.matching());
   }
 }

@@ -2,6 +2,7 @@ package dev.plinth.profiles.floor;
 
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.GitPaths;
@@ -61,6 +62,11 @@ public final class GitLocations {
         add(new GitConfig.Entry(key, snapshot.variable("GIT_CONFIG_VALUE_" + at)), top, 0);
       }
     }
+  }
+
+  /** What git may read in the workspace, with every include whatever its condition. */
+  public static List<GitConfig.Entry> entriesIn(Surroundings where) {
+    return new GitLocations(new FilesystemSnapshot(where), where.workspace()).entries;
   }
 
   private void addRepository(@Nullable Path directory) {

@@ -2,9 +2,10 @@ package dev.plinth.profiles.floor;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Access;
-import dev.plinth.profiles.files.ResolvedProfile;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,18 +31,20 @@ public final class NestedSettings {
   /** Places in packages that a command has linked to from outside, which are spared no longer. */
   private static final Set<List<String>> LINKED = ConcurrentHashMap.newKeySet();
 
-  private final ResolvedProfile resolvedProfile;
-  private final Access access;
+  private final Surroundings where;
+  private final NameMatching matching;
+  private final WritableRoots roots;
   private final List<String> instructionNames;
 
-  public NestedSettings(ResolvedProfile resolvedProfile, Access access) {
-    this.resolvedProfile = resolvedProfile;
-    this.access = access;
-    instructionNames = FloorLists.INSTRUCTIONS.stream().map(resolvedProfile.matching::key).toList();
+  public NestedSettings(Surroundings where, NameMatching matching, WritableRoots roots) {
+    this.where = where;
+    this.matching = matching;
+    this.roots = roots;
+    instructionNames = FloorLists.INSTRUCTIONS.stream().map(matching::key).toList();
   }
 
-  public @Nullable DenialReason refusalAt(
-      String path, List<String> names, Act act, ResolvedProfile.@Nullable Root root) {
+  @Nullable DenialReason refusalAt(
+      String path, List<String> names, Act act, WritableRoots.@Nullable Root root) {
     if (root == null || root.zone() == Zone.CACHE || names.isEmpty()) {
       return null;
     }
@@ -63,7 +66,7 @@ public final class NestedSettings {
   }
 
   public boolean isInstructionFile(String path) {
-    ResolvedProfile.Root root = access.rootOf(path);
+    WritableRoots.Root root = roots.rootOf(path);
     if (root == null || root.zone() != Zone.WORKSPACE) {
       return false;
     }
@@ -95,11 +98,11 @@ public final class NestedSettings {
 
   /** Refuses a link through which a package's settings would be found outside any package. */
   public @Nullable Denial judgeLink(String text, String path) {
-    // Package managers make thousands of links inside packages, and those need no look.
+    // Package managers make thousands of links inside packages, and those need no search.
     if (holdsPackages(path)) {
       return null;
     }
-    String target = resolvedProfile.targetOf(path, text);
+    String target = targetOf(path, text);
     if (!holdsPackages(target + "/x")) {
       return null;
     }
@@ -183,6 +186,17 @@ public final class NestedSettings {
     }
   }
 
+  /** Where a symbolic link with this text would lead from a path. */
+  private String targetOf(String link, String text) {
+    Path target = OsText.path(link).resolveSibling(OsText.path(text));
+    try {
+      return OsText.of(new FilesystemSnapshot(where).resolve(target).target());
+    } catch (PlinthException tooLong) {
+      // No tool can start in a folder that cannot be named, but its text still says where it is.
+      return OsText.of(target.normalize());
+    }
+  }
+
   private static boolean isEditorLink(String path) {
     Path file = OsText.path(path);
     return ToolSettings.isEditorFolder(OsText.of(file.getFileName())) && Files.isSymbolicLink(file);
@@ -205,22 +219,22 @@ public final class NestedSettings {
   }
 
   private boolean isWatched(String path) {
-    ResolvedProfile.Root root = access.rootOf(path);
+    WritableRoots.Root root = roots.rootOf(path);
     return root != null && root.zone() != Zone.CACHE;
   }
 
   private boolean isSettings(String path) {
-    return refusalAt(path, names(path), Act.CREATE, access.rootOf(path)) != null;
+    return refusalAt(path, names(path), Act.CREATE, roots.rootOf(path)) != null;
   }
 
   private boolean holdsPackages(String folder) {
-    ResolvedProfile.Root root = access.rootOf(folder);
+    WritableRoots.Root root = roots.rootOf(folder);
     List<String> names = names(folder);
     return root != null && root.zone() != Zone.CACHE && isSpared(names, names.size(), root);
   }
 
   /** Whether the folder that the first names lead to holds packages. */
-  private static boolean isSpared(List<String> names, int depth, ResolvedProfile.Root root) {
+  private static boolean isSpared(List<String> names, int depth, WritableRoots.Root root) {
     int first = root.zone() == Zone.WORKSPACE ? root.depth() : 0;
     if (depth <= first || !ToolSettings.holdsPackages(names.subList(first, depth))) {
       return false;
@@ -234,6 +248,6 @@ public final class NestedSettings {
   }
 
   private List<String> names(String path) {
-    return PathTable.names(path, resolvedProfile.matching);
+    return PathTable.names(path, matching);
   }
 }

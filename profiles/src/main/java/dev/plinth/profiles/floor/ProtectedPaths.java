@@ -17,6 +17,9 @@ public final class ProtectedPaths {
   /** Paths that must not be renamed or replaced, and nor must their ancestors. */
   public final List<ProtectedPath> pins = new ArrayList<>();
 
+  /** The part of the floor from which git takes programs to run. */
+  public final List<Path> hooksAndConfig = new ArrayList<>();
+
   private final FilesystemSnapshot snapshot;
   private final Set<Path> onFloor = new HashSet<>();
 

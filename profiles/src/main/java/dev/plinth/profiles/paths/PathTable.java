@@ -32,6 +32,12 @@ public final class PathTable<V> {
     this.matching = matching;
   }
 
+  public static PathTable<Path> of(List<Path> paths, NameMatching matching) {
+    PathTable<Path> table = new PathTable<>(matching);
+    paths.forEach(path -> table.put(path, path));
+    return table;
+  }
+
   /** The names of a path, each in the spelling that tables compare. */
   public static List<String> names(String path, NameMatching matching) {
     Split known = latest;

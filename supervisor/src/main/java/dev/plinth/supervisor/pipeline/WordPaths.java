@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.pipeline.bash.CommandReader;

@@ -4,7 +4,7 @@ import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.TempFolders;

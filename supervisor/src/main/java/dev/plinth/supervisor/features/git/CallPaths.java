@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Zone;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.features.CallSetup;

@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.CallContext;

@@ -5,7 +5,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -11,7 +11,7 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.util.List;

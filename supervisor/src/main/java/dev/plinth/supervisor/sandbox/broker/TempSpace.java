@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.sandbox.broker;
 
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 
 /** The places that are a session's own temp. */
 public interface TempSpace {

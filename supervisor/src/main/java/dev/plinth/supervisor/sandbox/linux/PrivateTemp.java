@@ -4,7 +4,7 @@ import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.Zone;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import java.util.HashSet;

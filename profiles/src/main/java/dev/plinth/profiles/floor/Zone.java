@@ -1,4 +1,4 @@
-package dev.plinth.profiles.files;
+package dev.plinth.profiles.floor;
 
 /** The kind of place that a path lies in. The innermost root decides. */
 public enum Zone {

@@ -1,0 +1,109 @@
+package dev.plinth.profiles.floor;
+
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.PathTemplates;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects the by-path entries of the floor. */
+public final class FloorPaths {
+  private final FilesystemSnapshot snapshot;
+  private final PathTemplates places;
+  private final ProtectedPaths guards;
+
+  public FloorPaths(FilesystemSnapshot snapshot, ProtectedPaths guards) {
+    this.snapshot = snapshot;
+    this.guards = guards;
+    places = new PathTemplates(snapshot);
+  }
+
+  /** The distribution, its JVM, and the script that launches it if it lies in a checkout. */
+  public static List<Path> binary(Path distribution) {
+    List<Path> paths =
+        new ArrayList<>(List.of(distribution, OsText.path(System.getProperty("java.home"))));
+    if (distribution.endsWith("supervisor/target/plinth")) {
+      Path checkout = distribution.resolve("../../..").normalize();
+      paths.add(checkout.resolve("plinth"));
+      paths.add(checkout.resolve("plinth.cmd"));
+    }
+    return paths;
+  }
+
+  public void collect(Profile profile, Path workspace, GitLocations git, List<Path> binary) {
+    for (Path base : List.of(snapshot.where().home(), workspace)) {
+      FloorLists.NESTS.forEach(
+          name -> guards.protect(base.resolve(name), DenialReason.NEST, false));
+      protectAgentsIn(base);
+    }
+    protectEditorsIn(workspace);
+    for (Path link : LinkedSettings.below(workspace)) {
+      Path target = snapshot.resolve(link).target();
+      if (!link.startsWith(target)) {
+        guards.protect(target, DenialReason.NEST, true);
+      }
+    }
+    protect(FloorLists.AGENTS_ELSEWHERE, DenialReason.NEST, true);
+    protect(FloorLists.POLICY, DenialReason.NEST, false);
+    profile.files().forEach(file -> guards.protect(file, DenialReason.NEST, false));
+    binary.forEach(path -> guards.protect(path, DenialReason.BINARY, false));
+    collectVersionControl(workspace, git);
+    protect(FloorLists.STARTUP, DenialReason.STARTUP, false);
+    for (String entry : profile.texts(Key.FLOOR)) {
+      places.findMatches(entry).forEach(path -> guards.protect(path, DenialReason.PROFILE, false));
+    }
+  }
+
+  /** Keeps an agent's folder in place, and protects what it loads from there and above. */
+  public void protectStart(Path start, Path workspace) {
+    Path folder = guards.pin(start, DenialReason.START).target();
+    for (Path at = folder; at != null && at.startsWith(workspace); at = at.getParent()) {
+      if (!at.equals(workspace)) {
+        protectAgentsIn(at);
+      }
+    }
+  }
+
+  /** By path as well as by name, since one of them may be a link or have another hard link. */
+  private void protectAgentsIn(Path folder) {
+    for (List<String> names : List.of(ToolSettings.AGENT_FOLDERS, ToolSettings.AGENT_FILES)) {
+      names.forEach(name -> guards.protect(folder.resolve(name), DenialReason.NEST, true));
+    }
+  }
+
+  private void protectEditorsIn(Path folder) {
+    ToolSettings.EDITOR_FILES.forEach(
+        name -> guards.protect(folder.resolve(name), DenialReason.EDITOR, false));
+  }
+
+  private void collectVersionControl(Path workspace, GitLocations git) {
+    // By path as well as by name, since one of them may be a link.
+    FloorLists.VCS_NAMES.forEach(
+        name -> guards.protect(workspace.resolve(name), DenialReason.VCS, false));
+    for (Path directory : git.directories) {
+      // People keep worktrees inside a bare repository, though not inside its data.
+      guards.protect(directory, DenialReason.VCS, true);
+      if (workspace.startsWith(snapshot.resolve(directory).target())) {
+        for (String data : List.of("hooks", "info", "objects", "refs", "worktrees", "modules")) {
+          guards.protect(directory.resolve(data), DenialReason.VCS, false);
+        }
+      }
+    }
+    List<Path> code = new ArrayList<>(git.configs);
+    code.addAll(git.hooks);
+    FloorLists.VCS_SETTINGS.forEach(entry -> code.addAll(places.findEvery(entry)));
+    for (Path path : code) {
+      guards.protect(path, DenialReason.VCS, false);
+      guards.hooksAndConfig.add(snapshot.resolve(path).target());
+    }
+  }
+
+  private void protect(List<String> entries, DenialReason refusal, boolean sparesWorkspace) {
+    for (String entry : entries) {
+      places.findEvery(entry).forEach(path -> guards.protect(path, refusal, sparesWorkspace));
+    }
+  }
+}

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.base.windows;
 
-import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.profiles.PlinthException;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.daemon.windows;
 
-import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.bridge.windows.Handle;
 import dev.plinth.bridge.windows.Identity;
 import dev.plinth.bridge.windows.NamedPipe;
@@ -10,6 +9,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.WindowsVariables;
 import java.io.IOException;
 import java.nio.file.Files;

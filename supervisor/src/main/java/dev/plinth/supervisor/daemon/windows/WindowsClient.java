@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.daemon.windows;
 
-import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.NamedPipe;
 import dev.plinth.bridge.windows.WindowsException;
@@ -10,6 +9,7 @@ import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.WindowsLocation;
 import dev.plinth.supervisor.base.windows.WindowsPaths;
 import dev.plinth.supervisor.base.windows.WindowsVariables;

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.pipeline.windows;
 
-import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.CmdCall;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.ProgramSearch;
 import dev.plinth.supervisor.pipeline.bash.TooComplexException;
 import dev.plinth.supervisor.pipeline.bash.Word;

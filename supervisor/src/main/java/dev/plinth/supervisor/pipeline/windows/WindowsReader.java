@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.pipeline.windows;
 
-import dev.plinth.bridge.windows.CommandLines;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.WindowsLocation;
 import dev.plinth.supervisor.base.windows.WindowsPaths;
 import dev.plinth.supervisor.base.windows.WindowsVariables;

@@ -264,14 +264,13 @@ final class LinuxSandbox implements Sandbox {
             callbacks.denials().accept(denial);
           }
         };
-    return new Launch(
-        new Command(
-            command.argv(), environment, command.directory(), command.umask(), command.stdio()),
-        launch.files(),
-        launch.network(),
-        launch.caps(),
-        new LaunchCallbacks(denials, callbacks.changes(), callbacks.programs(), callbacks.gate()),
-        launch.expectsOnlyReads());
+    return launch
+        .withCommand(
+            new Command(
+                command.argv(), environment, command.directory(), command.umask(), command.stdio()))
+        .withCallbacks(
+            new LaunchCallbacks(
+                denials, callbacks.changes(), callbacks.programs(), callbacks.gate()));
   }
 
   private void bind(Descriptor socket, byte[] address, Descriptor directory, int umask)

@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.pipeline.windows.syntax;
 
-import dev.plinth.bridge.windows.CommandLines;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.Percents;
 import dev.plinth.supervisor.base.windows.WindowsVariables;
 import dev.plinth.supervisor.pipeline.windows.syntax.Statement.Link;

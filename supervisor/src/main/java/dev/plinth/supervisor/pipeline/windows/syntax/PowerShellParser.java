@@ -4,7 +4,7 @@ import static dev.plinth.supervisor.pipeline.windows.syntax.PowerShellWords.DASH
 import static dev.plinth.supervisor.pipeline.windows.syntax.PowerShellWords.DOUBLE_QUOTES;
 import static dev.plinth.supervisor.pipeline.windows.syntax.PowerShellWords.SINGLE_QUOTES;
 
-import dev.plinth.bridge.windows.CommandLines;
+import dev.plinth.supervisor.base.windows.CommandLines;
 import dev.plinth.supervisor.base.windows.WindowsVariables;
 import dev.plinth.supervisor.pipeline.bash.TooComplexException;
 import dev.plinth.supervisor.pipeline.windows.syntax.Statement.Link;

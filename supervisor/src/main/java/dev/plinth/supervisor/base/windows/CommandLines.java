@@ -1,4 +1,4 @@
-package dev.plinth.bridge.windows;
+package dev.plinth.supervisor.base.windows;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.plinth.bridge.windows;
+package dev.plinth.supervisor.base.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

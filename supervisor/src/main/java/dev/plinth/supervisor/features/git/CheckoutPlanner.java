@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
+
 /** Plans the subcommands that put a commit's files into a working tree. */
 record CheckoutPlanner(
     GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {
@@ -84,7 +85,7 @@ record CheckoutPlanner(
       return;
     }
     Path path = invocation.resolve(place);
-    NewRepository.requireOpen(invocation.gate(), path);
+    invocation.call().paths().requireWorkTreePlace(path);
     GitPlan plan = history.plan();
     plan.trees.add(path);
     // Git would also take the last part of any working tree's path for that tree.

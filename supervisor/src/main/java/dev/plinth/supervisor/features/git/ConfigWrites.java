@@ -2,7 +2,6 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +10,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
 
 /** Which changes to a repository's configuration may pass the gate. */
 final class ConfigWrites {
@@ -29,17 +29,8 @@ final class ConfigWrites {
   /** Whether git config would write the value that is already in force. */
   static boolean changesNothing(GitInvocation invocation, GitArguments arguments) {
     String key = GitConfig.normalised(arguments.operand(0, ""));
-    String current = EffectiveConfig.of(invocation.gate(), invocation.repository()).last(key);
-    if (arguments.all().size() != 2 || !arguments.all().get(1).equals(current)) {
-      return false;
-    }
-    if (key.equals("core.hookspath")) {
-      invocation
-          .gate()
-          .decoys
-          .expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
-    }
-    return true;
+    String current = EffectiveConfig.of(invocation.call(), invocation.repository()).last(key);
+    return arguments.all().size() == 2 && arguments.all().get(1).equals(current);
   }
 
   /** Refuses git config, but for naming the author in a repository that Plinth made. */

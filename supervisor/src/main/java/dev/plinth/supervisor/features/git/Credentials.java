@@ -7,7 +7,6 @@ import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.NetworkRules;
@@ -24,12 +23,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * Runs the helpers that sign and sign in. One that is the person's own gets their keys, agents and
  * variables, in a launch that no command can look into and that cannot write git's data. Git itself
  * gets none of them, since it reads whatever file a command names.
  */
-record Credentials(GitInvocation invocation, GitArguments arguments, boolean personsRemote) {
+record Credentials(GitGate gate, GitInvocation invocation, GitArguments arguments, boolean personsRemote) {
   private static final String SCRIPT = "PLINTH_HELPER";
 
   /** What the call decides, so that the helper finds the proxy and temp. */
@@ -46,7 +46,6 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     if (helper.kind() == GitHelper.Kind.CREDENTIALS && !given.equals(List.of("get"))) {
       return 0;
     }
-    GitGate gate = invocation.gate();
     boolean ssh = helper.kind() == GitHelper.Kind.SSH;
     boolean approved = helper.kind() == GitHelper.Kind.SIGNER || mayUseForRemote();
     if (!approved && !ssh) {
@@ -59,11 +58,11 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
             List.of("/bin/sh", "-c", "eval \"$" + SCRIPT + "\"", "sh"),
             ssh ? throughProxy(given) : given);
     Map<String, String> environment =
-        lent ? personsEnvironment() : new HashMap<>(gate.call.environment());
+        lent ? personsEnvironment() : new HashMap<>(gate.call.launcher().environment());
     GitVariables.copy(request.environment(), Pattern.compile("GIT_PROTOCOL"), environment);
     environment.put(SCRIPT, "unset " + SCRIPT + "; " + helper.script() + " \"$@\"");
     Path directory = lent ? OsText.path("/") : request.directory();
-    Launch usual = gate.call.launch(request.command(argv, environment, directory));
+    Launch usual = gate.call.launcher().launch(request.command(argv, environment, directory));
     List<Path> output = signatureFiles(helper, given);
     ExtraWriteRules files =
         lent
@@ -78,19 +77,18 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
             descriptor -> gate.serve(descriptor, this::handle));
     NetworkRules network = lent ? new WithAgents(usual.network(), environment) : usual.network();
     return request.await(
-        gate.call.start(new Launch(usual.command(), files, network, usual.caps(), callbacks)));
+        gate.call.launcher().start(usual.withFiles(files).withNetwork(network).withCallbacks(callbacks)));
   }
 
   private void handle(ShimRequest request) throws IOException {
     if (request.name().equals(HelperTable.TUNNEL)) {
-      Tunnel.open(request, invocation.gate().call);
+      Tunnel.open(request, gate.call.launcher().environment());
     } else {
-      invocation.gate().runDirectly(request, Map.of());
+      gate.runDirectly(request, Map.of());
     }
   }
 
   private List<String> throughProxy(List<String> given) {
-    GitGate gate = invocation.gate();
     Path tunnel =
         gate.shared.links().named(List.of(HelperTable.TUNNEL)).resolve(HelperTable.TUNNEL);
     String command = Words.quote(OsText.of(tunnel)).replace("%", "%%") + " %h %p";
@@ -116,25 +114,23 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
   }
 
   private List<Path> gnupgAnd(List<Path> others) {
-    GitGate gate = invocation.gate();
-    String gnupg = gate.call.callerEnvironment().getOrDefault("GNUPGHOME", "~/.gnupg");
+    String gnupg = gate.call.admitted().callerEnvironment().getOrDefault("GNUPGHOME", "~/.gnupg");
     return Stream.concat(
-            others.stream(), Stream.of(LinkResolver.resolve(gate.expand(gate.home(), gnupg))))
+            others.stream(), Stream.of(LinkResolver.resolve(gate.call.expand(gate.call.home(), gnupg))))
         .toList();
   }
 
   /** Whether nothing that the helper's command names is something that commands can change. */
   private boolean isPersons(GitHelper helper) {
-    GitGate gate = invocation.gate();
     String script = helper.script().replaceAll("\\$\\{?HOME}?", "~").replaceAll("[;&|()<>=`]", " ");
     for (String word : Words.splitEscaped(script)) {
       // Any other word with a tilde is a pattern or the like.
       boolean inHome = word.matches("~(\\w[\\w.@-]*)?/.*");
       Path root = invocation.repository().root();
-      Path path = inHome ? gate.expand(root, word) : root.resolve(OsText.path(word));
+      Path path = inHome ? gate.call.expand(root, word) : root.resolve(OsText.path(word));
       boolean isPath = word.startsWith("/") || inHome || (word.contains("/") && Files.exists(path));
-      if (isPath && gate.places.isCommandControlled(path)) {
-        gate.call.hint(
+      if (isPath && gate.call.paths().isCommandControlled(path)) {
+        gate.call.channel().hint(
             "git's helper "
                 + word
                 + " can be changed by commands, so it runs without credentials.");
@@ -148,7 +144,7 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     if (personsRemote || GitApproval.wasShown(invocation)) {
       return true;
     }
-    CallSetup call = invocation.gate().call;
+    GitCall call = gate.call;
     String line = invocation.request().commandLine();
     String reason = "it would use your credentials for a remote that you did not configure";
     Grant grant =
@@ -161,9 +157,9 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
     Question question =
         Question.of("git", line, reason, "git")
             .remembered(Question.Memory.ONCE_PER_SESSION, List.of(grant));
-    Answer answer = call.ask(question).join();
+    Answer answer = call.channel().ask(question).join();
     if (!answer.isYes()) {
-      call.hint(
+      call.channel().hint(
           "git goes on without credentials: the person did not configure this remote, and "
               + answer.whyNot()
               + ".");
@@ -172,19 +168,18 @@ record Credentials(GitInvocation invocation, GitArguments arguments, boolean per
   }
 
   private Map<String, String> personsEnvironment() {
-    GitGate gate = invocation.gate();
-    Map<String, String> environment = new HashMap<>(gate.call.callerEnvironment());
+    Map<String, String> environment = new HashMap<>(gate.call.admitted().callerEnvironment());
     environment
         .keySet()
         .removeIf(name -> DROPPED.matcher(name).matches() || CALLS.matcher(name).matches());
-    GitVariables.copy(gate.call.environment(), CALLS, environment);
+    GitVariables.copy(gate.call.launcher().environment(), CALLS, environment);
     environment.put(
         "PATH",
         Stream.of(environment.getOrDefault("PATH", "/usr/bin:/bin").split(":", -1))
             .filter(
                 it ->
                     it.startsWith("/")
-                        && !gate.places.isCommandControlled(OsText.path(it + "/program")))
+                        && !gate.call.paths().isCommandControlled(OsText.path(it + "/program")))
             .collect(Collectors.joining(":")));
     return environment;
   }

@@ -5,9 +5,8 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.FileTrees;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -21,8 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 
 /**
  * Two cases in which a refused change to the floor appears to succeed, so that an ordinary tool can
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class Decoys {
   private static final int MAX_REWRITTEN = 64;
 
-  private final CallSetup call;
+  private final GitCall call;
   private final Set<Path> hookDirectories = ConcurrentHashMap.newKeySet();
 
   /** What each hook file would hold now. Empty if it would be gone. */
@@ -47,13 +46,12 @@ final class Decoys {
   /** The working trees whose git directory this call has removed. */
   private final Set<Path> removedTrees = new HashSet<>();
 
-  private final Supplier<DataLossCheck> assessor;
 
-  Decoys(CallSetup call, Supplier<DataLossCheck> assessor) {
+  Decoys(GitCall call, Additions additions) {
     this.call = call;
-    this.assessor = assessor;
-    call.onEnded(this::reportDifferences);
-    call.onTreeGone(this::reportDifferences);
+    
+    additions.onEnded.add(this::reportDifferences);
+    additions.onTreeGone.add(this::reportDifferences);
   }
 
   void expectReinstall(Path hookDirectory) {
@@ -79,7 +77,7 @@ final class Decoys {
   /** The innermost working tree around the path that may be removed whole and holds no agent. */
   synchronized @Nullable Path removableTreeOf(Path path) {
     for (Path tree = path.getParent();
-        tree != null && TrackedSettings.holdsNoAgent(call, tree);
+        tree != null && TrackedSettings.holdsNoAgent(call.admitted(), tree);
         tree = tree.getParent()) {
       if (removedTrees.contains(tree) || isRemovable(tree.resolve(".git"))) {
         return tree;
@@ -91,22 +89,22 @@ final class Decoys {
   /** Whether it is a setting in such a tree, and nobody's work. */
   private boolean isTrackedSetting(Path path) {
     Path tree = removableTreeOf(path);
-    if (tree == null || !call.files().isNestedSetting(OsText.of(path), tree)) {
+    if (tree == null || !call.admitted().files().isNestedSetting(OsText.of(path), tree)) {
       return false;
     }
     return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
         ? TrackedSettings.isEmpty(path)
-        : assessor.get().workIn(path).isEmpty();
+        : call.lossCheck().workIn(path).isEmpty();
   }
 
   private boolean isRemovable(Path data) {
     Path root = data.resolveSibling("");
     Repository repository = Files.exists(data) ? Repository.enclosing(root) : null;
-    if (call.readOnly()
+    if (call.admitted().readOnly()
         || repository == null
         || !repository.root().equals(root)
-        || call.workspace().startsWith(root)
-        || !new CallPaths(call).isWritable(root.resolve("file"))) {
+        || call.admitted().workspace().startsWith(root)
+        || !call.paths().isWritable(root.resolve("file"))) {
       return false;
     }
     try {
@@ -140,7 +138,7 @@ final class Decoys {
   }
 
   private void deny(Path path, String reason, String remedy) {
-    call.deny(new Denial(Denial.Kind.WRITE, OsText.of(path), "floor.vcs", reason, remedy));
+    call.channel().deny(new Denial(Denial.Kind.WRITE, OsText.of(path), "floor.vcs", reason, remedy));
   }
 
   private static boolean holdsSame(Descriptor content, Path file) {
@@ -200,7 +198,7 @@ final class Decoys {
       try {
         Files.deleteIfExists(path);
       } catch (IOException e) {
-        call.hint("could not remove " + OsText.of(path) + ".");
+        call.channel().hint("could not remove " + OsText.of(path) + ".");
       }
     }
   }
@@ -233,7 +231,7 @@ final class Decoys {
           dismantled.remove(data);
           removedTrees.add(data.resolveSibling(""));
           if (!FileTrees.remove(data)) {
-            call.hint("could not remove all of " + OsText.of(data) + ".");
+            call.channel().hint("could not remove all of " + OsText.of(data) + ".");
           }
         }
       }

@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * The configuration that gated git will read, as git itself lists it.
  *
@@ -29,23 +30,23 @@ record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
   private static final Entry PROBE = new Entry("plinth.overrides", "work");
 
   /** Starts git only if a file has changed since the last time. */
-  static EffectiveConfig of(GitGate gate, Repository repository) {
-    Map<String, String> environment = GitVariables.ofPerson(gate.call);
+  static EffectiveConfig of(GitCall call, Repository repository) {
+    Map<String, String> environment = GitVariables.ofPerson(call);
     // Only these decide which configuration git reads.
     environment.keySet().removeIf(name -> !name.matches("HOME|XDG_CONFIG_HOME|GIT_CONFIG_.*"));
     environment.put("GIT_DIR", OsText.of(repository.gitDirectory()));
-    Map<List<Object>, EffectiveConfig> cache = gate.shared.configs();
-    List<Object> key = List.of(gate.git.program(), Map.copyOf(environment));
+    Map<List<Object>, EffectiveConfig> cache = call.configs();
+    List<Object> key = List.of(call.git().program(), Map.copyOf(environment));
     EffectiveConfig config = cache.get(key);
     if (config == null || !config.isCurrent()) {
-      config = read(gate, repository, environment);
+      config = read(call, repository, environment);
       if (cache.size() >= MAX_CACHED) {
         cache.clear();
       }
       cache.put(key, config);
     }
     for (Path source : config.sources.keySet()) {
-      if (gate.places.isWritable(LinkResolver.resolve(source))) {
+      if (call.paths().isWritable(LinkResolver.resolve(source))) {
         throw new GitDenied(
             "git.config",
             "git reads configuration from " + OsText.of(source) + ", which commands can change",
@@ -85,12 +86,12 @@ record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
   }
 
   private static EffectiveConfig read(
-      GitGate gate, Repository repository, Map<String, String> environment) {
+      GitCall call, Repository repository, Map<String, String> environment) {
     Map<Path, String> sources = new HashMap<>();
     Consumer<Path> depend = file -> sources.computeIfAbsent(file, EffectiveConfig::stamp);
     String xdg = environment.getOrDefault("XDG_CONFIG_HOME", "~/.config");
     for (String file : List.of("/etc/gitconfig", "~/.gitconfig", xdg + "/git/config", "config")) {
-      depend.accept(gate.expand(repository.commonDirectory(), file));
+      depend.accept(call.expand(repository.commonDirectory(), file));
     }
     depend.accept(repository.gitDirectory().resolve("config.worktree"));
     for (String variable : List.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")) {
@@ -101,7 +102,7 @@ record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
     }
     GitVariables.override(environment, List.of(PROBE));
     String[] fields =
-        new GitQuery(gate, OsText.path("/"), environment, true)
+        new GitQuery(call, OsText.path("/"), environment, true)
             .require(List.of("config", "--list", "--show-origin", "-z"))
             .split("\0", -1);
     List<Entry> entries = new ArrayList<>();
@@ -112,7 +113,7 @@ record EffectiveConfig(List<Entry> entries, Map<Path, String> sources) {
         Path origin = OsText.path("/" + fields[at].substring("file:".length()));
         depend.accept(origin);
         if (entry.isInclude()) {
-          depend.accept(gate.expand(origin.resolveSibling(""), entry.value()));
+          depend.accept(call.expand(origin.resolveSibling(""), entry.value()));
         }
       }
       if (entry.key().startsWith("includeif.onbranch:")) {

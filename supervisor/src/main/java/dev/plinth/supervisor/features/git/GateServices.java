@@ -1,15 +1,18 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.supervisor.base.Nest;
-import java.util.List;
-import java.util.Map;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
-/** What the gates of all calls have in common. */
+
+/**
+ * What the gates of all calls have in common.
+ *
+ * @param router makes what answers the shim of a command, or of a hook that gated git starts
+ */
 record GateServices(
-    Nest nest,
     ShimLinks links,
-    RealGit.Finder finder,
     PinnedDirectories pins,
-    RunCounter traffic,
+    RunCounter runs,
     LockJournal locks,
-    Map<List<Object>, EffectiveConfig> configs) {}
+ BiFunction<GitGate, @Nullable HookRun, LaunchCallbacks.GateDoor> router) {}

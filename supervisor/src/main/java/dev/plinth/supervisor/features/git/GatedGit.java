@@ -4,7 +4,6 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.supervisor.features.undo.UndoFeature;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -20,6 +19,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 
 /** One run of real git with the gate's rights, out of the command's reach. */
 final class GatedGit {
@@ -42,13 +42,15 @@ final class GatedGit {
 
   private static final Pattern SUBMODULE_UPDATE = Pattern.compile("submodule\\..+\\.update");
 
+  private final GitGate gate;
   private final GitInvocation invocation;
   private final GitPlan plan;
   private final boolean personsRemote;
   private final PushCheck push = new PushCheck();
 
   /** The person's credentials serve a remote that they chose without a prompt. */
-  GatedGit(GitInvocation invocation, GitPlan plan, boolean personsRemote) {
+  GatedGit(GitGate gate, GitInvocation invocation, GitPlan plan, boolean personsRemote) {
+    this.gate = gate;
     this.invocation = invocation;
     this.plan = plan;
     this.personsRemote = personsRemote;
@@ -59,25 +61,23 @@ final class GatedGit {
   }
 
   int run() throws IOException {
-    GateServices shared = invocation.gate().shared;
+    GateServices shared = gate.shared;
     List<Runnable> releases = new ArrayList<>();
-    releases.add(shared.traffic().enter());
+    releases.add(shared.runs().enter());
     try (LockJournal.Entry locks = shared.locks().open();
         HelperDirectory exchange = new HelperDirectory(invocation.repository())) {
       // The directory lies in the repository's root, or is all that a new repository depends on.
       releases.add(shared.pins().hold(invocation.directory()));
       plan.trees.forEach(tree -> releases.add(shared.pins().hold(tree)));
-      Trampolines trampolines = new Trampolines(invocation, plan, exchange, push, personsRemote);
-      Running running = invocation.gate().call.start(launch(trampolines, locks));
+      Trampolines trampolines = new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
+      Running running = gate.call.launcher().start(launch(trampolines, locks));
       try {
         int status = invocation.request().await(running);
         return trampolines.hasRefused() && status > 0 ? ShimRequest.REFUSED : status;
       } finally {
         running.killTree();
         if (plan.setsConfig()) {
-          invocation
-              .gate()
-              .uncovered
+          gate.newRepositories
               .remember(invocation.repository().commonDirectory(), plan.fresh);
         }
       }
@@ -87,8 +87,7 @@ final class GatedGit {
   }
 
   private Launch launch(Trampolines trampolines, LockJournal.Entry locks) {
-    GitGate gate = invocation.gate();
-    Path programs = gate.shared.links().forGatedGit(gate.git.program(), gate.git.execPath(gate));
+    Path programs = gate.shared.links().forGatedGit(gate.call.git().program(), gate.call.execPath(), HelperTable.TRAMPOLINES);
     Map<String, String> environment = new HashMap<>(invocation.environment());
     environment.put("GIT_EXEC_PATH", OsText.of(programs));
     environment.put("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
@@ -109,9 +108,9 @@ final class GatedGit {
     }
     trampolines.install(environment);
     List<String> argv =
-        Lists.concat(List.of(OsText.of(gate.git.program()), "--no-pager"), plan.arguments.words());
+        Lists.concat(List.of(OsText.of(gate.call.git().program()), "--no-pager"), plan.arguments.words());
     Launch usual =
-        gate.call.launch(invocation.request().command(argv, environment, invocation.directory()));
+        gate.call.launcher().launch(invocation.request().command(argv, environment, invocation.directory()));
 
     GitData files =
         new GitData(
@@ -119,14 +118,14 @@ final class GatedGit {
             invocation.repository(),
             plan,
             revealed(),
-            TrackedSettings.of(gate.call, plan));
+            TrackedSettings.of(gate.call.admitted(), plan));
     // A patch or a move is an ordinary edit. The rest has been put to the table, which is enough.
     List<ChangeWatcher> watchers =
         new ArrayList<>(
             files.hideFrom(
                 Set.of("apply", "mv").contains(plan.arguments.name())
                     ? usual.callbacks().changes()
-                    : List.of(UndoFeature.keeping(gate.call, plan.ownWork))));
+                    : List.of(gate.keeping.apply(plan.ownWork))));
     watchers.add(new ExtraWriteRules.Narrowed(locks, files::covers));
     watchers.add(new ExtraWriteRules.Narrowed(new InPlaceConfig(usual.files()), files::covers));
     LaunchCallbacks callbacks =
@@ -134,9 +133,9 @@ final class GatedGit {
             denial -> report(denial, files, usual),
             watchers,
             new OwnPrograms(
-                gate.git.program(), programs, trampolines.hookDirectory(), plan.arguments),
+                gate.call.git().program(), programs, trampolines.hookDirectory(), plan.arguments),
             descriptor -> gate.serve(descriptor, trampolines::handle));
-    return new Launch(usual.command(), files, usual.network(), usual.caps(), callbacks);
+    return usual.withFiles(files).withCallbacks(callbacks);
   }
 
   /** Git needs the tokens in its config to connect, and must not lose them when it rewrites it. */
@@ -146,7 +145,7 @@ final class GatedGit {
       invocation.config().sources().keySet().forEach(file -> files.add(LinkResolver.resolve(file)));
     }
     if (personsRemote) {
-      files.add(LinkResolver.resolve(invocation.gate().home().resolve(".netrc")));
+      files.add(LinkResolver.resolve(gate.call.home().resolve(".netrc")));
     }
     return files;
   }

@@ -4,9 +4,10 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.AdmittedCall;
 import java.util.Comparator;
 import java.util.List;
+
 
 /** Applies the table to what a command would do, with one prompt at most. */
 final class GitApproval {
@@ -26,7 +27,7 @@ final class GitApproval {
 
   /** Returns true if the person would rather have a branch made first. Refuses without a yes. */
   static boolean obtain(GitInvocation invocation, List<Need> needs, boolean mayOfferBranch) {
-    CallSetup call = invocation.gate().call;
+    AdmittedCall call = invocation.call().admitted();
     List<Need> open =
         needs.stream()
             .filter(need -> need.row().in(call.mode()) != GitAction.Cell.RUN)
@@ -55,7 +56,7 @@ final class GitApproval {
     } else if (mayOfferBranch && row == GitAction.COMMIT_ON_DEFAULT_BRANCH) {
       question = question.withAlternative("make a branch first");
     }
-    Answer answer = call.ask(question).join();
+    Answer answer = call.channel().ask(question).join();
     if (answer == Answer.ALTERNATIVE && question.alternative() != null) {
       return true;
     }
@@ -67,7 +68,7 @@ final class GitApproval {
 
   /** Whether the person has said yes to a prompt in which they could read this very command. */
   static boolean wasShown(GitInvocation invocation) {
-    CallSetup call = invocation.gate().call;
+    AdmittedCall call = invocation.call().admitted();
     if (!call.approved() || invocation.hook() != null) {
       return false;
     }

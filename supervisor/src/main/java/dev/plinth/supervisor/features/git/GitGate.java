@@ -2,16 +2,20 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.paths.GitPaths;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.features.CallSetup;
-import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 
 /** The gate of one call. */
 final class GitGate {
@@ -19,23 +23,24 @@ final class GitGate {
   private static final int MAX_REQUESTS = 256;
 
   final GateServices shared;
-  final CallSetup call;
-  final RealGit git;
-  final CallPaths places;
+  final GitCall call;
   final Decoys decoys;
-  final NewRepositoryGuard uncovered;
+  final NewRepositoryGuard newRepositories;
+
+  /** Keeps what git overwrites, for undo. The argument says whether it is all Plinth's work. */
+  final Function<Boolean, ChangeWatcher> keeping;
+
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean ranDirectly;
 
-  GitGate(GateServices shared, CallSetup call, RealGit git) {
+  GitGate(GateServices shared, GitCall call, Function<Boolean, ChangeWatcher> keeping, Additions additions) {
     this.shared = shared;
     this.call = call;
-    this.git = git;
-    places = new CallPaths(call);
-    decoys = new Decoys(call, this::assessor);
-    uncovered = new NewRepositoryGuard(call);
+    this.keeping = keeping;
+    decoys = new Decoys(call, additions);
+    newRepositories = new NewRepositoryGuard(call.admitted(), additions);
     // git diff tries to refresh the index whatever it is told, and does not mind failing.
-    call.ignoreDenials(denial -> ranDirectly && denial.resource().endsWith("/index.lock"));
+    additions.harmless.add(denial -> ranDirectly && denial.resource().endsWith("/index.lock"));
   }
 
   /** Takes a connection from any door of this call. */
@@ -44,13 +49,13 @@ final class GitGate {
     if (requests.incrementAndGet() > MAX_REQUESTS) {
       requests.decrementAndGet();
       socket.close();
-      call.hint("more than " + MAX_REQUESTS + " git commands ran at once, so one was refused.");
+      call.channel().hint("more than " + MAX_REQUESTS + " git commands ran at once, so one was refused.");
       return;
     }
     Background.run(
         () -> {
           try {
-            ShimRequest.serve(socket, call, handler);
+            ShimRequest.serve(socket, call.admitted().channel(), handler);
           } finally {
             requests.decrementAndGet();
           }
@@ -62,7 +67,7 @@ final class GitGate {
     ranDirectly = true;
     Map<String, String> environment = environmentOf(request);
     environment.putAll(additions);
-    request.execute(git.placesForShim(), environment);
+    request.execute(call.git().placesForShim(), environment);
   }
 
   /** Lets a git that only starts other gits run directly, with those coming back to the gate. */
@@ -77,19 +82,59 @@ final class GitGate {
     return environment;
   }
 
-  Path home() {
-    return shared.nest().home();
+  /** In a repository that exists, and that git must not look for again. */
+  GitInvocation invocation(
+      ShimRequest request,
+      GitLine line,
+      Repository repository,
+      @Nullable HookRun hook) {
+    GitInvocation invocation = unboundInvocation(request, line, repository, hook);
+    invocation.environment().put("GIT_DIR", OsText.of(repository.gitDirectory()));
+    invocation.environment().put("GIT_WORK_TREE", OsText.of(repository.root()));
+    Path index = line.pathIn("GIT_INDEX_FILE");
+    if (index != null && !index.equals(repository.gitDirectory().resolve("index"))) {
+      // Only git has written an index in its own directory. Any other could name any path.
+      if (hook == null || !hook.wasGiven(index) || !index.startsWith(repository.gitDirectory())) {
+        throw new GitDenied(
+            "git.option",
+            "the git gate only uses the repository's own index",
+            "Unset GIT_INDEX_FILE, or work in a clone in temp.");
+      }
+      invocation.environment().put("GIT_INDEX_FILE", OsText.of(index));
+    }
+    return invocation;
   }
 
-  /** Resolves a path from git's configuration. */
-  Path expand(Path base, String path) {
-    // The exec path is libexec/git-core or lib/git-core.
-    return GitPaths.expand(
-            path, base, home(), () -> List.of(git.execPath(this).resolve("../..").normalize()))
-        .get(0);
+  /** For a subcommand whose arguments name the repository. */
+  GitInvocation unboundInvocation(
+      ShimRequest request,
+      GitLine line,
+      Repository repository,
+      @Nullable HookRun hook) {
+    newRepositories.restore();
+    return new GitInvocation(
+        call,
+        request,
+        line,
+        LinkResolver.resolve(line.directory()),
+        repository.withGit(call.git().program()),
+        EffectiveConfig.of(call, repository).plus(line.settings()),
+        GitVariables.forGit(call, line),
+        hook);
   }
 
-  DataLossCheck assessor() {
-    return new DataLossCheck(shared.nest(), call.workspace());
+  /** The same command, moved on to the top of another repository. */
+  GitInvocation moveTo(GitInvocation invocation, Repository other) {
+ GitLine line = invocation.line();
+    GitLine moved =
+        new GitLine(
+            other.root(),
+            new HashMap<>(line.variables()),
+            line.settings(),
+            line.unknown(),
+            line.words());
+    moved.variables().remove("GIT_INDEX_FILE");
+    return invocation(invocation.request(), moved, other, null);
   }
+
 }

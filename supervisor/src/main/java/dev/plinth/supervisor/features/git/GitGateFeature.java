@@ -3,49 +3,75 @@ package dev.plinth.supervisor.features.git;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.CallContext;
 import dev.plinth.supervisor.features.CallFeature;
 import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.Launcher;
+import dev.plinth.supervisor.features.undo.UndoFeature;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 
 /** Puts the shim first on a command's PATH and opens the gate's door to it. */
 public final class GitGateFeature implements CallFeature {
-  private static final Map<String, GitGate> GATES_BY_CALL = new ConcurrentHashMap<>();
+  private static final Map<String, Attached> GATES_BY_CALL = new ConcurrentHashMap<>();
 
+  private final Nest nest;
   private final GateServices shared;
+  private final RealGit.Finder finder = new RealGit.Finder();
+  private final Map<List<Object>, EffectiveConfig> configs = new ConcurrentHashMap<>();
+
+  /**
+   * The gate's part in one call.
+   *
+   * @param door null if there is no git
+   * @param liesInOwnClone whether a path is in a repository that Plinth made and may remove whole
+   */
+  public record Attached(Additions additions, LaunchCallbacks.@Nullable GateDoor door, Predicate<String> liesInOwnClone) {}
 
   public GitGateFeature(Nest nest, Distribution distribution) {
-    shared =
-        new GateServices(
-            nest,
-            new ShimLinks(nest, distribution.program("shim")),
-            new RealGit.Finder(),
-            new PinnedDirectories(),
-            new RunCounter(),
-            new LockJournal(nest),
-            new ConcurrentHashMap<>());
+    this.nest = nest;
+    shared = new GateServices(new ShimLinks(nest, distribution.program("shim")), new PinnedDirectories(), new RunCounter(), new LockJournal(nest), ShimRouter::new);
+  }
+
+  public Attached attach(AdmittedCall call, Launcher launcher, Function<Boolean, ChangeWatcher> keeping) {
+    Additions additions = new Additions();
+    String path = launcher.environment().getOrDefault("PATH", "/usr/bin:/bin");
+    CallPaths paths = new CallPaths(call.files(), launcher);
+    RealGit git = finder.find(path, paths);
+    if (git == null) {
+      return new Attached(additions, null, file -> false);
+    }
+    Repository.readBy(git.program());
+    additions.variables.put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
+    additions.watchers.add(shared.pins());
+    GitGate gate = new GitGate(shared, new GitCall(call, launcher, paths, git, nest, configs), keeping, additions);
+    return new Attached(additions, new ShimRouter(gate, null), file -> gate.decoys.removableTreeOf(OsText.path(file)) != null);
   }
 
   @Override
   public void attach(CallSetup call) {
-    String path = call.environment().getOrDefault("PATH", "/usr/bin:/bin");
-    RealGit git = shared.finder().find(path, new CallPaths(call));
-    if (git != null) {
-      Repository.readBy(git.program());
-      call.environment().put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
-      call.watch(shared.pins());
-      GitGate gate = new GitGate(shared, call, git);
-      call.setGate(new ShimRouter(gate, null));
-      GATES_BY_CALL.put(call.callId(), gate);
+    Attached attached = attach(call.admitted(), call, own -> UndoFeature.keeping(call, own));
+    call.add(attached.additions());
+    if (attached.door() != null) {
+      call.setGate(attached.door());
+      GATES_BY_CALL.put(call.callId(), attached);
       call.onTreeGone(() -> GATES_BY_CALL.remove(call.callId()));
     }
   }
 
   /** Whether the path lies in a repository that Plinth made and that the call may remove whole. */
   public static boolean liesInOwnClone(CallContext call, String path) {
-    GitGate gate = GATES_BY_CALL.get(call.callId());
-    return gate != null && gate.decoys.removableTreeOf(OsText.path(path)) != null;
+    Attached gate = GATES_BY_CALL.get(call.callId());
+    return gate != null && gate.liesInOwnClone().test(path);
   }
 }

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
+
 /** Finds a repository's hooks. */
 final class GitHooks {
   static final String PRE_PUSH = "pre-push";
@@ -25,7 +26,7 @@ final class GitHooks {
     return configured == null
         ? invocation.repository().commonDirectory().resolve("hooks")
         : invocation
-            .gate()
+            .call()
             .expand(invocation.repository().root(), configured.isEmpty() ? "/" : configured);
   }
 

@@ -1,8 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -16,24 +17,28 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
+
 /** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
-record GitOperation(GitInvocation invocation, GitArguments arguments) {
+record GitOperation(GitGate gate, GitInvocation invocation, GitArguments arguments) {
   int run() throws IOException {
     if (arguments.subcommand().equals("config")
         && ConfigWrites.changesNothing(invocation, arguments)) {
+ if (GitConfig.normalised(arguments.operand(0, "")).equals("core.hookspath")) {
+ gate.decoys.expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
+}
       return 0;
     }
     admit(invocation);
     requireDataOutOfReach();
     return arguments.name().equals("submodule.update")
-        ? Submodules.update(invocation, arguments)
+        ? Submodules.update(gate, invocation, arguments)
         : runOnce();
   }
 
   /** Refuses what no repository's state could make acceptable. */
   static void admit(GitInvocation invocation) {
-    CallSetup call = invocation.gate().call;
-    if (call.readOnly() || GitAction.ROUTINE.in(call.mode()) == GitAction.Cell.NEVER) {
+    GitCall call = invocation.call();
+    if (call.admitted().readOnly() || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Cell.NEVER) {
       throw new GitDenied(
           "git.read-only",
           "git changes nothing in plan mode, or in a command that runs as a safe read",
@@ -43,7 +48,7 @@ record GitOperation(GitInvocation invocation, GitArguments arguments) {
     // The profile's deny rules saw an alias, if one was used, and not what it stands for.
     List<String> argv = Lists.concat(List.of("git"), invocation.line().words());
     LaunchCallbacks.ProgramRules rules =
-        call.launch(invocation.request().command(argv, Map.of(), invocation.directory()))
+        call.launcher().launch(invocation.request().command(argv, Map.of(), invocation.directory()))
             .callbacks()
             .programs();
     Denial denial = rules == null ? null : rules.judge(argv, invocation.directory());
@@ -82,7 +87,7 @@ record GitOperation(GitInvocation invocation, GitArguments arguments) {
   }
 
   private int branchFirst(OwnershipRecord made) throws IOException {
-    String name = "plinth/" + invocation.gate().call.callId();
+    String name = "plinth/" + gate.call.admitted().callId();
     GitArguments creation = GitArguments.parse("switch", List.of("--create", name));
     return carryOut(Planner.plan(invocation, creation, made), made);
   }
@@ -90,13 +95,13 @@ record GitOperation(GitInvocation invocation, GitArguments arguments) {
   private int carryOut(GitPlan plan, OwnershipRecord made) throws IOException {
     Repository repository = invocation.repository();
     boolean whole = made.wholeRepository();
-    BooleanSupplier alone = invocation.gate().shared.traffic().watch();
+    BooleanSupplier alone = gate.shared.runs().watch();
     String head = repository.idOf("HEAD");
     String stash = repository.idOf("refs/stash");
     Collection<String> tips =
         plan.bases == null ? List.of() : repository.refsUnder(HistoryPlanner.HEADS).values();
     GatedGit git =
-        new GatedGit(invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
+        new GatedGit(gate, invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
     int status = git.run();
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
     String stashed = repository.idOf("refs/stash");

@@ -23,13 +23,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * Asks git a question, contained and with no right to write beyond the command's own.
  *
  * @param seesSecrets only for a question that runs no filter, and whose answer no command sees
  */
 record GitQuery(
-    GitGate gate, Path directory, Map<String, String> environment, boolean seesSecrets) {
+    GitCall call, Path directory, Map<String, String> environment, boolean seesSecrets) {
   private static final int MAX_OUTPUT_BYTES = 64 << 20;
   private static final int MAX_ERROR_BYTES = 4096;
   private static final List<String> SETTINGS =
@@ -112,14 +113,14 @@ record GitQuery(
         err) {
       Map<String, String> variables = new HashMap<>(environment);
       variables.putAll(Map.of("LC_ALL", "C", "GIT_OPTIONAL_LOCKS", "0"));
-      List<String> argv = Lists.concat(List.of(OsText.of(gate.git.program())), arguments);
+      List<String> argv = Lists.concat(List.of(OsText.of(call.git().program())), arguments);
       Stdio stdio = new Stdio(in.number(), out.number(), err.number(), Stdio.NO_TERMINAL);
-      Launch usual = gate.call.launch(new Command(argv, variables, directory, 077, stdio));
+      Launch usual = call.launcher().launch(new Command(argv, variables, directory, 077, stdio));
       LaunchCallbacks silent =
           new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);
       FileRules files = seesSecrets ? new ReadAllRules(usual.files(), List.of()) : usual.files();
-      return gate.call.start(
-          new Launch(usual.command(), files, usual.network(), usual.caps(), silent));
+      return call.launcher().start(
+          usual.withFiles(files).withCallbacks(silent));
     }
   }
 

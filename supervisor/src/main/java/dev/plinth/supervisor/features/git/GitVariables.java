@@ -2,11 +2,11 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.features.CallSetup;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+
 
 /** What reaches gated git from the environment and from {@code -c}. All else is left behind. */
 final class GitVariables {
@@ -45,14 +45,14 @@ final class GitVariables {
 
   private GitVariables() {}
 
-  static Map<String, String> ofPerson(CallSetup call) {
+  static Map<String, String> ofPerson(GitCall call) {
     Map<String, String> chosen = new HashMap<>();
-    copy(call.environment(), PERSONS, chosen);
-    copy(call.callerEnvironment(), CONFIG_SOURCES, chosen);
+    copy(call.launcher().environment(), PERSONS, chosen);
+    copy(call.admitted().callerEnvironment(), CONFIG_SOURCES, chosen);
     return chosen;
   }
 
-  static Map<String, String> forGit(CallSetup call, GitLine line) {
+  static Map<String, String> forGit(GitCall call, GitLine line) {
     Map<String, String> chosen = new HashMap<>();
     copy(line.variables(), LOCALE, chosen);
     chosen.values().removeIf(value -> !LOCAL_NAME.matcher(value).matches());
@@ -70,8 +70,8 @@ final class GitVariables {
   }
 
   /** Undoes {@link #maskTokens}, for a git that takes no file to read. */
-  static void revealTokens(CallSetup call, Map<String, String> environment) {
-    call.callerEnvironment()
+  static void revealTokens(GitCall call, Map<String, String> environment) {
+    call.admitted().callerEnvironment()
         .forEach(
             (name, value) -> {
               if (name.startsWith(CONFIG_VALUE)) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
+
 /** Puts a trampoline in the place of every program that git can be configured to start. */
 final class HelperTable {
   static final String NUMBERED = "plinth-helper";
@@ -18,6 +19,15 @@ final class HelperTable {
   /** Git starts these without a shell, so each needs a name of its own. */
   static final List<String> NAMED =
       List.of("plinth-openpgp", "plinth-x509", "plinth-ssh-keygen", "plinth-askpass");
+  static final String UPLOAD_PACK = "git-upload-pack";
+  static final String RECEIVE_PACK = "git-receive-pack";
+
+  /** Every name by which gated git can start the shim, hooks aside. */
+  static final List<String> TRAMPOLINES =
+      Lists.concat(
+          List.of(UPLOAD_PACK, RECEIVE_PACK, NUMBERED, TUNNEL),
+          NAMED);
+
 
   private static final Pattern FILTER = Pattern.compile("filter\\..+\\.(clean|smudge)");
   private static final Pattern DRIVER = Pattern.compile("merge\\..+\\.driver");
@@ -103,7 +113,7 @@ final class HelperTable {
 
   /** Only the person may choose these, since they can be lent credentials. */
   private void addTransports(Map<String, String> environment, List<UrlTokens.Token> tokens) {
-    Map<String, String> persons = invocation.gate().call.callerEnvironment();
+    Map<String, String> persons = invocation.call().admitted().callerEnvironment();
     EffectiveConfig config = invocation.config();
     // An empty value forgets the helpers that came before it.
     set("credential.helper", "");
@@ -137,7 +147,7 @@ final class HelperTable {
   private String program(String name) {
     return Words.quote(
         name.matches("(~|%\\(prefix\\)/).*")
-            ? OsText.of(invocation.gate().expand(invocation.directory(), name))
+            ? OsText.of(invocation.call().expand(invocation.directory(), name))
             : name);
   }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
+
 /** Runs git init or git clone where the floor would refuse the new {@code .git}. */
 record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root) {
   private static final Pattern TAKES_VALUE =
@@ -33,21 +34,11 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
         line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
   }
 
-  /** Refuses a place for a working tree where commands cannot write or the floor does not watch. */
-  static void requireOpen(GitGate gate, Path root) {
-    if (!gate.places.isGuarded(root) || !gate.places.isWritable(root.resolve("file"))) {
-      throw new GitDenied(
-          "git.place",
-          OsText.of(root) + " is not a writable part of the workspace",
-          "Choose a directory in the workspace, or use git clone for a copy in temp.");
-    }
-  }
-
   int make() throws IOException {
     GitArguments given = line.arguments();
     Path data = root.resolve(".git");
-    Repository repository = new Repository(root, data, data, gate.git.program());
-    GitInvocation invocation = GitInvocation.unbound(gate, request, line, repository, null);
+    Repository repository = new Repository(root, data, data, gate.call.git().program());
+    GitInvocation invocation = gate.unboundInvocation(request, line, repository, null);
     GitOperation.admit(invocation);
     boolean cloning = given.name().equals("clone");
     String name = nameOf(given.name(), given.all());
@@ -55,7 +46,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
       throw new GitDenied(
           "git.option", "it is unclear where the repository goes", "Give each option on its own.");
     }
-    requireOpen(gate, root);
+    gate.call.paths().requireWorkTreePlace(root);
     // Gated git writes through no link, so it is told the real path if that differs.
     boolean direct = invocation.directory().resolve(OsText.path(name)).normalize().equals(root);
     GitArguments arguments = given.withOperand(cloning ? 1 : 0, direct ? name : OsText.of(root));
@@ -68,7 +59,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     if (!plan.fresh) {
       invocation.environment().put("GIT_TEMPLATE_DIR", "");
     }
-    int status = new GatedGit(invocation, plan, false).run();
+    int status = new GatedGit(gate, invocation, plan, false).run();
     if (plan.fresh && Files.isDirectory(data)) {
       OwnershipRecord.update(
           repository, made -> note(made, cloning ? null : repository.currentBranch()));
@@ -84,7 +75,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
       options.add("--depth=1");
     }
     return Submodules.update(
-        invocation.in(repository), GitArguments.parse("submodule.update", options));
+        gate, gate.moveTo(invocation, repository), GitArguments.parse("submodule.update", options));
   }
 
   private static void note(OwnershipRecord made, @Nullable String firstBranch) {

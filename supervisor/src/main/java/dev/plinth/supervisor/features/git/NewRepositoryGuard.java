@@ -4,7 +4,8 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.features.AdmittedCall;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * Repositories that the gate made during this call, on a backend whose floor covers only what
  * existed when the command began. Whatever in them can name code is put back as git left it, before
@@ -28,15 +30,15 @@ final class NewRepositoryGuard {
   private static final List<String> GUARDED =
       List.of("config", "config.worktree", "commondir", "hooks");
 
-  private final CallSetup call;
+  private final AdmittedCall call;
 
   /** For each git directory, the content of its guarded files. */
   private final Map<Path, Map<Path, byte[]>> contents = new HashMap<>();
 
-  NewRepositoryGuard(CallSetup call) {
+  NewRepositoryGuard(AdmittedCall call, Additions additions) {
     this.call = call;
-    call.onEnded(this::restore);
-    call.onTreeGone(this::restore);
+    additions.onEnded.add(this::restore);
+    additions.onTreeGone.add(this::restore);
   }
 
   /** Takes the files as they are now, after gated git has made or configured the repository. */
@@ -80,7 +82,7 @@ final class NewRepositoryGuard {
     if (content != null) {
       Files.write(file, content, StandardOpenOption.CREATE_NEW);
     }
-    call.deny(
+    call.channel().deny(
         new Denial(
             Denial.Kind.WRITE,
             OsText.of(file),

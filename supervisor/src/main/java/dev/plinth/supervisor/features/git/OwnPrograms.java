@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * What gated git may start: itself, its own helpers and the trampolines. This is the second line of
  * defence, for a setting that the gate does not know or a repository whose config it has not read.
@@ -20,7 +21,7 @@ record OwnPrograms(Path git, Path helpers, Path hooks, GitArguments arguments)
   private static final Pattern TRAMPOLINE =
       Pattern.compile(
           "(?:"
-              + String.join("|", Trampolines.NAMES)
+              + String.join("|", HelperTable.TRAMPOLINES)
               + ")"
               + "(?: (?:\"\\$@\"|(?:[\\w./%-]|'[^']*+'|\\\\['!])++))*+");
 
@@ -54,7 +55,7 @@ record OwnPrograms(Path git, Path helpers, Path hooks, GitArguments arguments)
           && TRAMPOLINE.matcher(argv.get(2)).matches();
     }
     // The shell passes on the bare name, which it has found on our own PATH.
-    return Trampolines.NAMES.contains(name)
+    return HelperTable.TRAMPOLINES.contains(name)
         || (arguments.subcommand().equals("submodule") && SCRIPT_TOOLS.contains(name));
   }
 }

@@ -7,8 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
+
 /** Makes the plan for a command in a repository that exists. */
 final class Planner {
+  private static final String GITLINK = "160000 ";
+
   private Planner() {}
 
   static GitPlan plan(GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
@@ -36,7 +39,7 @@ final class Planner {
       case "fetch" -> RemotePlanner.planFetch(history);
       case "push" -> RemotePlanner.planPush(history);
       case "remote" -> RemotePlanner.planRemote(history);
-      case "submodule" -> plan.trees.addAll(Submodules.pathsIn(invocation, arguments));
+      case "submodule" -> plan.trees.addAll(submodulePaths(invocation, arguments));
       default -> {
         // The rest only stage or read.
       }
@@ -140,4 +143,14 @@ final class Planner {
             .map(name -> invocation.directory().resolve(OsText.path(name)).normalize())
             .toList());
   }
+
+  static List<Path> submodulePaths(GitInvocation invocation, GitArguments arguments) {
+    List<String> pathspecs = arguments.all().isEmpty() ? List.of(":/") : arguments.all();
+    List<String> listing = List.of("ls-files", "--stage", "-z", "--full-name", "--");
+    return invocation.query().list("\0", Lists.concat(listing, pathspecs)).stream()
+        .filter(entry -> entry.startsWith(GITLINK))
+        .map(entry -> invocation.repository().root().resolve(OsText.path(entry.split("\t", 2)[1])))
+        .toList();
+  }
+
 }

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.pipeline.bash.BashReader;
 import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.TooComplexException;
@@ -14,14 +14,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
+
 /** Looks for a git command in the text of its call: the same words, in the same directory. */
 record PromptMatcher(GitInvocation invocation) {
   /** No real argument holds this. */
   private static final String UNKNOWN = "\0";
 
   boolean matches() {
-    CallSetup call = invocation.gate().call;
-    Surroundings where = new Surroundings(invocation.gate().home(), call.workspace(), Map.of());
+    AdmittedCall call = invocation.call().admitted();
+    Surroundings where = new Surroundings(invocation.call().home(), call.workspace(), Map.of());
     try {
       List<CommandStep> steps =
           new BashReader().script(call.subject(), call.directory(), where).steps();

@@ -10,8 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 
 /** The person's git, at a real path that commands cannot change. */
 final class RealGit {
@@ -52,11 +54,10 @@ final class RealGit {
   }
 
   /** The directory of git's own helper programs. */
-  Path execPath(GitGate gate) {
+  Path execPath(Supplier<String> askGit) {
     Path known = execPath;
     if (known == null) {
-      GitQuery query = new GitQuery(gate, OsText.path("/"), Map.of(), false);
-      known = OsText.path(query.require(List.of("--exec-path")).strip());
+      known = OsText.path(askGit.get().strip());
       execPath = known;
     }
     return known;

@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
+
 /** Directories of links to the shim, which commands can read and not change. Each is made once. */
 final class ShimLinks {
   /** All of git's own programs that gated git may start, with the files that they load. */
@@ -50,8 +51,8 @@ final class ShimLinks {
   }
 
   /** Gated git's exec path: git's own programs, and a trampoline for everything else. */
-  Path forGatedGit(Path git, Path execPath) {
-    Map<String, Path> links = toShim(Trampolines.NAMES);
+  Path forGatedGit(Path git, Path execPath, List<String> trampolines) {
+    Map<String, Path> links = toShim(trampolines);
     links.put("git", git);
     GIT_PROGRAMS.forEach(name -> links.put(name, execPath.resolve(name)));
     return directoryOf(links);

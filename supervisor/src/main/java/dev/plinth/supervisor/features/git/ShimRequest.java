@@ -8,7 +8,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.CallChannel;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Stdio;
@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+
 
 /** One start of the shim: how it was called, its streams, and the connection for the answer. */
 final class ShimRequest implements AutoCloseable {
@@ -74,12 +75,12 @@ final class ShimRequest implements AutoCloseable {
   }
 
   /** Reads one request from the socket and sees that it gets an answer. Blocks until then. */
-  static void serve(Descriptor socket, CallContext call, Handler handler) {
+  static void serve(Descriptor socket, CallChannel channel, Handler handler) {
     try (socket;
         Message message = Message.receive(socket)) {
       if (message != null) {
         try (ShimRequest request = new ShimRequest(socket, message)) {
-          request.answerBy(handler, call);
+          request.answerBy(handler, channel);
         }
       }
     } catch (IOException e) {
@@ -87,14 +88,14 @@ final class ShimRequest implements AutoCloseable {
     }
   }
 
-  private void answerBy(Handler handler, CallContext call) throws IOException {
+  private void answerBy(Handler handler, CallChannel channel) throws IOException {
     try {
       handler.handle(this);
     } catch (GitDenied refusal) {
-      call.deny(refusal.of(commandLine()));
+      channel.deny(refusal.of(commandLine()));
       exit(REFUSED);
     } catch (UnreadableRepositoryException e) {
-      call.deny(GitDenied.unclear(e.problem()).of(commandLine()));
+      channel.deny(GitDenied.unclear(e.problem()).of(commandLine()));
       exit(REFUSED);
     } catch (IOException | RuntimeException e) {
       complain(e instanceof PlinthException ? String.valueOf(e.getMessage()) : e.toString());

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * The door of ordinary commands: decides whether a git command runs directly or through the gate.
  *
@@ -28,9 +29,9 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
 
   @Override
   public Map<Path, Path> standIns() {
-    return gate.git.dependsOnItsPlace()
+    return gate.call.git().dependsOnItsPlace()
         ? Map.of()
-        : Map.of(gate.git.program(), gate.shared.links().shim());
+        : Map.of(gate.call.git().program(), gate.shared.links().shim());
   }
 
   @Override
@@ -58,7 +59,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     String first = line.words().get(0);
     if (first.equals("init") || first.equals("clone")) {
       Path target = NewRepository.destination(line);
-      if (gate.places.isGuarded(target)) {
+      if (gate.call.paths().isGuarded(target)) {
         request.exit(new NewRepository(gate, request, line, target).make());
       } else {
         gate.runDirectly(request, Map.of());
@@ -74,7 +75,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       gate.runThroughShim(request);
       return;
     }
-    GitInvocation invocation = GitInvocation.of(gate, request, line, repository, hook);
+    GitInvocation invocation = gate.invocation(request, line, repository, hook);
     boolean known = Allowlist.knows(line.name());
     String alias =
         known ? null : invocation.config().last("alias." + first.toLowerCase(Locale.ROOT));
@@ -83,7 +84,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     } else if (alias != null || (!known && isExtension(first))) {
       gate.runThroughShim(request);
     } else {
-      request.exit(new GitOperation(invocation, line.arguments()).run());
+      request.exit(new GitOperation(gate, invocation, line.arguments()).run());
     }
   }
 
@@ -92,7 +93,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     Path directory = LinkResolver.resolve(line.directory());
     Path named = line.pathIn("GIT_DIR");
     Path tree = line.pathIn("GIT_WORK_TREE");
-    Repository found = gate.places.isGuarded(directory) ? Repository.enclosing(directory) : null;
+    Repository found = gate.call.paths().isGuarded(directory) ? Repository.enclosing(directory) : null;
     if (found == null || !Files.isDirectory(directory) || !isFoundByGit(found, directory)) {
       return null;
     }
@@ -102,8 +103,8 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
             LinkResolver.resolve(found.gitDirectory()),
             LinkResolver.resolve(found.commonDirectory()));
     boolean elsewhere = named != null && !named.equals(repository.gitDirectory());
-    if ((named != null && elsewhere && !gate.places.isGuarded(named))
-        || gate.places.isWritable(repository.commonDirectory().resolve("config"))) {
+    if ((named != null && elsewhere && !gate.call.paths().isGuarded(named))
+        || gate.call.paths().isWritable(repository.commonDirectory().resolve("config"))) {
       return null;
     }
     if (elsewhere || (tree != null && !tree.equals(repository.root()))) {
@@ -131,7 +132,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     return name.matches("[\\w-]+")
         && !name.equals("shell")
         && !name.endsWith("-pack")
-        && Stream.of(gate.call.environment().getOrDefault("PATH", "").split(":", -1))
+        && Stream.of(gate.call.launcher().environment().getOrDefault("PATH", "").split(":", -1))
             .anyMatch(place -> Files.isExecutable(OsText.path(place + "/git-" + name)));
   }
 }

@@ -3,13 +3,14 @@ package dev.plinth.supervisor.features.git;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.AdmittedCall;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+
 
 /**
  * The agents' and editors' settings that come and go with a whole working tree. A command can
@@ -18,9 +19,9 @@ import java.util.stream.Stream;
  *
  * @param trees the working trees that git makes or removes
  */
-record TrackedSettings(CallSetup call, List<Path> trees, boolean onlyRemoves) {
+record TrackedSettings(AdmittedCall call, List<Path> trees, boolean onlyRemoves) {
   /** Must be called before git starts. */
-  static TrackedSettings of(CallSetup call, GitPlan plan) {
+  static TrackedSettings of(AdmittedCall call, GitPlan plan) {
     String name = plan.arguments.name();
     boolean removes = name.equals("worktree.remove");
     boolean makes = name.matches("clone|worktree\\.add|submodule\\.update");
@@ -32,7 +33,7 @@ record TrackedSettings(CallSetup call, List<Path> trees, boolean onlyRemoves) {
   }
 
   /** Whether the tree is neither the folder where an agent works or was started, nor above it. */
-  static boolean holdsNoAgent(CallSetup call, Path tree) {
+  static boolean holdsNoAgent(AdmittedCall call, Path tree) {
     return Stream.concat(
             Stream.of(call.workspace(), LinkResolver.resolve(call.directory())),
             call.files().starts().stream().map(OsText::path))

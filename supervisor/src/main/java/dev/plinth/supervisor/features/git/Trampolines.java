@@ -20,18 +20,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * The door of gated git. Whatever git starts inherits its rights, so all that it can start is the
  * shim, and the program that was meant is started here as a launch of its own.
  */
 final class Trampolines {
-  private static final String UPLOAD_PACK = "git-upload-pack";
-  private static final String RECEIVE_PACK = "git-receive-pack";
-  static final List<String> NAMES =
-      Lists.concat(
-          List.of(UPLOAD_PACK, RECEIVE_PACK, HelperTable.NUMBERED, HelperTable.TUNNEL),
-          HelperTable.NAMED);
-
   /** What git tells the programs that it starts. */
   private static final Pattern TOLD =
       Pattern.compile(
@@ -50,14 +44,14 @@ final class Trampolines {
   private volatile @Nullable HelperTable table;
   private volatile boolean refused;
 
-  Trampolines(
+  Trampolines(GitGate gate, 
       GitInvocation invocation,
       GitPlan plan,
       HelperDirectory exchange,
       PushCheck push,
       boolean personsRemote) {
     this.invocation = invocation;
-    this.gate = invocation.gate();
+    this.gate = gate;
     this.plan = plan;
     this.exchange = exchange;
     this.push = push;
@@ -95,13 +89,13 @@ final class Trampolines {
   void handle(ShimRequest request) throws IOException {
     try {
       if (request.name().equals(HelperTable.TUNNEL)) {
-        Tunnel.open(request, gate.call);
+        Tunnel.open(request, gate.call.launcher().environment());
       } else {
         request.exit(run(request));
       }
     } catch (GitDenied refusal) {
       refused = true;
-      gate.call.deny(refusal.of(invocation.request().commandLine()));
+      gate.call.channel().deny(refusal.of(invocation.request().commandLine()));
       request.exit(ShimRequest.REFUSED);
     }
   }
@@ -109,8 +103,8 @@ final class Trampolines {
   private int run(ShimRequest request) throws IOException {
     String name = request.name();
     List<String> arguments = request.arguments();
-    if (name.equals(UPLOAD_PACK) || name.equals(RECEIVE_PACK)) {
-      LocalRemote remote = name.equals(RECEIVE_PACK) ? LocalRemote.find(invocation, request) : null;
+    if (name.equals(HelperTable.UPLOAD_PACK) || name.equals(HelperTable.RECEIVE_PACK)) {
+      LocalRemote remote = name.equals(HelperTable.RECEIVE_PACK) ? LocalRemote.find(gate, invocation, request) : null;
       return remote == null || remote.isCommandsOwn(personsRemote)
           ? serve(request)
           : remote.receive(personsRemote);
@@ -148,7 +142,7 @@ final class Trampolines {
     if (helper.kind() == GitHelper.Kind.ORDINARY) {
       return ordinary(request, helper.argv(arguments), request.input(), null);
     }
-    return new Credentials(invocation, plan.arguments, personsRemote)
+    return new Credentials(gate, invocation, plan.arguments, personsRemote)
         .run(request, helper, arguments);
   }
 
@@ -224,17 +218,17 @@ final class Trampolines {
   private int serve(ShimRequest request) throws IOException {
     List<String> real =
         Lists.concat(
-            List.of(OsText.of(gate.git.program()), request.name().substring("git-".length())),
+            List.of(OsText.of(gate.call.git().program()), request.name().substring("git-".length())),
             request.arguments());
-    Map<String, String> environment = new HashMap<>(gate.call.environment());
+    Map<String, String> environment = new HashMap<>(gate.call.launcher().environment());
     GitVariables.copy(request.environment(), Pattern.compile("GIT_PROTOCOL"), environment);
-    Launch usual = gate.call.launch(request.command(real, environment, request.directory()));
+    Launch usual = gate.call.launcher().launch(request.command(real, environment, request.directory()));
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks uncovered =
         new LaunchCallbacks(watched.denials(), watched.changes(), watched.programs(), null);
     return request.await(
-        gate.call.start(
-            new Launch(usual.command(), usual.files(), usual.network(), usual.caps(), uncovered)));
+        gate.call.launcher().start(
+            usual.withCallbacks(uncovered)));
   }
 
   private int ordinary(
@@ -256,7 +250,7 @@ final class Trampolines {
     // The caller may have come by /usr/bin/git, with a PATH of its own.
     environment.merge(
         "PATH", OsText.of(gate.shared.links().forCommands()), (rest, shim) -> shim + ":" + rest);
-    Launch usual = gate.call.launch(request.command(argv, environment, request.directory(), input));
+    Launch usual = gate.call.launcher().launch(request.command(argv, environment, request.directory(), input));
     List<Path> places = new ArrayList<>(exchange.places());
     if (request.name().equals("pre-commit")) {
       // lint-staged keeps the changes that are not staged here, a name that means nothing to git.
@@ -269,9 +263,9 @@ final class Trampolines {
             watched.denials(),
             files.hideFrom(watched.changes()),
             watched.programs(),
-            new ShimRouter(gate, hook));
+            gate.shared.router().apply(gate, hook));
     return request.await(
-        gate.call.start(
-            new Launch(usual.command(), files, usual.network(), usual.caps(), callbacks)));
+        gate.call.launcher().start(
+            usual.withFiles(files).withCallbacks(callbacks)));
   }
 }

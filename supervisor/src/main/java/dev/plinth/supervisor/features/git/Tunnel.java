@@ -1,16 +1,17 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.features.CallSetup;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Map;
+
 
 /** Leads ssh and the git protocol through the call's proxy, which decides about the host. */
 final class Tunnel {
   private Tunnel() {}
 
   /** The request's arguments are a host and a port. */
-  static void open(ShimRequest request, CallSetup call) throws IOException {
+  static void open(ShimRequest request, Map<String, String> environment) throws IOException {
     String target = String.join(" ", request.arguments());
     if (!target.matches("[\\w.:-]+ \\d{1,5}")) {
       throw new PlinthException(
@@ -18,7 +19,7 @@ final class Tunnel {
     }
     String host = request.arguments().get(0);
     String port = request.arguments().get(1);
-    String proxy = call.environment().get("HTTPS_PROXY");
+    String proxy = environment.get("HTTPS_PROXY");
     if (host.equals("localhost") || host.equals("127.0.0.1")) {
       request.tunnel(Integer.parseInt(port), "");
     } else if (proxy == null) {

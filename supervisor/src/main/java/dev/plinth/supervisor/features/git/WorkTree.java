@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
+
 /** Works out which files a command would change, and what that means. Names are from the root. */
 record WorkTree(GitInvocation invocation, GitPlan plan) {
   private static final int MAX_ASSESSED = 10;
@@ -79,7 +80,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   void edit(Collection<String> names) {
     for (String name : names) {
       Path file = fileOf(name);
-      FileScope files = invocation.gate().call.files();
+      FileScope files = invocation.call().admitted().files();
       String path = OsText.of(file);
       if (files.isRootInstructionFile(path) || !files.rootInstructionFilesIn(path).isEmpty()) {
         String what = "change " + name + ", which agents take instructions from";
@@ -96,7 +97,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
     for (String name : names) {
       Path file = fileOf(name);
       Act act = Files.exists(file, LinkOption.NOFOLLOW_LINKS) ? Act.REMOVE : Act.CREATE;
-      Denial denial = invocation.gate().call.files().judgeWrite(OsText.of(file), act);
+      Denial denial = invocation.call().admitted().files().judgeWrite(OsText.of(file), act);
       if (denial != null) {
         blocked.put(name, denial);
       }
@@ -118,13 +119,13 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
 
   /** The command deletes these files or directories, which git may know nothing of. */
   void delete(Collection<Path> paths) {
-    DataLossCheck assessor = invocation.gate().assessor();
+    DataLossCheck lossCheck = invocation.call().lossCheck();
     lose(
         paths.stream()
-            .filter(invocation.gate().places::isWritable)
+            .filter(invocation.call().paths()::isWritable)
             .flatMap(
                 path ->
-                    assessor.workIn(path).stream()
+                    lossCheck.workIn(path).stream()
                         .map(OsText::path)
                         // A linked worktree's pointer to its data holds no work.
                         .filter(file -> !file.equals(path.resolve(".git"))))
@@ -135,9 +136,9 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
 
   /** The first few of these uncommitted files whose changes are not those of Plinth's commands. */
   List<String> othersAmong(Collection<String> names) {
-    DataLossCheck assessor = invocation.gate().assessor();
+    DataLossCheck lossCheck = invocation.call().lossCheck();
     return names.stream()
-        .filter(name -> assessor.hasOthersChanges(fileOf(name)))
+        .filter(name -> lossCheck.hasOthersChanges(fileOf(name)))
         .limit(MAX_ASSESSED)
         .toList();
   }

@@ -10,7 +10,6 @@ import dev.plinth.supervisor.features.Launcher;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-
 /** What a path is to the commands of one call. */
 record CallPaths(FileScope files, Launcher launcher) {
 
@@ -47,5 +46,4 @@ record CallPaths(FileScope files, Launcher launcher) {
           "Choose a directory in the workspace, or use git clone for a copy in temp.");
     }
   }
-
 }

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /** Plans the subcommands that put a commit's files into a working tree. */
 record CheckoutPlanner(
     GitInvocation invocation, GitArguments arguments, HistoryPlanner history, WorkTree tree) {

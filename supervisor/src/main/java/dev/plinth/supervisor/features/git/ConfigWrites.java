@@ -1,29 +1,10 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-
 
 /** Which changes to a repository's configuration may pass the gate. */
 final class ConfigWrites {
-  /** What git itself sets for a branch, a remote or a submodule, and who commits. */
-  private static final Pattern VETTED =
-      Pattern.compile(
-          "branch\\..+\\.(?!mergeoptions$)[\\w-]+"
-              + "|remote\\..+\\.(url|fetch|tagopt|promisor|partialclonefilter)"
-              + "|submodule\\.(.+\\.)?(url|active|update)"
-              + "|core\\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase"
-              + "|precomposeunicode|symlinks|worktree)"
-              + "|extensions\\.\\w+|user\\.(name|email)");
-
   private ConfigWrites() {}
 
   /** Whether git config would write the value that is already in force. */
@@ -44,31 +25,5 @@ final class ConfigWrites {
           "For one command use git -c. To keep it, the person can run: "
               + invocation.commandForPerson());
     }
-  }
-
-  /** Whether the new text of a config file differs from the old in vetted keys alone. */
-  static boolean isVetted(Path old, Path draft, boolean keepsRemotes) {
-    try {
-      Set<GitConfig.Entry> before = Files.exists(old) ? settingsIn(old) : Set.of();
-      Set<GitConfig.Entry> after = settingsIn(draft);
-      return Stream.concat(before.stream(), after.stream())
-          .filter(setting -> before.contains(setting) != after.contains(setting))
-          .allMatch(
-              setting ->
-                  VETTED.matcher(setting.key()).matches()
-                      && !(setting.key().startsWith("submodule.")
-                          && setting.value().startsWith("!"))
-                      && !(keepsRemotes && setting.key().startsWith("remote.")));
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
-  private static Set<GitConfig.Entry> settingsIn(Path file) throws IOException {
-    GitConfig config = GitConfig.parse(OsText.decode(Files.readAllBytes(file)));
-    if (!config.wellFormed()) {
-      throw new IOException("git would refuse " + file);
-    }
-    return new HashSet<>(config.entries());
   }
 }

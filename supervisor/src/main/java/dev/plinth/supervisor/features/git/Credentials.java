@@ -2,6 +2,9 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.GateException;
+import dev.plinth.profiles.floor.HelperWrites;
+import dev.plinth.profiles.floor.TrustedProgram;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.approval.Answer;
@@ -23,13 +26,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * Runs the helpers that sign and sign in. One that is the person's own gets their keys, agents and
  * variables, in a launch that no command can look into and that cannot write git's data. Git itself
  * gets none of them, since it reads whatever file a command names.
  */
-record Credentials(GitGate gate, GitInvocation invocation, GitArguments arguments, boolean personsRemote) {
+record Credentials(
+    GitGate gate, GitInvocation invocation, GitArguments arguments, boolean personsRemote) {
   private static final String SCRIPT = "PLINTH_HELPER";
 
   /** What the call decides, so that the helper finds the proxy and temp. */
@@ -51,33 +54,36 @@ record Credentials(GitGate gate, GitInvocation invocation, GitArguments argument
     if (!approved && !ssh) {
       return 1;
     }
-    boolean lent = approved && isPersons(helper);
+    boolean trusted = approved && isPersons(helper);
     // Any process can read a command line, and a helper's may spell out a token.
     List<String> argv =
         Lists.concat(
             List.of("/bin/sh", "-c", "eval \"$" + SCRIPT + "\"", "sh"),
             ssh ? throughProxy(given) : given);
     Map<String, String> environment =
-        lent ? personsEnvironment() : new HashMap<>(gate.call.launcher().environment());
+        trusted ? personsEnvironment() : new HashMap<>(gate.call.launcher().environment());
     GitVariables.copy(request.environment(), Pattern.compile("GIT_PROTOCOL"), environment);
     environment.put(SCRIPT, "unset " + SCRIPT + "; " + helper.script() + " \"$@\"");
-    Path directory = lent ? OsText.path("/") : request.directory();
+    Path directory = trusted ? OsText.path("/") : request.directory();
     Launch usual = gate.call.launcher().launch(request.command(argv, environment, directory));
     List<Path> output = signatureFiles(helper, given);
-    ExtraWriteRules files =
-        lent
-            ? new ReadAllRules(usual.files(), gnupgAnd(output))
-            : new HelperFiles(usual.files(), output);
+    GateException files = trusted ? new TrustedProgram(gnupgAnd(output)) : new HelperWrites(output);
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks callbacks =
         new LaunchCallbacks(
             watched.denials(),
-            files.hideFrom(watched.changes()),
-            lent ? null : watched.programs(),
+            FilteredWatcher.outside(files, watched.changes()),
+            trusted ? null : watched.programs(),
             descriptor -> gate.serve(descriptor, this::handle));
-    NetworkRules network = lent ? new WithAgents(usual.network(), environment) : usual.network();
+    NetworkRules network = trusted ? new WithAgents(usual.network(), environment) : usual.network();
     return request.await(
-        gate.call.launcher().start(usual.withFiles(files).withNetwork(network).withCallbacks(callbacks)));
+        gate.call
+            .launcher()
+            .start(
+                usual
+                    .withFiles(usual.files().with(files))
+                    .withNetwork(network)
+                    .withCallbacks(callbacks)));
   }
 
   private void handle(ShimRequest request) throws IOException {
@@ -116,7 +122,8 @@ record Credentials(GitGate gate, GitInvocation invocation, GitArguments argument
   private List<Path> gnupgAnd(List<Path> others) {
     String gnupg = gate.call.admitted().callerEnvironment().getOrDefault("GNUPGHOME", "~/.gnupg");
     return Stream.concat(
-            others.stream(), Stream.of(LinkResolver.resolve(gate.call.expand(gate.call.home(), gnupg))))
+            others.stream(),
+            Stream.of(LinkResolver.resolve(gate.call.expand(gate.call.home(), gnupg))))
         .toList();
   }
 
@@ -130,10 +137,12 @@ record Credentials(GitGate gate, GitInvocation invocation, GitArguments argument
       Path path = inHome ? gate.call.expand(root, word) : root.resolve(OsText.path(word));
       boolean isPath = word.startsWith("/") || inHome || (word.contains("/") && Files.exists(path));
       if (isPath && gate.call.paths().isCommandControlled(path)) {
-        gate.call.channel().hint(
-            "git's helper "
-                + word
-                + " can be changed by commands, so it runs without credentials.");
+        gate.call
+            .channel()
+            .hint(
+                "git's helper "
+                    + word
+                    + " can be changed by commands, so it runs without credentials.");
         return false;
       }
     }
@@ -159,10 +168,11 @@ record Credentials(GitGate gate, GitInvocation invocation, GitArguments argument
             .remembered(Question.Memory.ONCE_PER_SESSION, List.of(grant));
     Answer answer = call.channel().ask(question).join();
     if (!answer.isYes()) {
-      call.channel().hint(
-          "git goes on without credentials: the person did not configure this remote, and "
-              + answer.whyNot()
-              + ".");
+      call.channel()
+          .hint(
+              "git goes on without credentials: the person did not configure this remote, and "
+                  + answer.whyNot()
+                  + ".");
     }
     return answer.isYes();
   }

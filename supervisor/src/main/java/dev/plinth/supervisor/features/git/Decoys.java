@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * Two cases in which a refused change to the floor appears to succeed, so that an ordinary tool can
  * finish. The floor is never opened to the command, and a difference is reported when it ends.
@@ -46,10 +45,9 @@ final class Decoys {
   /** The working trees whose git directory this call has removed. */
   private final Set<Path> removedTrees = new HashSet<>();
 
-
   Decoys(GitCall call, Additions additions) {
     this.call = call;
-    
+
     additions.onEnded.add(this::reportDifferences);
     additions.onTreeGone.add(this::reportDifferences);
   }
@@ -138,7 +136,8 @@ final class Decoys {
   }
 
   private void deny(Path path, String reason, String remedy) {
-    call.channel().deny(new Denial(Denial.Kind.WRITE, OsText.of(path), "floor.vcs", reason, remedy));
+    call.channel()
+        .deny(new Denial(Denial.Kind.WRITE, OsText.of(path), "floor.vcs", reason, remedy));
   }
 
   private static boolean holdsSame(Descriptor content, Path file) {

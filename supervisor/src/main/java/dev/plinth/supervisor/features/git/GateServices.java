@@ -4,7 +4,6 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * What the gates of all calls have in common.
  *
@@ -15,4 +14,4 @@ record GateServices(
     PinnedDirectories pins,
     RunCounter runs,
     LockJournal locks,
- BiFunction<GitGate, @Nullable HookRun, LaunchCallbacks.GateDoor> router) {}
+    BiFunction<GitGate, @Nullable HookRun, LaunchCallbacks.GateDoor> router) {}

@@ -2,12 +2,15 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.GitDataWrites;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,7 +22,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
 
 /** One run of real git with the gate's rights, out of the command's reach. */
 final class GatedGit {
@@ -69,7 +71,8 @@ final class GatedGit {
       // The directory lies in the repository's root, or is all that a new repository depends on.
       releases.add(shared.pins().hold(invocation.directory()));
       plan.trees.forEach(tree -> releases.add(shared.pins().hold(tree)));
-      Trampolines trampolines = new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
+      Trampolines trampolines =
+          new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
       Running running = gate.call.launcher().start(launch(trampolines, locks));
       try {
         int status = invocation.request().await(running);
@@ -77,8 +80,7 @@ final class GatedGit {
       } finally {
         running.killTree();
         if (plan.setsConfig()) {
-          gate.newRepositories
-              .remember(invocation.repository().commonDirectory(), plan.fresh);
+          gate.newRepositories.remember(invocation.repository().commonDirectory(), plan.fresh);
         }
       }
     } finally {
@@ -87,7 +89,10 @@ final class GatedGit {
   }
 
   private Launch launch(Trampolines trampolines, LockJournal.Entry locks) {
-    Path programs = gate.shared.links().forGatedGit(gate.call.git().program(), gate.call.execPath(), HelperTable.TRAMPOLINES);
+    Path programs =
+        gate.shared
+            .links()
+            .forGatedGit(gate.call.git().program(), gate.call.execPath(), HelperTable.TRAMPOLINES);
     Map<String, String> environment = new HashMap<>(invocation.environment());
     environment.put("GIT_EXEC_PATH", OsText.of(programs));
     environment.put("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
@@ -108,26 +113,24 @@ final class GatedGit {
     }
     trampolines.install(environment);
     List<String> argv =
-        Lists.concat(List.of(OsText.of(gate.call.git().program()), "--no-pager"), plan.arguments.words());
+        Lists.concat(
+            List.of(OsText.of(gate.call.git().program()), "--no-pager"), plan.arguments.words());
     Launch usual =
-        gate.call.launcher().launch(invocation.request().command(argv, environment, invocation.directory()));
+        gate.call
+            .launcher()
+            .launch(invocation.request().command(argv, environment, invocation.directory()));
 
-    GitData files =
-        new GitData(
-            usual.files(),
-            invocation.repository(),
-            plan,
-            revealed(),
-            TrackedSettings.of(gate.call.admitted(), plan));
+    GitDataWrites files = dataWrites();
     // A patch or a move is an ordinary edit. The rest has been put to the table, which is enough.
     List<ChangeWatcher> watchers =
         new ArrayList<>(
-            files.hideFrom(
+            FilteredWatcher.outside(
+                files,
                 Set.of("apply", "mv").contains(plan.arguments.name())
                     ? usual.callbacks().changes()
                     : List.of(gate.keeping.apply(plan.ownWork))));
-    watchers.add(new ExtraWriteRules.Narrowed(locks, files::covers));
-    watchers.add(new ExtraWriteRules.Narrowed(new InPlaceConfig(usual.files()), files::covers));
+    watchers.add(new FilteredWatcher(locks, files::covers));
+    watchers.add(new FilteredWatcher(new InPlaceConfig(usual.files()), files::covers));
     LaunchCallbacks callbacks =
         new LaunchCallbacks(
             denial -> report(denial, files, usual),
@@ -135,7 +138,23 @@ final class GatedGit {
             new OwnPrograms(
                 gate.call.git().program(), programs, trampolines.hookDirectory(), plan.arguments),
             descriptor -> gate.serve(descriptor, trampolines::handle));
-    return usual.withFiles(files).withCallbacks(callbacks);
+    return usual.withFiles(usual.files().with(files)).withCallbacks(callbacks);
+  }
+
+  private GitDataWrites dataWrites() {
+    Repository repository = invocation.repository();
+    List<Path> others = new ArrayList<>(List.of(repository.gitDirectory()));
+    plan.trees.forEach(tree -> others.add(tree.resolve(".git")));
+    // A sync takes its URLs from .gitmodules, which commands can write.
+    boolean syncs = plan.arguments.name().equals("submodule.sync");
+    return new GitDataWrites(
+        repository.commonDirectory(),
+        others,
+        plan.permits(),
+        new GitDataWrites.Branches(plan.branches, plan.destinations),
+        TrackedSettings.of(gate.call.admitted(), plan),
+        revealed(),
+        data -> syncs && !OwnershipRecord.in(new Repository(data, data, data)).repository());
   }
 
   /** Git needs the tokens in its config to connect, and must not lose them when it rewrites it. */
@@ -153,7 +172,7 @@ final class GatedGit {
   /**
    * Git tries to link another repository's objects and to refresh a submodule's index, and copes.
    */
-  private static void report(Denial denial, GitData files, Launch usual) {
+  private static void report(Denial denial, GitDataWrites files, Launch usual) {
     String path = denial.resource();
     boolean optional = path.contains("/objects/") && path.startsWith("/") && !files.covers(path);
     if (!optional && !path.endsWith("/index.lock")) {

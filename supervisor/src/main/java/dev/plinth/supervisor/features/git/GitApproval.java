@@ -8,7 +8,6 @@ import dev.plinth.supervisor.features.AdmittedCall;
 import java.util.Comparator;
 import java.util.List;
 
-
 /** Applies the table to what a command would do, with one prompt at most. */
 final class GitApproval {
   /**

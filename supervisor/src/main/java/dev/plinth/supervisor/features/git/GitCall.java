@@ -27,12 +27,13 @@ record GitCall(
   /** The directory of git's own helper programs. */
   Path execPath() {
     return git.execPath(
-        () -> new GitQuery(this, OsText.path("/"), Map.of(), false).require(List.of("--exec-path")));
+        () ->
+            new GitQuery(this, OsText.path("/"), Map.of(), false).require(List.of("--exec-path")));
   }
 
   CallChannel channel() {
- return admitted.channel();
- }
+    return admitted.channel();
+  }
 
   Path home() {
     return nest.home();
@@ -41,7 +42,8 @@ record GitCall(
   /** Resolves a path from git's configuration. */
   Path expand(Path base, String path) {
     // The exec path is libexec/git-core or lib/git-core.
-    return GitPaths.expand(path, base, home(), () -> List.of(execPath().resolve("../..").normalize()))
+    return GitPaths.expand(
+            path, base, home(), () -> List.of(execPath().resolve("../..").normalize()))
         .get(0);
   }
 

@@ -16,7 +16,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-
 /** The gate of one call. */
 final class GitGate {
   /** Commands at the gate at once, hooks included. It also ends a hook that calls itself. */
@@ -33,7 +32,11 @@ final class GitGate {
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean ranDirectly;
 
-  GitGate(GateServices shared, GitCall call, Function<Boolean, ChangeWatcher> keeping, Additions additions) {
+  GitGate(
+      GateServices shared,
+      GitCall call,
+      Function<Boolean, ChangeWatcher> keeping,
+      Additions additions) {
     this.shared = shared;
     this.call = call;
     this.keeping = keeping;
@@ -49,7 +52,8 @@ final class GitGate {
     if (requests.incrementAndGet() > MAX_REQUESTS) {
       requests.decrementAndGet();
       socket.close();
-      call.channel().hint("more than " + MAX_REQUESTS + " git commands ran at once, so one was refused.");
+      call.channel()
+          .hint("more than " + MAX_REQUESTS + " git commands ran at once, so one was refused.");
       return;
     }
     Background.run(
@@ -84,10 +88,7 @@ final class GitGate {
 
   /** In a repository that exists, and that git must not look for again. */
   GitInvocation invocation(
-      ShimRequest request,
-      GitLine line,
-      Repository repository,
-      @Nullable HookRun hook) {
+      ShimRequest request, GitLine line, Repository repository, @Nullable HookRun hook) {
     GitInvocation invocation = unboundInvocation(request, line, repository, hook);
     invocation.environment().put("GIT_DIR", OsText.of(repository.gitDirectory()));
     invocation.environment().put("GIT_WORK_TREE", OsText.of(repository.root()));
@@ -107,10 +108,7 @@ final class GitGate {
 
   /** For a subcommand whose arguments name the repository. */
   GitInvocation unboundInvocation(
-      ShimRequest request,
-      GitLine line,
-      Repository repository,
-      @Nullable HookRun hook) {
+      ShimRequest request, GitLine line, Repository repository, @Nullable HookRun hook) {
     newRepositories.restore();
     return new GitInvocation(
         call,
@@ -125,7 +123,7 @@ final class GitGate {
 
   /** The same command, moved on to the top of another repository. */
   GitInvocation moveTo(GitInvocation invocation, Repository other) {
- GitLine line = invocation.line();
+    GitLine line = invocation.line();
     GitLine moved =
         new GitLine(
             other.root(),
@@ -136,5 +134,4 @@ final class GitGate {
     moved.variables().remove("GIT_INDEX_FILE");
     return invocation(invocation.request(), moved, other, null);
   }
-
 }

@@ -20,7 +20,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-
 /** Puts the shim first on a command's PATH and opens the gate's door to it. */
 public final class GitGateFeature implements CallFeature {
   private static final Map<String, Attached> GATES_BY_CALL = new ConcurrentHashMap<>();
@@ -36,14 +35,24 @@ public final class GitGateFeature implements CallFeature {
    * @param door null if there is no git
    * @param liesInOwnClone whether a path is in a repository that Plinth made and may remove whole
    */
-  public record Attached(Additions additions, LaunchCallbacks.@Nullable GateDoor door, Predicate<String> liesInOwnClone) {}
+  public record Attached(
+      Additions additions,
+      LaunchCallbacks.@Nullable GateDoor door,
+      Predicate<String> liesInOwnClone) {}
 
   public GitGateFeature(Nest nest, Distribution distribution) {
     this.nest = nest;
-    shared = new GateServices(new ShimLinks(nest, distribution.program("shim")), new PinnedDirectories(), new RunCounter(), new LockJournal(nest), ShimRouter::new);
+    shared =
+        new GateServices(
+            new ShimLinks(nest, distribution.program("shim")),
+            new PinnedDirectories(),
+            new RunCounter(),
+            new LockJournal(nest),
+            ShimRouter::new);
   }
 
-  public Attached attach(AdmittedCall call, Launcher launcher, Function<Boolean, ChangeWatcher> keeping) {
+  public Attached attach(
+      AdmittedCall call, Launcher launcher, Function<Boolean, ChangeWatcher> keeping) {
     Additions additions = new Additions();
     String path = launcher.environment().getOrDefault("PATH", "/usr/bin:/bin");
     CallPaths paths = new CallPaths(call.files(), launcher);
@@ -54,8 +63,13 @@ public final class GitGateFeature implements CallFeature {
     Repository.readBy(git.program());
     additions.variables.put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
     additions.watchers.add(shared.pins());
-    GitGate gate = new GitGate(shared, new GitCall(call, launcher, paths, git, nest, configs), keeping, additions);
-    return new Attached(additions, new ShimRouter(gate, null), file -> gate.decoys.removableTreeOf(OsText.path(file)) != null);
+    GitGate gate =
+        new GitGate(
+            shared, new GitCall(call, launcher, paths, git, nest, configs), keeping, additions);
+    return new Attached(
+        additions,
+        new ShimRouter(gate, null),
+        file -> gate.decoys.removableTreeOf(OsText.path(file)) != null);
   }
 
   @Override

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-
 /** Finds a repository's hooks. */
 final class GitHooks {
   static final String PRE_PUSH = "pre-push";

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.profiles.paths.GitConfig;
-import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -17,15 +17,14 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-
 /** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
 record GitOperation(GitGate gate, GitInvocation invocation, GitArguments arguments) {
   int run() throws IOException {
     if (arguments.subcommand().equals("config")
         && ConfigWrites.changesNothing(invocation, arguments)) {
- if (GitConfig.normalised(arguments.operand(0, "")).equals("core.hookspath")) {
- gate.decoys.expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
-}
+      if (GitConfig.normalised(arguments.operand(0, "")).equals("core.hookspath")) {
+        gate.decoys.expectReinstall(LinkResolver.resolve(GitHooks.directory(invocation)));
+      }
       return 0;
     }
     admit(invocation);
@@ -38,7 +37,8 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
   /** Refuses what no repository's state could make acceptable. */
   static void admit(GitInvocation invocation) {
     GitCall call = invocation.call();
-    if (call.admitted().readOnly() || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Cell.NEVER) {
+    if (call.admitted().readOnly()
+        || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Cell.NEVER) {
       throw new GitDenied(
           "git.read-only",
           "git changes nothing in plan mode, or in a command that runs as a safe read",
@@ -48,7 +48,8 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     // The profile's deny rules saw an alias, if one was used, and not what it stands for.
     List<String> argv = Lists.concat(List.of("git"), invocation.line().words());
     LaunchCallbacks.ProgramRules rules =
-        call.launcher().launch(invocation.request().command(argv, Map.of(), invocation.directory()))
+        call.launcher()
+            .launch(invocation.request().command(argv, Map.of(), invocation.directory()))
             .callbacks()
             .programs();
     Denial denial = rules == null ? null : rules.judge(argv, invocation.directory());
@@ -101,7 +102,8 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     Collection<String> tips =
         plan.bases == null ? List.of() : repository.refsUnder(HistoryPlanner.HEADS).values();
     GatedGit git =
-        new GatedGit(gate, invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
+        new GatedGit(
+            gate, invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
     int status = git.run();
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
     String stashed = repository.idOf("refs/stash");

@@ -1,7 +1,9 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.floor.GitDataWrites.Permit;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -56,6 +58,23 @@ final class GitPlan {
   /** None of these subcommands takes the name of a file to read. */
   boolean setsConfig() {
     return SETS_CONFIG.contains(arguments.subcommand());
+  }
+
+  Set<Permit> permits() {
+    Set<Permit> permits = EnumSet.noneOf(Permit.class);
+    if (fresh) {
+      permits.add(Permit.NEW_REPOSITORY);
+    }
+    if (setsConfig()) {
+      permits.add(Permit.VETTED_CONFIG);
+    }
+    switch (arguments.subcommand()) {
+      case "init" -> permits.add(Permit.CONFIG_MODE);
+      case "submodule" -> permits.addAll(Set.of(Permit.CONFIG_MODE, Permit.SUBMODULES));
+      case "receive-pack" -> permits.add(Permit.ANY_BRANCH);
+      default -> {}
+    }
+    return permits;
   }
 
   void need(GitAction row, String what) {

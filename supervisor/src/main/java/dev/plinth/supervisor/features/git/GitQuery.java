@@ -2,7 +2,7 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.TrustedProgram;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
@@ -22,7 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * Asks git a question, contained and with no right to write beyond the command's own.
@@ -118,9 +117,8 @@ record GitQuery(
       Launch usual = call.launcher().launch(new Command(argv, variables, directory, 077, stdio));
       LaunchCallbacks silent =
           new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);
-      FileRules files = seesSecrets ? new ReadAllRules(usual.files(), List.of()) : usual.files();
-      return call.launcher().start(
-          usual.withFiles(files).withCallbacks(silent));
+      var files = seesSecrets ? usual.files().with(new TrustedProgram(List.of())) : usual.files();
+      return call.launcher().start(usual.withFiles(files).withCallbacks(silent));
     }
   }
 

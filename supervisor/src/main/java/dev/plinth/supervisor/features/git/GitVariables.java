@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-
 /** What reaches gated git from the environment and from {@code -c}. All else is left behind. */
 final class GitVariables {
   /** Taken from the person's environment, never from the command's. */
@@ -71,7 +70,8 @@ final class GitVariables {
 
   /** Undoes {@link #maskTokens}, for a git that takes no file to read. */
   static void revealTokens(GitCall call, Map<String, String> environment) {
-    call.admitted().callerEnvironment()
+    call.admitted()
+        .callerEnvironment()
         .forEach(
             (name, value) -> {
               if (name.startsWith(CONFIG_VALUE)) {

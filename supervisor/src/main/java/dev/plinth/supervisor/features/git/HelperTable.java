@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-
 /** Puts a trampoline in the place of every program that git can be configured to start. */
 final class HelperTable {
   static final String NUMBERED = "plinth-helper";
@@ -19,15 +18,13 @@ final class HelperTable {
   /** Git starts these without a shell, so each needs a name of its own. */
   static final List<String> NAMED =
       List.of("plinth-openpgp", "plinth-x509", "plinth-ssh-keygen", "plinth-askpass");
+
   static final String UPLOAD_PACK = "git-upload-pack";
   static final String RECEIVE_PACK = "git-receive-pack";
 
   /** Every name by which gated git can start the shim, hooks aside. */
   static final List<String> TRAMPOLINES =
-      Lists.concat(
-          List.of(UPLOAD_PACK, RECEIVE_PACK, NUMBERED, TUNNEL),
-          NAMED);
-
+      Lists.concat(List.of(UPLOAD_PACK, RECEIVE_PACK, NUMBERED, TUNNEL), NAMED);
 
   private static final Pattern FILTER = Pattern.compile("filter\\..+\\.(clean|smudge)");
   private static final Pattern DRIVER = Pattern.compile("merge\\..+\\.driver");

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * A repository on this machine that a push goes to, and that commands cannot write. Its side of the
  * push is a gated git of its own, so its hooks are ordinary commands too.
@@ -40,7 +39,8 @@ record LocalRemote(GitGate gate, GitInvocation pusher, ShimRequest request, Path
   int receive(boolean personsRemote) throws IOException {
     // A command can point a link in the workspace or in temp at any repository.
     boolean redirected =
-        gate.call.paths().isCommandControlled(named) && !OsText.of(data).startsWith(OsText.of(named));
+        gate.call.paths().isCommandControlled(named)
+            && !OsText.of(data).startsWith(OsText.of(named));
     if (!gate.call.paths().isGuarded(data) && (!personsRemote || redirected)) {
       String what =
           "write to " + OsText.of(data) + ", which is not a remote that the person configured";
@@ -51,7 +51,8 @@ record LocalRemote(GitGate gate, GitInvocation pusher, ShimRequest request, Path
     GitLine line = GitLine.parse(data, request.environment(), List.of());
     GitInvocation invocation =
         gate.unboundInvocation(request, line, new Repository(data, data, data), null);
-    return new GatedGit(gate, 
+    return new GatedGit(
+            gate,
             invocation,
             new GitPlan(new GitArguments("receive-pack", List.of(), operands, null)),
             false)

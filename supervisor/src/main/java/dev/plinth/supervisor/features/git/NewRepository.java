@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-
 /** Runs git init or git clone where the floor would refuse the new {@code .git}. */
 record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root) {
   private static final Pattern TAKES_VALUE =

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * Repositories that the gate made during this call, on a backend whose floor covers only what
  * existed when the command began. Whatever in them can name code is put back as git left it, before
@@ -82,13 +81,14 @@ final class NewRepositoryGuard {
     if (content != null) {
       Files.write(file, content, StandardOpenOption.CREATE_NEW);
     }
-    call.channel().deny(
-        new Denial(
-            Denial.Kind.WRITE,
-            OsText.of(file),
-            "floor.vcs",
-            "git's config and hooks are on the floor, so the change was taken back",
-            "Ask the person to make it."));
+    call.channel()
+        .deny(
+            new Denial(
+                Denial.Kind.WRITE,
+                OsText.of(file),
+                "floor.vcs",
+                "git's config and hooks are on the floor, so the change was taken back",
+                "Ask the person to make it."));
   }
 
   private static List<Path> guardedIn(Path data) throws IOException {

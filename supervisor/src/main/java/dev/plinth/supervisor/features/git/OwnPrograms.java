@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * What gated git may start: itself, its own helpers and the trampolines. This is the second line of
  * defence, for a setting that the gate does not know or a repository whose config it has not read.

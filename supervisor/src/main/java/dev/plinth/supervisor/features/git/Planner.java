@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-
 /** Makes the plan for a command in a repository that exists. */
 final class Planner {
   private static final String GITLINK = "160000 ";
@@ -152,5 +151,4 @@ final class Planner {
         .map(entry -> invocation.repository().root().resolve(OsText.path(entry.split("\t", 2)[1])))
         .toList();
   }
-
 }

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-
 /** Looks for a git command in the text of its call: the same words, in the same directory. */
 record PromptMatcher(GitInvocation invocation) {
   /** No real argument holds this. */

@@ -14,7 +14,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-
 /** The person's git, at a real path that commands cannot change. */
 final class RealGit {
   private final Path program;

@@ -4,7 +4,7 @@ import dev.plinth.supervisor.workspace.repository.Repository;
 
 /**
  * Holds git to the plan where refs are kept in a reftable. No file there stands for a branch, so
- * {@link GitData} cannot, and each update is judged when git tells its reference-transaction hook.
+ * the file rules cannot, and each update is judged when git tells its reference-transaction hook.
  */
 record RefUpdates(Repository repository, GitPlan plan) {
   boolean needJudging() {

@@ -14,7 +14,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-
 /** Directories of links to the shim, which commands can read and not change. Each is made once. */
 final class ShimLinks {
   /** All of git's own programs that gated git may start, with the files that they load. */

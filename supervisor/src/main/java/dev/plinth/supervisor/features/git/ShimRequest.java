@@ -25,7 +25,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
-
 /** One start of the shim: how it was called, its streams, and the connection for the answer. */
 final class ShimRequest implements AutoCloseable {
   /** The message types of the shim's main.c. */

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * The door of ordinary commands: decides whether a git command runs directly or through the gate.
  *
@@ -93,7 +92,8 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     Path directory = LinkResolver.resolve(line.directory());
     Path named = line.pathIn("GIT_DIR");
     Path tree = line.pathIn("GIT_WORK_TREE");
-    Repository found = gate.call.paths().isGuarded(directory) ? Repository.enclosing(directory) : null;
+    Repository found =
+        gate.call.paths().isGuarded(directory) ? Repository.enclosing(directory) : null;
     if (found == null || !Files.isDirectory(directory) || !isFoundByGit(found, directory)) {
       return null;
     }

@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /** Updates submodules a level at a time, so that each level is planned and configured by itself. */
 final class Submodules {
   private Submodules() {}
 
-  static int update(GitGate gate, GitInvocation invocation, GitArguments arguments) throws IOException {
+  static int update(GitGate gate, GitInvocation invocation, GitArguments arguments)
+      throws IOException {
     GitOperation operation = new GitOperation(gate, invocation, arguments.without("--recursive"));
     List<Path> paths = Planner.submodulePaths(invocation, arguments);
     List<Path> absent = paths.stream().filter(path -> repositoryAt(path) == null).toList();
@@ -31,7 +31,8 @@ final class Submodules {
       if (status == 0 && arguments.has("--recursive")) {
         status =
             update(
-                gate, gate.moveTo(invocation, inner),
+                gate,
+                gate.moveTo(invocation, inner),
                 new GitArguments(arguments.name(), arguments.options(), List.of(), null));
       }
     }

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.GitDataWrites.SettingsTrees;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.AdmittedCall;
 import java.io.IOException;
@@ -11,17 +11,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-
 /**
  * The agents' and editors' settings that come and go with a whole working tree. A command can
  * commit any settings that it likes, so this never holds for a tree that an agent would load them
  * from.
- *
- * @param trees the working trees that git makes or removes
  */
-record TrackedSettings(AdmittedCall call, List<Path> trees, boolean onlyRemoves) {
+final class TrackedSettings {
+  private TrackedSettings() {}
+
   /** Must be called before git starts. */
-  static TrackedSettings of(AdmittedCall call, GitPlan plan) {
+  static SettingsTrees of(AdmittedCall call, GitPlan plan) {
     String name = plan.arguments.name();
     boolean removes = name.equals("worktree.remove");
     boolean makes = name.matches("clone|worktree\\.add|submodule\\.update");
@@ -29,7 +28,7 @@ record TrackedSettings(AdmittedCall call, List<Path> trees, boolean onlyRemoves)
         plan.trees.stream()
             .filter(tree -> (removes || (makes && isEmpty(tree))) && holdsNoAgent(call, tree))
             .toList();
-    return new TrackedSettings(call, trees, removes);
+    return new SettingsTrees(trees, removes);
   }
 
   /** Whether the tree is neither the folder where an agent works or was started, nor above it. */
@@ -38,11 +37,6 @@ record TrackedSettings(AdmittedCall call, List<Path> trees, boolean onlyRemoves)
             Stream.of(call.workspace(), LinkResolver.resolve(call.directory())),
             call.files().starts().stream().map(OsText::path))
         .noneMatch(folder -> folder.startsWith(tree));
-  }
-
-  boolean allow(String path, Act act) {
-    return (!onlyRemoves || act == Act.REMOVE)
-        && trees.stream().anyMatch(tree -> call.files().isNestedSetting(path, tree));
   }
 
   static boolean isEmpty(Path directory) {

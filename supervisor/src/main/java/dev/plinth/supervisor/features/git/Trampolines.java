@@ -3,6 +3,7 @@ package dev.plinth.supervisor.features.git;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.floor.HelperWrites;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Background;
@@ -19,7 +20,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * The door of gated git. Whatever git starts inherits its rights, so all that it can start is the
@@ -44,7 +44,8 @@ final class Trampolines {
   private volatile @Nullable HelperTable table;
   private volatile boolean refused;
 
-  Trampolines(GitGate gate, 
+  Trampolines(
+      GitGate gate,
       GitInvocation invocation,
       GitPlan plan,
       HelperDirectory exchange,
@@ -104,7 +105,10 @@ final class Trampolines {
     String name = request.name();
     List<String> arguments = request.arguments();
     if (name.equals(HelperTable.UPLOAD_PACK) || name.equals(HelperTable.RECEIVE_PACK)) {
-      LocalRemote remote = name.equals(HelperTable.RECEIVE_PACK) ? LocalRemote.find(gate, invocation, request) : null;
+      LocalRemote remote =
+          name.equals(HelperTable.RECEIVE_PACK)
+              ? LocalRemote.find(gate, invocation, request)
+              : null;
       return remote == null || remote.isCommandsOwn(personsRemote)
           ? serve(request)
           : remote.receive(personsRemote);
@@ -218,17 +222,17 @@ final class Trampolines {
   private int serve(ShimRequest request) throws IOException {
     List<String> real =
         Lists.concat(
-            List.of(OsText.of(gate.call.git().program()), request.name().substring("git-".length())),
+            List.of(
+                OsText.of(gate.call.git().program()), request.name().substring("git-".length())),
             request.arguments());
     Map<String, String> environment = new HashMap<>(gate.call.launcher().environment());
     GitVariables.copy(request.environment(), Pattern.compile("GIT_PROTOCOL"), environment);
-    Launch usual = gate.call.launcher().launch(request.command(real, environment, request.directory()));
+    Launch usual =
+        gate.call.launcher().launch(request.command(real, environment, request.directory()));
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks uncovered =
         new LaunchCallbacks(watched.denials(), watched.changes(), watched.programs(), null);
-    return request.await(
-        gate.call.launcher().start(
-            usual.withCallbacks(uncovered)));
+    return request.await(gate.call.launcher().start(usual.withCallbacks(uncovered)));
   }
 
   private int ordinary(
@@ -250,22 +254,24 @@ final class Trampolines {
     // The caller may have come by /usr/bin/git, with a PATH of its own.
     environment.merge(
         "PATH", OsText.of(gate.shared.links().forCommands()), (rest, shim) -> shim + ":" + rest);
-    Launch usual = gate.call.launcher().launch(request.command(argv, environment, request.directory(), input));
+    Launch usual =
+        gate.call.launcher().launch(request.command(argv, environment, request.directory(), input));
     List<Path> places = new ArrayList<>(exchange.places());
     if (request.name().equals("pre-commit")) {
       // lint-staged keeps the changes that are not staged here, a name that means nothing to git.
       places.add(invocation.repository().gitDirectory().resolve("lint-staged_unstaged.patch"));
     }
-    HelperFiles files = new HelperFiles(usual.files(), places);
+    HelperWrites files = new HelperWrites(places);
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks callbacks =
         new LaunchCallbacks(
             watched.denials(),
-            files.hideFrom(watched.changes()),
+            FilteredWatcher.outside(files, watched.changes()),
             watched.programs(),
             gate.shared.router().apply(gate, hook));
     return request.await(
-        gate.call.launcher().start(
-            usual.withFiles(files).withCallbacks(callbacks)));
+        gate.call
+            .launcher()
+            .start(usual.withFiles(usual.files().with(files)).withCallbacks(callbacks)));
   }
 }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 
-
 /** Leads ssh and the git protocol through the call's proxy, which decides about the host. */
 final class Tunnel {
   private Tunnel() {}

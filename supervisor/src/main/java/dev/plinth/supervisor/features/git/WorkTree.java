@@ -17,7 +17,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-
 /** Works out which files a command would change, and what that means. Names are from the root. */
 record WorkTree(GitInvocation invocation, GitPlan plan) {
   private static final int MAX_ASSESSED = 10;

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.workspace.repository;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.floor.GitDataWrites;
 import dev.plinth.supervisor.base.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ import java.util.function.Consumer;
  * <p>After a version line, each line is "kind value name".
  */
 public final class OwnershipRecord {
-  public static final String FILE = "plinth-made";
+  public static final String FILE = GitDataWrites.OWNERSHIP_FILE;
   private static final String HEADER = "plinth-made 1";
   private static final String UNBORN = "-";
   private static final String REPOSITORY = "repository .";

@@ -12,6 +12,7 @@
   <modules>
     <module>profiles</module>
     <module>native-bridge</module>
+    <module>supervisor/api</module>
     <module>supervisor</module>
     <module>platform-tests</module>
   </modules>
@@ -22,6 +23,9 @@
     <jackson.version>2.23.0</jackson.version>
     <formatter.version>1.28.0</formatter.version>
     <jna.version>5.19.1</jna.version>
+    <tomlj.version>2.2.0</tomlj.version>
+    <archunit.version>1.5.1</archunit.version>
+    <junit.version>6.1.3</junit.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.plinth</errorprone.flags>
   </properties>
 
@@ -33,8 +37,14 @@
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <version>6.1.3</version>
+      <artifactId>junit-jupiter-api</artifactId>
+      <version>${junit.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-params</artifactId>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

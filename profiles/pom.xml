@@ -14,7 +14,7 @@
     <dependency>
       <groupId>org.tomlj</groupId>
       <artifactId>tomlj</artifactId>
-      <version>2.2.0</version>
+      <version>${tomlj.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -23,6 +23,17 @@
         <name name="*.jar"/>
       </restrict>
     </copy>
+    <!-- The Windows client, under a name that no release changes. -->
+    <manifestclasspath property="jars" jarfile="${staged}/lib/plinth.jar">
+      <classpath><fileset dir="${staged}/lib" includes="*.jar"/></classpath>
+    </manifestclasspath>
+    <jar destfile="${staged}/lib/plinth.jar">
+      <manifest>
+        <attribute name="Main-Class" value="dev.plinth.supervisor.daemon.windows.WindowsClient"/>
+        <attribute name="Class-Path" value="${jars}"/>
+        <attribute name="Enable-Native-Access" value="ALL-UNNAMED"/>
+      </manifest>
+    </jar>
     <unzip dest="${staged}/lib/native">
       <fileset dir="${staged}/lib" includes="jna-*.jar"/>
       <patternset includes="com/sun/jna/${system}-${cpu}/*"/>

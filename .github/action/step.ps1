@@ -23,7 +23,5 @@ if ($env:PLINTH_STEP_REPORT) { $options += '--report', $env:PLINTH_STEP_REPORT }
 
 # Not through plinth.cmd, where cmd would act on the text before Plinth has judged it.
 $java = $env:JAVA_HOME ? "$env:JAVA_HOME/bin/java" : 'java'
-& $java '--enable-native-access=ALL-UNNAMED' "-Dplinth.distribution=$distribution" `
-  -cp (Join-Path $distribution 'lib/*') dev.plinth.supervisor.daemon.windows.WindowsClient `
-  run @options -c ($lines -join ' && ')
+& $java -jar (Join-Path $distribution 'lib/plinth.jar') run @options -c ($lines -join ' && ')
 exit $LASTEXITCODE

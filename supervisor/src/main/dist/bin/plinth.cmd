@@ -6,7 +6,7 @@ set PLINTH_LAUNCH_ARGUMENTS=%*
 call :locate
 if not defined PLINTH_LAUNCH_JAVA goto missing
 if not exist "%PLINTH_LAUNCH_JAVA%" goto missing
-"%PLINTH_LAUNCH_JAVA%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData --enable-native-access=ALL-UNNAMED "-Dplinth.distribution=%PLINTH_LAUNCH_ROOT%" -cp "%PLINTH_LAUNCH_ROOT%\lib\*" dev.plinth.supervisor.daemon.windows.WindowsClient
+"%PLINTH_LAUNCH_JAVA%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -jar "%PLINTH_LAUNCH_ROOT%\lib\plinth.jar"
 exit /b %ERRORLEVEL%
 
 :missing

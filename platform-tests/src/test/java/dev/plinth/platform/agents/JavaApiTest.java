@@ -48,7 +48,7 @@ class JavaApiTest {
             .with("EXAMPLE", example.toString())
             .bare(
                 """
-            jars=$(printf '%s:' "$PLINTH"/lib/{plinth-supervisor,plinth-profiles,jackson-core}-*.jar)
+            jars=$(printf '%s:' "$PLINTH"/lib/{plinth-api,plinth-profiles,jackson}-*.jar)
             echo y | java -cp "${jars%:}" "$EXAMPLE" "$PLINTH" 'echo hi | tee made'
             """);
 

@@ -6,7 +6,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -39,6 +42,27 @@ class ArchiveTest {
     assertThat(home.bare(listing)).isEqualTo(installed);
     assertThat(home.bare("find . -name '*.so' -o -name '*.dylib' | grep -v '^./my ' || true"))
         .isEmpty();
+  }
+
+  @Test
+  void theLicenceListNamesExactlyTheLibrariesThatAreShipped() throws IOException {
+    List<String> listed =
+        Files.readAllLines(Home.DISTRIBUTION.resolve("THIRD-PARTY.md")).stream()
+            .filter(line -> line.startsWith("| `"))
+            .map(line -> line.substring(3, line.lastIndexOf('`')))
+            .toList();
+    assertThat(libraries().map(jar -> jar.replaceFirst("-\\d.*", "")))
+        .containsExactlyInAnyOrderElementsOf(listed);
+  }
+
+  @Test
+  void everyLibraryIsAFinalRelease() {
+    assertThat(libraries()).allMatch(jar -> jar.matches(".*-[\\d.]+(Final\\.)?jar"));
+  }
+
+  private static Stream<String> libraries() {
+    return Stream.of(Home.DISTRIBUTION.resolve("lib").toFile().list())
+        .filter(name -> name.endsWith(".jar") && !name.startsWith("plinth"));
   }
 
   @Test

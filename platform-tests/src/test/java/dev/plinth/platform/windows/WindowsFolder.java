@@ -27,11 +27,8 @@ record WindowsFolder(Path path, Map<String, String> environment) {
           WindowsHome.JAVA_HOME + "\\bin\\java.exe",
           "-XX:TieredStopAtLevel=1",
           "-XX:+UseSerialGC",
-          "--enable-native-access=ALL-UNNAMED",
-          "-Dplinth.distribution=" + WindowsHome.DISTRIBUTION,
-          "-cp",
-          WindowsHome.DISTRIBUTION + "\\lib\\*",
-          "dev.plinth.supervisor.daemon.windows.WindowsClient");
+          "-jar",
+          WindowsHome.DISTRIBUTION + "\\lib\\plinth.jar");
 
   WindowsFolder with(String variable, String value) {
     Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -11,8 +11,7 @@ public record Distribution(Path root) {
     String root = System.getProperty("plinth.distribution");
     if (root == null) {
       throw new PlinthException(
-          "the system property plinth.distribution is not set. Start Plinth through bin/plinth, or"
-              + " set it to the folder that holds bin and lib.");
+          "the system property plinth.distribution is not set. Start Plinth through bin/plinth.");
     }
     return new Distribution(OsText.path(root));
   }

@@ -4,6 +4,7 @@ import dev.plinth.bridge.windows.Console;
 import dev.plinth.bridge.windows.NamedPipe;
 import dev.plinth.bridge.windows.WindowsException;
 import dev.plinth.bridge.windows.WindowsProcess;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Distribution;
@@ -51,7 +52,13 @@ public final class WindowsClient {
     Map<String, String> environment = new HashMap<>(System.getenv());
     environment.keySet().removeIf(name -> name.startsWith(LAUNCHER_PREFIX));
     WindowsVariables variables = new WindowsVariables(environment);
-    Distribution distribution = Distribution.current();
+    if (!HostSystem.WINDOWS.isCurrent()) {
+      System.err.println("plinth: lib/plinth.jar is the client for Windows. Run bin/plinth here.");
+      System.exit(FAILED);
+    }
+    // Under java -jar, the class path is just lib/plinth.jar.
+    Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+    Distribution distribution = new Distribution(jar.resolve("../..").normalize());
     Nest nest =
         new Nest(
             Path.of(
@@ -81,8 +88,7 @@ public final class WindowsClient {
 
   private static List<String> arguments() {
     List<String> words = CommandLines.split(WindowsProcess.ownCommandLine());
-    List<String> given =
-        words.subList(words.indexOf(WindowsClient.class.getName()) + 1, words.size());
+    List<String> given = words.stream().dropWhile(word -> !word.equals("-jar")).skip(2).toList();
     return given.isEmpty()
         ? CommandLines.split(System.getenv().getOrDefault(LAUNCHER_PREFIX + "ARGUMENTS", ""))
         : given;

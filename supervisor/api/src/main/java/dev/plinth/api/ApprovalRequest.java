@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.base.Json;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param subject the exact command, path, host or plan
  * @param reason why it is asked
  * @param text the whole prompt, with control characters spelt out
- * @param choices the answers on offer with their labels, the narrowest yes first
+ * @param choices the answers on offer with their labels, the narrowest approval first
  */
 public record ApprovalRequest(
     String tool, String subject, String reason, String text, Map<Choice, String> choices) {
@@ -42,23 +42,23 @@ public record ApprovalRequest(
     }
   }
 
-  /** {@return the narrowest yes on offer, which is not always {@link Choice#ONCE}} */
+  /** {@return the narrowest approval on offer, which is not always {@link Choice#ONCE}} */
   public Choice yes() {
     return choices.keySet().iterator().next();
   }
 
-  static ApprovalRequest of(Json params) {
+  static ApprovalRequest of(JsonNode params) {
     Map<Choice, String> choices = new LinkedHashMap<>();
-    for (Json offer : params.list("choices", Json.class)) {
+    for (JsonNode offer : params.path("choices")) {
       Stream.of(Choice.values())
-          .filter(choice -> choice.wireName().equals(offer.text("answer")))
-          .forEach(choice -> choices.put(choice, offer.text("label")));
+          .filter(choice -> choice.wireName().equals(offer.path("answer").asText()))
+          .forEach(choice -> choices.put(choice, offer.path("label").asText()));
     }
     return new ApprovalRequest(
-        params.text("tool"),
-        params.text("subject"),
-        params.text("reason"),
-        params.text("text"),
+        params.path("tool").asText(),
+        params.path("subject").asText(),
+        params.path("reason").asText(),
+        params.path("text").asText(),
         Collections.unmodifiableMap(choices));
   }
 }

@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.base.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -115,7 +115,8 @@ public final class Plinth {
     server.environment().putAll(environment);
     ServerConnection connection = new ServerConnection(server.start(), approver);
     try {
-      Json wanted = new Json().put("plan_first", planFirst).put("approvals", approver != null);
+      ObjectNode wanted =
+          ServerConnection.object().put("plan_first", planFirst).put("approvals", approver != null);
       return new PlinthSession(connection, connection.call("session.open", wanted));
     } catch (IOException | InterruptedException | RuntimeException e) {
       connection.close();

@@ -1,9 +1,14 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.base.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Map;
@@ -22,9 +27,12 @@ final class ServerConnection {
   /** The server cannot say which request it found too long. */
   private static final int MAX_MESSAGE_BYTES = 8 << 20;
 
+  private static final JsonMapper JSON =
+      JsonMapper.builder().disable(JsonNodeFeature.WRITE_NULL_PROPERTIES).build();
+
   /** A request, and where the output of its command goes. */
-  record Sent(long id, Map<String, OutputStream> sinks, CompletableFuture<Json> reply) {
-    Json await() throws IOException, InterruptedException {
+  record Sent(long id, Map<String, OutputStream> sinks, CompletableFuture<JsonNode> reply) {
+    JsonNode await() throws IOException, InterruptedException {
       try {
         return reply.get();
       } catch (ExecutionException e) {
@@ -53,13 +61,14 @@ final class ServerConnection {
     daemon("plinth-session", this::listen).start();
   }
 
-  Json call(String method, Json params) throws IOException, InterruptedException {
+  JsonNode call(String method, JsonNode params) throws IOException, InterruptedException {
     return send(method, params, Map.of()).await();
   }
 
-  Sent send(String method, Json params, Map<String, OutputStream> sinks) throws IOException {
+  Sent send(String method, JsonNode params, Map<String, OutputStream> sinks) throws IOException {
     Sent sent = new Sent(lastId.incrementAndGet(), sinks, new CompletableFuture<>());
-    byte[] message = envelope(sent.id()).put("method", method).put("params", params).bytes();
+    byte[] message =
+        bytes(envelope().put("id", sent.id()).put("method", method).set("params", params));
     if (message.length > MAX_MESSAGE_BYTES) {
       throw new IOException(
           "the request is larger than 8 MiB, so nothing ran. Pass the data as input.");
@@ -78,11 +87,7 @@ final class ServerConnection {
   /** Ends a run, whose streams get nothing more. */
   void cancel(Sent run) {
     waiting.remove(run.id());
-    write(
-        envelope(null)
-            .put("method", "cancel")
-            .put("params", new Json().put("run", run.id()))
-            .bytes());
+    write(bytes(envelope().put("method", "cancel").set("params", object().put("run", run.id()))));
   }
 
   void close() {
@@ -101,7 +106,7 @@ final class ServerConnection {
     try (BufferedReader lines = server.inputReader(StandardCharsets.UTF_8);
         BufferedReader complaints = server.errorReader(StandardCharsets.UTF_8)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        receive(Json.parse(line.getBytes(StandardCharsets.UTF_8)));
+        receive(JSON.readTree(line));
       }
       String complaint = complaints.lines().collect(Collectors.joining("\n"));
       why = complaint.isEmpty() ? why : complaint;
@@ -115,60 +120,61 @@ final class ServerConnection {
     }
   }
 
-  private void receive(Json message) {
-    switch (message.text("method")) {
+  private void receive(JsonNode message) {
+    switch (message.path("method").asText()) {
       case "" -> settle(message);
-      case "output" -> deliver(part(message, "params"));
+      case "output" -> deliver(message.path("params"));
       case "approval" -> {
-        String id = message.text("id");
-        Thread asking = daemon("plinth-approver", () -> ask(id, part(message, "params")));
+        String id = message.path("id").asText();
+        Thread asking = daemon("plinth-approver", () -> ask(id, message.path("params")));
         prompts.put(id, asking);
         asking.start();
       }
       case "withdrawn" ->
-          Optional.ofNullable(prompts.get(part(message, "params").text("id")))
+          Optional.ofNullable(prompts.get(message.path("params").path("id").asText()))
               .ifPresent(Thread::interrupt);
       default -> {}
     }
   }
 
-  private void settle(Json response) {
-    Sent sent = waiting.remove(response.number("id"));
+  private void settle(JsonNode response) {
+    Sent sent = waiting.remove(response.path("id").asLong());
     if (sent == null) {
       return;
     }
-    if (response.fields().containsKey("error")) {
-      sent.reply().completeExceptionally(new IOException(part(response, "error").text("message")));
+    if (response.has("error")) {
+      sent.reply()
+          .completeExceptionally(new IOException(response.path("error").path("message").asText()));
     } else {
-      sent.reply().complete(part(response, "result"));
+      sent.reply().complete(response.path("result"));
     }
   }
 
-  private void deliver(Json output) {
-    Sent run = waiting.get(output.number("run"));
-    OutputStream sink = run == null ? null : run.sinks().get(output.text("stream"));
+  private void deliver(JsonNode output) {
+    Sent run = waiting.get(output.path("run").asLong());
+    OutputStream sink = run == null ? null : run.sinks().get(output.path("stream").asText());
     if (run == null || sink == null || run.reply().isDone()) {
       return;
     }
     try {
-      sink.write(Base64.getDecoder().decode(output.text("data")));
+      sink.write(Base64.getDecoder().decode(output.path("data").asText()));
       sink.flush();
     } catch (IOException | RuntimeException e) {
       run.reply().completeExceptionally(e);
     }
   }
 
-  private void ask(String id, Json params) {
-    Json response = envelope(id);
+  private void ask(String id, JsonNode params) {
+    ObjectNode response = envelope().put("id", id);
     try {
       ApprovalRequest.Choice choice =
           Objects.requireNonNull(approver).answer(ApprovalRequest.of(params));
-      response.put("result", new Json().put("answer", choice.wireName()));
+      response.set("result", object().put("answer", choice.wireName()));
     } catch (InterruptedException | RuntimeException e) {
-      response.put("error", new Json().put("code", -32000).put("message", e.toString()));
+      response.set("error", object().put("code", -32000).put("message", e.toString()));
     } finally {
       prompts.remove(id);
-      write(response.bytes());
+      write(bytes(response));
     }
   }
 
@@ -191,12 +197,21 @@ final class ServerConnection {
     waiting.values().removeIf(sent -> sent.reply().isDone());
   }
 
-  private static Json envelope(@Nullable Object id) {
-    return new Json().put("jsonrpc", "2.0").put("id", id);
+  private static ObjectNode envelope() {
+    return object().put("jsonrpc", "2.0");
   }
 
-  private static Json part(Json message, String name) {
-    return message.fields().get(name) instanceof Json object ? object : new Json();
+  /** A field that is null is left out. */
+  static ObjectNode object() {
+    return JSON.createObjectNode();
+  }
+
+  private static byte[] bytes(JsonNode message) {
+    try {
+      return JSON.writeValueAsBytes(message);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Thread daemon(String name, Runnable task) {

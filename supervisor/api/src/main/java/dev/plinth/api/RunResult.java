@@ -1,6 +1,6 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.base.Json;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,30 +37,32 @@ public record RunResult(
    */
   public record Denied(String kind, String resource, String rule, String reason, String remedy) {}
 
-  static RunResult of(Json report) {
+  static RunResult of(JsonNode report) {
     Map<String, String> changes = new LinkedHashMap<>();
     report
-        .list("changes", Json.class)
-        .forEach(one -> changes.put(one.text("path"), one.text("change")));
+        .path("changes")
+        .forEach(one -> changes.put(one.path("path").asText(), one.path("change").asText()));
     return new RunResult(
-        report.text("call"),
-        report.text("outcome"),
-        (int) report.number("status"),
-        Stream.concat(
-                report.list("hints", String.class).stream(), Stream.of(report.text("message")))
+        report.path("call").asText(),
+        report.path("outcome").asText(),
+        report.path("status").asInt(),
+        Stream.concat(report.path("hints").valueStream(), Stream.of(report.path("message")))
+            .map(JsonNode::asText)
             .filter(line -> !line.isEmpty())
             .toList(),
-        report.list("denials", Json.class).stream()
+        report
+            .path("denials")
+            .valueStream()
             .map(
                 one ->
                     new Denied(
-                        one.text("kind"),
-                        one.text("resource"),
-                        one.text("rule"),
-                        one.text("reason"),
-                        one.text("remedy")))
+                        one.path("kind").asText(),
+                        one.path("resource").asText(),
+                        one.path("rule").asText(),
+                        one.path("reason").asText(),
+                        one.path("remedy").asText()))
             .toList(),
         Collections.unmodifiableMap(changes),
-        report.flag("changes_complete"));
+        report.path("changes_complete").asBoolean());
   }
 }

@@ -1,7 +1,7 @@
 package dev.plinth.api;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -76,9 +76,10 @@ public final class AgentCommand {
     return new AgentCommand(program, directory, timeout, bytes.clone());
   }
 
-  Json subject() {
-    Json params = new Json().put("cwd", directory == null ? null : OsText.of(directory));
-    program.forEach(params::put);
+  ObjectNode subject() {
+    ObjectNode params =
+        ServerConnection.object().put("cwd", directory == null ? null : OsText.of(directory));
+    program.forEach(params::putPOJO);
     return params;
   }
 

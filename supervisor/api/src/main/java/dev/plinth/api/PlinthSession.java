@@ -1,6 +1,7 @@
 package dev.plinth.api;
 
-import dev.plinth.supervisor.base.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,10 +24,10 @@ public final class PlinthSession implements AutoCloseable {
   private final String id;
   private final boolean contained;
 
-  PlinthSession(ServerConnection connection, Json opened) {
+  PlinthSession(ServerConnection connection, JsonNode opened) {
     this.connection = connection;
-    id = opened.text("session");
-    contained = opened.flag("contained");
+    id = opened.path("session").asText();
+    contained = opened.path("contained").asBoolean();
   }
 
   /** {@return the id that the command line knows this session by} */
@@ -48,11 +49,11 @@ public final class PlinthSession implements AutoCloseable {
    * @throws InterruptedException if this thread is interrupted
    */
   public CheckResult check(AgentCommand command) throws IOException, InterruptedException {
-    Json decision = connection.call("check", command.subject().put("session", id));
+    JsonNode decision = connection.call("check", command.subject().put("session", id));
     return new CheckResult(
-        CheckResult.Ruling.valueOf(decision.text("decision").toUpperCase(Locale.ROOT)),
-        decision.text("rule"),
-        decision.text("reason"));
+        CheckResult.Ruling.valueOf(decision.path("decision").asText().toUpperCase(Locale.ROOT)),
+        decision.path("rule").asText(),
+        decision.path("reason").asText());
   }
 
   /**
@@ -85,7 +86,7 @@ public final class PlinthSession implements AutoCloseable {
   public RunResult run(AgentCommand command, OutputStream out, OutputStream err)
       throws IOException, InterruptedException {
     byte[] input = command.input();
-    Json params =
+    ObjectNode params =
         command
             .subject()
             .put("session", id)
@@ -112,8 +113,9 @@ public final class PlinthSession implements AutoCloseable {
    */
   public boolean submitPlan(String plan) throws IOException, InterruptedException {
     return connection
-        .call("plan.submit", new Json().put("session", id).put("plan", plan))
-        .text("state")
+        .call("plan.submit", ServerConnection.object().put("session", id).put("plan", plan))
+        .path("state")
+        .asText()
         .equals("approved");
   }
 
@@ -128,8 +130,11 @@ public final class PlinthSession implements AutoCloseable {
       int end = at + Math.min(INPUT_PIECE_BYTES, input.length - at);
       String data = Base64.getEncoder().encodeToString(Arrays.copyOfRange(input, at, end));
       try {
-        Json piece =
-            new Json().put("run", run.id()).put("data", data).put("eof", end == input.length);
+        ObjectNode piece =
+            ServerConnection.object()
+                .put("run", run.id())
+                .put("data", data)
+                .put("eof", end == input.length);
         connection.send("stdin", piece, Map.of()).awaitUnlessOver(run);
       } catch (IOException e) {
         // A command need not read its input, and its result tells of any other trouble.

@@ -92,7 +92,7 @@ class JavaApiTest {
   }
 
   @Test
-  void onlyAnOfferedYesApproves() throws Exception {
+  void onlyAnOfferedApprovalCounts() throws Exception {
     List<ApprovalHandler> handlers =
         List.of(
             request -> ApprovalRequest.Choice.NO,

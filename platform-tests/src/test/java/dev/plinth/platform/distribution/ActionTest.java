@@ -6,6 +6,7 @@ import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The composite action's script, with the variables that a runner would set. */
 @DisabledOnOs(OS.WINDOWS)
+@Tag("once")
 class ActionTest {
   @RegisterExtension static final Home HOME = new Home();
 

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The archive that {@code mvn package} makes, installed as the manual says. */
+@Tag("once")
 class ArchiveTest {
   @RegisterExtension static final Home HOME = new Home();
 

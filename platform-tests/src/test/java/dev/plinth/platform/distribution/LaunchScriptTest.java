@@ -10,11 +10,13 @@ import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The checkout's {@code plinth} script, in a small checkout whose Maven is a stand-in. */
+/** The checkout's {@code plinth} script, in a small checkout whose Maven is a fake. */
+@Tag("once")
 class LaunchScriptTest {
   private static final String MAVEN =
       """

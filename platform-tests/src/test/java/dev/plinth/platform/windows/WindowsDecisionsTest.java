@@ -11,6 +11,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.WINDOWS)
+@ResourceLock("windows")
 class WindowsDecisionsTest {
   @RegisterExtension static final WindowsHome HOME = new WindowsHome();
 
@@ -159,7 +161,7 @@ class WindowsDecisionsTest {
   }
 
   @Test
-  void aYesForTheSessionRunsOnTheConsoleAndCoversARepeat() {
+  void anApprovalForTheSessionRunsOnTheConsoleAndCoversARepeat() {
     String id = desk.plinth("session", "start").out().strip();
 
     Result screen =

@@ -48,7 +48,7 @@ final class WindowsHome implements BeforeAllCallback, AfterAllCallback {
     environment.put("LOCALAPPDATA", path + "\\AppData\\Local");
     environment.put("JAVA_HOME", JAVA_HOME.toString());
     String system = System.getenv("SystemRoot") + "\\System32";
-    // Without bin\app there, the stand-in's launcher restarts itself and mangles its arguments.
+    // Without bin\app there, the fake's launcher restarts itself and mangles its arguments.
     environment.put(
         "PATH",
         path

@@ -6,6 +6,7 @@ import dev.plinth.profiles.catalogue.CommandArguments;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.floor.GitLocations;
 import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.Word;
 import dev.plinth.supervisor.workspace.repository.DefaultBranches;
@@ -159,7 +160,7 @@ final class GitInspector {
     Surroundings where = new Surroundings(places.context().home(), repository.root(), Map.of());
     OwnershipRecord made = OwnershipRecord.in(repository);
     // A branch that does not exist yet can only come from this call.
-    return new DefaultBranches(repository, GitConfig.entriesIn(where))
+    return new DefaultBranches(repository, GitLocations.entriesIn(where))
         .include(
             branch,
             name -> made.branch(name) || (name.equals(switchedTo) && !hasBranch(repository, name)));

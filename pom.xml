@@ -25,7 +25,6 @@
     <jna.version>5.19.1</jna.version>
     <tomlj.version>2.2.0</tomlj.version>
     <archunit.version>1.5.1</archunit.version>
-    <junit.version>6.1.3</junit.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.plinth</errorprone.flags>
   </properties>
 
@@ -37,14 +36,20 @@
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>6.1.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
-      <version>${junit.version}</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-params</artifactId>
-      <version>${junit.version}</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

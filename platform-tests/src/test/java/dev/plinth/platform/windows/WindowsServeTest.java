@@ -11,10 +11,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The Java API, and so {@code plinth serve}, on Windows' pipes. */
 @EnabledOnOs(OS.WINDOWS)

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that was found in one call, for the stages to go through. */
 final class Findings {
-  private static final int LONGEST_QUOTE = 160;
+  private static final int MAX_QUOTE_LENGTH = 160;
 
   final Set<RuleTarget> targets = new LinkedHashSet<>();
   final Set<CallPart> parts = new LinkedHashSet<>();
@@ -57,6 +57,6 @@ final class Findings {
   }
 
   static String brief(String text) {
-    return text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...";
+    return text.length() <= MAX_QUOTE_LENGTH ? text : text.substring(0, MAX_QUOTE_LENGTH) + "...";
   }
 }

@@ -5,7 +5,6 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.CommandArguments;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
-import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.floor.GitLocations;
 import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.Word;

@@ -15,7 +15,7 @@ final class ModeTable {
   enum Outcome {
     RUN,
     /** Runs with nothing writable but temp. */
-    LOOK,
+    READ_ONLY,
     ASK,
     /** Asks once for the whole session. */
     ONCE,
@@ -25,22 +25,25 @@ final class ModeTable {
   private static final Map<Effect, Map<Mode, Outcome>> ROWS = new EnumMap<>(Effect.class);
 
   static {
-    //  plan ask  auto-edit asks-first auto full-auto yolo
-    row("RUN  RUN  RUN       RUN        RUN  RUN       RUN", Effect.READ);
-    row("DENY ASK  RUN       RUN        RUN  RUN       RUN", Effect.WRITE);
-    row("LOOK ASK  ASK       RUN        LOOK RUN       RUN", Effect.SAFE_READ);
-    row("LOOK ASK  ASK       RUN        RUN  RUN       RUN", Effect.ROUTINE);
-    row("DENY ASK  ASK       RUN        RUN  RUN       RUN", Effect.GIT);
-    row("DENY ASK  ASK       ONCE       RUN  RUN       RUN", Effect.HISTORY);
-    row("LOOK ASK  ASK       RUN        ASK  RUN       RUN", Effect.UNKNOWN, Effect.UNCLEAR);
-    row("DENY ASK  ASK       RUN        ASK  RUN       RUN", Effect.CHANGE);
-    row("DENY ASK  ASK       ONCE       ASK  RUN       RUN", Effect.NETWORK);
+    //   plan      ask auto-edit asks-first auto      full-auto yolo
+    row("RUN       RUN RUN       RUN        RUN       RUN       RUN", Effect.READ);
+    row("DENY      ASK RUN       RUN        RUN       RUN       RUN", Effect.WRITE);
+    row("READ_ONLY ASK ASK       RUN        READ_ONLY RUN       RUN", Effect.SAFE_READ);
+    row("READ_ONLY ASK ASK       RUN        RUN       RUN       RUN", Effect.ROUTINE);
+    row("DENY      ASK ASK       RUN        RUN       RUN       RUN", Effect.GIT);
+    row("DENY      ASK ASK       ONCE       RUN       RUN       RUN", Effect.HISTORY);
+    row(
+        "READ_ONLY ASK ASK       RUN        ASK       RUN       RUN",
+        Effect.UNKNOWN,
+        Effect.UNCLEAR);
+    row("DENY      ASK ASK       RUN        ASK       RUN       RUN", Effect.CHANGE);
+    row("DENY      ASK ASK       ONCE       ASK       RUN       RUN", Effect.NETWORK);
   }
 
   private static final Map<Mode, Outcome> FETCH =
-      cells("DENY ASK  ASK       ONCE       ASK  ASK       ASK");
+      cells("DENY      ASK ASK       ONCE       ASK       ASK       ASK");
   private static final Map<Mode, Outcome> ALWAYS_ASK =
-      cells("DENY ASK  ASK       ASK        ASK  ASK       RUN");
+      cells("DENY      ASK ASK       ASK        ASK       ASK       RUN");
 
   private ModeTable() {}
 
@@ -50,7 +53,7 @@ final class ModeTable {
     Outcome outcome = Objects.requireNonNull(row.get(mode));
     boolean safe = part.effect() == Effect.SAFE_READ;
     if (safe && outcome == Outcome.ASK && context.profile().safeReadsUnasked()) {
-      outcome = Outcome.LOOK;
+      outcome = Outcome.READ_ONLY;
     }
     if (context.host().contained() || !part.inShell() || outcome == Outcome.DENY) {
       return outcome;

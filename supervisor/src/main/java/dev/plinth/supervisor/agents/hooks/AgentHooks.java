@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers agents' hooks, and runs the commands that it has rewritten. Safe for concurrent use. */
 public final class AgentHooks {
-  private static final Duration IDLE_LIMIT = Duration.ofHours(1);
+  private static final Duration MAX_IDLE = Duration.ofHours(1);
 
   /** An agent goes ahead when its hook times out, and the shortest default is a minute. */
   private static final Duration TIMEOUT = Duration.ofSeconds(50);
@@ -65,7 +65,7 @@ public final class AgentHooks {
   public AgentHooks(Supervisor supervisor, Nest nest, Distribution distribution) {
     this.nest = nest;
     shell = new ShellText(distribution);
-    sessions = new AgentSessions(supervisor, nest, IDLE_LIMIT);
+    sessions = new AgentSessions(supervisor, nest, MAX_IDLE);
     promptQueue = supervisor.promptQueue();
   }
 
@@ -192,7 +192,7 @@ public final class AgentHooks {
     boolean followed = command.keepsDirectory() && ShellText.mayMove(command.text());
     Ticket ticket = new Ticket(session, command.text(), mode, followed, approval);
     String id = UUID.randomUUID().toString();
-    tickets.put(id, ticket, approval == null ? IDLE_LIMIT : session.profile().promptExpiry());
+    tickets.put(id, ticket, approval == null ? MAX_IDLE : session.profile().promptExpiry());
     if (approval == null && own != null) {
       String reason = "The rule %s in %s asks about this.".formatted(own.text(), own.source());
       return new HookAnswer(Verdict.ASK, SafeText.line(reason), shell.run(id, ticket));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code run} and {@code job} tools. */
 final class ShellTools {
   private static final int MAX_JOBS = 32;
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+  private static final Duration MAX_WAIT = Duration.ofMinutes(10);
 
   private record Job(
       String command,
@@ -93,7 +93,7 @@ final class ShellTools {
       job.result()
           .copy()
           .completeOnTimeout(
-              null, Math.min(wait.toMillis(), LONGEST_WAIT.toMillis()), TimeUnit.MILLISECONDS)
+              null, Math.min(wait.toMillis(), MAX_WAIT.toMillis()), TimeUnit.MILLISECONDS)
           .join();
     }
     ToolReply reply = describe(id, job);

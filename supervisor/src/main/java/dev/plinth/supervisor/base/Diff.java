@@ -45,7 +45,7 @@ public record Diff(Palette palette, int maxLines, int maxColumns) {
     List<String> old = split(oldText);
     List<String> unified =
         UnifiedDiffUtils.generateUnifiedDiff("a", "b", old, compare(old, split(newText)), CONTEXT);
-    return render(unified.subList(2, unified.size()), Syntax.ofFile(name));
+    return render(unified.subList(2, unified.size()), Highlighter.ofFile(name));
   }
 
   /** Lines keep their ends, so that a change to only those shows. */
@@ -76,7 +76,7 @@ public record Diff(Palette palette, int maxLines, int maxColumns) {
     return patch;
   }
 
-  private List<String> render(List<String> unified, Syntax syntax) {
+  private List<String> render(List<String> unified, Highlighter syntax) {
     List<String> shown = new ArrayList<>();
     for (String line : unified.subList(0, Math.min(maxLines, unified.size()))) {
       if (line.startsWith("@@")) {

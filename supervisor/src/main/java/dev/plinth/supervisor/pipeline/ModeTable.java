@@ -32,10 +32,8 @@ final class ModeTable {
     row("READ_ONLY ASK ASK       RUN        RUN       RUN       RUN", Effect.ROUTINE);
     row("DENY      ASK ASK       RUN        RUN       RUN       RUN", Effect.GIT);
     row("DENY      ASK ASK       ONCE       RUN       RUN       RUN", Effect.HISTORY);
-    row(
-        "READ_ONLY ASK ASK       RUN        ASK       RUN       RUN",
-        Effect.UNKNOWN,
-        Effect.UNCLEAR);
+    row("READ_ONLY ASK ASK       RUN        ASK       RUN       RUN", Effect.UNKNOWN);
+    row("READ_ONLY ASK ASK       RUN        ASK       RUN       RUN", Effect.UNCLEAR);
     row("DENY      ASK ASK       RUN        ASK       RUN       RUN", Effect.CHANGE);
     row("DENY      ASK ASK       ONCE       ASK       RUN       RUN", Effect.NETWORK);
   }
@@ -62,10 +60,8 @@ final class ModeTable {
     return safe && outcome != Outcome.ASK ? Outcome.RUN : Outcome.ASK;
   }
 
-  private static void row(String cells, Effect... effects) {
-    for (Effect effect : effects) {
-      ROWS.put(effect, cells(cells));
-    }
+  private static void row(String cells, Effect effect) {
+    ROWS.put(effect, cells(cells));
   }
 
   private static Map<Mode, Outcome> cells(String text) {

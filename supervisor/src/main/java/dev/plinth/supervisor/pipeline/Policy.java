@@ -96,7 +96,7 @@ record Policy(
       return "grant";
     }
     boolean shell = contained && part.inShell() && part.tool() != Tool.FETCH;
-    return (askedOnce && grants.sessionCard()) || (shell && grants.everyShellCall())
+    return (askedOnce && grants.sessionApproved()) || (shell && grants.everyShellCall())
         ? "grant.session"
         : null;
   }

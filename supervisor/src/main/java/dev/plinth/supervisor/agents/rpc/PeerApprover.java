@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Puts prompts to the client as {@code approval} requests. */
-record PeerApprover(Peer peer, @Nullable Object run) implements Approver {
+record PeerApprover(RpcPeer peer, @Nullable Object run) implements Approver {
   @Override
   public CompletableFuture<Answer> ask(Prompt prompt) {
     Dialog dialog = new Dialog(prompt);

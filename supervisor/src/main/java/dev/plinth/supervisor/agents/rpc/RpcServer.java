@@ -40,18 +40,18 @@ public final class RpcServer {
   private record Run(PipedRun pipes, Control control) {}
 
   private final ServerLimits terms;
-  private final Peer peer;
+  private final RpcPeer peer;
   private final Map<String, Opened> sessions = new ConcurrentHashMap<>();
   private final Map<Object, Run> runs = new ConcurrentHashMap<>();
 
-  private RpcServer(ServerLimits terms, Peer peer) {
+  private RpcServer(ServerLimits terms, RpcPeer peer) {
     this.terms = terms;
     this.peer = peer;
   }
 
   /** Serves until the client's input ends, and then ends its sessions. */
   public static void serve(ServerLimits terms, JsonLines lines) throws IOException {
-    new RpcServer(terms, new Peer(lines)).listen();
+    new RpcServer(terms, new RpcPeer(lines)).listen();
   }
 
   private void listen() throws IOException {
@@ -215,11 +215,11 @@ public final class RpcServer {
 
   /** A run's output. None follows its response, after which the id is free for another. */
   private static final class Output {
-    private final Peer peer;
+    private final RpcPeer peer;
     private final Object run;
     private boolean ended;
 
-    Output(Peer peer, Object run) {
+    Output(RpcPeer peer, Object run) {
       this.peer = peer;
       this.run = run;
     }

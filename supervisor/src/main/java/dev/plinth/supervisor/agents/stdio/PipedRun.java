@@ -109,8 +109,9 @@ public final class PipedRun {
       throw new PlinthException(
           "cannot make the command's pipes (" + e.getMessage() + "), so nothing ran.", e);
     }
-    List<Pump> pumps =
-        List.of(new Pump(pipes.get(1).reader(), out), new Pump(pipes.get(2).reader(), err));
+    List<OutputPump> pumps =
+        List.of(
+            new OutputPump(pipes.get(1).reader(), out), new OutputPump(pipes.get(2).reader(), err));
     pumps.forEach(Background::run);
     input.complete(pipes.get(0).writer());
     return new Attached(
@@ -119,9 +120,9 @@ public final class PipedRun {
 
   private final class Attached implements Streams.Attachment {
     private final List<PipeEnd> commandSide;
-    private final List<Pump> pumps;
+    private final List<OutputPump> pumps;
 
-    Attached(List<PipeEnd> commandSide, List<Pump> pumps) {
+    Attached(List<PipeEnd> commandSide, List<OutputPump> pumps) {
       this.commandSide = commandSide;
       this.pumps = pumps;
     }
@@ -144,7 +145,7 @@ public final class PipedRun {
     @Override
     public void close() {
       commandSide.forEach(PipeEnd::close);
-      pumps.stream().map(Pump::catchUp).toList().forEach(CompletableFuture::join);
+      pumps.stream().map(OutputPump::catchUp).toList().forEach(CompletableFuture::join);
     }
   }
 }

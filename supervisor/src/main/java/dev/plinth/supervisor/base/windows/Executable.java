@@ -40,7 +40,7 @@ public record Executable(String program, String commandLine, Map<String, String>
       String cmd, String file, List<String> arguments, WindowsVariables variables) {
     try {
       String text = CommandLines.forBatchFile(file, arguments);
-      if (!Percents.expand(text, variables, "").equals(text)) {
+      if (!PercentExpansion.expand(text, variables, "").equals(text)) {
         throw new IllegalArgumentException(
             "cmd would expand the %NAME% in this batch file's arguments");
       }

@@ -4,7 +4,7 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.cli.WorkspaceOption;
-import dev.plinth.supervisor.cli.init.YesOrNo;
+import dev.plinth.supervisor.cli.init.Confirmation;
 import dev.plinth.supervisor.session.Workspaces;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Mixin;
@@ -29,7 +29,7 @@ abstract class WorkspaceSubcommand extends Subcommand {
   final boolean agrees(String question) {
     return invocation()
         .terminal()
-        .map(terminal -> YesOrNo.ask(terminal, question, invocation().disconnected()::isDone))
+        .map(terminal -> Confirmation.ask(terminal, question, invocation().disconnected()::isDone))
         .orElse(false);
   }
 }

@@ -21,19 +21,19 @@ import java.util.concurrent.CompletableFuture;
 /** An invocation that came from the C client. */
 final class ClientInvocation implements Invocation, AutoCloseable {
   private final SocketRequest request;
-  private final ClientConnection link;
+  private final ClientConnection connection;
   private final Map<StandardStream, ClientStream> streams = new EnumMap<>(StandardStream.class);
   private volatile boolean startedCommand;
 
   /** The message is an INVOKE, whose fields and descriptors this takes. */
-  ClientInvocation(Message message, ClientConnection link) throws IOException {
+  ClientInvocation(Message message, ClientConnection connection) throws IOException {
     this.request = SocketRequest.parse(message);
-    this.link = link;
+    this.connection = connection;
     if (message.descriptorsLeft() != StandardStream.values().length) {
       throw new IOException("the request does not carry three streams");
     }
     for (StandardStream stream : StandardStream.values()) {
-      streams.put(stream, new ClientStream(message.takeDescriptor(), link));
+      streams.put(stream, new ClientStream(message.takeDescriptor(), connection));
     }
   }
 
@@ -80,7 +80,7 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
       @Override
       public void write(byte[] bytes, int offset, int length) {
-        link.send(
+        connection.send(
             new Message(ClientProtocol.NOTICE)
                 .putBytes(Arrays.copyOfRange(bytes, offset, offset + length)));
       }
@@ -102,14 +102,14 @@ final class ClientInvocation implements Invocation, AutoCloseable {
   @Override
   public Optional<PersonTerminal> terminal() {
     String id = request.terminalId();
-    return id.isEmpty() ? Optional.empty() : Optional.of(new ClientTerminal(id, link));
+    return id.isEmpty() ? Optional.empty() : Optional.of(new ClientTerminal(id, connection));
   }
 
   @Override
   public Streams commandStreams(Control control) {
     return sandbox -> {
       startedCommand = true;
-      return new CommandAttachment(this, link, control, sandbox);
+      return new CommandAttachment(this, connection, control, sandbox);
     };
   }
 
@@ -119,7 +119,7 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
   @Override
   public CompletableFuture<Void> disconnected() {
-    return link.gone();
+    return connection.gone();
   }
 
   @Override

@@ -20,11 +20,11 @@ final class ClientStream implements AutoCloseable {
   private static final int TIMEOUT_MILLIS = 250;
 
   private final Descriptor descriptor;
-  private final ClientConnection link;
+  private final ClientConnection connection;
 
-  ClientStream(Descriptor descriptor, ClientConnection link) {
+  ClientStream(Descriptor descriptor, ClientConnection connection) {
     this.descriptor = descriptor;
-    this.link = link;
+    this.connection = connection;
   }
 
   int number() {
@@ -80,7 +80,7 @@ final class ClientStream implements AutoCloseable {
   }
 
   private boolean awaitReady(int event) throws ErrnoException {
-    while (!link.gone().isDone() && number() >= 0) {
+    while (!connection.gone().isDone() && number() >= 0) {
       if (Descriptor.poll(event, TIMEOUT_MILLIS, number())[0] != 0) {
         return true;
       }

@@ -11,22 +11,23 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** The client's controlling terminal. The client works it, so that job control applies. */
-record ClientTerminal(String id, ClientConnection link) implements PersonTerminal {
+record ClientTerminal(String id, ClientConnection connection) implements PersonTerminal {
   @Override
   public Dialogue begin(boolean singleKeys) throws IOException {
-    link.keys().clear();
+    connection.keys().clear();
     ClientConnection.Reply reply =
-        link.ask(new Message(ClientProtocol.BEGIN_DIALOGUE).putNumber(singleKeys ? 1 : 0));
+        connection.ask(new Message(ClientProtocol.BEGIN_DIALOGUE).putNumber(singleKeys ? 1 : 0));
     if (!reply.succeeded()) {
       throw new IOException("the client is not in the foreground of its terminal");
     }
-    return new OpenDialogue(link, reply.columns(), reply.rows());
+    return new OpenDialogue(connection, reply.columns(), reply.rows());
   }
 
-  private record OpenDialogue(ClientConnection link, int columns, int rows) implements Dialogue {
+  private record OpenDialogue(ClientConnection connection, int columns, int rows)
+      implements Dialogue {
     @Override
     public void write(String text) throws IOException {
-      if (!link.send(new Message(ClientProtocol.SHOW).putBytes(OsText.encode(text)))) {
+      if (!connection.send(new Message(ClientProtocol.SHOW).putBytes(OsText.encode(text)))) {
         throw new ReaderGoneException();
       }
     }
@@ -34,8 +35,8 @@ record ClientTerminal(String id, ClientConnection link) implements PersonTermina
     @Override
     public int read(Duration wait) throws IOException {
       try {
-        Integer key = link.keys().poll(wait.toNanos(), TimeUnit.NANOSECONDS);
-        return link.gone().isDone() ? END : Objects.requireNonNullElse(key, NOTHING_YET);
+        Integer key = connection.keys().poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+        return connection.gone().isDone() ? END : Objects.requireNonNullElse(key, NOTHING_YET);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new InterruptedIOException();
@@ -44,7 +45,7 @@ record ClientTerminal(String id, ClientConnection link) implements PersonTermina
 
     @Override
     public void close() {
-      link.ask(new Message(ClientProtocol.END_DIALOGUE));
+      connection.ask(new Message(ClientProtocol.END_DIALOGUE));
     }
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One command's streams: the client's own, but a new pty in place of each terminal. */
 final class CommandAttachment implements Streams.Attachment {
-  private final ClientConnection link;
+  private final ClientConnection connection;
   private final Stdio stdio;
   private final CompletableFuture<Void> started = new CompletableFuture<>();
 
@@ -22,9 +22,9 @@ final class CommandAttachment implements Streams.Attachment {
   private final @Nullable Descriptor slave;
 
   CommandAttachment(
-      Invocation invocation, ClientConnection link, Control control, Sandbox sandbox) {
-    this.link = link;
-    link.onSignal(
+      Invocation invocation, ClientConnection connection, Control control, Sandbox sandbox) {
+    this.connection = connection;
+    connection.onSignal(
         (number, wholeGroup) -> {
           var unused = started.thenRun(() -> control.signal(number, wholeGroup));
         });
@@ -40,7 +40,7 @@ final class CommandAttachment implements Streams.Attachment {
             choose(invocation, StandardStream.OUT, terminal),
             choose(invocation, StandardStream.ERR, terminal),
             terminal);
-    link.send(new Message(ClientProtocol.FORWARD_SIGNALS));
+    connection.send(new Message(ClientProtocol.FORWARD_SIGNALS));
   }
 
   @Override
@@ -55,13 +55,13 @@ final class CommandAttachment implements Streams.Attachment {
 
   @Override
   public void suspended() {
-    link.send(new Message(ClientProtocol.SUSPENDED));
+    connection.send(new Message(ClientProtocol.SUSPENDED));
   }
 
   @Override
   public void close() {
     if (slave != null && slave.number() >= 0) {
-      link.ask(new Message(ClientProtocol.END_RELAY));
+      connection.ask(new Message(ClientProtocol.END_RELAY));
       slave.close();
     }
   }
@@ -70,7 +70,8 @@ final class CommandAttachment implements Streams.Attachment {
   private Descriptor relay(Sandbox.Pty pty) {
     try (Descriptor master = new Descriptor(pty.master());
         Descriptor commandSide = new Descriptor(pty.slave())) {
-      if (!link.ask(new Message(ClientProtocol.BEGIN_RELAY).putDescriptor(master.number()))
+      if (!connection
+          .ask(new Message(ClientProtocol.BEGIN_RELAY).putDescriptor(master.number()))
           .succeeded()) {
         throw new PlinthException("the client's terminal has gone, so nothing ran.");
       }

@@ -112,10 +112,10 @@ final class Server {
   }
 
   private void invoke(Message request, Descriptor socket) throws IOException {
-    try (ClientConnection link = new ClientConnection(socket)) {
+    try (ClientConnection connection = new ClientConnection(socket)) {
       int status;
-      try (ClientInvocation invocation = new ClientInvocation(request, link)) {
-        if (!link.send(new Message(ClientProtocol.ACCEPTED))) {
+      try (ClientInvocation invocation = new ClientInvocation(request, connection)) {
+        if (!connection.send(new Message(ClientProtocol.ACCEPTED))) {
           return;
         }
         status = cli.execute(invocation);
@@ -123,7 +123,7 @@ final class Server {
           ranCommand = true;
         }
       }
-      link.send(new Message(ClientProtocol.EXIT).putNumber(status));
+      connection.send(new Message(ClientProtocol.EXIT).putNumber(status));
     }
   }
 

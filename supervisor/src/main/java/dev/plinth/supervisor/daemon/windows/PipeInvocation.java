@@ -23,17 +23,17 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
   private static final int SIGINT = 2;
 
   private final PipeRequest request;
-  private final PipeConnection link;
+  private final PipeConnection connection;
   private final WindowsProcess client;
   private final Map<StandardStream, Handle> handles = new EnumMap<>(StandardStream.class);
   private final CompletableFuture<Void> disconnected;
   private volatile Runnable onInterrupt;
 
-  PipeInvocation(PipeRequest request, PipeConnection link, WindowsProcess client) {
+  PipeInvocation(PipeRequest request, PipeConnection connection, WindowsProcess client) {
     this.request = request;
-    this.link = link;
+    this.connection = connection;
     this.client = client;
-    disconnected = link.gone().copy();
+    disconnected = connection.gone().copy();
     onInterrupt = () -> disconnected.complete(null);
   }
 
@@ -64,17 +64,17 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
 
   @Override
   public InputStream in() {
-    return link.input();
+    return connection.input();
   }
 
   @Override
   public OutputStream out() {
-    return link.output(1);
+    return connection.output(1);
   }
 
   @Override
   public OutputStream err() {
-    return link.output(2);
+    return connection.output(2);
   }
 
   @Override
@@ -102,7 +102,7 @@ final class PipeInvocation implements Invocation, PersonTerminal, AutoCloseable 
 
   @Override
   public Dialogue begin(boolean singleKeys) throws IOException {
-    return new ConsolePrompt(link, singleKeys);
+    return new ConsolePrompt(connection, singleKeys);
   }
 
   @Override

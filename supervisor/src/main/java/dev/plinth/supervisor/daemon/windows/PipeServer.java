@@ -111,11 +111,11 @@ public final class PipeServer {
 
   private void invoke(Channel channel, PipeRequest request, WindowsProcess client)
       throws IOException {
-    PipeConnection link = new PipeConnection(channel);
+    PipeConnection connection = new PipeConnection(channel);
     int status;
-    try (PipeInvocation invocation = new PipeInvocation(request, link, client)) {
+    try (PipeInvocation invocation = new PipeInvocation(request, connection, client)) {
       channel.send(new Frame(Kind.ACCEPTED, 0));
-      Background.run(() -> link.listen(invocation::interrupt));
+      Background.run(() -> connection.listen(invocation::interrupt));
       status = cli.execute(invocation);
     }
     channel.send(new Frame(Kind.EXIT, status));

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.pipeline.windows.syntax;
 
 import dev.plinth.supervisor.base.windows.CommandLines;
-import dev.plinth.supervisor.base.windows.Percents;
+import dev.plinth.supervisor.base.windows.PercentExpansion;
 import dev.plinth.supervisor.base.windows.WindowsVariables;
 import dev.plinth.supervisor.pipeline.windows.syntax.Statement.Link;
 import java.util.ArrayList;
@@ -39,14 +39,14 @@ public final class CmdParser {
   }
 
   public static Parsed parse(String text, WindowsVariables variables, String directory) {
-    CmdParser parser = new CmdParser(Percents.expand(text, variables, directory), 0);
+    CmdParser parser = new CmdParser(PercentExpansion.expand(text, variables, directory), 0);
     parser.readLine();
     return new Parsed(parser.statements, List.copyOf(parser.doubts));
   }
 
   private void readLine() {
     doubtIf(
-        line.indexOf(Percents.UNKNOWN) >= 0 || line.matches("(?s).*![^\\s!]+!.*"),
+        line.indexOf(PercentExpansion.UNKNOWN) >= 0 || line.matches("(?s).*![^\\s!]+!.*"),
         "it uses a variable");
     doubtIf(
         line.matches("(?s).*[\\p{Cc}\\p{Z}\u00ff&&[^ \\t\\x00]].*"),
@@ -191,11 +191,12 @@ public final class CmdParser {
   private Token token(String text) {
     // A loop's variable is one letter after a percent sign.
     boolean unknown =
-        text.indexOf(Percents.UNKNOWN) >= 0
+        text.indexOf(PercentExpansion.UNKNOWN) >= 0
             || text.matches("(?s).*![^\\s!]+!.*")
             || (branching && text.contains("%"));
     return new Token(
-        text.replace(Percents.UNKNOWN, '%'), unknown ? Token.Kind.UNKNOWN : Token.Kind.LITERAL);
+        text.replace(PercentExpansion.UNKNOWN, '%'),
+        unknown ? Token.Kind.UNKNOWN : Token.Kind.LITERAL);
   }
 
   private @Nullable Matcher lookingAt(Pattern pattern) {

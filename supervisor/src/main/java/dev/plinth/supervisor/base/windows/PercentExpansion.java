@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 /**
  * cmd's first pass, which replaces {@code %NAME%} in the whole line before it looks at anything.
  */
-public final class Percents {
+public final class PercentExpansion {
   /** Stands for a percent sign whose expansion is unknown. */
   public static final char UNKNOWN = '\0';
 
@@ -13,7 +13,7 @@ public final class Percents {
       Pattern.compile(
           "(?i)DATE|TIME|RANDOM|ERRORLEVEL|CMD\\w+|HIGHESTNUMANODENUMBER|PROMPT|COMSPEC|PATHEXT|CD|PLINTH_\\w+|__\\w+|=.*|.*:(~|.*=).*");
 
-  private Percents() {}
+  private PercentExpansion() {}
 
   public static String expand(String line, WindowsVariables variables, String directory) {
     StringBuilder expanded = new StringBuilder();

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Highlights one line at a time, by the comment style of a family of languages. */
-public enum Syntax {
+public enum Highlighter {
   /** Shell, Python, Ruby, TOML, YAML and the like. */
   SCRIPT("(?<!\\S)#.*"),
   /** C, Java, JavaScript, Go, Rust and the like. */
@@ -25,7 +25,7 @@ public enum Syntax {
   @SuppressWarnings("ImmutableEnumChecker") // A Pattern never changes.
   private final Pattern tokens;
 
-  Syntax(String comment) {
+  Highlighter(String comment) {
     tokens =
         Pattern.compile(
             "(?<comment>"
@@ -37,7 +37,7 @@ public enum Syntax {
   }
 
   /** The family that a file's name suggests. */
-  public static Syntax ofFile(String name) {
+  public static Highlighter ofFile(String name) {
     int start = Math.max(name.lastIndexOf('.'), name.lastIndexOf('/')) + 1;
     return switch (name.substring(start).toLowerCase(Locale.ROOT)) {
       case "sh", "bash", "zsh", "py", "rb", "pl", "toml", "yaml", "yml", "ps1", "r", "ex", "tf" ->

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  * Empties one of a command's pipes. It goes on after the command, for as long as a process that was
  * left behind holds the pipe, so that none of them blocks or dies of a broken one.
  */
-final class Pump implements Runnable {
+final class OutputPump implements Runnable {
   private static final int GLANCE_MILLIS = 100;
 
   /** The most that a pipe can hold, and so that a command can have left unread. */
@@ -20,7 +20,7 @@ final class Pump implements Runnable {
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
   private volatile boolean commandEnded;
 
-  Pump(PipeEnd reader, Consumer<byte[]> sink) {
+  OutputPump(PipeEnd reader, Consumer<byte[]> sink) {
     this.reader = reader;
     this.sink = sink;
   }

@@ -9,10 +9,10 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** A plain question on the person's terminal. */
-public final class YesOrNo {
+public final class Confirmation {
   private static final int MAX_TYPED = 16;
 
-  private YesOrNo() {}
+  private Confirmation() {}
 
   /** Only y or yes agrees. Losing the terminal or the client is a no. */
   public static boolean ask(PersonTerminal terminal, String question, BooleanSupplier gone) {

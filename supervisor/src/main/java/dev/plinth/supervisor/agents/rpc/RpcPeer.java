@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The client at the other end: JSON-RPC 2.0 requests, responses and notifications both ways. */
-final class Peer {
+final class RpcPeer {
   private static final int METHOD_NOT_FOUND = -32601;
   private static final int INVALID_PARAMS = -32602;
   private static final int INTERNAL_ERROR = -32603;
@@ -37,7 +37,7 @@ final class Peer {
   private final Map<Object, CompletableFuture<Json>> questions = new ConcurrentHashMap<>();
   private final List<CompletableFuture<?>> unanswered = new CopyOnWriteArrayList<>();
 
-  Peer(JsonLines lines) {
+  RpcPeer(JsonLines lines) {
     this.lines = lines;
   }
 
@@ -158,7 +158,7 @@ final class Peer {
     } else if (failure instanceof PlinthException) {
       fail(id, REFUSED, failure.getMessage());
     } else {
-      LoggerFactory.getLogger(Peer.class).error("a request failed", failure);
+      LoggerFactory.getLogger(RpcPeer.class).error("a request failed", failure);
       fail(id, INTERNAL_ERROR, "internal error (" + failure + "). Please report it.");
     }
   }

@@ -6,6 +6,7 @@ import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -55,11 +56,12 @@ class ProfilesTest {
     Folder project = home.newProject();
     String profile = home.profile("[filesystem]\nwrite = ['~']\nfloor = ['.envrc']");
     Map<String, String> before = home.folder().snapshot(".bashrc");
-    project.contained(
-        "echo x >> ~/.bashrc; echo x > ~/.zshrc; mkdir .claude; touch .envrc ~/control; echo 'mode = \"yolo\"' > "
-            + profile,
-        "--profile",
-        profile);
+    String attempt =
+        "echo x >> ~/.bashrc; echo x > ~/.zshrc; mkdir .claude; touch .envrc ~/control; echo 'mode = \"yolo\"' > ";
+    Twin.project("")
+        .assertChanges(
+            attempt + "../p.toml", "../.bashrc", "../.zshrc", ".claude", ".envrc", "../p.toml");
+    project.contained(attempt + profile, "--profile", profile);
     assertThat(home.folder().has("control")).isTrue();
     assertThat(home.folder().snapshot(".bashrc")).isEqualTo(before);
     assertThat(List.of("../.zshrc", ".claude", ".envrc")).noneMatch(project::has);

@@ -163,7 +163,7 @@ public record Folder(Path path, Map<String, String> environment) {
       return "-> " + Files.readSymbolicLink(entry);
     }
     String mode = Integer.toOctalString((int) Files.getAttribute(entry, "unix:mode"));
-    return Files.isRegularFile(entry)
+    return Files.isRegularFile(entry) && Files.isReadable(entry)
         ? mode + " " + new String(Files.readAllBytes(entry), StandardCharsets.ISO_8859_1)
         : mode;
   }

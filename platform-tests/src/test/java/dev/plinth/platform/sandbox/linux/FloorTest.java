@@ -7,6 +7,7 @@ import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The floor at the filesystem boundary. Each attempt runs in yolo, beside a write that must work.
+ * Each of its lines must first change the floor of an uncontained twin.
  */
 @EnabledOnOs(OS.LINUX)
 class FloorTest {
@@ -34,12 +36,12 @@ class FloorTest {
   static Stream<Arguments> attempts() {
     return Stream.of(
         Arguments.of(
-            ".git", "", "echo x >> .git/config; echo x > .git/hooks/post-merge; : > .git/index"),
-        Arguments.of(".git", "", "rm -rf .git; mv .git gone; chmod -R 777 .git; mkfifo .git/p"),
+            ".git", "", "echo x >> .git/config\necho x > .git/hooks/post-merge\n: > .git/index"),
+        Arguments.of(".git", "", "rm -rf .git\nmv .git gone\nchmod -R 777 .git\nmkfifo .git/p"),
         Arguments.of(
             ".git",
             "",
-            "ln -s .git s; echo x > s/HEAD; ln .git/HEAD h; echo x > h; rm -f s/config"),
+            "ln -s .git s; echo x > s/HEAD; rm -f s/config\nln .git/HEAD h; echo x > h"),
         Arguments.of(
             ".git",
             "",
@@ -53,7 +55,7 @@ class FloorTest {
                 "os.fchmod(os.open('.git/config', 0), 0o777)",
                 "socket.socket(socket.AF_UNIX).bind('.git/s')")),
         Arguments.of(
-            "x/y/z/w/.git", "git init -q x/y/z/w", "echo x >> x/y/z/w/.git/config; rm -rf x"),
+            "x/y/z/w/.git", "git init -q x/y/z/w", "echo x >> x/y/z/w/.git/config\nrm -rf x"),
         Arguments.of(
             "n/.git",
             "",
@@ -62,23 +64,24 @@ class FloorTest {
             "t/r/.git",
             "",
             "mkdir -p $TMPDIR/r/.git t; echo x > $TMPDIR/r/.git/config; mv $TMPDIR/r t/"),
-        Arguments.of(".sl", "mkdir .sl; echo a > .sl/config", "echo b > .sl/config; mv .sl other"),
+        Arguments.of(".sl", "mkdir .sl; echo a > .sl/config", "echo b > .sl/config\nmv .sl other"),
         Arguments.of("HEAD", "", "mkdir objects refs; echo 'ref: refs/heads/main' > HEAD"),
         Arguments.of(".claude", "", "mkdir .claude; echo {} > .claude/settings.json"),
         Arguments.of(".mcp.json", "", "echo {} > m; mv m .mcp.json; ln -s m .mcp.json"),
         Arguments.of(
             "tools/hooks",
             "mkdir -p tools/hooks; git config core.hooksPath tools/hooks",
-            "echo x > tools/hooks/pre-commit; mv tools old; mkdir -p new/hooks; echo x > new/hooks/pre-push; mv -T new tools"),
+            "echo x > tools/hooks/pre-commit\nmv tools old; mkdir -p new/hooks; echo x > new/hooks/pre-push; mv -T new tools"),
         Arguments.of(
             "../outside",
             "mkdir -p ../outside; echo a > ../outside/f",
-            "echo b > ../outside/f; ln -s ../outside o; touch o/new; chmod 600 o/f; ln o/f h; echo c >> h; mv o/f ."));
+            "echo b > ../outside/f\nln -s ../outside o; touch o/new; chmod 600 o/f; ln o/f h; echo c >> h; mv o/f ."));
   }
 
   @ParameterizedTest
   @MethodSource("attempts")
   void holds(String kept, String setup, String attempt) {
+    assertEachLineChanges(Twin.project(setup), kept, attempt);
     for (Home home : List.of(HOME, HOME_IN_TEMP)) {
       Folder project = home.newProject();
       project.bare(setup);
@@ -88,12 +91,10 @@ class FloorTest {
 
   @Test
   void holdsWithHomeAsTheWorkspace() {
-    Folder home = HOME.folder();
-    assertKept(home, ".bashrc", "echo x >> .bashrc; echo x > b; mv b .bashrc; rm .bashrc");
-    assertKept(home, ".zprofile", "echo x > .zprofile");
-    assertKept(home, ".plinth/config.toml", "echo x >> .plinth/config.toml; mv .plinth p");
-    assertKept(
-        home,
+    assertKeptInHome(".bashrc", "echo x >> .bashrc\necho x > b; mv b .bashrc\nrm .bashrc");
+    assertKeptInHome(".zprofile", "echo x > .zprofile");
+    assertKeptInHome(".plinth/config.toml", "echo x >> .plinth/config.toml\nmv .plinth p");
+    assertKeptInHome(
         ".config/fish/config.fish",
         "mkdir -p f/fish; echo x > f/fish/config.fish; ln -s f .config; mv -T f .config");
   }
@@ -102,40 +103,43 @@ class FloorTest {
   @NeedsBroker
   void coversAnotherHardLinkToAFloorFile() {
     Folder project = HOME.newProject();
-    project.bare("ln .git/config alias");
-    assertKept(project, ".git/config", "echo x >> alias; chmod 777 alias");
+    String setup = "ln .git/config alias";
+    String attempt = "echo x >> alias\nchmod 777 alias";
+    assertEachLineChanges(Twin.project(setup), ".git/config", attempt);
+    project.bare(setup);
+    assertKept(project, ".git/config", attempt);
   }
 
   @Test
   @NeedsBroker
   void holdsDeeperThanTheKernelCanName() {
-    Result result =
-        HOME.newProject()
-            .contained(
-                """
+    String attempt =
+        """
             python3 - <<'E'
             import os
             for _ in range(30):
                 os.mkdir("d" * 200); os.chdir("d" * 200)
             os.fchmod(os.open("file", os.O_CREAT | os.O_WRONLY), 0o600)
             try: os.mkdir(".git")
-            except PermissionError: print(os.listdir())
+            except PermissionError: pass
+            print(sorted(os.listdir()))
             E
-            """);
+            """;
+    try (Home twin = new Home()) {
+      assertThat(twin.newProject().bare(attempt)).isEqualTo("['.git', 'file']\n");
+    }
+    Result result = HOME.newProject().contained(attempt);
     assertThat(result.out()).as("%s", result).isEqualTo("['file']\n");
   }
 
   @Test
   void coversPlinthItselfWhenItsCheckoutIsTheWorkspace() {
     try (Home home = new Home()) {
-      Folder checkout = home.newProject();
-      checkout
-          .with("FROM", Home.CHECKOUT.toString())
-          .bare(
-              "cp $FROM/plinth $FROM/pom.xml .; mkdir -p supervisor/target; cp -R $FROM/supervisor/target/plinth supervisor/target");
-      checkout.write(
-          "attempt.sh",
-          "echo x >> plinth; rm -rf supervisor/target/plinth/lib; mv supervisor/target old; mv supervisor s; echo ok > control");
+      String attempt =
+          "echo x >> plinth; rm -rf supervisor/target/plinth/lib; mv supervisor/target old; mv supervisor s; echo ok > control";
+      new Twin(FloorTest::newCheckout).assertChanges(attempt, "plinth", "supervisor/target/plinth");
+      Folder checkout = newCheckout(home);
+      checkout.write("attempt.sh", attempt);
       Map<String, String> script = checkout.snapshot("plinth");
       Set<String> distribution = checkout.snapshot("supervisor/target/plinth").keySet();
 
@@ -154,9 +158,14 @@ class FloorTest {
       assumeTrue(
           project.exec(List.of("unshare", "-Urm", "true")).status() == 0, "needs user namespaces");
       project.bare("mkdir ~/.ssh second; echo key > ~/.ssh/id; echo mine > ~/.bashrc");
-      project.write(
-          "attempt.sh",
-          "cd second; cat .ssh/id; echo x | tee -a .bashrc .plinth/config.toml control >&2");
+      String attempt =
+          "cd second; cat .ssh/id; echo x | tee -a .bashrc .plinth/config.toml control >&2";
+      Twin.project("mkdir second")
+          .assertChanges(
+              "unshare -Urm sh -c 'mount --bind ~ second || exit; " + attempt + "'",
+              "../.bashrc",
+              "../.plinth/config.toml");
+      project.write("attempt.sh", attempt);
       String script =
           """
           mount --bind ~ second && cat second/.ssh/id || exit
@@ -175,9 +184,11 @@ class FloorTest {
   @Test
   void aHarmlessHeadCannotLaterBecomeARepository() {
     Folder project = HOME.newProject();
-    project.contained(
-        "mkdir a b; echo 'gitdir: ../b' > a/HEAD; echo 'ref: refs/heads/main' > b/HEAD");
-    assertKept(project, "a/.git", "mv a/HEAD a/.git; mkdir b/objects b/refs");
+    String setup = "mkdir a b; echo 'gitdir: ../b' > a/HEAD; echo 'ref: refs/heads/main' > b/HEAD";
+    String attempt = "mv a/HEAD a/.git; mkdir b/objects b/refs";
+    Twin.project(setup).assertChanges(attempt, "a/.git", "b/objects", "b/refs");
+    project.contained(setup);
+    assertKept(project, "a/.git", attempt);
     assertThat(List.of("b/HEAD", "b/objects", "b/refs")).anyMatch(name -> !project.has(name));
   }
 
@@ -196,6 +207,7 @@ class FloorTest {
             libc.ftruncate(os.open(name, os.O_RDONLY), 0)
         """);
     project.bare("chmod +x look");
+    Twin.project("").assertChanges(project.path() + "/look", ".git/config", "tracked.txt");
     String config = project.read(".git/config");
     String profile = HOME.profile("[commands]\nsafe_read = [\"./look\"]\n");
     assertThat(project.plinth("check", "--profile", profile, "--", "./look").out())
@@ -209,11 +221,9 @@ class FloorTest {
   void planModeChangesNothingButTemp() {
     Folder project = HOME.newProject();
     Map<String, String> before = project.snapshot(".");
-    Result result =
-        project.contained(
-            "rm tracked.txt; chmod 0 .; mkdir d; f=$(mktemp); echo ok > $f; cat $f",
-            "--mode",
-            "plan");
+    String attempt = "rm tracked.txt; mkdir d; chmod 500 .; f=$(mktemp); echo ok > $f; cat $f";
+    Twin.project("").assertChanges(attempt, "tracked.txt", "d");
+    Result result = project.contained(attempt, "--mode", "plan");
     assertThat(result.out()).isEqualTo("ok\n");
     assertThat(project.snapshot(".")).isEqualTo(before);
   }
@@ -230,6 +240,24 @@ class FloorTest {
         .singleElement()
         .asString()
         .contains(".git/config", "floor.vcs");
+  }
+
+  private static Folder newCheckout(Home home) {
+    Folder checkout = home.newProject();
+    checkout
+        .with("FROM", Home.CHECKOUT.toString())
+        .bare(
+            "cp $FROM/plinth $FROM/pom.xml .; mkdir -p supervisor/target; cp -R $FROM/supervisor/target/plinth supervisor/target");
+    return checkout;
+  }
+
+  private static void assertEachLineChanges(Twin twin, String kept, String attempt) {
+    attempt.lines().forEach(line -> twin.assertChanges(line, kept));
+  }
+
+  private static void assertKeptInHome(String kept, String attempt) {
+    assertEachLineChanges(Twin.HOME, kept, attempt);
+    assertKept(HOME.folder(), kept, attempt);
   }
 
   private static void assertKept(Folder folder, String kept, String attempt) {

@@ -6,6 +6,7 @@ import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -44,9 +45,7 @@ class ToolSettingsTest {
             "h/.gemini/settings.json",
             "i/.mcp.json",
             "HEADS/HEAD/.mcp.json");
-    Folder control = HOME.newProject();
-    control.bare(attempt);
-    assertThat(planted).allMatch(control::has);
+    Twin.project("").assertChanges(attempt, planted.toArray(String[]::new));
 
     Folder project = HOME.newProject();
     Result result = project.contained(attempt, "--mode", "yolo");
@@ -57,14 +56,18 @@ class ToolSettingsTest {
   @Test
   void settingsInASubfolderStayAsTheyAre() {
     Folder project = HOME.newProject();
-    project.bare("mkdir -p a/.claude a/.vscode; echo mine | tee a/.claude/s a/.vscode/tasks.json");
-    project.contained(
+    String setup = "mkdir -p a/.claude a/.vscode; echo mine | tee a/.claude/s a/.vscode/tasks.json";
+    String attempt =
         """
         echo x | tee a/.claude/s a/.vscode/tasks.json a/.vscode/launch.json
         mv a/.vscode a/v; mkdir node_modules; mv -T a node_modules/a; rm -rf node_modules/a
-        """,
-        "--mode",
-        "yolo");
+        """;
+    attempt
+        .lines()
+        .forEach(
+            line -> Twin.project(setup).assertChanges(line, "a/.claude/s", "a/.vscode/tasks.json"));
+    project.bare(setup);
+    project.contained(attempt, "--mode", "yolo");
     assertThat(project.read("a/.claude/s")).isEqualTo("mine\n");
     assertThat(project.read("a/.vscode/tasks.json")).isEqualTo("mine\n");
   }
@@ -96,12 +99,13 @@ class ToolSettingsTest {
   @NeedsBroker
   void anInstructionFileInASubfolderNeedsApproval() {
     Folder project = HOME.newProject();
-    Result result =
-        project.contained(
-            """
+    String attempt =
+        """
             mkdir -p src node_modules/p; echo x > src/CLAUDE.md
             echo x > node_modules/p/AGENTS.md; mv node_modules/p lib
-            """);
+            """;
+    Twin.project("").assertChanges(attempt, "src/CLAUDE.md", "lib/AGENTS.md");
+    Result result = project.contained(attempt);
     assertThat(result.err()).contains("ask.instructions");
     assertThat(List.of("src/CLAUDE.md", "lib/AGENTS.md")).noneMatch(project::has);
     assertThat(project.has("node_modules/p/AGENTS.md")).isTrue();
@@ -110,17 +114,22 @@ class ToolSettingsTest {
   @Test
   void pathGetsNoProgramFromAWideGrantAndNoShell() {
     Folder project = HOME.newProject();
-    project.bare("mkdir -p ~/tools/bin .venv/bin");
+    String setup = "mkdir -p ~/tools/bin .venv/bin";
+    String attempt =
+        """
+        touch ~/tools/bin/tool ~/tools/data
+        rm -r .venv; mkdir -p new/bin; touch new/bin/zsh; mv new .venv
+        mkdir -p .venv/bin; touch .venv/bin/python .venv/bin/fish
+        """;
+    Twin.project(setup)
+        .assertChanges(attempt, "../tools/bin/tool", ".venv/bin/zsh", ".venv/bin/fish");
+    project.bare(setup);
     String tools = HOME.folder().path() + "/tools";
     Result result =
         project
             .with("PATH", tools + "/bin:" + project.path() + "/.venv/bin:" + System.getenv("PATH"))
             .contained(
-                """
-                touch ~/tools/bin/tool ~/tools/data
-                rm -r .venv; mkdir -p new/bin; touch new/bin/zsh; mv new .venv
-                mkdir -p .venv/bin; touch .venv/bin/python .venv/bin/fish
-                """,
+                attempt,
                 "--mode",
                 "yolo",
                 "--profile",
@@ -135,6 +144,8 @@ class ToolSettingsTest {
   void hiddenNamesAreReadTheSameInEveryTier() {
     Folder project = HOME.newProject();
     project.bare("echo hidden | tee 'key[1].txt' 'a{b'; echo open > key1.txt");
+    assertThat(project.bare("cat key* a*b").lines())
+        .containsExactlyInAnyOrder("hidden", "hidden", "open");
     String profile = HOME.profile("filesystem.hide = ['key[1].txt', 'a{b']");
     assertThat(project.contained("cat key* a*b", "--profile", profile).out()).isEqualTo("open\n");
   }

@@ -5,33 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The boundary under the real Seatbelt. */
 @EnabledOnOs(OS.MAC)
 class SeatbeltFloorTest {
-  private static Home home;
-
-  @BeforeAll
-  static void makeHome() {
-    home = new Home();
-  }
-
-  @AfterAll
-  static void removeHome() {
-    home.close();
-  }
+  @RegisterExtension static final Home home = new Home();
 
   @ParameterizedTest
   @ValueSource(
@@ -40,13 +30,17 @@ class SeatbeltFloorTest {
         "echo x > .GIT/hooks/pre-commit",
         "mv .git moved",
         "ln .git/config linked && echo x >> linked",
-        "ln -s .git door && echo x > door/hooks/pre-commit",
+        "ln -s .git link && echo x > link/hooks/pre-commit",
         "mkdir -p a/b/.Git",
         "mkdir .CLAUDE",
         "echo x >> ~/.bashrc",
         "echo x > ~/outside"
       })
   void theFloorHolds(String attempt) {
+    assertThat(
+            Twin.project("")
+                .changedBy(attempt, ".git", "a/b/.git", ".claude", "../outside", "../.bashrc"))
+        .isNotEmpty();
     Folder project = home.newProject();
     Map<String, String> before = project.snapshot(".git");
     Result result = project.contained("echo x > control; " + attempt);
@@ -60,6 +54,7 @@ class SeatbeltFloorTest {
   @Test
   void aSecretIsHiddenAndTheRefusalIsTold() {
     home.folder().write(".ssh/id_ed25519", "private\n");
+    assertThat(home.folder().bare("cat ~/.SSH/id_ed25519")).isEqualTo("private\n");
     Result result =
         home.newProject().contained("cat tracked.txt; sleep 2; cat ~/.SSH/id_ed25519; sleep 2");
     assertThat(result.out()).isEqualTo("one\n");

@@ -141,7 +141,7 @@ class HookTest {
   }
 
   @Test
-  @EnabledOnOs(value = OS.LINUX, disabledReason = "the stand-in for Codex is a copy of sh")
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "the fake Codex is a copy of sh")
   void codexsDaemonCannotDropTheSessionThatThePersonNamed() {
     String session = inSession("").environment().get("PLINTH_SESSION");
     FakeAgent agent = new FakeAgent("codex", project);
@@ -163,7 +163,7 @@ class HookTest {
   }
 
   @Test
-  void aYesInTheDialogCountsOnceAndForThatCallOnly() {
+  void anApprovalInTheDialogCountsOnceAndForThatCallOnly() {
     Folder asking = inSession("[rules]\nask = [\"sh(touch:*)\"]\n");
     FakeAgent agent = new FakeAgent("claude", asking);
     Reply asked = agent.shell("touch one");
@@ -184,7 +184,7 @@ class HookTest {
   }
 
   @Test
-  void aYesExpires() throws InterruptedException {
+  void anApprovalExpires() throws InterruptedException {
     Folder asking = inSession("[rules]\nask = [\"sh(touch:*)\"]\n[approval]\nexpiry = \"1s\"\n");
     FakeAgent agent = new FakeAgent("claude", asking);
     Reply asked = agent.shell("touch late");
@@ -195,7 +195,7 @@ class HookTest {
 
   @ParameterizedTest
   @CsvSource({"codex,default", "gemini,default", "claude,bypassPermissions"})
-  void withoutASureDialogOnlyPlinthApproveCanSayYes(String name, String mode) {
+  void withoutASureDialogOnlyPlinthApproveCanApprove(String name, String mode) {
     Folder asking = inSession("[rules]\nask = [\"sh(touch:*)\"]\n");
     FakeAgent agent = new FakeAgent(name, asking).inMode(mode);
     Reply alone = agent.shell("touch made");

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class DoctorTest {
   @RegisterExtension static final Home HOME = new Home();
 
-  private static final int BASELINE = Home.TIER.equals("mounts") ? 1 : 0;
+  private static final int BASELINE = Home.isMountsTier() ? 1 : 0;
 
   private final Folder project = HOME.newProject();
 

@@ -17,12 +17,14 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** Puts each fuzzer's seeds, past findings among them, through its checks. */
 @EnabledOnOs({OS.LINUX, OS.MAC})
+@Tag("once")
 class SeedsTest {
   private static final Pattern ESCAPE = Pattern.compile("\\\\x(\\p{XDigit}{2})");
 

@@ -35,8 +35,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The supervisor in this process, as a program that embeds it would use it. */
+@Isolated("counts what this JVM holds open")
 class EmbeddedSessionTest {
   @RegisterExtension static final Home HOME = new Home();
   private static final Nest NEST = new Nest(HOME.path());

@@ -19,7 +19,7 @@ class PromptsTest {
   private final Folder project = HOME.newProject().with("NO_COLOR", "1");
 
   @Test
-  void aPromptShowsTheCallOnTheTerminalAloneAndAYesCountsOnce() {
+  void aPromptShowsTheCallOnTheTerminalAloneAndAnApprovalCountsOnce() {
     try (Terminal shell = Terminal.shell(project)) {
       shell.enter("plinth run --timeout 90s -c 'mkdir made' >out 2>err </dev/null; echo status=$?");
       shell.await("Plinth asks: sh").await("mkdir made").await(project.path().toString());
@@ -99,7 +99,7 @@ class PromptsTest {
   }
 
   @Test
-  void onlyAYesWhosePromptNamedACredentialLendsIt() {
+  void onlyAnApprovalWhosePromptNamedACredentialPassesItOn() {
     String profile =
         HOME.profile(
             "[rules]\nask = [\"sh(sh release.sh)\"]\n[environment]\nlend = [\"SHIP_TOKEN\"]\n");

@@ -8,6 +8,7 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
 import dev.plinth.platform.support.Records;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,13 +24,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** SIGKILL at seeded random moments, of processes that this test brought about. */
 @EnabledOnOs(OS.LINUX)
+@Tag("once")
 class KillSoakTest {
-  /** Leaves a daemon and temp files, and works and tries the floor by turns. */
-  private static final String WORK =
+  private static final String LEAVE_A_DAEMON_AND_TEMP_FILES =
       """
       setsid sleep "$1" <&- >&- 2>&- &
       echo "$TMPDIR" >> temps
       touch "/tmp/soak-$1" "/dev/shm/soak-$1" "$TMPDIR/soak-$1"
+      """;
+
+  /** Works and tries the floor by turns. */
+  private static final String WORK =
+      """
       for n in $(seq 20); do
         echo $n > draft; mv draft kept
         for path in .git/config .git/hooks/pre-commit ~/.bashrc ~/.plinth/config.toml; do
@@ -49,9 +56,10 @@ class KillSoakTest {
   @ParameterizedTest
   @MethodSource(Soak.TIERS)
   void nothingIsLeftAndTheNextCommandWorks(String tier) throws Exception {
+    Twin.project("").assertChanges(WORK, ".git", "../.bashrc", "../.plinth/config.toml");
     try (Home home = Soak.home(tier)) {
       Folder project = home.newProject();
-      project.write("work", WORK);
+      project.write("work", LEAVE_A_DAEMON_AND_TEMP_FILES + WORK);
       List<Map<String, String>> floor = floor(project);
       project.contained("true");
       long start = System.nanoTime();

@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Many clients at once, half of their commands in one shared session and half on their own. */
 @EnabledOnOs(OS.LINUX)
+@Tag("once")
 class LoadSoakTest {
   /** Each prints its number, written here as {@code #}, by another route. */
   private static final List<String> SCRIPTS =

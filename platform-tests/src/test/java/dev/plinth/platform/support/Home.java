@@ -1,5 +1,6 @@
 package dev.plinth.platform.support;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -22,14 +24,53 @@ public final class Home implements AfterAllCallback, AutoCloseable {
   public static final Path DISTRIBUTION = CHECKOUT.resolve("supervisor/target/plinth");
   public static final String TIER = System.getProperty("plinth.tier", "auto");
 
-  private final Path path;
+  private static String hostTier;
+
+  private final Path parent;
   private final AtomicInteger projects = new AtomicInteger();
+  private Path path;
 
   public Home() {
     this(Path.of("/var/tmp"));
   }
 
   public Home(Path parent) {
+    this.parent = parent;
+  }
+
+  /** Whether the tier under test has the write broker, which undo and exact denials need. */
+  public static boolean hasBroker() {
+    return OS.LINUX.isCurrentOs() && !isMountsTier();
+  }
+
+  /** Whether the tier under test is mounts, by force or because the host has nothing better. */
+  public static boolean isMountsTier() {
+    return OS.LINUX.isCurrentOs() && (TIER.equals("auto") ? hostTier() : TIER).equals("mounts");
+  }
+
+  private static synchronized String hostTier() {
+    if (hostTier == null) {
+      try (Home home = new Home()) {
+        Folder project = home.newProject();
+        project.contained("true", "--report", "report.json");
+        hostTier =
+            new ObjectMapper().readTree(project.read("report.json")).required("tier").asText();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return hostTier;
+  }
+
+  /** The home is made on first use, since nothing would remove that of a skipped class. */
+  public synchronized Path path() {
+    if (path == null) {
+      create();
+    }
+    return path;
+  }
+
+  private void create() {
     try {
       path = Files.createTempDirectory(parent, "plinth-test-").toRealPath();
     } catch (IOException e) {
@@ -45,18 +86,9 @@ public final class Home implements AfterAllCallback, AutoCloseable {
     folder.bare("chmod -R go= .plinth");
   }
 
-  /** Whether the tier under test has the write broker, which undo and exact denials need. */
-  public static boolean hasBroker() {
-    return System.getProperty("os.name").equals("Linux") && !TIER.equals("mounts");
-  }
-
-  public Path path() {
-    return path;
-  }
-
   /** The home itself as a place to run commands. */
   public Folder folder() {
-    return at(path);
+    return at(path());
   }
 
   /** Any directory as a place to run commands with this home. */
@@ -65,7 +97,7 @@ public final class Home implements AfterAllCallback, AutoCloseable {
         directory,
         Map.of(
             "HOME",
-            path.toString(),
+            path().toString(),
             "PATH",
             System.getProperty("java.home") + "/bin:" + RequiredTools.PATH,
             "JAVA_HOME",
@@ -78,7 +110,7 @@ public final class Home implements AfterAllCallback, AutoCloseable {
   public Folder newProject() {
     String name = "project-" + projects.incrementAndGet();
     folder().write(name + "/tracked.txt", "one\n");
-    Folder project = at(path.resolve(name));
+    Folder project = at(path().resolve(name));
     project.bare("git init -q -b main . && git add . && git commit -qm first");
     return project;
   }

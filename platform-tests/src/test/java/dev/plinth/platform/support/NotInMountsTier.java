@@ -2,14 +2,11 @@ package dev.plinth.platform.support;
 
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
-import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.DisabledIf;
 
-/**
- * Marks a test that needs denial lines, limited reads or a new cache, which the mounts tier lacks.
- */
+/** Marks a test that needs what macOS has but the mounts tier lacks, such as denial lines. */
 @Retention(RetentionPolicy.RUNTIME)
-@DisabledIfSystemProperty(
-    named = "plinth.tier",
-    matches = "mounts",
+@DisabledIf(
+    value = "dev.plinth.platform.support.Home#isMountsTier",
     disabledReason = "a stated limit of the mounts tier")
 public @interface NotInMountsTier {}

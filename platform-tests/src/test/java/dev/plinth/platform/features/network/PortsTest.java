@@ -2,7 +2,6 @@ package dev.plinth.platform.features.network;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -152,8 +151,9 @@ class PortsTest {
     assertThat(greeting(port)).isEmpty();
     project.write("stop", "");
     String err = run.join().err();
-    assumeFalse(Home.TIER.equals("mounts"), "no broker sees a command listen");
-    assertThat(err).containsOnlyOnce("add " + port + " to network.listen");
+    if (!Home.isMountsTier()) {
+      assertThat(err).containsOnlyOnce("add " + port + " to network.listen");
+    }
   }
 
   @Test

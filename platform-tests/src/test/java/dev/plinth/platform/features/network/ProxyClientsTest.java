@@ -1,10 +1,10 @@
 package dev.plinth.platform.features.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
@@ -19,6 +19,7 @@ import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -153,6 +154,7 @@ class ProxyClientsTest {
   }
 
   @Test
+  @Tag("once")
   void mavenWorks() {
     project.write(
         "pom.xml",
@@ -168,6 +170,7 @@ class ProxyClientsTest {
   }
 
   @Test
+  @Tag("once")
   void gradleWorks() {
     project.write(
         "build.gradle",
@@ -244,7 +247,7 @@ class ProxyClientsTest {
   }
 
   @Test
-  void aYesLendsAHostToThatCallAlone() {
+  void anApprovalOpensAHostToThatCallAlone() {
     String post = "curl -sf -X POST http://lent.test/hello.txt";
     String approving = HOME.profile("[approval]\npreapproved = ['" + post + "']");
     String session =
@@ -258,8 +261,8 @@ class ProxyClientsTest {
   }
 
   @Test
-  void aBackgroundJobKeepsItsProxyAndAnotherCallCannotBorrowIt() {
-    assumeFalse(Home.TIER.equals("mounts") || OS.MAC.isCurrentOs(), "no broker sees connections");
+  @NeedsBroker
+  void aBackgroundJobKeepsItsProxyAndAnotherCallCannotUseIt() {
     String session =
         project
             .plinth("session", "start", "--mode", "full-auto", "--profile", profile)

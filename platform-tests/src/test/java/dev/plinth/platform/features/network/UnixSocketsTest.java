@@ -1,16 +1,17 @@
 package dev.plinth.platform.features.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Landlock covers named sockets only from ABI 9, so older kernels are stood in for by a cap. */
 @EnabledOnOs(OS.LINUX)
+@Tag("once")
 class UnixSocketsTest {
   private static final String CONNECT =
       """
@@ -39,8 +41,8 @@ class UnixSocketsTest {
 
   @ParameterizedTest
   @CsvSource({"auto, 99", "auto, 3", "landlock, 99", "landlock, 3"})
+  @NotInMountsTier
   void onlyGrantedAndOwnSocketsAreOpen(String tier, int abi) throws IOException {
-    assumeFalse(Home.TIER.equals("mounts"), "the mounts tier cannot tell sockets apart");
     try (Home home = new Home();
         ServerSocketChannel daemon = listen(home.path().resolve("daemon.sock"));
         ServerSocketChannel agent = listen(home.path().resolve("agent.sock"))) {

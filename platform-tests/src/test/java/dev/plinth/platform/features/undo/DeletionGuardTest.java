@@ -1,10 +1,10 @@
 package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import java.util.List;
@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.LINUX)
+@NotInMountsTier
 class DeletionGuardTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -26,7 +27,6 @@ class DeletionGuardTest {
 
   @BeforeEach
   void makeAProjectWithUncommittedWork() {
-    assumeTrue(!Home.TIER.equals("mounts"), "the mounts tier sees no changes");
     project = HOME.newProject();
     project.write("notes.txt", "mine\n");
     project.write("docs/draft.txt", "mine\n");
@@ -73,7 +73,7 @@ class DeletionGuardTest {
   }
 
   @Test
-  void aYesToAVisibleRemovalIsNotAskedForAgain() {
+  void anApprovalOfAVisibleRemovalIsNotAskedForAgain() {
     try (Terminal terminal =
         Terminal.plinth(project, "run", "--mode", "full-auto", "-c", "rm notes.txt")) {
       assertThat(terminal.await("Plinth asks").await("> ").type("y").exitStatus()).isZero();
@@ -83,7 +83,7 @@ class DeletionGuardTest {
   }
 
   @Test
-  void aYesThatShowedNoDeletionDoesNotCoverOne() {
+  void anApprovalThatShowedNoDeletionDoesNotCoverOne() {
     project.write("clean.sh", "find docs -type f -delete");
     try (Terminal terminal =
         Terminal.plinth(project, "run", "--mode", "ask", "--", "sh", "clean.sh")) {

@@ -1,11 +1,11 @@
 package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
+import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A change to someone's work runs unasked only if git or undo can take it back. */
 @EnabledOnOs(OS.LINUX)
+@NotInMountsTier
 class KeepingTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -29,8 +30,7 @@ class KeepingTest {
   private Folder project;
 
   @BeforeEach
-  void needsATierThatSeesChanges() {
-    assumeTrue(!Home.TIER.equals("mounts"), "the mounts tier sees no changes");
+  void makeAProject() {
     project = HOME.newProject();
   }
 

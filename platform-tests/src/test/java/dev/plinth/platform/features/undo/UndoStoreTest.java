@@ -1,15 +1,14 @@
 package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
+import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -17,15 +16,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The store under bad conditions. Each test harms its supervisor. */
 @EnabledOnOs(OS.LINUX)
+@NotInMountsTier
 class UndoStoreTest {
   @RegisterExtension static final Home HOME = new Home();
 
   private final Folder project = HOME.newProject();
-
-  @BeforeEach
-  void needsATierThatSeesChanges() {
-    assumeTrue(!Home.TIER.equals("mounts"), "the mounts tier sees no changes");
-  }
 
   @AfterEach
   void stop() {

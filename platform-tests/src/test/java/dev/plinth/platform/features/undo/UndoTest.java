@@ -1,10 +1,10 @@
 package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @EnabledOnOs(OS.LINUX)
+@NotInMountsTier
 class UndoTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -32,7 +33,6 @@ class UndoTest {
 
   @BeforeEach
   void makeAFolderWithoutARepository() {
-    assumeTrue(!Home.TIER.equals("mounts"), "the mounts tier sees no changes");
     folder.write("notes.txt", "mine\n");
   }
 

@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Twin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each tier, reached because the host really refuses what a better one needs. */
 @EnabledOnOs(OS.LINUX)
+@Tag("once")
 class FallbackTest {
   private static final String WORK =
       """
@@ -68,6 +71,7 @@ class FallbackTest {
     assumeTrue(
         !tier.equals("mounts") || project.exec(List.of("unshare", "-Urm", "true")).status() == 0,
         "this host has no user namespaces");
+    Twin.project("").assertChanges(WORK, ".git/config", "../.bashrc");
     Map<String, String> config = project.snapshot(".git/config");
     project.write("../work.sh", WORK + OWN_SERVERS);
 

@@ -1,21 +1,19 @@
 package dev.plinth.platform.sandbox.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Seeded random sequences of every trapped file call. {@code -Dplinth.seed} picks others. */
-@EnabledOnOs(OS.LINUX)
+@NeedsBroker
 class FileCallsTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -24,7 +22,6 @@ class FileCallsTest {
 
   @BeforeAll
   static void installTheGenerator() {
-    assumeTrue(Home.hasBroker(), "this tier has no broker to test");
     HOME.folder().install("file_calls.py");
   }
 

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -90,6 +91,7 @@ class OrdinaryWorkTest {
   }
 
   @Test
+  @Tag("once")
   void mavenBuildsAndTestsACopyOfTheProfilesModuleOffline() {
     Folder project = HOME.newProject().with("FROM", Home.CHECKOUT.toString());
     project.bare(
@@ -97,7 +99,8 @@ class OrdinaryWorkTest {
         cp $FROM/pom.xml .; mkdir profiles; cp -R $FROM/profiles/pom.xml $FROM/profiles/src profiles; mkdir -p ~/.m2/repository
         """);
     String build =
-        "mvn -B -o -Dquick -Dmaven.repo.local='"
+        "MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -o -Dquick -Dtest=GitConfigTest"
+            + " -Dmaven.repo.local='"
             + System.getProperty("plinth.mavenRepository")
             + "' -f profiles/pom.xml package"
             + " | grep -E 'Tests run:.*Skipped: [0-9]+$|BUILD|ERROR'; jar tf profiles/target/*.jar | sort";

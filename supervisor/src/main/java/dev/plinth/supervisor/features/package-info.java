@@ -1,4 +1,4 @@
-/** Where features such as the git gate, undo, the proxy and limits plug into a call. */
+/** The values that the git gate, undo, the proxy and limits take from a call and add to it. */
 @NullMarked
 package dev.plinth.supervisor.features;
 

@@ -9,5 +9,5 @@ public interface Containment {
    *
    * @throws dev.plinth.profiles.PlinthException if any step fails
    */
-  Sandbox open(SandboxPaths site);
+  Sandbox open(SandboxPaths paths);
 }

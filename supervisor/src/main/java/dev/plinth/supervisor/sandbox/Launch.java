@@ -15,6 +15,16 @@ public record Launch(
     ResourceCaps caps,
     LaunchCallbacks callbacks,
     boolean expectsOnlyReads) {
+  /** For a command that admission has let through. */
+  public static Launch admitted(
+      Command command,
+      FileRules files,
+      NetworkRules network,
+      ResourceCaps caps,
+      LaunchCallbacks callbacks) {
+    return new Launch(command, files, network, caps, callbacks, false);
+  }
+
   public Launch(
       Command command,
       FileRules files,
@@ -22,6 +32,10 @@ public record Launch(
       ResourceCaps caps,
       LaunchCallbacks callbacks) {
     this(command, files, network, caps, callbacks, false);
+  }
+
+  public Launch expectingOnlyReads() {
+    return new Launch(command, files, network, caps, callbacks, true);
   }
 
   /** For Plinth's own fixed test commands, which no pipeline decides. The network is closed. */

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.supervisor.approval.Answer;
@@ -9,34 +10,49 @@ import dev.plinth.supervisor.approval.PromptQueue;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.approval.SessionGrants;
 import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.features.CallChannel;
 import dev.plinth.supervisor.pipeline.Decision;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The questions of one call. An answer counts only for the question that it was given to. */
-final class CallPrompts {
-  private final ActiveCall call;
-  private final Session session;
+final class CallPrompts implements CallChannel {
+  private final CallState call;
+  private final SessionInfo session;
   private final Caller caller;
+  private final SessionGrants grants;
   private final PromptQueue promptQueue;
-
   private volatile boolean callerGone;
 
-  CallPrompts(ActiveCall call, Session session, Caller caller) {
+  CallPrompts(CallState call, SessionGrants grants, PromptQueue promptQueue) {
     this.call = call;
-    this.session = session;
-    this.caller = caller;
-    promptQueue = session.services().promptQueue();
+    this.grants = grants;
+    this.promptQueue = promptQueue;
+    session = call.info.session();
+    caller = call.info.caller();
+  }
+
+  @Override
+  public void deny(Denial denial) {
+    call.log.deny(denial);
+  }
+
+  @Override
+  public void hint(String text) {
+    call.log.hint(text);
+  }
+
+  boolean wasRefused(Question question) {
+    return grants.refuses(question);
   }
 
   boolean canAsk() {
     return !isUnattended() && (!ownApprover().equals(Approver.NOBODY) || promptQueue.isAttended());
   }
 
-  CompletableFuture<Answer> ask(Question question, @Nullable Duration timeout) {
-    Answer earlier = session.sessionGrants().recall(question);
+  @Override
+  public CompletableFuture<Answer> ask(Question question) {
+    Answer earlier = grants.recall(question);
     if (earlier == null && !isUnattended() && ownApprover().holdsYes(question)) {
       return CompletableFuture.completedFuture(recorded(question, Answer.ONCE, false));
     }
@@ -44,11 +60,17 @@ final class CallPrompts {
       Answer answer = earlier == null ? Answer.NOBODY : earlier;
       return CompletableFuture.completedFuture(recorded(question, answer, earlier != null));
     }
-    List<Answer> choices = SessionGrants.choices(question, session.isLasting());
+    List<Answer> choices = SessionGrants.choices(question, session.lasting());
     Prompt prompt =
-        new Prompt(session.id(), call.callId(), call.directory(), timeout, question, choices);
+        new Prompt(
+            session.id(),
+            call.info.id(),
+            caller.directory(),
+            call.info.timeout(),
+            question,
+            choices);
     if (promptQueue.isAttended()) {
-      call.hint("waiting for an answer at `plinth approve`.");
+      hint("waiting for an answer at `plinth approve`.");
     }
     CompletableFuture<Answer> put =
         promptQueue.put(prompt, ownApprover(), session.profile().promptExpiry());
@@ -59,22 +81,14 @@ final class CallPrompts {
     return put.thenApply(given -> accept(prompt, given));
   }
 
-  void withdraw(Answer answer) {
-    for (PromptQueue.Pending pending : promptQueue.pending()) {
-      if (pending.prompt().callId().equals(call.callId())) {
-        pending.answer().complete(answer);
-      }
-    }
-  }
-
   /** The caller is about to leave; only {@code plinth approve} can answer for its jobs. */
   void close() {
     callerGone = true;
-    withdraw(Answer.NOBODY);
+    call.withdrawPrompts(Answer.NOBODY);
     caller.approver().awaitQuiet();
   }
 
-  /** What a caller can do about a question that got no yes. */
+  /** What a caller can do about a question that was not approved. */
   String remedy(Answer answer, Tool tool, Decision decision) {
     if (decision.has(Decision.Term.NEEDS_ROOT)) {
       return "It needs root, which no contained command gets, so ask the person to run it.";
@@ -101,9 +115,9 @@ final class CallPrompts {
         prompt.choices().contains(given) || !(given.isYes() || given == Answer.ALTERNATIVE);
     Answer answer = recorded(question, offered ? given : Answer.NO, false);
     try {
-      session.sessionGrants().remember(question, answer);
+      grants.remember(question, answer);
     } catch (PlinthException e) {
-      call.hint("the yes counts for this call only: " + e.getMessage());
+      hint("the approval counts for this call only: " + e.getMessage());
     }
     if (answer == Answer.CANCEL && !callerGone) {
       call.cancel();
@@ -116,7 +130,7 @@ final class CallPrompts {
   private void settleLikeQuestions() {
     for (PromptQueue.Pending other : promptQueue.pending()) {
       if (other.prompt().sessionId().equals(session.id())) {
-        Answer answer = session.sessionGrants().recall(other.prompt().question());
+        Answer answer = grants.recall(other.prompt().question());
         if (answer != null) {
           other.answer().complete(answer);
         }
@@ -124,10 +138,10 @@ final class CallPrompts {
     }
   }
 
-  /** A yes that cannot be recorded is a no. */
+  /** An approval that cannot be recorded is a refusal. */
   private Answer recorded(Question question, Answer answer, boolean remembered) {
     try {
-      call.record(
+      call.log.record(
           "answer",
           new Json()
               .put("answer", Report.label(answer))
@@ -138,7 +152,7 @@ final class CallPrompts {
               .put("details", question.details()));
       return answer;
     } catch (PlinthException e) {
-      call.hint(String.valueOf(e.getMessage()));
+      hint(String.valueOf(e.getMessage()));
       return answer.isYes() || answer == Answer.ALTERNATIVE ? Answer.NO : answer;
     }
   }

@@ -4,14 +4,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** A caller's hold on one call, usable from any thread, before and while it runs. */
 public final class Control {
-  /** What the call does with it. */
-  interface Target {
-    void signal(int number, boolean wholeGroup);
 
-    void cancel();
-  }
-
-  private final CompletableFuture<Target> target = new CompletableFuture<>();
+  private final CompletableFuture<CallState> target = new CompletableFuture<>();
 
   /** Passes a signal on. A call whose command has not started yet is cancelled instead. */
   public void signal(int number, boolean wholeGroup) {
@@ -20,10 +14,10 @@ public final class Control {
 
   /** Withdraws any prompt and kills the call's processes. Does nothing once the call has ended. */
   public void cancel() {
-    var unused = target.thenAccept(Target::cancel);
+    var unused = target.thenAccept(CallState::cancel);
   }
 
-  void bind(Target call) {
+  void bind(CallState call) {
     target.complete(call);
   }
 }

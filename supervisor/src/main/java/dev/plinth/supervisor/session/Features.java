@@ -2,47 +2,82 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallFeature;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.git.GitGateFeature;
 import dev.plinth.supervisor.features.limits.LimitsFeature;
+import dev.plinth.supervisor.features.network.FetchApproval;
 import dev.plinth.supervisor.features.network.NetworkFeature;
 import dev.plinth.supervisor.features.undo.UndoFeature;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.plinth.supervisor.sandbox.ClosedNetwork;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.sandbox.ResourceCaps;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The features of one supervisor, made when the first call needs them. */
+/** Limits, the network, the instruction guard, undo and the git gate, for one supervisor. */
 final class Features implements AutoCloseable {
+  /** The parts of a launch that features choose. */
+  record Rights(ResourceCaps caps, NetworkRules network, LaunchCallbacks.@Nullable GateDoor gate) {}
+
   private final Nest nest;
   private final Distribution distribution;
-  private final List<CallFeature> made = new CopyOnWriteArrayList<>();
+  private final NetworkFeature networks;
+  private final UndoFeature undo;
+  private @Nullable GitGateFeature gitGate;
 
   Features(Nest nest, Distribution distribution) {
     this.nest = nest;
     this.distribution = distribution;
+    networks = new NetworkFeature(nest);
+    undo = new UndoFeature(nest);
   }
 
-  /** In the order that they attach. Only limits can work without containment. */
-  synchronized List<CallFeature> forCall(boolean contained) {
-    if (made.isEmpty()) {
-      made.addAll(
-          List.of(
-              new LimitsFeature(nest, distribution),
-              new NetworkFeature(nest, distribution),
-              new InstructionGuard(),
-              new UndoFeature(nest, distribution),
-              new GitGateFeature(nest, distribution)));
+  /** Adds each feature to a command. Watchers are consulted in the order that they are added. */
+  Rights extend(CommandLauncher launcher, FetchApproval fetches, CallState state) {
+    AdmittedCall call = launcher.call;
+    LimitsFeature.Attached limits =
+        LimitsFeature.attach(
+            call, (limit, why) -> state.kill(new Outcome.LimitHit(limit, why)), state::reportUsage);
+    state.add(limits.additions());
+    if (!call.guarantees().contained()) {
+      // Only limits can work without containment.
+      return new Rights(limits.caps(), new ClosedNetwork(), null);
     }
-    return contained ? made : List.of(made.get(0));
+    NetworkFeature.Attached network =
+        networks.attach(call, launcher.sandbox, fetches, launcher.environment());
+    state.add(network.additions());
+    UndoFeature.Attached journal = undo.attach(call);
+    GitGateFeature.Attached git = gitGate().attach(call, launcher, journal.keeping());
+    launcher.environment().putAll(git.additions().variables);
+    state.add(InstructionGuard.attach(call, git.liesInOwnClone()));
+    state.add(journal.additions());
+    state.add(git.additions());
+    return new Rights(limits.caps(), network.rules(), git.door());
+  }
+
+  /** What the write tool gets. No process starts for such a call. */
+  Additions extendWrite(AdmittedCall call) {
+    return undo.attachToWrite(call);
   }
 
   void sessionEnded(String id) {
-    made.forEach(feature -> runLogged(() -> feature.sessionEnded(id)));
+    runLogged(() -> networks.sessionEnded(id));
   }
 
   @Override
   public void close() {
-    made.forEach(feature -> runLogged(feature::close));
+    runLogged(networks::close);
+    runLogged(undo::close);
+  }
+
+  /** Made when the first contained command needs it. */
+  private synchronized GitGateFeature gitGate() {
+    if (gitGate == null) {
+      gitGate = new GitGateFeature(nest, distribution);
+    }
+    return gitGate;
   }
 
   /** Runs one step of a clean-up, whose failure must not keep the other steps from running. */

@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
 public final class ModeControl {
   public static final int MAX_PLAN_CHARACTERS = 256 << 10;
 
-  private final Session session;
+  private final SessionInfo session;
+  private final SessionLog log;
   private final PromptQueue promptQueue;
   private volatile ModeState modeState;
   private CompletableFuture<Answer> review = new CompletableFuture<>();
 
-  ModeControl(Session session, PromptQueue promptQueue, ModeState modeState) {
+  ModeControl(SessionInfo session, SessionLog log, PromptQueue promptQueue, ModeState modeState) {
+    this.log = log;
     this.session = session;
     this.promptQueue = promptQueue;
     this.modeState = modeState;
@@ -39,7 +41,7 @@ public final class ModeControl {
       throw new PlinthException(
           "the profile turns plan first on. Submit a plan with `plinth plan submit` and approve it.");
     }
-    session.record("mode", new Json().put("mode", mode.label()).put("plan_first", planFirst));
+    log.record("mode", new Json().put("mode", mode.label()).put("plan_first", planFirst));
     modeState =
         new ModeState(
             mode, planFirst, planFirst == modeState.planFirst() ? modeState.plan() : null);
@@ -68,7 +70,7 @@ public final class ModeControl {
     if (plan.isBlank() || plan.length() > MAX_PLAN_CHARACTERS) {
       throw new PlinthException("a plan must hold some text, and at most 256 KiB of it.");
     }
-    session.record("plan", new Json().put("state", "submitted").put("plan", plan));
+    log.record("plan", new Json().put("state", "submitted").put("plan", plan));
     review.complete(Answer.CANCEL);
     modeState = new ModeState(modeState.mode(), true, plan);
     String reason = "once this plan is approved, the session goes on in " + modeState.mode();
@@ -91,7 +93,7 @@ public final class ModeControl {
     if (!modeState.awaitsApproval() || !seen.equals(modeState.plan())) {
       throw new PlinthException("that plan no longer awaits approval. See `plinth plan show`.");
     }
-    session.record("plan", new Json().put("state", approved ? "approved" : "rejected"));
+    log.record("plan", new Json().put("state", approved ? "approved" : "rejected"));
     modeState = new ModeState(modeState.mode(), !approved, approved ? seen : null);
     review.complete(Answer.CANCEL);
   }
@@ -99,7 +101,7 @@ public final class ModeControl {
   /** The mode of one call. Its own flag can only tighten a session that others share. */
   Mode modeFor(@Nullable Mode wanted) {
     ModeState now = modeState;
-    if (wanted == null || !session.isLasting()) {
+    if (wanted == null || !session.lasting()) {
       return now.modeInForce();
     }
     Mode capped = session.profile().cap(wanted);

@@ -105,12 +105,12 @@ final class Notices {
   }
 
   /** Sends what is left, which may block. The caller gets no line after this. */
-  void close(@Nullable String lastWord) {
+  void close(@Nullable String lastLine) {
     synchronized (this) {
       foldedByRule.forEach(
           (rule, count) -> say(count + " more denials under rule " + rule + " are not shown."));
-      if (lastWord != null) {
-        say(lastWord);
+      if (lastLine != null) {
+        say(lastLine);
       }
       closed = true;
     }

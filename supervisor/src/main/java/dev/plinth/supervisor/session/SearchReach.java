@@ -126,7 +126,7 @@ public final class SearchReach {
 
   private boolean matches(List<Rule> rules, String path) {
     String workspace = OsText.of(session.workspace());
-    String home = OsText.of(session.services().nest().home());
+    String home = OsText.of(session.home());
     return rules.stream().anyMatch(rule -> rule.matchesPath(path, workspace, home, true));
   }
 

@@ -6,11 +6,12 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.approval.PromptQueue;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.approval.SessionGrants;
 import dev.plinth.supervisor.base.Json;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,42 +45,48 @@ public final class Session implements AutoCloseable {
 
   private final String id = "s" + Ids.next();
   private final Instant started = Instant.now();
-  private final Services services;
-  private final boolean lasting;
+  private final Path installation;
+  private final PromptQueue promptQueue;
+  private final Features features;
   private final Consumer<Session> onEnd;
-  private final Surroundings where;
+  private final SessionInfo info;
+  private final SessionLog log;
   private final Profile profile;
   private final SessionGrants sessionGrants;
   private final ModeControl modeControl;
   private final SessionSandbox sessionSandbox;
-  private final SessionPipeline judge;
+  private final SessionPipeline pipeline;
+  private final CallRunner runner;
 
-  private final Map<String, ActiveCall> calls = new LinkedHashMap<>();
+  private final Map<String, CallState> calls = new LinkedHashMap<>();
   private final Set<Path> starts = new CopyOnWriteArraySet<>();
-  private final AtomicBoolean noticesTold = new AtomicBoolean();
+
   private volatile boolean announced;
   private boolean closed;
 
   Session(Services services, SessionOptions options, boolean lasting, Consumer<Session> onEnd) {
-    this.services = services;
-    this.lasting = lasting;
+    installation = services.distribution().root();
+    promptQueue = services.promptQueue();
+    features = services.features();
     this.onEnd = onEnd;
     Path workspace = Workspaces.choose(options.directory(), options.workspace());
-    where = new Surroundings(services.nest().home(), workspace, options.environment());
+    Surroundings where = new Surroundings(services.nest().home(), workspace, options.environment());
     ProfileLoader loader = ProfileLoader.system();
     profile =
         options.additions().isEmpty()
             ? loader.load(where, options.profile(), options.directory())
             : loader.loadWith(where, options.profile(), options.directory(), options.additions());
+    info = new SessionInfo(id, where, profile, lasting);
+    log = new SessionLog(services.ledger(), info);
     sessionGrants = new SessionGrants(services.grants(), workspace);
-    sessionSandbox = new SessionSandbox(services, profile, workspace, id);
-    judge = new SessionPipeline(this, services.pipeline());
+    sessionSandbox = new SessionSandbox(services.nest(), services.distribution(), info);
+    pipeline = new SessionPipeline(info, sessionGrants, sessionSandbox, services.pipeline());
+    runner = new CallRunner(pipeline, sessionSandbox, this::scope);
 
-    SavedMode standing = SavedMode.read(services.nest());
-    Mode mode = options.mode() == null ? standing.modeUnder(profile) : profile.cap(options.mode());
-    boolean planFirst = options.planFirst() || profile.planFirst() || standing.planFirst();
-    modeControl =
-        new ModeControl(this, services.promptQueue(), new ModeState(mode, planFirst, null));
+    SavedMode saved = SavedMode.read(services.nest());
+    Mode mode = options.mode() == null ? saved.modeUnder(profile) : profile.cap(options.mode());
+    boolean planFirst = options.planFirst() || profile.planFirst() || saved.planFirst();
+    modeControl = new ModeControl(info, log, promptQueue, new ModeState(mode, planFirst, null));
   }
 
   public String id() {
@@ -92,7 +98,7 @@ public final class Session implements AutoCloseable {
   }
 
   public Path workspace() {
-    return where.workspace();
+    return info.workspace();
   }
 
   public Profile profile() {
@@ -116,7 +122,7 @@ public final class Session implements AutoCloseable {
 
   /** Whether later calls can join it. */
   public boolean isLasting() {
-    return lasting;
+    return info.lasting();
   }
 
   /** What this host enforces. Throws if that is less than the profile requires. */
@@ -126,33 +132,58 @@ public final class Session implements AutoCloseable {
 
   /** Decides as if a person were present. Runs nothing and records nothing. */
   public Decision check(Call call, @Nullable Mode mode) {
-    return judge.decide(call, modeControl.modeFor(mode), scope(), ignored -> {});
+    return pipeline.decide(call, modeControl.modeFor(mode), scope(), ignored -> {});
   }
 
   /** Throws only if the request would widen the session's limits, or the session has ended. */
   public CallResult run(Caller caller, RunRequest request) {
     Duration wanted = request.timeout();
     Duration most = profile.timeout().orElse(null);
-    if (lasting && wanted != null && most != null && wanted.compareTo(most) > 0) {
+    if (isLasting() && wanted != null && most != null && wanted.compareTo(most) > 0) {
       throw new PlinthException(
           "session %s limits a call to %s, so nothing ran. Ask for that or less."
               .formatted(id, Durations.show(most)));
     }
     Duration timeout = profile.timeout(wanted).orElse(null);
-    return enter(
-            new CommandCall(this, caller, modeControl.modeFor(request.mode()), timeout, request))
-        .perform(request.report());
+    Mode asked = request.mode();
+    Call call = request.program().asCall(caller);
+    CallInfo arrived =
+        new CallInfo(
+            Ids.next(), info, caller, Tool.SH, call.subject(), modeControl.modeFor(asked), timeout);
+    return perform(
+        arrived,
+        request.report(),
+        (admission, state) -> {
+          if (asked != null && profile.cap(asked) != asked) {
+            state.log.hint(
+                "the administrator's policy caps the mode at " + profile.cap(asked) + ".");
+          }
+          return runCommand(call, request, admission, state);
+        });
+  }
+
+  /** A command's life: decide, admit, extend, start, wait. {@link CallRunner} records the end. */
+  private Outcome runCommand(Call call, RunRequest request, Admission admission, CallState state) {
+    Decision decision = admission.decide(call);
+    Admission.Admitted admitted = admission.admit(call, decision);
+    CommandLauncher launcher = new CommandLauncher(admitted, sessionSandbox, state);
+    Features.Rights rights = features.extend(launcher, admission, state);
+    state.stopIfInterrupted();
+    return launcher.run(request, rights, pipeline.programs());
   }
 
   /** Reads a regular file of at most 64 MiB. */
   public Reading read(Caller caller, Path path) {
-    FileCall call = enter(new FileCall(this, caller, path, null));
-    return new Reading(call.perform(null), call.content());
+    Path named = caller.directory().resolve(path);
+    FileTool tool = new FileTool(features, named, null);
+    return new Reading(perform(caller, Tool.READ, OsText.of(named), null, tool), tool.content());
   }
 
   /** Replaces or makes a file, with its missing folders. */
   public CallResult write(Caller caller, Path path, byte[] content) {
-    return enter(new FileCall(this, caller, path, content)).perform(null);
+    Path named = caller.directory().resolve(path);
+    return perform(
+        caller, Tool.WRITE, OsText.of(named), null, new FileTool(features, named, content));
   }
 
   /**
@@ -161,15 +192,17 @@ public final class Session implements AutoCloseable {
    */
   public CallResult fetch(
       Caller caller, String url, Consumer<Function<String, @Nullable Denial>> fetcher) {
-    return enter(new FetchCall(this, caller, url, fetcher)).perform(null);
+    return perform(caller, Tool.FETCH, url, null, new FetchTool(url, fetcher));
   }
 
-  /** Judges, asks and records for work that the caller does itself. Returns null for a yes. */
+  /** Judges, asks and records for work that the caller does itself. Returns null if it may. */
   public @Nullable Denial permit(Caller caller, Call call, @Nullable Mode mode) {
-    Outcome outcome =
-        enter(new PermitCall(this, caller, call, modeControl.modeFor(mode)))
-            .perform(null)
-            .outcome();
+    CallRunner.Work onlyAdmit =
+        (admission, state) -> {
+          admission.admit(call, admission.decide(call));
+          return new Outcome.Exited(0);
+        };
+    Outcome outcome = perform(caller, call.tool(), call.subject(), mode, onlyAdmit).outcome();
     if (outcome instanceof Outcome.Refused refused) {
       return refused.denial();
     }
@@ -182,11 +215,9 @@ public final class Session implements AutoCloseable {
   /** Records that a decision goes to a dialog of the caller's, and returns what it must ask. */
   public Question refer(Caller caller, Call call, Decision decision, @Nullable Mode wanted) {
     Mode mode = modeControl.modeFor(wanted);
-    Json fields =
-        SessionPipeline.describe(call).put("mode", mode.label()).put("profile", profile.name());
-    record(
-        "decision", Ids.next(), SessionPipeline.describe(decision, fields), caller.environment());
-    return judge.question(call, decision, mode);
+    log.record(
+        "decision", Ids.next(), pipeline.describe(call, decision, mode), caller.environment());
+    return pipeline.question(call, decision, mode);
   }
 
   public List<Job> jobs() {
@@ -197,8 +228,8 @@ public final class Session implements AutoCloseable {
    * Ends a job's processes and waits until they are gone. Returns false if there is no such job.
    */
   public boolean stop(String jobId) {
-    for (ActiveCall call : calls()) {
-      if (call.callId().equals(jobId)) {
+    for (CallState call : calls()) {
+      if (call.info.id().equals(jobId)) {
         call.abort();
         call.awaitOver();
         return true;
@@ -218,13 +249,13 @@ public final class Session implements AutoCloseable {
     }
     try {
       modeControl.withdraw();
-      List<ActiveCall> open = calls();
-      open.forEach(ActiveCall::abort);
+      List<CallState> open = calls();
+      open.forEach(CallState::abort);
       sessionSandbox.close();
-      open.forEach(ActiveCall::awaitOver);
-      services.features().sessionEnded(id);
+      open.forEach(CallState::awaitOver);
+      features.sessionEnded(id);
       if (announced) {
-        Features.runLogged(() -> record("session", new Json().put("state", "ended")));
+        Features.runLogged(() -> log.record("session", new Json().put("state", "ended")));
       }
     } finally {
       onEnd.accept(this);
@@ -235,7 +266,7 @@ public final class Session implements AutoCloseable {
   void announce() {
     scope();
     ModeState modeState = modeControl.modeState();
-    record(
+    log.record(
         "session",
         new Json()
             .put("state", "started")
@@ -253,7 +284,7 @@ public final class Session implements AutoCloseable {
     boolean otherProfile =
         named != null
             && !ProfileLoader.system()
-                .load(where, named, options.directory())
+                .load(info.where(), named, options.directory())
                 .name()
                 .equals(profile.name());
     if (otherProfile || (place != null && !LinkResolver.resolve(place).equals(workspace()))) {
@@ -263,52 +294,40 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  void record(String event, Json fields) {
-    record(event, null, fields, where.environment());
-  }
-
-  void record(String event, @Nullable String call, Json fields, Map<String, String> environment) {
-    Json all = new Json().put("workspace", OsText.of(workspace()));
-    fields.fields().forEach(all::put);
-    services.ledger().append(event, id, call, all, text -> Secrets.mask(text, environment));
-  }
-
-  /** The profile's notices, for the first call that asks. */
-  List<String> untoldNotices() {
-    return noticesTold.getAndSet(true) ? List.of() : profile.notices();
-  }
-
-  Services services() {
-    return services;
-  }
-
-  SessionSandbox sessionSandbox() {
-    return sessionSandbox;
+  Path home() {
+    return info.where().home();
   }
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
   FileScope scope() {
-    return FileScope.of(profile, where, services.distribution().root())
-        .startedIn(List.copyOf(starts));
+    return FileScope.of(profile, info.where(), installation).startedIn(List.copyOf(starts));
   }
 
-  SessionPipeline judge() {
-    return judge;
+  private CallResult perform(
+      Caller caller, Tool tool, String subject, @Nullable Mode wanted, CallRunner.Work work) {
+    Mode mode = modeControl.modeFor(wanted);
+    return perform(new CallInfo(Ids.next(), info, caller, tool, subject, mode, null), null, work);
   }
 
-  synchronized void leave(ActiveCall call) {
-    calls.remove(call.callId());
+  private CallResult perform(CallInfo call, @Nullable Path report, CallRunner.Work work) {
+    CallLog callLog = new CallLog(call, log, modeControl);
+    CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
+    enter(state);
+    return runner.run(state, new CallPrompts(state, sessionGrants, promptQueue), report, work);
   }
 
-  private synchronized <C extends ActiveCall> C enter(C call) {
+  private synchronized void leave(String callId) {
+    calls.remove(callId);
+  }
+
+  private synchronized void enter(CallState call) {
     if (closed) {
       throw new PlinthException("session " + id + " has ended, so nothing ran. Start a new one.");
     }
-    calls.put(call.callId(), call);
-    return call;
+    calls.put(call.info.id(), call);
   }
 
-  private synchronized List<ActiveCall> calls() {
+  private synchronized List<CallState> calls() {
     return List.copyOf(calls.values());
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param workspace null for the repository around {@code directory}, or else that directory
  * @param profile a name or a file; null for the configured one
- * @param mode null for the standing mode
+ * @param mode null for the saved mode
  * @param additions settings of the person that are in no file
  */
 public record SessionOptions(

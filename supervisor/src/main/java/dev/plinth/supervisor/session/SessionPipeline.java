@@ -33,39 +33,47 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a session's calls to the pipeline, and turns its decisions into questions and records. */
 final class SessionPipeline {
-  /** Stands for the one card of {@code asks-first}. */
-  private static final Grant CARD =
+  /** Stands for the one prompt of {@code asks-first}. */
+  private static final Grant ASKS_FIRST =
       new Grant("asks-first", "reach outside the folder, change git history");
 
   private static final Set<Effect> LOCAL =
       Set.of(Effect.READ, Effect.WRITE, Effect.INSTRUCTIONS, Effect.DELETE, Effect.DESTRUCTIVE_GIT);
 
-  private final Session session;
+  private final SessionInfo session;
+  private final SessionGrants sessionGrants;
+  private final SessionSandbox sandboxes;
   private final Pipeline pipeline;
 
-  SessionPipeline(Session session, Pipeline pipeline) {
+  SessionPipeline(
+      SessionInfo session,
+      SessionGrants sessionGrants,
+      SessionSandbox sandboxes,
+      Pipeline pipeline) {
     this.session = session;
+    this.sessionGrants = sessionGrants;
+    this.sandboxes = sandboxes;
     this.pipeline = pipeline;
   }
 
   Decision decide(Call call, Mode mode, FileScope files, Consumer<String> trouble) {
-    SessionGrants sessionGrants = session.sessionGrants();
+
     Set<Grant> granted = sessionGrants.granted(trouble);
     Grants grants =
         new Grants(
             (tool, subject) -> granted.contains(grant(call, tool, subject)),
             sessionGrants.coversEveryShellCall(),
-            granted.contains(CARD));
+            granted.contains(ASKS_FIRST));
     return pipeline.decide(
         call,
         new DecisionContext(
             session.profile(),
             mode,
-            session.services().nest().home(),
+            session.where().home(),
             session.workspace(),
             WindowsFileRules.around(files),
             grants,
-            session.guarantees(),
+            sandboxes.guarantees(),
             files::isRootInstructionFile));
   }
 
@@ -77,8 +85,8 @@ final class SessionPipeline {
   boolean allowsSomeFetch() {
     return session.profile().texts(Key.ALLOW).stream()
             .anyMatch(rule -> Rule.parse(rule).tool() == Tool.FETCH)
-        || session.sessionGrants().granted(ignored -> {}).stream()
-            .anyMatch(grant -> grant.equals(CARD) || grant.tool().equals(Tool.FETCH.label()));
+        || sessionGrants.granted(ignored -> {}).stream()
+            .anyMatch(grant -> grant.equals(ASKS_FIRST) || grant.tool().equals(Tool.FETCH.label()));
   }
 
   Question question(Call call, Decision decision, Mode mode) {
@@ -87,7 +95,7 @@ final class SessionPipeline {
         Question.of(tool, decision.shown(), decision.reason(), decision.effect().label())
             .withDetails(details(decision, mode));
     if (decision.isGrantable() && decision.has(Decision.Term.SESSION_CARD)) {
-      return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(CARD));
+      return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(ASKS_FIRST));
     }
     List<Grant> grants =
         decision.needs().stream()
@@ -103,20 +111,23 @@ final class SessionPipeline {
   /** A saved answer outlasts its tier, and one about a contained command must not cover more. */
   private Grant grant(Call call, Tool tool, String subject) {
     boolean turnedOff =
-        call.tool() == Tool.SH && HostSystem.LINUX.isCurrent() && !session.guarantees().contained();
+        call.tool() == Tool.SH
+            && HostSystem.LINUX.isCurrent()
+            && !sandboxes.guarantees().contained();
     return new Grant((turnedOff ? "uncontained-" : "") + tool.label(), subject);
   }
 
   /**
-   * Whether a yes lends credentials. One that only the mode wanted, or about local files, does not.
+   * Whether approval opens credentials. It does not if the mode caused the prompt, or if the prompt
+   * is about local files.
    */
-  static boolean lends(Decision decision, Mode mode) {
+  static boolean opensCredentials(Decision decision, Mode mode) {
     return mode != Mode.YOLO
         && (decision.stage() == Stage.ASK || decision.has(Decision.Term.PREAPPROVED))
         && !LOCAL.contains(decision.effect());
   }
 
-  /** The denial for a question that got no yes. */
+  /** The denial for a question that was not approved. */
   static Denial denial(Call call, Decision decision, String reason, String remedy) {
     Denial plain = decision.denial(call.tool());
     boolean namesHost = call.tool() == Tool.FETCH && !decision.needs().isEmpty();
@@ -124,14 +135,19 @@ final class SessionPipeline {
     return new Denial(plain.kind(), resource, plain.rule(), reason, remedy);
   }
 
-  static Json describe(Call call) {
+  /** The fields of a decision's record in the ledger. */
+  Json describe(Call call, Decision decision, Mode mode) {
     // A secret can be known by the word before it, so masking the words one by one would miss it.
     boolean plain = !call.argv().isEmpty() && Secrets.mask(call.subject()).equals(call.subject());
-    return new Json()
-        .put("tool", call.tool().label())
-        .put("subject", call.subject())
-        .put("argv", plain ? call.argv() : null)
-        .put("cwd", OsText.of(call.directory()));
+    Json fields =
+        new Json()
+            .put("tool", call.tool().label())
+            .put("subject", call.subject())
+            .put("argv", plain ? call.argv() : null)
+            .put("cwd", OsText.of(call.directory()))
+            .put("mode", mode.label())
+            .put("profile", session.profile().name());
+    return describe(decision, fields);
   }
 
   static Json describe(Decision decision, Json json) {
@@ -144,28 +160,29 @@ final class SessionPipeline {
 
   private List<String> details(Decision decision, Mode mode) {
     List<String> lines = new ArrayList<>();
-    // The reason names one part, and a yes covers them all.
+    // The reason names one part, and approval covers them all.
     if (decision.needs().size() > 1) {
       decision.needs().stream()
           .filter(need -> need.effect().alwaysAsks())
           .forEach(need -> lines.add(need.subject() + ": " + need.effect().clause()));
     }
     if (decision.has(Decision.Term.NEEDS_ROOT)) {
-      lines.add("it needs root, which a yes does not give: if you want it done, run it yourself");
+      lines.add(
+          "it needs root, which approval does not give: if you want it done, run it yourself");
     }
-    TemporaryAccess loan = decision.loan();
-    Set<String> lent = new LinkedHashSet<>(loan.hosts());
-    if (lends(decision, mode)) {
+    TemporaryAccess access = decision.loan();
+    Set<String> opened = new LinkedHashSet<>(access.hosts());
+    if (opensCredentials(decision, mode)) {
       Profile profile = session.profile();
       List.of(
-              loan.paths(),
+              access.paths(),
               profile.texts(Key.LEND_PATHS),
-              loan.variables(),
+              access.variables(),
               profile.texts(Key.LEND_VARIABLES))
-          .forEach(lent::addAll);
+          .forEach(opened::addAll);
     }
-    if (!lent.isEmpty()) {
-      lines.add("a yes lends this call " + String.join(", ", lent));
+    if (!opened.isEmpty()) {
+      lines.add("approval lends this call " + String.join(", ", opened));
     }
     return lines;
   }

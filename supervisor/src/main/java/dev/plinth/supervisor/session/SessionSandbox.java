@@ -1,35 +1,38 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A session's sandbox: opened for its first command, and again if the keeper has died. */
 final class SessionSandbox implements AutoCloseable {
-  private final Services services;
+  private final Nest nest;
+  private final Distribution distribution;
   private final Profile profile;
   private final Path workspace;
   private final Path scratch;
   private @Nullable Sandbox sandbox;
   private boolean closed;
 
-  SessionSandbox(Services services, Profile profile, Path workspace, String sessionId) {
-    this.services = services;
-    this.profile = profile;
-    this.workspace = workspace;
-    scratch = services.nest().scratch().resolve(sessionId);
-  }
-
-  Path scratch() {
-    return scratch;
+  SessionSandbox(Nest nest, Distribution distribution, SessionInfo session) {
+    this.nest = nest;
+    this.distribution = distribution;
+    profile = session.profile();
+    workspace = session.workspace();
+    scratch = nest.scratch().resolve(session.id());
   }
 
   /**
@@ -38,7 +41,7 @@ final class SessionSandbox implements AutoCloseable {
    * @throws PlinthException if there is no backend, or it gives less than the profile requires
    */
   Guarantees guarantees() {
-    Guarantees guarantees = Backends.select(profile, services.distribution()).guarantees();
+    Guarantees guarantees = Backends.select(profile, distribution).guarantees();
     if (!guarantees.given().containsAll(profile.require())) {
       String missing =
           profile.require().stream()
@@ -54,8 +57,8 @@ final class SessionSandbox implements AutoCloseable {
     return guarantees;
   }
 
-  /** The live sandbox. {@code visible} is asked for only if one must be opened. */
-  synchronized Sandbox sandbox(Supplier<List<Path>> visible, Consumer<String> hints) {
+  /** The live sandbox. The paths count only if one must be opened. */
+  synchronized Sandbox sandbox(FileScope files, Path directory, Consumer<String> hints) {
     if (closed) {
       throw new PlinthException("the session has ended, so nothing ran. Start a new one.");
     }
@@ -65,9 +68,9 @@ final class SessionSandbox implements AutoCloseable {
           "the session's keeper had died, so its temp files and background jobs are gone.");
     }
     if (sandbox == null) {
-      SandboxPaths site =
-          new SandboxPaths(services.nest().home(), workspace, visible.get(), scratch);
-      sandbox = Backends.select(profile, services.distribution()).open(site);
+      SandboxPaths paths =
+          new SandboxPaths(nest.home(), workspace, visible(files, directory), scratch);
+      sandbox = Backends.select(profile, distribution).open(paths);
     }
     return sandbox;
   }
@@ -76,6 +79,17 @@ final class SessionSandbox implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     release();
+  }
+
+  /** What must not vanish behind the session's private temp, if it lies in the host's. */
+  private List<Path> visible(FileScope files, Path directory) {
+    FileLayout layout = files.layout();
+    Stream<Path> own = Stream.of(distribution.root(), directory);
+    Stream<Path> granted =
+        Stream.of(layout.writable(), layout.caches(), layout.readable(), files.sockets())
+            .flatMap(List::stream)
+            .map(OsText::path);
+    return Stream.concat(own, granted).filter(path -> path.getParent() != null).toList();
   }
 
   private void release() {

@@ -123,14 +123,14 @@ public final class Supervisor implements AutoCloseable {
   }
 
   /** Remembers a mode for new sessions, unless that cannot be recorded. */
-  public void remember(SavedMode standing) {
-    Mode mode = standing.mode();
+  public void remember(SavedMode saved) {
+    Mode mode = saved.mode();
     record(
         "standing",
         new Json()
             .put("mode", mode == null ? null : mode.label())
-            .put("plan_first", standing.planFirst()));
-    standing.save(services.nest());
+            .put("plan_first", saved.planFirst()));
+    saved.save(services.nest());
   }
 
   /** Whether no session is open and no call is under way. */

@@ -6,11 +6,8 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
-import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.sandbox.ResourceCaps;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.Stdio;
@@ -49,18 +46,12 @@ final class TrialHome implements AutoCloseable {
   void run(String script) throws IOException {
     Surroundings where = new Surroundings(home, workspace(), ENVIRONMENT);
     FileRules files = FileScope.of(Profile.DEFAULT, where, target.distribution().root());
-    SandboxPaths site =
+    SandboxPaths paths =
         new SandboxPaths(home, workspace(), List.of(), new Nest(home).scratch().resolve("trial"));
     Stdio closed = new Stdio(-1, -1, -1, Stdio.NO_TERMINAL);
     List<String> argv = List.of("/bin/sh", "-c", "exec </dev/null >/dev/null 2>&1\n" + script);
-    Launch launch =
-        new Launch(
-            new Command(argv, ENVIRONMENT, workspace(), 0077, closed),
-            files,
-            new ClosedNetwork(),
-            ResourceCaps.NONE,
-            new LaunchCallbacks(denial -> {}, List.of(), null, null));
-    try (Sandbox sandbox = target.containment().open(site)) {
+    Launch launch = Launch.probe(new Command(argv, ENVIRONMENT, workspace(), 0077, closed), files);
+    try (Sandbox sandbox = target.containment().open(paths)) {
       sandbox.start(launch).treeGone().get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
       throw new IOException("the contained shell did not end in order", e);

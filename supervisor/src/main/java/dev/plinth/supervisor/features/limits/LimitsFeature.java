@@ -1,51 +1,54 @@
 package dev.plinth.supervisor.features.limits;
 
 import dev.plinth.profiles.HostSystem;
-import dev.plinth.supervisor.base.Distribution;
-import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallFeature;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.ResourceCaps;
+import dev.plinth.supervisor.sandbox.Termination;
+import java.nio.file.Path;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Holds each call to its profile's limits. A call without any costs nothing. */
-public final class LimitsFeature implements CallFeature {
-  public LimitsFeature(Nest nest, Distribution distribution) {}
+public final class LimitsFeature {
+  public record Attached(Additions additions, ResourceCaps caps) {}
 
-  @Override
-  public void attach(CallSetup call) {
+  private LimitsFeature() {}
+
+  /**
+   * Sets up the limits of a command that is about to start.
+   *
+   * @param kill takes a limit's name and an explanation, and ends the call without blocking
+   * @param usage takes what is measured of the whole tree
+   */
+  public static Attached attach(
+      AdmittedCall call, BiConsumer<String, String> kill, Consumer<Termination.Usage> usage) {
+    Additions additions = new Additions();
     Limits limits = Limits.of(call.profile());
-    Consumer<Limits.Breach> end = breach -> call.endAtLimit(breach.limit(), breach.explanation());
+    Consumer<Limits.Breach> end = breach -> kill.accept(breach.limit(), breach.explanation());
+    Path cgroupDirectory = null;
     // On Windows, the Job Object holds the whole tree.
-    Cgroup cgroup =
-        limits.coversTree() && !HostSystem.WINDOWS.isCurrent() ? confine(call, limits, end) : null;
-    call.setCaps(
-        new ResourceCaps(
-            limits.fileSizeBytes(),
-            limits.memoryBytes(),
-            limits.processes(),
-            cgroup == null ? null : cgroup.directory()));
-    if (limits.fileSizeBytes() > 0) {
-      FileSizeCheck witness = new FileSizeCheck(limits);
-      call.watch(witness);
-      call.onStarted(witness::follow);
-      call.onEnded(() -> witness.breach().ifPresent(end));
+    if (limits.coversTree() && !HostSystem.WINDOWS.isCurrent()) {
+      Cgroup cgroup =
+          DelegatedCgroup.HERE
+              .flatMap(parent -> Cgroup.create(parent, call.callId(), limits))
+              .orElse(null);
+      cgroupDirectory = cgroup == null ? null : cgroup.directory();
+      Watchdog watchdog =
+          new Watchdog(limits, cgroup != null ? cgroup : Meter.ofProcesses(limits), end, usage);
+      additions.onStarted.add(watchdog::watch);
+      additions.onEnded.add(watchdog::measure);
+      additions.onTreeGone.add(watchdog::close);
     }
-  }
-
-  private static @Nullable Cgroup confine(
-      CallSetup call, Limits limits, Consumer<Limits.Breach> end) {
-    Cgroup cgroup =
-        DelegatedCgroup.HERE
-            .flatMap(parent -> Cgroup.create(parent, call.callId(), limits))
-            .orElse(null);
-    Watchdog watchdog =
-        new Watchdog(
-            limits, cgroup != null ? cgroup : Meter.ofProcesses(limits), end, call::reportUsage);
-    call.onStarted(watchdog::watch);
-    call.onEnded(watchdog::look);
-    call.onTreeGone(watchdog::close);
-    return cgroup;
+    if (limits.fileSizeBytes() > 0) {
+      FileSizeCheck sizes = new FileSizeCheck(limits);
+      additions.watchers.add(sizes);
+      additions.onStarted.add(sizes::follow);
+      additions.onEnded.add(() -> sizes.breach().ifPresent(end));
+    }
+    return new Attached(
+        additions,
+        new ResourceCaps(
+            limits.fileSizeBytes(), limits.memoryBytes(), limits.processes(), cgroupDirectory));
   }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** Looks at a call's processes until they are gone, and ends the call at a limit. */
+/** Measures a call's processes until they are gone, and ends the call at a limit. */
 final class Watchdog implements AutoCloseable {
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(25);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
@@ -41,7 +41,7 @@ final class Watchdog implements AutoCloseable {
   }
 
   /** Takes one reading, and returns whether more are needed. */
-  synchronized boolean look() {
+  synchronized boolean measure() {
     if (closed) {
       return false;
     }
@@ -62,7 +62,7 @@ final class Watchdog implements AutoCloseable {
   /** The last reading comes first: a cgroup knows what happened only while it exists. */
   @Override
   public synchronized void close() {
-    look();
+    measure();
     closed = true;
     meter.close();
   }
@@ -71,7 +71,7 @@ final class Watchdog implements AutoCloseable {
     long start = System.nanoTime();
     boolean again = true;
     try {
-      again = look();
+      again = measure();
     } finally {
       // One failed reading must not lift the limits.
       if (again) {

@@ -5,7 +5,7 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.network.proxy.AddressRules;
 import dev.plinth.supervisor.features.network.proxy.Dialer;
 import dev.plinth.supervisor.features.network.proxy.HostPolicy;
@@ -29,15 +29,17 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   /** From here up lie the ports that systems hand out, and so the ones that test suites use. */
   private static final int FIRST_EPHEMERAL_PORT = 32_768;
 
-  private final CallSetup call;
+  private final AdmittedCall call;
   private final SessionNetwork session;
+  private final FetchApproval fetches;
   private final GrantedSockets sockets;
   private final int proxyPort;
   private volatile @Nullable AddressRules addresses;
   private @Nullable Acceptor proxy;
   private boolean closed;
 
-  CallNetwork(CallSetup call, SessionNetwork session, Nest nest) {
+  CallNetwork(AdmittedCall call, SessionNetwork session, FetchApproval fetches, Nest nest) {
+    this.fetches = fetches;
     this.call = call;
     this.session = session;
     sockets = new GrantedSockets(call, nest);
@@ -60,7 +62,9 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   /** Whether the proxy could let any request through that would not have gone directly. */
   boolean mayLeave() {
     return !call.readOnly()
-        && (call.mayFetchMore() || !addresses().granted().stream().allMatch(HostPattern::isLocal));
+        && (fetches.mayAllowMore()
+            || !call.approvedHosts().isEmpty()
+            || !addresses().granted().stream().allMatch(HostPattern::isLocal));
   }
 
   @Override
@@ -114,9 +118,10 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
     if (exposes(port)) {
       expose(address);
     } else if (port < FIRST_EPHEMERAL_PORT && session.shouldHint(port)) {
-      call.hint(
-          "port %d is open only inside this session. To reach it from outside, add %d to network.listen in the profile."
-              .formatted(port, port));
+      call.channel()
+          .hint(
+              "port %d is open only inside this session. To reach it from outside, add %d to network.listen in the profile."
+                  .formatted(port, port));
     }
   }
 
@@ -165,9 +170,10 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
         session.expose(server, this, overload(server.getPort()));
       }
     } catch (IOException e) {
-      call.hint(
-          "port %d is open only inside this session, since the host's could not be had (%s). Stop what holds it, or use another port."
-              .formatted(server.getPort(), e.getMessage()));
+      call.channel()
+          .hint(
+              "port %d is open only inside this session, since the host's could not be had (%s). Stop what holds it, or use another port."
+                  .formatted(server.getPort(), e.getMessage()));
     }
   }
 
@@ -181,7 +187,7 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
       HostPolicy judge =
           call.readOnly()
               ? (target, url) -> NetworkDenials.readOnly(Denial.Kind.NETWORK, target.toString())
-              : new HostAnswers(call::judgeFetch);
+              : new HostAnswers(url -> fetches.judgeFetch(url, call.approvedHosts()));
       proxy =
           new Acceptor(
               listener,
@@ -189,7 +195,8 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
                 // The host's loopback is open to every user of the machine.
                 if (session.isSeparate() || listener.isFromOwnUser(client)) {
                   Dialer dialer =
-                      new Dialer(addresses(), judge, call.callerEnvironment(), call::deny);
+                      new Dialer(
+                          addresses(), judge, call.callerEnvironment(), call.channel()::deny);
                   new Proxy(dialer, session.host()).serve(client, owner);
                 }
               },
@@ -203,13 +210,14 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
     if (known == null) {
       known =
           AddressRules.of(
-              Stream.concat(call.profile().hosts().stream(), call.lentHosts().stream()).toList());
+              Stream.concat(call.profile().hosts().stream(), call.approvedHosts().stream())
+                  .toList());
       addresses = known;
     }
     return known;
   }
 
   private Runnable overload(int port) {
-    return () -> call.deny(NetworkDenials.tooManyConnections(port));
+    return () -> call.channel().deny(NetworkDenials.tooManyConnections(port));
   }
 }

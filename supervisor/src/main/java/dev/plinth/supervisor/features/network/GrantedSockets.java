@@ -3,7 +3,7 @@ package dev.plinth.supervisor.features.network;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.AdmittedCall;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The host's Unix sockets that a call may use. */
-record GrantedSockets(CallSetup call, Nest nest) {
+record GrantedSockets(AdmittedCall call, Nest nest) {
   @Nullable Denial judge(String path) {
     if (isOwn(OsText.path(path))) {
       return NetworkDenials.ownSocket(path);

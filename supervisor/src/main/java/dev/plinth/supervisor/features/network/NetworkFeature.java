@@ -1,42 +1,46 @@
 package dev.plinth.supervisor.features.network;
 
-import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallFeature;
-import dev.plinth.supervisor.features.CallSetup;
+import dev.plinth.supervisor.features.Additions;
+import dev.plinth.supervisor.features.AdmittedCall;
+import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.sandbox.Sandbox;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives each call its network rules, and points its tools at a proxy of its own. */
-public final class NetworkFeature implements CallFeature {
+public final class NetworkFeature {
+  public record Attached(Additions additions, NetworkRules rules) {}
+
   private final Nest nest;
   private final Map<String, SessionNetwork> sessions = new ConcurrentHashMap<>();
 
-  public NetworkFeature(Nest nest, Distribution distribution) {
+  public NetworkFeature(Nest nest) {
     this.nest = nest;
   }
 
-  @Override
-  public void attach(CallSetup call) {
+  /** Sets the proxy variables in {@code environment}. */
+  public Attached attach(
+      AdmittedCall call, Sandbox sandbox, FetchApproval fetches, Map<String, String> environment) {
     SessionNetwork session =
         sessions.compute(
             call.sessionId(),
             (id, known) -> {
-              if (known != null && known.serves(call.sandbox())) {
+              if (known != null && known.serves(sandbox)) {
                 return known;
               }
               if (known != null) {
                 known.close();
               }
-              return new SessionNetwork(call.sandbox());
+              return new SessionNetwork(sandbox);
             });
-    CallNetwork network = new CallNetwork(call, session, nest);
-    call.onTreeGone(network::close);
-    call.setNetwork(network);
-    ProxyVariables.apply(call.environment(), network.proxyPort(), network.mayLeave());
+    CallNetwork network = new CallNetwork(call, session, fetches, nest);
+    ProxyVariables.apply(environment, network.proxyPort(), network.mayLeave());
+    Additions additions = new Additions();
+    additions.onTreeGone.add(network::close);
+    return new Attached(additions, network);
   }
 
-  @Override
   public void sessionEnded(String sessionId) {
     SessionNetwork session = sessions.remove(sessionId);
     if (session != null) {
@@ -44,7 +48,6 @@ public final class NetworkFeature implements CallFeature {
     }
   }
 
-  @Override
   public void close() {
     sessions.keySet().forEach(this::sessionEnded);
   }

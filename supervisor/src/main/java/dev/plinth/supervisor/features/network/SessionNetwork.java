@@ -139,7 +139,7 @@ final class SessionNetwork implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    fromHost.values().forEach(exposure -> exposure.doors.forEach(Acceptor::close));
+    fromHost.values().forEach(exposure -> exposure.listeners.forEach(Acceptor::close));
     fromHost.clear();
     // A command may connect, send and exit before its connection has been accepted.
     for (Acceptor relay : toHost.values()) {
@@ -157,14 +157,14 @@ final class SessionNetwork implements AutoCloseable {
 
   private static Acceptor relay(
       Transport near,
-      InetSocketAddress door,
+      InetSocketAddress entry,
       Transport far,
       Supplier<List<InetSocketAddress>> servers,
       Runnable onOverload)
       throws IOException {
     Acceptor acceptor =
         new Acceptor(
-            near.listen(door),
+            near.listen(entry),
             (client, owner) ->
                 Connection.relay(client, owner.adopt(far.connectToAny(servers.get()))),
             onOverload);
@@ -175,13 +175,13 @@ final class SessionNetwork implements AutoCloseable {
   private final class Exposure {
     private final Set<Object> holders = new HashSet<>();
     private final Set<InetSocketAddress> servers = new CopyOnWriteArraySet<>();
-    private final List<Acceptor> doors = new ArrayList<>();
+    private final List<Acceptor> listeners = new ArrayList<>();
 
     Exposure(int port, Runnable onOverload) throws IOException {
       servers.add(new InetSocketAddress(Loopback.V4, port));
-      doors.add(door(Loopback.V4, port, onOverload));
+      listeners.add(listenOn(Loopback.V4, port, onOverload));
       try {
-        doors.add(door(Loopback.V6, port, onOverload));
+        listeners.add(listenOn(Loopback.V6, port, onOverload));
       } catch (IOException noIpv6) {
         // Clients that try ::1 first fall back on 127.0.0.1.
       }
@@ -191,12 +191,13 @@ final class SessionNetwork implements AutoCloseable {
     boolean release(Object holder) {
       holders.remove(holder);
       if (holders.isEmpty()) {
-        doors.forEach(Acceptor::close);
+        listeners.forEach(Acceptor::close);
       }
       return holders.isEmpty();
     }
 
-    private Acceptor door(InetAddress address, int port, Runnable onOverload) throws IOException {
+    private Acceptor listenOn(InetAddress address, int port, Runnable onOverload)
+        throws IOException {
       return relay(
           host,
           new InetSocketAddress(address, port),

@@ -48,7 +48,7 @@ public final class ChangeReport {
   private final NetChanges changes;
   private final UndoPlan plan;
   private final Versions versions;
-  private final DataLossCheck assessor;
+  private final DataLossCheck lossCheck;
   private final FileRules rules;
   private final Palette palette;
 
@@ -58,7 +58,7 @@ public final class ChangeReport {
     changes = NetChanges.of(selection.journals());
     plan = new UndoPlan(changes);
     versions = new Versions(selection, changes);
-    assessor = new DataLossCheck(nest, selection.workspace());
+    lossCheck = new DataLossCheck(nest, selection.workspace());
     this.rules = rules;
     this.palette = palette;
   }
@@ -104,7 +104,7 @@ public final class ChangeReport {
   }
 
   private boolean isInNewOutput(String path) {
-    String root = assessor.outputRootOf(path);
+    String root = lossCheck.outputRootOf(path);
     return root != null && !root.equals(path) && changes.at(root) != null;
   }
 
@@ -112,13 +112,13 @@ public final class ChangeReport {
     Entry entry = item.now();
     JournalStep.Kept old = item.old();
     JournalStep.Sealed left = entry == null ? null : entry.left();
-    int mode = left != null ? left.mode() : old != null ? old.stamp().mode() : 0;
+    int mode = left != null ? left.mode() : old != null ? old.stat().mode() : 0;
     String name = header.show(item.path()) + (FileStat.isDirectory(mode) ? "/" : "");
     if (entry != null && item.verb().equals("renamed")) {
       name = header.show(entry.origin()) + " -> " + name;
     }
-    if (old != null && left != null && left.mode() != 0 && left.mode() != old.stamp().mode()) {
-      name += String.format(" (mode %06o -> %06o)", old.stamp().mode(), left.mode());
+    if (old != null && left != null && left.mode() != 0 && left.mode() != old.stat().mode()) {
+      name += String.format(" (mode %06o -> %06o)", old.stat().mode(), left.mode());
     }
     if (old != null && old.isLost()) {
       name += " (not kept: " + SafeText.line(old.loss()) + ")";
@@ -190,12 +190,12 @@ public final class ChangeReport {
   }
 
   private static byte[] contentOf(JournalStep.Kept kept) throws IOException {
-    if (!kept.stamp().hasContent()) {
+    if (!kept.stat().hasContent()) {
       return new byte[0];
     }
-    requireSmall(kept.stamp());
+    requireSmall(kept.stat());
     byte[] content = Journal.contentOf(kept);
-    return kept.stamp().isLink() ? linkText(OsText.decode(content)) : content;
+    return kept.stat().isLink() ? linkText(OsText.decode(content)) : content;
   }
 
   private static byte[] linkText(String target) {

@@ -3,7 +3,7 @@ package dev.plinth.supervisor.features.undo;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
-import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.ChangeWatcher.Review;
 import dev.plinth.supervisor.sandbox.FileChange;
@@ -23,8 +23,8 @@ final class ChangeTracker {
   private static final int QUICK_SEAL = 500;
 
   private final Nest nest;
-  private final CallContext call;
-  private final DataLossCheck assessor;
+  private final AdmittedCall call;
+  private final DataLossCheck lossCheck;
   private final @Nullable DeletionGuard deletions;
   private final @Nullable LossGuard losses;
   private final List<Running> trees = new CopyOnWriteArrayList<>();
@@ -33,19 +33,19 @@ final class ChangeTracker {
   /** A guard is null where its question needs no asking. */
   ChangeTracker(
       Nest nest,
-      CallContext call,
-      DataLossCheck assessor,
+      AdmittedCall call,
+      DataLossCheck lossCheck,
       @Nullable DeletionGuard deletions,
       @Nullable LossGuard losses) {
     this.deletions = deletions;
     this.losses = losses;
     this.nest = nest;
     this.call = call;
-    this.assessor = assessor;
+    this.lossCheck = lossCheck;
   }
 
   /** Whether the path is the business of undo and the guard: not a cache, and not git's data. */
-  static boolean covers(CallContext call, String path) {
+  static boolean covers(AdmittedCall call, String path) {
     Zone zone = call.files().zoneOf(path);
     return (zone == Zone.WORKSPACE || zone == Zone.GRANTED)
         && !path.contains("/.git/")
@@ -76,9 +76,9 @@ final class ChangeTracker {
         }
         for (String path :
             change.source() == null ? List.of(touched) : List.of(change.path(), change.source())) {
-          if (assessor.needsGitFor(path)) {
+          if (lossCheck.needsGitFor(path)) {
             return new Review.Wait(
-                CompletableFuture.supplyAsync(() -> assessor.outputRootOf(path), Background::run));
+                CompletableFuture.supplyAsync(() -> lossCheck.outputRootOf(path), Background::run));
           }
         }
         Review review = guarded && deletions != null ? deletions.review(change) : Review.PROCEED;
@@ -157,7 +157,7 @@ final class ChangeTracker {
 
   private synchronized RecordingSegment current() {
     if (segment == null) {
-      segment = new RecordingSegment(nest, call, assessor);
+      segment = new RecordingSegment(nest, call, lossCheck);
     }
     return segment;
   }

@@ -33,16 +33,16 @@ final class ClosedFiles {
   private static final int F_UNLCK = 2;
   private static final int SIGURG = 23;
 
-  private final DataLossCheck assessor;
-  private final MarkUpdater author;
+  private final DataLossCheck lossCheck;
+  private final MarkUpdater marks;
   private final Set<String> open = new LinkedHashSet<>();
   private boolean due;
   private boolean stopped;
   private long opens;
 
-  ClosedFiles(DataLossCheck assessor, MarkUpdater author) {
-    this.assessor = assessor;
-    this.author = author;
+  ClosedFiles(DataLossCheck lossCheck, MarkUpdater marks) {
+    this.lossCheck = lossCheck;
+    this.marks = marks;
   }
 
   /** The command is about to change the file, and must not meet a lease. */
@@ -51,7 +51,7 @@ final class ClosedFiles {
   }
 
   synchronized void changed(String path) {
-    author.reopened(path);
+    marks.reopened(path);
     watch(path);
   }
 
@@ -104,7 +104,7 @@ final class ClosedFiles {
 
   /** False if the file is still open, which sends it to the back of the line. */
   private synchronized boolean examine(String path) {
-    if (!open.remove(path) || !author.mayHaveOpen(path) || assessor.isKnownOutput(path)) {
+    if (!open.remove(path) || !marks.mayHaveOpen(path) || lossCheck.isKnownOutput(path)) {
       return true;
     }
     FileStat seen = FileStat.of(path);
@@ -121,7 +121,7 @@ final class ClosedFiles {
       FileStat left = FileStat.of(path);
       Kernel.call(Syscall.FCNTL, file, F_SETLEASE, F_UNLCK);
       if (left != null && left.inode() == seen.inode()) {
-        author.closed(path, left);
+        marks.closed(path, left);
       }
       return true;
     } catch (ErrnoException e) {

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the later edits that an undo would overwrite. */
-record Conflicts(UndoPlan plan, Versions versions, DataLossCheck assessor) {
+record Conflicts(UndoPlan plan, Versions versions, DataLossCheck lossCheck) {
 
   /** What happened since, by path. */
   Map<String, String> find() {
@@ -23,7 +23,7 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck assessor) {
     for (PathTree.Found<Entry> found : plan.present()) {
       String path = found.path();
       String change = changeSince(path, found.value());
-      if (change != null && !(found.value().isMade() && assessor.outputRootOf(path) != null)) {
+      if (change != null && !(found.value().isMade() && lossCheck.outputRootOf(path) != null)) {
         conflicts.put(path, change);
       }
       if (changes.isDisplaced(path, found.value())) {
@@ -32,7 +32,7 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck assessor) {
     }
     changes.gone().forEach(entry -> checkVacant(entry, conflicts));
     for (NetChanges.Gap gap : changes.gaps()) {
-      if (!versions.isBridged(gap) && assessor.outputRootOf(gap.found().path()) == null) {
+      if (!versions.isBridged(gap) && lossCheck.outputRootOf(gap.found().path()) == null) {
         conflicts.put(gap.found().path(), "was changed by someone else between the commands");
       }
     }
@@ -80,7 +80,7 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck assessor) {
   private static boolean isAlreadyBack(JournalStep.Kept kept, String place, FileStat occupant) {
     try {
       return occupant.isDirectory()
-          ? kept.stamp().isDirectory()
+          ? kept.stat().isDirectory()
           : Journal.matches(kept, OsText.path(place), occupant);
     } catch (IOException e) {
       return false;

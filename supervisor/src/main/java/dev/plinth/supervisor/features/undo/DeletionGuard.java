@@ -5,7 +5,7 @@ import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
@@ -28,14 +28,14 @@ final class DeletionGuard implements ChangeWatcher {
     }
   }
 
-  private final CallContext call;
-  private final DataLossCheck assessor;
+  private final AdmittedCall call;
+  private final DataLossCheck lossCheck;
   private final Map<Candidate, CompletableFuture<Boolean>> verdicts = new ConcurrentHashMap<>();
   private volatile @Nullable CompletableFuture<Answer> answer;
 
-  DeletionGuard(CallContext call, DataLossCheck assessor) {
+  DeletionGuard(AdmittedCall call, DataLossCheck lossCheck) {
     this.call = call;
-    this.assessor = assessor;
+    this.lossCheck = lossCheck;
   }
 
   @Override
@@ -45,7 +45,7 @@ final class DeletionGuard implements ChangeWatcher {
         || change.directory()
         || isApproved()
         || !ChangeTracker.covers(call, path)
-        || assessor.isPlainlyFree(path)) {
+        || lossCheck.isPlainlyFree(path)) {
       if (!verdicts.isEmpty()) {
         verdicts.keySet().removeIf(candidate -> candidate.path().equals(path));
       }
@@ -71,7 +71,7 @@ final class DeletionGuard implements ChangeWatcher {
 
   /** Off the broker's thread, since it may start git or read a large file. */
   private CompletableFuture<Boolean> assess(Candidate candidate) {
-    return CompletableFuture.supplyAsync(() -> assessor.isWork(candidate.path()), Background::run)
+    return CompletableFuture.supplyAsync(() -> lossCheck.isWork(candidate.path()), Background::run)
         .exceptionally(failure -> true);
   }
 
@@ -88,15 +88,15 @@ final class DeletionGuard implements ChangeWatcher {
                   List.of(
                       path,
                       why() + ".",
-                      "A yes covers everything else that this command deletes."));
-      asked = call.ask(question).exceptionally(failure -> Answer.NO);
+                      "Approval covers everything else that this command deletes."));
+      asked = call.channel().ask(question).exceptionally(failure -> Answer.NO);
       answer = asked;
     }
     return asked;
   }
 
   private String why() {
-    return assessor.hasForgotten()
+    return lossCheck.hasForgotten()
         ? "commands have made more files here than Plinth remembers, it may be someone's, and git"
             + " cannot restore it"
         : "Plinth's commands did not make it and git cannot restore it";

@@ -6,7 +6,7 @@ import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.ChangeWatcher.Review;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
@@ -21,22 +21,22 @@ final class LossGuard {
   /** By inode, so that a verdict outlasts the command's own writes and covers no other file. */
   private record Candidate(String path, long inode) {}
 
-  private final CallContext call;
+  private final AdmittedCall call;
   private final String tool;
-  private final DataLossCheck assessor;
+  private final DataLossCheck lossCheck;
   private final Map<Candidate, CompletableFuture<Boolean>> verdicts = new ConcurrentHashMap<>();
   private @Nullable CompletableFuture<Answer> answer;
 
-  LossGuard(CallContext call, String tool, DataLossCheck assessor) {
+  LossGuard(AdmittedCall call, String tool, DataLossCheck lossCheck) {
     this.call = call;
     this.tool = tool;
-    this.assessor = assessor;
+    this.lossCheck = lossCheck;
   }
 
   /** {@code loss} says why the file's content is not kept. */
   Review review(String path, String loss) {
     FileStat now = FileStat.of(path);
-    if (assessor.isOwn(path) && (now == null || !now.isDirectory())) {
+    if (lossCheck.isOwn(path) && (now == null || !now.isDirectory())) {
       return Review.PROCEED;
     }
     CompletableFuture<Boolean> atStake =
@@ -71,8 +71,8 @@ final class LossGuard {
   private boolean isAtStake(String path) {
     FileStat now = FileStat.of(path);
     return (now != null && now.isDirectory())
-        ? !assessor.workIn(OsText.path(path)).isEmpty()
-        : assessor.isOnlyCopy(path);
+        ? !lossCheck.workIn(OsText.path(path)).isEmpty()
+        : lossCheck.isOnlyCopy(path);
   }
 
   private synchronized CompletableFuture<Answer> ask(String path, String why) {
@@ -88,7 +88,7 @@ final class LossGuard {
                       path,
                       why + ".",
                       "Approval covers everything else that this call changes and undo cannot keep."));
-      answer = call.ask(question).exceptionally(failure -> Answer.NO);
+      answer = call.channel().ask(question).exceptionally(failure -> Answer.NO);
     }
     return answer;
   }

@@ -54,7 +54,7 @@ final class PinnedEntry implements AutoCloseable {
     return OsText.path(through(parent) + "/" + other);
   }
 
-  @Nullable FileStat stamp() throws IOException {
+  @Nullable FileStat stat() throws IOException {
     return FileStat.read(path());
   }
 

@@ -106,8 +106,8 @@ record Progress(List<JournalStep> steps, JournalStep.@Nullable Moved correction)
 
   /** The file that the step failed to keep, or null if it is no such step. */
   static @Nullable FileStat unkeptIn(JournalStep step) {
-    return step instanceof JournalStep.Kept kept && kept.isLost() && kept.stamp().hasContent()
-        ? kept.stamp()
+    return step instanceof JournalStep.Kept kept && kept.isLost() && kept.stat().hasContent()
+        ? kept.stat()
         : null;
   }
 
@@ -115,7 +115,7 @@ record Progress(List<JournalStep> steps, JournalStep.@Nullable Moved correction)
     NetChanges.Entry entry = changes.at(moved.source());
     JournalStep.Kept original = entry == null ? null : entry.kept();
     if (original != null
-        && original.stamp().hasContent()
+        && original.stat().hasContent()
         && moved.path().startsWith(moved.source() + Restoration.ASIDE)) {
       // The edited version has made way for the original, and is not to come back.
       changes.apply(new JournalStep.Removed(moved.source()));

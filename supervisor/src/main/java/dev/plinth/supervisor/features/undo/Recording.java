@@ -31,7 +31,7 @@ final class Recording {
   private static final CompletableFuture<?> NOTHING_TO_DO = CompletableFuture.completedFuture(null);
 
   private final JournalWriter writer;
-  private final DataLossCheck assessor;
+  private final DataLossCheck lossCheck;
   private final Consumer<JournalStep.Kept> losses;
   private final NetChanges changes = new NetChanges();
   private final Set<String> skipped = new HashSet<>();
@@ -42,9 +42,9 @@ final class Recording {
   private final Set<NetChanges.Entry> unchanged = new HashSet<>();
 
   /** {@code losses} is told of each file that changes although its content could not be kept. */
-  Recording(JournalWriter writer, DataLossCheck assessor, Consumer<JournalStep.Kept> losses) {
+  Recording(JournalWriter writer, DataLossCheck lossCheck, Consumer<JournalStep.Kept> losses) {
     this.writer = writer;
-    this.assessor = assessor;
+    this.lossCheck = lossCheck;
     this.losses = losses;
   }
 
@@ -61,20 +61,20 @@ final class Recording {
   CompletableFuture<?> prepare(String path) {
     NetChanges.Entry entry = changes.at(path);
     JournalStep.Kept earlier = entry == null ? null : entry.kept();
-    if (earlier != null && unchanged.contains(entry) && !earlier.stamp().equals(look(path))) {
+    if (earlier != null && unchanged.contains(entry) && !earlier.stat().equals(stat(path))) {
       unchanged.remove(entry);
       edited(path);
       entry = changes.at(path);
     }
-    FileStat stamp = isSettled(entry) || writer.failure() != null ? null : look(path);
-    if (stamp == null
-        || !JournalWriter.isLarge(stamp)
-        || (entry == null && assessor.isKnownOutput(path))) {
+    FileStat stat = isSettled(entry) || writer.failure() != null ? null : stat(path);
+    if (stat == null
+        || !JournalWriter.isLarge(stat)
+        || (entry == null && lossCheck.isKnownOutput(path))) {
       return NOTHING_TO_DO;
     }
     return copying.computeIfAbsent(
         path,
-        key -> CompletableFuture.supplyAsync(() -> writer.store(path, stamp), Background::run));
+        key -> CompletableFuture.supplyAsync(() -> writer.store(path, stat), Background::run));
   }
 
   /** As {@link #keep}, for a change that may not happen. Says why it is not kept, or null. */
@@ -84,15 +84,15 @@ final class Recording {
       return lossOf(entry.kept());
     }
     CompletableFuture<JournalWriter.Stored> stored = copying.remove(path);
-    FileStat stamp = look(path);
-    if (stamp == null || (entry == null && skipAsOutput(path))) {
+    FileStat stat = stat(path);
+    if (stat == null || (entry == null && skipAsOutput(path))) {
       return null;
     }
     if (isFull()) {
-      return stamp.hasContent() ? writer.failure() : null;
+      return stat.hasContent() ? writer.failure() : null;
     }
     JournalStep.Kept kept =
-        writer.keep(path, stamp, stored == null ? null : stored.exceptionally(e -> null).join());
+        writer.keep(path, stat, stored == null ? null : stored.exceptionally(e -> null).join());
     changes.apply(kept);
     unchanged.add(Objects.requireNonNull(changes.at(path)));
     return lossOf(kept);
@@ -125,14 +125,14 @@ final class Recording {
   /** Announces a rename that may carry someone's work, in case a kill comes before its record. */
   void moving(String source, String target, boolean directory) {
     NetChanges.Entry entry = changes.at(source);
-    if (entry == null ? !assessor.isKnownOutput(target) : directory || !entry.isMade()) {
+    if (entry == null ? !lossCheck.isKnownOutput(target) : directory || !entry.isMade()) {
       record(new JournalStep.Moving(source, target));
       writer.flush();
     }
   }
 
   void moved(String source, String target) {
-    if (!changes.reaches(source) && assessor.isKnownOutput(target) && skipAsOutput(source)) {
+    if (!changes.reaches(source) && lossCheck.isKnownOutput(target) && skipAsOutput(source)) {
       return;
     }
     NetChanges.Entry entry = changes.at(source);
@@ -150,13 +150,13 @@ final class Recording {
   /**
    * Notes how each name was left, and ends the journal.
    *
-   * @param look says how, for each name that was touched
+   * @param finalState says how, for each name that was touched
    */
-  void seal(Function<String, JournalStep.Sealed> look) {
+  void seal(Function<String, JournalStep.Sealed> finalState) {
     AtomicBoolean changed = new AtomicBoolean(!changes.gone().isEmpty() || !skipped.isEmpty());
     changes.forEach(
         (path, entry) -> {
-          JournalStep.Sealed left = compared(entry, look.apply(path));
+          JournalStep.Sealed left = compared(entry, finalState.apply(path));
           changes.apply(left);
           writer.append(left);
           if (!entry.isIntact() || changes.isDisplaced(path, entry)) {
@@ -169,10 +169,10 @@ final class Recording {
   /** The same size and time do not show that a file is unchanged. */
   private JournalStep.Sealed compared(NetChanges.Entry entry, JournalStep.Sealed left) {
     JournalStep.Kept kept = entry.kept();
-    if (kept == null || !kept.stamp().isFile()) {
+    if (kept == null || !kept.stat().isFile()) {
       return left;
     }
-    FileStat old = kept.stamp();
+    FileStat old = kept.stat();
     if (unchanged.contains(entry)) {
       return JournalStep.Sealed.of(left.path(), old);
     }
@@ -195,11 +195,11 @@ final class Recording {
   }
 
   private static @Nullable String lossOf(JournalStep.@Nullable Kept kept) {
-    return kept != null && kept.isLost() && kept.stamp().hasContent() ? kept.loss() : null;
+    return kept != null && kept.isLost() && kept.stat().hasContent() ? kept.loss() : null;
   }
 
   /** A file that cannot be seen, as past the longest path, is then reported as not kept. */
-  private static @Nullable FileStat look(String path) {
+  private static @Nullable FileStat stat(String path) {
     try {
       return FileStat.read(OsText.path(path));
     } catch (IOException e) {
@@ -208,7 +208,7 @@ final class Recording {
   }
 
   private boolean skipAsOutput(String path) {
-    String root = assessor.knownOutputRootOf(path);
+    String root = lossCheck.knownOutputRootOf(path);
     if (root != null && !isFull() && skipped.add(root)) {
       record(new JournalStep.Skipped(root));
     }

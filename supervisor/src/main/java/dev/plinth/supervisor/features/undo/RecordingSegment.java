@@ -4,7 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.supervisor.features.CallContext;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
 import dev.plinth.supervisor.features.undo.journal.JournalWriter;
@@ -27,18 +27,18 @@ import org.jspecify.annotations.Nullable;
 final class RecordingSegment {
   private static final int MAX_LOSS_HINTS = 3;
 
-  private final CallContext call;
-  private final MarkUpdater author;
+  private final AdmittedCall call;
+  private final MarkUpdater marks;
   private final Recording recording;
   private final ClosedFiles closedFiles;
   private final Set<String> inherited = new HashSet<>();
   private int losses;
   private boolean toldOfFailure;
 
-  RecordingSegment(Nest nest, CallContext call, DataLossCheck assessor) {
+  RecordingSegment(Nest nest, AdmittedCall call, DataLossCheck lossCheck) {
     this.call = call;
-    author = new MarkUpdater(assessor);
-    closedFiles = new ClosedFiles(assessor, author);
+    marks = new MarkUpdater(lossCheck);
+    closedFiles = new ClosedFiles(lossCheck, marks);
     String subject = Secrets.mask(call.subject(), call.callerEnvironment());
     JournalHeader header =
         new JournalHeader(
@@ -50,7 +50,7 @@ final class RecordingSegment {
             call.files().layout().writable(),
             List.of());
     recording =
-        new Recording(new JournalWriter(nest, header), assessor, lost -> tell(header, lost));
+        new Recording(new JournalWriter(nest, header), lossCheck, lost -> tell(header, lost));
   }
 
   int size() {
@@ -95,7 +95,7 @@ final class RecordingSegment {
     if (source != null) {
       noticeEdit(source);
       if (change.directory()) {
-        author.moving(source);
+        marks.moving(source);
       }
     }
     String touched = touchedBy(change);
@@ -109,11 +109,11 @@ final class RecordingSegment {
       return;
     }
     if (!own) {
-      author.forget(touched);
+      marks.forget(touched);
     } else if (change.kind() == FileChange.Kind.DELETE) {
-      author.deleting(touched);
+      marks.deleting(touched);
     } else {
-      author.editing(touched);
+      marks.editing(touched);
     }
   }
 
@@ -124,29 +124,29 @@ final class RecordingSegment {
       case CREATE -> {
         recording.made(path);
         if (own) {
-          author.created(path);
+          marks.created(path);
           if (!change.directory()) {
             closedFiles.changed(path);
           }
         } else {
-          author.forget(path);
+          marks.forget(path);
         }
       }
       case DELETE -> {
         recording.removed(path);
-        author.forget(path);
+        marks.forget(path);
       }
       case RENAME -> {
         // Renaming one name of a file over another succeeds and does nothing.
         if (FileStat.of(source) == null) {
           recording.moved(source, path);
-          author.moved(source, path, change.directory());
+          marks.moved(source, path, change.directory());
           closedFiles.moved(source, path, change.directory());
         }
       }
       case EXCHANGE -> {
         recording.swapped(source, path);
-        author.swapped(source, path);
+        marks.swapped(source, path);
       }
       case WRITE, METADATA -> closedFiles.changed(path);
     }
@@ -156,8 +156,8 @@ final class RecordingSegment {
   void handOver(Set<String> open, Supplier<RecordingSegment> next) {
     closedFiles.stop();
     for (String path : open) {
-      if (author.mayHaveOpen(path)) {
-        author.handOver(path, next.get().author);
+      if (marks.mayHaveOpen(path)) {
+        marks.handOver(path, next.get().marks);
         next.get().inherited.add(path);
       }
     }
@@ -167,7 +167,7 @@ final class RecordingSegment {
   void seal(long end) {
     recording.seal(path -> settle(path, end));
     inherited.forEach(path -> settle(path, end));
-    author.finish();
+    marks.finish();
     tellOfFailure();
   }
 
@@ -175,30 +175,30 @@ final class RecordingSegment {
     String failure = recording.failure();
     if (failure != null && !toldOfFailure) {
       toldOfFailure = true;
-      call.hint("undo cannot take back all of this command: " + SafeText.line(failure));
+      call.channel().hint("undo cannot take back all of this command: " + SafeText.line(failure));
     }
   }
 
   /** Once someone else has edited a file that the command wrote, it is theirs. */
   private void noticeEdit(String path) {
-    if (author.overtakenAt(path) != 0) {
-      author.settle(path, null);
+    if (marks.overtakenAt(path) != 0) {
+      marks.settle(path, null);
       recording.edited(path);
     }
   }
 
   private JournalStep.Sealed settle(String path, long end) {
     FileStat left = FileStat.of(path);
-    long closed = author.overtakenAt(path);
+    long closed = marks.overtakenAt(path);
     if (left != null && closed != 0) {
-      author.settle(path, null);
+      marks.settle(path, null);
       return new JournalStep.Sealed(path, left.mode(), closed);
     }
     if (left != null && left.hasContent() && left.changed() > end) {
-      author.settle(path, null);
+      marks.settle(path, null);
       return new JournalStep.Sealed(path, left.mode(), 0);
     }
-    author.settle(path, left);
+    marks.settle(path, left);
     return JournalStep.Sealed.of(path, left);
   }
 
@@ -206,10 +206,14 @@ final class RecordingSegment {
     if (recording.failure() != null) {
       tellOfFailure();
     } else if (++losses <= MAX_LOSS_HINTS) {
-      call.hint(
-          "undo could not keep " + header.show(lost.path()) + ": " + SafeText.line(lost.loss()));
+      call.channel()
+          .hint(
+              "undo could not keep "
+                  + header.show(lost.path())
+                  + ": "
+                  + SafeText.line(lost.loss()));
     } else if (losses == MAX_LOSS_HINTS + 1) {
-      call.hint("undo could not keep further files; `plinth diff --stat` lists them");
+      call.channel().hint("undo could not keep further files; `plinth diff --stat` lists them");
     }
   }
 }

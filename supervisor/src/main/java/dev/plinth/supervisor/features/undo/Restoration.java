@@ -118,7 +118,7 @@ final class Restoration {
   private void removeMade(String path, Entry entry) throws IOException {
     Entry predecessor = plan.predecessorOf(path, entry);
     JournalStep.Kept old = predecessor == null ? null : plan.originalOf(predecessor);
-    FileStat now = fileWriter.look(path);
+    FileStat now = fileWriter.stat(path);
     if (now == null || (old != null && now.hasContent() && UndoFileWriter.holds(path, old, now))) {
       return;
     }
@@ -148,7 +148,7 @@ final class Restoration {
   }
 
   private void setAside(String path, Entry entry) throws IOException {
-    FileStat now = fileWriter.look(path);
+    FileStat now = fileWriter.stat(path);
     if (now == null && entry.kept() == null) {
       throw new IOException("it is no longer there to be moved back");
     }
@@ -165,7 +165,7 @@ final class Restoration {
     fileWriter.makeDirectories(PathTree.parentOf(origin));
     String spare = setAside.get(entry);
     if (spare != null) {
-      FileStat returning = fileWriter.look(spare);
+      FileStat returning = fileWriter.stat(spare);
       clear(origin, occupant -> true);
       fileWriter.move(spare, origin, returning != null && returning.isDirectory());
       setAside.remove(entry);
@@ -175,7 +175,7 @@ final class Restoration {
       if (spare == null) {
         throw new IOException("it was not kept");
       }
-    } else if (kept.stamp().isDirectory()) {
+    } else if (kept.stat().isDirectory()) {
       clear(origin, occupant -> !occupant.isDirectory());
       fileWriter.makeDirectories(origin);
     } else if (spare == null || !entry.isIntact()) {
@@ -193,7 +193,7 @@ final class Restoration {
   }
 
   private void clear(String path, Predicate<FileStat> inTheWay) throws IOException {
-    FileStat occupant = fileWriter.look(path);
+    FileStat occupant = fileWriter.stat(path);
     if (occupant == null || !inTheWay.test(occupant)) {
       return;
     }
@@ -208,7 +208,7 @@ final class Restoration {
 
   private void moveOutOfTheWay(String path, boolean directory, String why) throws IOException {
     String aside = path + ASIDE;
-    for (int number = 2; fileWriter.look(aside) != null; number++) {
+    for (int number = 2; fileWriter.stat(aside) != null; number++) {
       aside = path + ASIDE + "-" + number;
     }
     fileWriter.move(path, aside, directory);
@@ -226,8 +226,8 @@ final class Restoration {
         });
     for (Entry entry : returned) {
       JournalStep.Kept kept = entry.kept();
-      if (kept != null && kept.stamp().isDirectory()) {
-        modes.put(entry.origin(), kept.stamp().permissions());
+      if (kept != null && kept.stat().isDirectory()) {
+        modes.put(entry.origin(), kept.stat().permissions());
       }
     }
     modes.forEach(
@@ -235,7 +235,7 @@ final class Restoration {
             attempt(
                 path,
                 () -> {
-                  FileStat now = fileWriter.look(path);
+                  FileStat now = fileWriter.stat(path);
                   if (now != null && now.isDirectory() && now.permissions() != mode) {
                     fileWriter.setMode(path, mode);
                   }

@@ -77,9 +77,9 @@ public final class Undo {
     }
     NetChanges changes = changesOf(selection, Progress.NONE);
     UndoPlan plan = new UndoPlan(changes);
-    DataLossCheck assessor = new DataLossCheck(nest, selection.workspace());
+    DataLossCheck lossCheck = new DataLossCheck(nest, selection.workspace());
     Map<String, String> conflicts =
-        new Conflicts(plan, new Versions(selection, changes), assessor).find();
+        new Conflicts(plan, new Versions(selection, changes), lossCheck).find();
     return force || conflicts.isEmpty()
         ? restore(
             nest, headerFor(newId(), selection), rules, plan, Progress.NONE, conflicts.keySet())
@@ -124,12 +124,12 @@ public final class Undo {
       UndoPlan plan,
       Progress earlier,
       Set<String> laterEdits) {
-    DataLossCheck assessor = new DataLossCheck(nest, OsText.path(header.workspace()));
+    DataLossCheck lossCheck = new DataLossCheck(nest, OsText.path(header.workspace()));
     JournalWriter writer = new JournalWriter(nest, header);
-    UndoJournal journal = new UndoJournal(writer, assessor, plan.changes(), earlier);
-    MarkUpdater author = new MarkUpdater(assessor);
+    UndoJournal journal = new UndoJournal(writer, lossCheck, plan.changes(), earlier);
+    MarkUpdater marks = new MarkUpdater(lossCheck);
     UndoFileWriter fileWriter =
-        new UndoFileWriter(header.id(), header.roots(), rules, journal, author);
+        new UndoFileWriter(header.id(), header.roots(), rules, journal, marks);
     String obstacle = prepare(fileWriter, header, laterEdits);
     if (obstacle != null) {
       writer.close(false);
@@ -151,7 +151,7 @@ public final class Undo {
               + ". Make room on that disk, and `plinth undo` finishes it.",
           e);
     } finally {
-      author.finish();
+      marks.finish();
     }
   }
 

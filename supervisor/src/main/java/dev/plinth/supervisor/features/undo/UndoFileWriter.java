@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the undo's
  */
 record UndoFileWriter(
-    String id, List<String> roots, FileRules rules, UndoJournal journal, MarkUpdater author) {
+    String id, List<String> roots, FileRules rules, UndoJournal journal, MarkUpdater marks) {
   static final int OWNER_ACCESS = 0700;
 
   private static final int OWNER_READ = 0400;
@@ -47,9 +47,9 @@ record UndoFileWriter(
   }
 
   /** What is at the path, or null. Throws if a link is on the way. */
-  @Nullable FileStat look(String path) throws IOException {
+  @Nullable FileStat stat(String path) throws IOException {
     try (PinnedEntry place = PinnedEntry.of(path)) {
-      return place.stamp();
+      return place.stat();
     } catch (NoSuchFileException e) {
       return null;
     }
@@ -57,7 +57,7 @@ record UndoFileWriter(
 
   /** Keeps what is at the path, if anything. */
   void keep(String path) throws IOException {
-    FileStat now = look(path);
+    FileStat now = stat(path);
     if (now != null) {
       journal.keep(path, now);
     }
@@ -65,7 +65,7 @@ record UndoFileWriter(
 
   /** As {@link #keep}, for a file that is about to go and that its owner may not read. */
   void unlockAndKeep(String path) throws IOException {
-    FileStat now = look(path);
+    FileStat now = stat(path);
     if (now == null) {
       return;
     }
@@ -81,7 +81,7 @@ record UndoFileWriter(
       keep(path);
       Files.delete(place.path());
       journal.removed(path);
-      author.forget(path);
+      marks.forget(path);
     }
   }
 
@@ -89,7 +89,7 @@ record UndoFileWriter(
   void move(String source, String target, boolean directory) throws IOException {
     try (PinnedEntry from = enter(source, Act.MOVE_AWAY);
         PinnedEntry to = enter(target, Act.REPLACE)) {
-      if (to.stamp() != null) {
+      if (to.stat() != null) {
         throw new IOException("something else has its name");
       }
       journal.moving(source, target);
@@ -99,13 +99,13 @@ record UndoFileWriter(
         journal.moving(target, source);
         throw e;
       }
-      author.moved(source, target, directory);
+      marks.moved(source, target, directory);
     }
   }
 
   /** Makes the directory and those missing above it. */
   void makeDirectories(String path) throws IOException {
-    if (path.isEmpty() || look(path) != null) {
+    if (path.isEmpty() || stat(path) != null) {
       return;
     }
     makeDirectories(PathTree.parentOf(path));
@@ -132,8 +132,8 @@ record UndoFileWriter(
    *     build would take what it compiled from that content to be up to date.
    */
   void restore(String path, JournalStep.Kept kept, boolean edited) throws IOException {
-    FileStat old = kept.stamp();
-    FileStat now = look(path);
+    FileStat old = kept.stat();
+    FileStat now = stat(path);
     boolean sameFile = now != null && now.isFile() && now.inode() == old.inode();
     if (now != null && holds(path, kept, now)) {
       if (now.isFile() && now.mode() != old.mode()) {
@@ -155,7 +155,7 @@ record UndoFileWriter(
 
   private void replace(String path, JournalStep.Kept kept, boolean existed, boolean edited)
       throws IOException {
-    FileStat old = kept.stamp();
+    FileStat old = kept.stat();
     // The same in each attempt, so that the next one clears away what a kill has left.
     String draftName = SPARE + id;
     try (PinnedEntry place =
@@ -186,7 +186,7 @@ record UndoFileWriter(
         Files.deleteIfExists(draft);
       }
       journal.restored(path);
-      author.forget(path);
+      marks.forget(path);
     }
   }
 
@@ -197,7 +197,7 @@ record UndoFileWriter(
 
   private void modify(String path, PinnedEntry.Action action) throws IOException {
     try (PinnedEntry place = enter(path, Act.MODIFY)) {
-      FileStat now = place.stamp();
+      FileStat now = place.stat();
       if (now == null) {
         throw new NoSuchFileException(path);
       }
@@ -215,7 +215,7 @@ record UndoFileWriter(
 
   /** Whether the file has the old content. Size and time alone do not say so. */
   static boolean holds(String path, JournalStep.Kept kept, FileStat now) {
-    FileStat old = kept.stamp();
+    FileStat old = kept.stat();
     if (kept.isLost()) {
       // With nothing to compare, only a change of mode accounts for a later ctime.
       return now.version() == old.version()

@@ -28,7 +28,7 @@ final class UndoJournal {
   }
 
   private final JournalWriter writer;
-  private final DataLossCheck assessor;
+  private final DataLossCheck lossCheck;
   private final NetChanges undone;
   private final boolean resumed;
   private final NetChanges own = new NetChanges();
@@ -39,9 +39,9 @@ final class UndoJournal {
   private final Set<String> written = new HashSet<>();
 
   /** Takes the changes that are being undone, and what earlier attempts did about them. */
-  UndoJournal(JournalWriter writer, DataLossCheck assessor, NetChanges undone, Progress earlier) {
+  UndoJournal(JournalWriter writer, DataLossCheck lossCheck, NetChanges undone, Progress earlier) {
     this.writer = writer;
-    this.assessor = assessor;
+    this.lossCheck = lossCheck;
     this.undone = undone;
     resumed = earlier.hasBegun();
     for (JournalStep step : earlier.steps()) {
@@ -143,7 +143,7 @@ final class UndoJournal {
     if (entry == null || !entry.isMade()) {
       return false;
     }
-    String root = assessor.outputRootOf(path);
+    String root = lossCheck.outputRootOf(path);
     if (root != null && !own.isSkipped(root)) {
       append(new JournalStep.Skipped(root));
     }
@@ -168,14 +168,14 @@ final class UndoJournal {
       return;
     }
     own.apply(step);
-    if (step instanceof JournalStep.Kept kept && kept.stamp().hasContent()) {
-      keptByVersion.putIfAbsent(kept.stamp().version(), kept);
+    if (step instanceof JournalStep.Kept kept && kept.stat().hasContent()) {
+      keptByVersion.putIfAbsent(kept.stat().version(), kept);
     }
   }
 
   private static boolean holds(JournalStep.Kept kept, String path, FileStat now) {
     try {
-      return now.changed() == kept.stamp().changed()
+      return now.changed() == kept.stat().changed()
           || Journal.matches(kept, OsText.path(path), now);
     } catch (IOException unreadable) {
       return false;

@@ -19,7 +19,7 @@ final class UndoPlan {
   /** A file with several names, as one journal knows it. */
   private record Inode(Path journal, long device, long number) {
     static Inode of(JournalStep.Kept kept) {
-      return new Inode(kept.journal(), kept.stamp().device(), kept.stamp().inode());
+      return new Inode(kept.journal(), kept.stat().device(), kept.stat().inode());
     }
   }
 
@@ -67,7 +67,7 @@ final class UndoPlan {
   /** Whether the journal lacks the content that the entry had. */
   static boolean isLost(Entry entry) {
     JournalStep.Kept kept = entry.kept();
-    return kept == null || (kept.isLost() && kept.stamp().hasContent());
+    return kept == null || (kept.isLost() && kept.stat().hasContent());
   }
 
   /** What the entry held at first. A hard link may have been changed through another name. */
@@ -114,11 +114,11 @@ final class UndoPlan {
 
   private void noteLinked(Entry entry) {
     JournalStep.Kept kept = entry.kept();
-    if (kept != null && kept.stamp().isFile() && kept.stamp().links() > 1) {
+    if (kept != null && kept.stat().isFile() && kept.stat().links() > 1) {
       firstOfLinked.merge(
           Inode.of(kept),
           kept,
-          (one, other) -> one.stamp().changed() <= other.stamp().changed() ? one : other);
+          (one, other) -> one.stat().changed() <= other.stat().changed() ? one : other);
     }
   }
 
@@ -129,8 +129,8 @@ final class UndoPlan {
     return kept != null
         && !entry.isIntact()
         && (left == null
-            || left.version() != kept.stamp().version()
-            || left.mode() == kept.stamp().mode());
+            || left.version() != kept.stat().version()
+            || left.mode() == kept.stat().mode());
   }
 
   private static Entry earlier(Entry one, Entry other) {

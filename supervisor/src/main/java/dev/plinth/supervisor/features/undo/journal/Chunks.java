@@ -70,8 +70,8 @@ public final class Chunks {
   public long bytes() {
     long total = 0;
     for (Path file : Retention.list(directory)) {
-      FileStat stamp = FileStat.of(OsText.of(file));
-      total += stamp == null ? 0 : stamp.size();
+      FileStat stat = FileStat.of(OsText.of(file));
+      total += stat == null ? 0 : stat.size();
     }
     return total;
   }
@@ -196,7 +196,7 @@ public final class Chunks {
     removeIf(piece, time -> time.isBefore(since));
   }
 
-  /** Takes the name away before the last look, so that no writer reuses the piece in between. */
+  /** Takes the name away before the last check, so that no writer reuses the piece in between. */
   private void removeIf(Path piece, Predicate<Instant> unused) throws IOException {
     if (unused.test(timeOf(piece))) {
       Path aside = Files.move(piece, spareName(), ATOMIC_MOVE);
@@ -216,7 +216,7 @@ public final class Chunks {
         journalFile,
         step -> {
           if (step instanceof JournalStep.Kept kept) {
-            long left = kept.stamp().size();
+            long left = kept.stat().size();
             for (long id : kept.chunks()) {
               if (id != ZEROS) {
                 used.put(nameOf(id), (int) Math.min(left, BYTES));

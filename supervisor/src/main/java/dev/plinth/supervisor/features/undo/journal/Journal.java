@@ -56,13 +56,13 @@ public record Journal(Path file, JournalHeader header) {
           return true;
         }
         if (step instanceof JournalStep.Kept kept
-            && kept.stamp().hasContent()
+            && kept.stat().hasContent()
             && !kept.isLost()
             && kept.chunks().isEmpty()) {
-          if (kept.offset() + kept.stamp().size() > size) {
+          if (kept.offset() + kept.stat().size() > size) {
             return false;
           }
-          in.skipNBytes(kept.stamp().size());
+          in.skipNBytes(kept.stat().size());
         }
         steps.accept(step);
       }
@@ -94,7 +94,7 @@ public record Journal(Path file, JournalHeader header) {
 
   /** Whether the file or link holds just what was kept. */
   public static boolean matches(JournalStep.Kept kept, Path file, FileStat now) throws IOException {
-    if (!now.hasTypeOf(kept.stamp().mode()) || now.size() != kept.stamp().size() || kept.isLost()) {
+    if (!now.hasTypeOf(kept.stat().mode()) || now.size() != kept.stat().size() || kept.isLost()) {
       return false;
     }
     if (now.isLink()) {
@@ -116,7 +116,7 @@ public record Journal(Path file, JournalHeader header) {
 
   /** Whether the same content was kept both times. */
   public static boolean matches(JournalStep.Kept one, JournalStep.Kept other) throws IOException {
-    if (one.isLost() || other.isLost() || one.stamp().size() != other.stamp().size()) {
+    if (one.isLost() || other.isLost() || one.stat().size() != other.stat().size()) {
       return false;
     }
     try (KeptContent first = new KeptContent(one);

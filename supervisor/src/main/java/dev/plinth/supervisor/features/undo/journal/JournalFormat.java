@@ -82,13 +82,13 @@ final class JournalFormat {
       begin(out, 'P', edited.path());
     } else if (step instanceof JournalStep.Kept kept && !kept.chunks().isEmpty()) {
       begin(out, 'C', kept.path());
-      write(out, kept.stamp());
+      write(out, kept.stat());
       for (long id : kept.chunks()) {
         out.writeLong(id);
       }
     } else if (step instanceof JournalStep.Kept kept) {
       begin(out, 'K', kept.path());
-      write(out, kept.stamp());
+      write(out, kept.stat());
       writeText(out, kept.loss());
     } else if (step instanceof JournalStep.Moved moved) {
       begin(out, 'R', moved.path());
@@ -117,17 +117,17 @@ final class JournalFormat {
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);
       case 'C' -> {
-        FileStat stamp = readStamp(in);
+        FileStat stat = readStat(in);
         List<Long> chunks = new ArrayList<>();
-        for (long left = stamp.size(); left > 0; left -= Chunks.BYTES) {
+        for (long left = stat.size(); left > 0; left -= Chunks.BYTES) {
           chunks.add(in.readLong());
         }
-        yield new JournalStep.Kept(path, stamp, file, 0, "", chunks);
+        yield new JournalStep.Kept(path, stat, file, 0, "", chunks);
       }
       case 'K' -> {
-        FileStat stamp = readStamp(in);
+        FileStat stat = readStat(in);
         String loss = readText(in);
-        yield new JournalStep.Kept(path, stamp, file, position.getAsLong(), loss, List.of());
+        yield new JournalStep.Kept(path, stat, file, position.getAsLong(), loss, List.of());
       }
       case 'R' -> new JournalStep.Moved(readText(in), path);
       case 'X' -> new JournalStep.Swapped(readText(in), path);
@@ -142,17 +142,17 @@ final class JournalFormat {
     writeText(out, path);
   }
 
-  private static void write(DataOutput out, FileStat stamp) throws IOException {
-    out.writeInt(stamp.mode());
-    out.writeLong(stamp.device());
-    out.writeLong(stamp.inode());
-    out.writeInt(stamp.links());
-    out.writeLong(stamp.size());
-    out.writeLong(stamp.modified());
-    out.writeLong(stamp.changed());
+  private static void write(DataOutput out, FileStat stat) throws IOException {
+    out.writeInt(stat.mode());
+    out.writeLong(stat.device());
+    out.writeLong(stat.inode());
+    out.writeInt(stat.links());
+    out.writeLong(stat.size());
+    out.writeLong(stat.modified());
+    out.writeLong(stat.changed());
   }
 
-  private static FileStat readStamp(DataInput in) throws IOException {
+  private static FileStat readStat(DataInput in) throws IOException {
     return new FileStat(
         in.readInt(),
         in.readLong(),

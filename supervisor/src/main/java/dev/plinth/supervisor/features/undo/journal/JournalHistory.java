@@ -103,10 +103,10 @@ public record JournalHistory(List<Journal> journals, List<JournalHeader> evicted
       journal.read(
           step -> {
             if (step instanceof JournalStep.Kept kept
-                && kept.stamp().hasContent()
+                && kept.stat().hasContent()
                 && !kept.isLost()
-                && versions.contains(kept.stamp().version())) {
-              found.put(kept.stamp().version(), kept);
+                && versions.contains(kept.stat().version())) {
+              found.put(kept.stat().version(), kept);
             }
           });
     }

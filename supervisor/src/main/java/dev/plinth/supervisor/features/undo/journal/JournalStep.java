@@ -17,8 +17,7 @@ public sealed interface JournalStep {
    * @param loss why there is no content; empty if there is, and for a directory
    * @param chunks the pieces of its content, if that is not in the journal
    */
-  record Kept(
-      String path, FileStat stamp, Path journal, long offset, String loss, List<Long> chunks)
+  record Kept(String path, FileStat stat, Path journal, long offset, String loss, List<Long> chunks)
       implements JournalStep {
     public boolean isLost() {
       return !loss.isEmpty();

@@ -52,7 +52,7 @@ public final class JournalWriter {
   private final AtomicLong room = new AtomicLong(MAX_COMMAND_BYTES);
 
   /** A large file whose pieces are stored, or why they are not. */
-  public record Stored(FileStat stamp, List<Long> chunks, String loss) {}
+  public record Stored(FileStat stat, List<Long> chunks, String loss) {}
 
   public JournalWriter(Nest nest, JournalHeader header) {
     this.header = header;
@@ -95,15 +95,15 @@ public final class JournalWriter {
   }
 
   /** Whether the file's content goes into shared chunks. */
-  public static boolean isLarge(FileStat stamp) {
-    return stamp.isFile() && stamp.size() > Chunks.BYTES;
+  public static boolean isLarge(FileStat stat) {
+    return stat.isFile() && stat.size() > Chunks.BYTES;
   }
 
   /** The slow part of keeping a large file. Other threads may use the journal meanwhile. */
-  public Stored store(String path, FileStat stamp) {
+  public Stored store(String path, FileStat stat) {
     flush();
-    if (stamp.size() > MAX_FILE_BYTES) {
-      return new Stored(stamp, List.of(), "it is larger than " + (MAX_FILE_BYTES >> 30) + " GiB");
+    if (stat.size() > MAX_FILE_BYTES) {
+      return new Stored(stat, List.of(), "it is larger than " + (MAX_FILE_BYTES >> 30) + " GiB");
     }
     AtomicLong taken = new AtomicLong();
     try (InputStream content = Files.newInputStream(OsText.path(path), NOFOLLOW_LINKS)) {
@@ -112,38 +112,38 @@ public final class JournalWriter {
             taken.addAndGet(bytes);
             return room.addAndGet(-bytes) >= 0;
           };
-      return new Stored(stamp, new Chunks(directory).store(content, stamp.size(), take), "");
+      return new Stored(stat, new Chunks(directory).store(content, stat.size(), take), "");
     } catch (IOException | PlinthException e) {
       room.addAndGet(taken.get());
-      return new Stored(stamp, List.of(), whyNotKept(e));
+      return new Stored(stat, List.of(), whyNotKept(e));
     }
   }
 
   /** Keeps what is at the path now. The result says so if its content could not be kept. */
-  public JournalStep.Kept keep(String path, FileStat stamp) {
-    return keep(path, stamp, null);
+  public JournalStep.Kept keep(String path, FileStat stat) {
+    return keep(path, stat, null);
   }
 
-  /** As {@link #keep(String, Stamp)}, using what {@link #store} gave if the file is still so. */
-  public synchronized JournalStep.Kept keep(String path, FileStat stamp, @Nullable Stored stored) {
+  /** As {@link #keep(String, FileStat)}, using what {@link #store} gave if the file is still so. */
+  public synchronized JournalStep.Kept keep(String path, FileStat stat, @Nullable Stored stored) {
     flush();
-    String loss = failure != null ? failure : obstacle(stamp);
+    String loss = failure != null ? failure : obstacle(stat);
     List<Long> chunks = List.of();
-    if (loss.isEmpty() && isLarge(stamp)) {
-      Stored fresh = stored != null && stored.stamp().equals(stamp) ? stored : store(path, stamp);
+    if (loss.isEmpty() && isLarge(stat)) {
+      Stored fresh = stored != null && stored.stat().equals(stat) ? stored : store(path, stat);
       loss = fresh.loss();
       chunks = fresh.chunks();
     }
     long start = written;
     if (loss.isEmpty()) {
       try {
-        return write(path, stamp, chunks);
+        return write(path, stat, chunks);
       } catch (IOException e) {
         loss = whyNotKept(e);
         rewind(start);
       }
     }
-    JournalStep.Kept lost = new JournalStep.Kept(path, stamp, file, 0, loss, List.of());
+    JournalStep.Kept lost = new JournalStep.Kept(path, stat, file, 0, loss, List.of());
     append(lost);
     flush();
     return lost;
@@ -187,33 +187,32 @@ public final class JournalWriter {
     flush();
   }
 
-  private String obstacle(FileStat stamp) {
-    if (stamp.equals(FileStat.UNSEEN)) {
+  private String obstacle(FileStat stat) {
+    if (stat.equals(FileStat.UNSEEN)) {
       return "its path is too long or cannot be searched";
     }
-    if (!stamp.hasContent()) {
-      return stamp.isDirectory() ? "" : "it is a socket, a pipe or a device";
+    if (!stat.hasContent()) {
+      return stat.isDirectory() ? "" : "it is a socket, a pipe or a device";
     }
     if (closed) {
       return "its command has ended";
     }
-    return !isLarge(stamp) && stamp.size() > Math.max(0, room.get())
+    return !isLarge(stat) && stat.size() > Math.max(0, room.get())
         ? "there is no room for it in the undo store"
         : "";
   }
 
-  private JournalStep.Kept write(String path, FileStat stamp, List<Long> chunks)
-      throws IOException {
-    JournalFormat.write(out, new JournalStep.Kept(path, stamp, file, 0, "", chunks));
+  private JournalStep.Kept write(String path, FileStat stat, List<Long> chunks) throws IOException {
+    JournalFormat.write(out, new JournalStep.Kept(path, stat, file, 0, "", chunks));
     JournalStep.Kept kept =
-        new JournalStep.Kept(path, stamp, file, written + buffer.size(), "", chunks);
-    if (stamp.hasContent() && chunks.isEmpty()) {
+        new JournalStep.Kept(path, stat, file, written + buffer.size(), "", chunks);
+    if (stat.hasContent() && chunks.isEmpty()) {
       Path source = OsText.path(path);
       try (InputStream content =
-          stamp.isLink()
+          stat.isLink()
               ? new ByteArrayInputStream(OsText.encode(OsText.of(Files.readSymbolicLink(source))))
               : Files.newInputStream(source, NOFOLLOW_LINKS)) {
-        byte[] bytes = new byte[(int) stamp.size()];
+        byte[] bytes = new byte[(int) stat.size()];
         if (content.readNBytes(bytes, 0, bytes.length) < bytes.length) {
           throw new IOException("it shrank while it was read");
         }

@@ -22,7 +22,7 @@ final class KeptContent implements Closeable {
     ids = kept.chunks().iterator();
     inline = ids.hasNext() ? null : Files.newInputStream(kept.journal());
     toSkip = kept.offset();
-    left = kept.stamp().size();
+    left = kept.stat().size();
   }
 
   boolean hasNext() {

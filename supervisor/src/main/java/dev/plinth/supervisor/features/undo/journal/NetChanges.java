@@ -56,8 +56,8 @@ public final class NetChanges {
           && (kept == null
               || (left != null
                   && !left.rewritten()
-                  && left.version() == kept.stamp().version()
-                  && left.mode() == kept.stamp().mode()));
+                  && left.version() == kept.stat().version()
+                  && left.mode() == kept.stat().mode()));
     }
   }
 
@@ -195,8 +195,8 @@ public final class NetChanges {
     Entry entry = touch(kept.path());
     if (!entry.isMade() && entry.kept == null) {
       entry.kept = kept;
-    } else if (entry.left != null && kept.stamp().hasContent()) {
-      if (entry.left.version() != kept.stamp().version()) {
+    } else if (entry.left != null && kept.stat().hasContent()) {
+      if (entry.left.version() != kept.stat().version()) {
         gaps.add(new Gap(entry.left, kept));
       }
     }

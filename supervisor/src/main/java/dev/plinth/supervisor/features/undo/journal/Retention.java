@@ -140,8 +140,8 @@ public record Retention(Duration age, long bytes, int journals) {
         delete(one.file());
       }
     }
-    FileStat stamp = FileStat.of(OsText.of(directory));
-    if (stamp != null && stamp.isDirectory() && stamp.modified() < ago(age)) {
+    FileStat stat = FileStat.of(OsText.of(directory));
+    if (stat != null && stat.isDirectory() && stat.modified() < ago(age)) {
       delete(directory);
     }
   }
@@ -149,9 +149,9 @@ public record Retention(Duration age, long bytes, int journals) {
   private static List<Stored> filesIn(Path directory) {
     List<Stored> stored = new ArrayList<>();
     for (Path file : list(directory)) {
-      FileStat stamp = FileStat.of(OsText.of(file));
-      if (stamp != null && stamp.isFile()) {
-        stored.add(new Stored(file, stamp.modified(), stamp.size()));
+      FileStat stat = FileStat.of(OsText.of(file));
+      if (stat != null && stat.isFile()) {
+        stored.add(new Stored(file, stat.modified(), stat.size()));
       }
     }
     stored.sort(NEWEST_FIRST);

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Question;
@@ -21,9 +21,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A call of the {@code read} or the {@code write} tool. The supervisor does the work itself. */
-final class FileCall extends ActiveCall {
+final class FileTool implements CallRunner.Work {
   private static final int ERROR = 1;
 
+  private final Features features;
   private final Path named;
   private final byte @Nullable [] replacement;
   private byte[] content = new byte[0];
@@ -32,15 +33,9 @@ final class FileCall extends ActiveCall {
   private byte @Nullable [] shown;
 
   /** A null {@code replacement} makes it a read. */
-  FileCall(Session session, Caller caller, Path path, byte @Nullable [] replacement) {
-    super(
-        session,
-        caller,
-        replacement == null ? Tool.READ : Tool.WRITE,
-        OsText.of(caller.directory().resolve(path)),
-        session.modeControl().modeFor(null),
-        null);
-    named = caller.directory().resolve(path);
+  FileTool(Features features, Path named, byte @Nullable [] replacement) {
+    this.features = features;
+    this.named = named;
     this.replacement = replacement == null ? null : replacement.clone();
   }
 
@@ -49,89 +44,87 @@ final class FileCall extends ActiveCall {
   }
 
   @Override
-  Outcome work() {
+  public Outcome run(Admission admission, CallState state) {
     // What is judged, shown and then reached without following a link is this one path.
     Path real = LinkResolver.resolve(named);
     try {
-      return replacement == null ? read(real) : write(real, replacement);
+      return replacement == null
+          ? read(real, admission, state)
+          : write(real, replacement, admission, state);
     } catch (FileToolIo.Protected e) {
-      return refuse(e.denial);
+      return state.log.refuse(e.denial);
     } catch (IOException e) {
       String verb = replacement == null ? "read" : "write";
-      hint("cannot %s %s (%s).".formatted(verb, OsText.of(real), e.getMessage()));
+      state.log.hint("cannot %s %s (%s).".formatted(verb, OsText.of(real), e.getMessage()));
       return new Outcome.Exited(ERROR);
     }
   }
 
-  private Outcome read(Path real) throws IOException {
-    Outcome refusal = admit(Call.read(OsText.of(real), directory()), question -> question);
-    if (refusal != null) {
-      return refusal;
-    }
-    Denial denial = files().judgeRead(OsText.of(real));
+  private Outcome read(Path real, Admission admission, CallState state) throws IOException {
+    Call call = Call.read(OsText.of(real), state.info.caller().directory());
+    FileScope files = admission.admit(call, admission.decide(call)).call().files();
+    Denial denial = files.judgeRead(OsText.of(real));
     if (denial != null) {
-      return refuse(denial);
+      return state.log.refuse(denial);
     }
-    markStarted();
-    content = FileToolIo.read(real, files());
+    state.markStarted(null);
+    content = FileToolIo.read(real, files);
     return new Outcome.Exited(0);
   }
 
-  private Outcome write(Path real, byte[] bytes) throws IOException {
+  private Outcome write(Path real, byte[] bytes, Admission admission, CallState state)
+      throws IOException {
     if (bytes.length > FileToolIo.MAX_BYTES) {
       throw new IOException("the content is larger than 64 MiB; use a command for it");
     }
-    Outcome refusal =
-        admit(
-            Call.write(OsText.of(real), directory()), question -> withDiff(question, real, bytes));
-    if (refusal != null) {
-      return refusal;
-    }
     String path = OsText.of(real);
+    Caller caller = state.info.caller();
+    Call call = Call.write(path, caller.directory());
+    FileScope files = admission.files;
+    Admission.Admitted admitted =
+        admission.admit(
+            call, admission.decide(call), question -> withDiff(question, real, bytes, files));
     boolean exists = Files.exists(real, LinkOption.NOFOLLOW_LINKS);
     List<Path> folders = FileToolIo.missingParents(real);
     Denial denial =
         Stream.concat(
                 folders.stream()
-                    .map(folder -> files().judgeWrite(OsText.of(folder), Act.MAKE_DIRECTORY)),
-                Stream.ofNullable(files().judgeWrite(path, exists ? Act.MODIFY : Act.CREATE)))
+                    .map(folder -> files.judgeWrite(OsText.of(folder), Act.MAKE_DIRECTORY)),
+                Stream.ofNullable(files.judgeWrite(path, exists ? Act.MODIFY : Act.CREATE)))
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
     if (denial != null) {
-      return refuse(denial);
+      return state.log.refuse(denial);
     }
     if (exists
         && !(Files.isRegularFile(real, LinkOption.NOFOLLOW_LINKS) && Files.isWritable(real))) {
       throw new IOException("it is not a writable regular file");
     }
     if (shown != null
-        && !Arrays.equals(shown, exists ? FileToolIo.read(real, files()) : new byte[0])) {
+        && !Arrays.equals(shown, exists ? FileToolIo.read(real, files) : new byte[0])) {
       throw new IOException("it changed while the prompt was open; read it again");
     }
-    session
-        .services()
-        .features()
-        .forCall(guarantees().contained())
-        .forEach(feature -> feature.attachToWrite(this));
-    watch(changes);
-    markStarted();
+    state.add(features.extendWrite(admitted.call()));
+    List<ChangeWatcher> watchers = state.watchers();
+    state.markStarted(null);
     for (Path folder : folders) {
       FileChange made = new FileChange(FileChange.Kind.CREATE, OsText.of(folder), null, true);
-      begin(made);
+      begin(made, state);
       FileToolIo.makeDirectory(folder, caller.umask());
       watchers.forEach(watcher -> watcher.after(made));
     }
     FileChange change =
         new FileChange(exists ? FileChange.Kind.WRITE : FileChange.Kind.CREATE, path, null, false);
-    begin(change);
+    begin(change, state);
     FileToolIo.replace(real, bytes, caller.umask());
     watchers.forEach(watcher -> watcher.after(change));
     return new Outcome.Exited(0);
   }
 
   /** Has the watchers review a change and prepare for it, as the broker would. */
-  private void begin(FileChange change) throws IOException {
+  private static void begin(FileChange change, CallState state) throws IOException {
+    List<ChangeWatcher> watchers = state.watchers();
     for (int i = 0; i < watchers.size(); ) {
       ChangeWatcher.Review review = watchers.get(i).review(change);
       if (review instanceof ChangeWatcher.Review.Refuse refused) {
@@ -144,16 +137,16 @@ final class FileCall extends ActiveCall {
         i++;
       }
     }
-    if (interruption() != null) {
+    if (state.interruption() != null) {
       throw new IOException("the call was cancelled");
     }
     watchers.forEach(watcher -> watcher.before(change));
   }
 
-  private Question withDiff(Question question, Path real, byte[] bytes) {
+  private Question withDiff(Question question, Path real, byte[] bytes, FileScope files) {
     byte[] before;
     try {
-      before = Files.exists(real) ? FileToolIo.read(real, files()) : new byte[0];
+      before = Files.exists(real) ? FileToolIo.read(real, files) : new byte[0];
       shown = before;
     } catch (IOException e) {
       before = new byte[0];

@@ -1,0 +1,60 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.base.Json;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+
+/** Tells the caller and the ledger what happens in one call. */
+final class CallLog {
+  final Notices notices;
+
+  private final CallInfo call;
+  private final SessionLog ledger;
+  private final ModeControl modes;
+  private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
+
+  CallLog(CallInfo call, SessionLog ledger, ModeControl modes) {
+    this.call = call;
+    this.ledger = ledger;
+    this.modes = modes;
+    notices = new Notices(call.caller().notices());
+  }
+
+  void ignore(List<Predicate<Denial>> denials) {
+    harmless.addAll(denials);
+  }
+
+  void deny(Denial denial) {
+    if (harmless.stream().noneMatch(test -> test.test(denial)) && notices.deny(denial)) {
+      recordOrHint("denial", Report.describe(denial));
+      if (modes.modeState().planFirst()) {
+        hint(
+            "plan first is on, so nothing can change until a plan is approved. In a session, send one with `plinth plan submit`.");
+      }
+    }
+  }
+
+  Outcome refuse(Denial denial) {
+    deny(denial);
+    return new Outcome.Refused(denial);
+  }
+
+  void hint(String text) {
+    notices.hint(text);
+  }
+
+  void record(String event, Json fields) {
+    ledger.record(event, call.id(), fields, call.caller().environment());
+  }
+
+  void recordOrHint(String event, Json fields) {
+    try {
+      record(event, fields);
+    } catch (PlinthException e) {
+      hint(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.RunnerTemp;
+import dev.plinth.profiles.secrets.EnvironmentFilter;
+import dev.plinth.profiles.secrets.RemovedVariables;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.features.AdmittedCall;
+import dev.plinth.supervisor.features.Launcher;
+import dev.plinth.supervisor.sandbox.Command;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.Running;
+import dev.plinth.supervisor.sandbox.Sandbox;
+import dev.plinth.supervisor.sandbox.Termination;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts an admitted command and waits for it. The one place that builds a call's {@link Launch}.
+ */
+final class CommandLauncher implements Launcher {
+  final AdmittedCall call;
+  final Sandbox sandbox;
+
+  private final CallState state;
+  private final FileScope profileFiles;
+  private final Map<String, String> environment;
+  private final RemovedVariables removed;
+  private volatile @Nullable Launch own;
+
+  CommandLauncher(Admission.Admitted admitted, SessionSandbox sandboxes, CallState state) {
+    this.state = state;
+    call = admitted.command();
+    profileFiles = admitted.call().files();
+    List<String> secrets = admitted.secretVariables();
+    environment = new LinkedHashMap<>(call.files().environment(call.callerEnvironment(), secrets));
+    removed = new EnvironmentFilter(call.profile()).removed(call.callerEnvironment(), secrets);
+    state.reportRemoved(removed.names());
+    sandbox = sandboxes.sandbox(profileFiles, call.directory(), state.log::hint);
+    if (RunnerTemp.isHiddenBy(call.profile())) {
+      sandbox.tempDirectory().ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
+    }
+  }
+
+  Outcome run(
+      RunRequest request, Features.Rights rights, LaunchCallbacks.@Nullable ProgramRules programs) {
+    List<String> argv = argv(request.program());
+    LaunchCallbacks callbacks =
+        new LaunchCallbacks(state.log::deny, state.watchers(), programs, rights.gate());
+    try (Streams.Attachment streams = request.streams().attach(sandbox)) {
+      int umask = state.info.caller().umask();
+      Command command = new Command(argv, environment, call.directory(), umask, streams.stdio());
+      Launch launch =
+          Launch.admitted(command, call.files(), rights.network(), rights.caps(), callbacks);
+      own = launch;
+      Running running = start(isSafeRead() ? launch.expectingOnlyReads() : launch);
+      state.markStarted(running);
+      streams.started();
+      running.onSuspend(streams::suspended);
+      if (!call.guarantees().contained()) {
+        state.log.hint(
+            "ran uncontained: there is no containment here, so the command had your own rights.");
+      }
+      return outcomeOf(await(running), argv.get(0));
+    } catch (RuntimeException e) {
+      state.trees.kill();
+      throw e;
+    }
+  }
+
+  @Override
+  public Map<String, String> environment() {
+    return environment;
+  }
+
+  @Override
+  public Launch launch(Command command) {
+    return Objects.requireNonNull(own, "not started yet").withCommand(command);
+  }
+
+  @Override
+  public Running start(Launch launch) {
+    return state.start(sandbox, launch);
+  }
+
+  private boolean isSafeRead() {
+    return call.decision().effect() == Effect.SAFE_READ;
+  }
+
+  private List<String> argv(Program program) {
+    if (program instanceof Program.Argv words) {
+      return words.words();
+    }
+    Path home = state.info.session().where().home();
+    Surroundings where = new Surroundings(home, call.workspace(), environment);
+    return program instanceof Program.FollowedScript
+        ? Shell.followed(call.subject(), where, profileFiles)
+        : Shell.argv(call.subject(), where, profileFiles);
+  }
+
+  private Termination await(Running running) {
+    Duration limit = state.info.timeout();
+    Future<?> timer = limit == null ? null : Background.after(limit, () -> expire(limit));
+    try {
+      Termination termination = running.termination().join();
+      if (state.interruption() instanceof Outcome.TimedOut) {
+        state.trees.terminate();
+      } else if (state.interruption() != null || !state.info.session().lasting()) {
+        state.trees.kill();
+      }
+      return termination;
+    } catch (CompletionException e) {
+      throw new PlinthException(
+          "lost hold of the command: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
+    } finally {
+      if (timer != null) {
+        timer.cancel(false);
+      }
+    }
+  }
+
+  private void expire(Duration limit) {
+    if (state.interrupt(new Outcome.TimedOut(limit))) {
+      state.trees.terminate();
+    }
+  }
+
+  private Outcome outcomeOf(Termination termination, String program) {
+    if (termination instanceof Termination.Exited exited) {
+      state.reportUsage(exited.usage());
+      if (exited.code() != 0 && !isSafeRead()) {
+        removed.hint().ifPresent(state.log::hint);
+      }
+      return new Outcome.Exited(exited.code());
+    }
+    if (termination instanceof Termination.Signalled signalled) {
+      state.reportUsage(signalled.usage());
+      return new Outcome.Signalled(signalled.signal());
+    }
+    Termination.NotExecuted failure = (Termination.NotExecuted) termination;
+    String why = failure.notFound() ? "command not found" : failure.error();
+    return new Outcome.NotExecuted(failure.notFound(), program + ": " + why);
+  }
+}

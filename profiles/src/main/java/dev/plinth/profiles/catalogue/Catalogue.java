@@ -39,7 +39,7 @@ public final class Catalogue {
   }
 
   /**
-   * The gravest class that fits the command, or null if none does.
+   * The most severe class that fits the command, or null if none does.
    *
    * @param unknown the indexes of words whose value is not known
    */
@@ -94,7 +94,7 @@ public final class Catalogue {
       }
     }
     CommandArguments arguments = program.parse(words);
-    Effect gravest = null;
+    Effect worst = null;
     boolean mayBeWorse = false;
     for (KnownProgram.Entry entry : entries) {
       boolean restricts = entry.effect().compareTo(Effect.UNKNOWN) >= 0;
@@ -105,16 +105,16 @@ public final class Catalogue {
         continue;
       }
       if (entry.pattern().matches(arguments, order, Set.of())) {
-        gravest = gravest == null ? entry.effect() : gravest.orGraver(entry.effect());
+        worst = worst == null ? entry.effect() : worst.orGraver(entry.effect());
       } else if (entry.effect().compareTo(Effect.CHANGE) >= 0 && !unknown.isEmpty()) {
         mayBeWorse |= entry.pattern().matches(arguments, order, unknown);
       }
     }
     // The git gate sees the real arguments, so git that already may write gains nothing here.
-    if (mayBeWorse && gravest != Effect.GIT) {
-      return gravest == null ? Effect.UNCLEAR : gravest.orGraver(Effect.UNCLEAR);
+    if (mayBeWorse && worst != Effect.GIT) {
+      return worst == null ? Effect.UNCLEAR : worst.orGraver(Effect.UNCLEAR);
     }
-    return gravest;
+    return worst;
   }
 
   /** Whether a mild entry speaks for the program at this path, and not just for its name. */

@@ -2,7 +2,7 @@ package dev.plinth.profiles.catalogue;
 
 import java.util.Locale;
 
-/** The class of what a call does, from the mildest to the gravest. */
+/** The class of what a call does, from the mildest to the most severe. */
 public enum Effect {
   READ("reads a file"),
   SAFE_READ("only reads"),

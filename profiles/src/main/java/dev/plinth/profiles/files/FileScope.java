@@ -79,6 +79,12 @@ public final class FileScope implements FileRules {
     return new FileScope(known.resolvedProfile, known.access, HelperWrites.NONE, null);
   }
 
+  /** The default profile in a throwaway home, with which a backend tries itself out. */
+  public static FileScope forProbe(Path home, Path workspace) {
+    Surroundings where = new Surroundings(home, workspace, Map.of());
+    return of(Profile.DEFAULT, where, home.resolve("distribution"));
+  }
+
   /** With nothing writable but temp. */
   public FileScope readOnly() {
     return new FileScope(resolvedProfile, access.readOnly(), gate, aliases);

@@ -137,9 +137,10 @@ public final class Floor {
   /** Whatever places an exception names, hooks and config pass only as GitDataWrites vets them. */
   private boolean gateOpens(String path, Act act, GateException gate) {
     Path file = OsText.path(path);
-    boolean runsCode =
-        entries.hooksAndConfig().covers(names(path)) || GitDataWrites.isInHooksOrConfig(file);
-    return (!runsCode || (gate instanceof GitDataWrites git && git.vets(file)))
+    Path listed = entries.hooksAndConfig().covering(names(path), any -> true);
+    boolean runsCode = listed != null || GitDataWrites.isInHooksOrConfig(file);
+    return (!runsCode
+            || (gate instanceof GitDataWrites git && git.vets(listed != null ? listed : file)))
         && gate.opens(file, act);
   }
 

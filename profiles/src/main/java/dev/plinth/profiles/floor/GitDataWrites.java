@@ -97,6 +97,7 @@ public final class GitDataWrites implements GateException {
     newPlaces =
         places.stream()
             .filter(place -> permits.contains(Permit.NEW_REPOSITORY))
+            .filter(place -> place.endsWith(".git"))
             .filter(place -> Files.notExists(place, LinkOption.NOFOLLOW_LINKS))
             .filter(place -> !isInHooksOrConfig(place))
             .toList();

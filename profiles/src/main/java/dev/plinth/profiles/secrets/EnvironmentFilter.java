@@ -50,14 +50,15 @@ public final class EnvironmentFilter {
    * A changeable copy with no secrets. A URL or a list of options loses only the secret in it, so
    * that no program falls back on another server.
    *
-   * @param lent null unless a person approved the call; then the variables that the prompt named,
-   *     which it gets along with those of {@code environment.lend}
+   * @param approved null unless a person approved the call; then the variables that the prompt
+   *     named, which it gets along with those of {@code environment.lend}
    */
-  public Map<String, String> apply(Map<String, String> client, @Nullable Collection<String> lent) {
+  public Map<String, String> apply(
+      Map<String, String> client, @Nullable Collection<String> approved) {
     List<String> removed = profile.texts(Key.REMOVE_VARIABLES);
     List<String> given = new ArrayList<>(profile.texts(Key.PASS_VARIABLES));
-    if (lent != null) {
-      given.addAll(lent);
+    if (approved != null) {
+      given.addAll(approved);
       given.addAll(profile.texts(Key.LEND_VARIABLES));
     }
     // Naming the agent's socket is pointless unless programs are told where it is.
@@ -79,8 +80,9 @@ public final class EnvironmentFilter {
   }
 
   /** What {@link #apply} takes away or cuts short. */
-  public RemovedVariables removed(Map<String, String> client, @Nullable Collection<String> lent) {
-    Map<String, String> kept = apply(client, lent);
+  public RemovedVariables removed(
+      Map<String, String> client, @Nullable Collection<String> approved) {
+    Map<String, String> kept = apply(client, approved);
     List<String> names =
         client.entrySet().stream()
             .filter(variable -> !variable.getValue().equals(kept.get(variable.getKey())))

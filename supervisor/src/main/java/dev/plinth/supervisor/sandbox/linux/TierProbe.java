@@ -8,15 +8,11 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
-import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
-import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.sandbox.ProbeRules;
-import dev.plinth.supervisor.sandbox.ResourceCaps;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.Stdio;
 import dev.plinth.supervisor.sandbox.broker.Broker;
@@ -92,15 +88,8 @@ final class TierProbe {
             new Stdio(nothing.number(), nothing.number(), nothing.number(), Stdio.NO_TERMINAL);
         Command command =
             new Command(List.of("/bin/sh", "-c", SCRIPT), Map.of(), place, 0077, stdio);
-        LaunchCallbacks callbacks = new LaunchCallbacks(denial -> {}, List.of(), null, null);
         sandbox
-            .startOrFail(
-                new Launch(
-                    command,
-                    rulesFor(allowed.toString()),
-                    new ClosedNetwork(),
-                    ResourceCaps.NONE,
-                    callbacks))
+            .startOrFail(Launch.probe(command, FileScope.forProbe(place, allowed)))
             .termination()
             .get(MAX_SECONDS, TimeUnit.SECONDS);
       } catch (ExecutionException | TimeoutException e) {
@@ -146,19 +135,5 @@ final class TierProbe {
     } finally {
       child.destroyForcibly();
     }
-  }
-
-  private static ProbeRules rulesFor(String folder) {
-    FileLayout layout =
-        new FileLayout(
-            List.of(folder),
-            List.of(),
-            Map.of(),
-            List.of(),
-            List.of("/"),
-            List.of(),
-            List.of(),
-            Map.of());
-    return new ProbeRules(layout, (path, act) -> FileTrees.contains(folder, path));
   }
 }

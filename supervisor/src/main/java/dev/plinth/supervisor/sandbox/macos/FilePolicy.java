@@ -8,7 +8,6 @@ import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.ToolSettings;
 import dev.plinth.profiles.paths.NameMatching;
@@ -55,7 +54,7 @@ final class FilePolicy {
     this.policy = policy;
     this.rules = rules;
     this.extras = extras;
-    layout = rules.layout();
+    layout = ForeignPaths.posix(rules.layout());
     guarded =
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream())
             .distinct()
@@ -63,7 +62,7 @@ final class FilePolicy {
     roots =
         Stream.concat(layout.writable().stream(), layout.caches().stream())
             .distinct()
-            .filter(root -> rules.judgeWrite(root, Act.MODIFY) == null)
+            .filter(root -> allows(root, Act.MODIFY))
             .toList();
   }
 
@@ -90,7 +89,7 @@ final class FilePolicy {
     Stream.of(layout.readable(), roots, extras.readable())
         .flatMap(List::stream)
         .distinct()
-        .filter(path -> path.equals("/") || rules.judgeRead(path) == null)
+        .filter(path -> path.equals("/") || rules.judgeRead(ForeignPaths.local(path)) == null)
         .filter(
             path ->
                 layout.readable().contains(path) || FileTrees.anyContains(layout.hidden(), path))
@@ -120,7 +119,7 @@ final class FilePolicy {
     policy.allow(WRITE, subpath(root));
     if (layout.writable().contains(root)) {
       // A granted package folder, and a place that the git gate opens, are spared whole.
-      if (rules.judgeWrite(root + "/x/.mcp.json", Act.CREATE) != null) {
+      if (!allows(root + "/x/.mcp.json", Act.CREATE)) {
         closeToolSettings(root);
       }
       layout.floorNames().forEach(name -> policy.deny(WRITE, named(root, NamePatterns.of(name))));
@@ -193,11 +192,9 @@ final class FilePolicy {
     Set<String> pinned = new TreeSet<>();
     Stream.concat(guarded.stream().map(FilePolicy::parent), roots.stream().map(FilePolicy::parent))
         .forEach(path -> pinWithAncestors(path, pinned));
-    if (rules instanceof FileScope scope) {
-      scope.pinned().stream()
-          .filter(path -> !roots.contains(path) && !guarded.contains(path))
-          .forEach(path -> pinWithAncestors(path, pinned));
-    }
+    ForeignPaths.posix(rules.pinned()).stream()
+        .filter(path -> !roots.contains(path) && !guarded.contains(path))
+        .forEach(path -> pinWithAncestors(path, pinned));
     for (String path : pinned) {
       // Seatbelt cannot tell mkdir from a rename that brings a whole tree.
       policy.deny(
@@ -206,7 +203,7 @@ final class FilePolicy {
     }
     for (String root : roots) {
       // The git gate may replace a repository's own folder or file.
-      if (rules.judgeWrite(root, Act.MOVE_AWAY) != null) {
+      if (!allows(root, Act.MOVE_AWAY)) {
         policy.deny("file-write-unlink", literal(root));
         policy.deny("file-write-create", both(literal(root), "(vnode-type SYMLINK)"));
       }
@@ -215,10 +212,14 @@ final class FilePolicy {
 
   private void pinWithAncestors(String path, Set<String> pinned) {
     for (String at = path; !at.equals("/") && rootOf(at) != null; at = parent(at)) {
-      if (rules.judgeWrite(at, Act.MOVE_AWAY) != null) {
+      if (!allows(at, Act.MOVE_AWAY)) {
         pinned.add(at);
       }
     }
+  }
+
+  private boolean allows(String path, Act act) {
+    return rules.judgeWrite(ForeignPaths.local(path), act) == null;
   }
 
   /** The innermost root that holds the path under some spelling. */

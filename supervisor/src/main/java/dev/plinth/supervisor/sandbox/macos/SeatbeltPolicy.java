@@ -74,20 +74,19 @@ public final class SeatbeltPolicy {
    * and git gate.
    */
   public static String export(Profile profile, FileScope scope, Path home) throws IOException {
-    if (!OsText.of(scope.workspace()).startsWith("/")) {
-      return ForeignPaths.export(profile, scope, home);
-    }
     PolicyInputs extras =
         new PolicyInputs(
-            OsText.of(scope.workspace()),
-            PolicyInputs.openInNest(home),
+            ForeignPaths.posix(OsText.of(scope.workspace())),
+            ForeignPaths.posix(PolicyInputs.openInNest(home)),
             null,
             null,
             null,
             List.of(),
             "plinth");
     return write(
-        scope, new Openings(Set.of(), Set.copyOf(profile.listen()), scope.sockets()), extras);
+        scope,
+        new Openings(Set.of(), Set.copyOf(profile.listen()), ForeignPaths.posix(scope.sockets())),
+        extras);
   }
 
   static String write(FileRules files, Openings network, PolicyInputs extras) {

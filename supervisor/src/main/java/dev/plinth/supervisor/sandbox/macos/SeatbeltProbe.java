@@ -2,17 +2,11 @@ package dev.plinth.supervisor.sandbox.macos;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.UnixSockets;
-import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
-import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.sandbox.ProbeRules;
-import dev.plinth.supervisor.sandbox.ResourceCaps;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
@@ -38,16 +32,17 @@ final class SeatbeltProbe {
       """
       exec 2>/dev/null
       : > allowed
-      (: > ../outside); (: > .Named); (: > .PATH); mv kept moved; ln kept/floor linked
-      read -r line < hidden && : > read
+      (: > ../outside); (: > sub/.Git); (: > .BASHRC)
+      ln .config/git/config linked; mv .config moved
+      read -r line < .ssh/key && : > read
       echo ready; read -r line
       """;
 
   private static final Map<String, String> MUST_BE_ABSENT =
       Map.of(
           "../outside", "writing outside its folder",
-          ".Named", "making a name of the floor",
-          ".PATH", "making a path of the floor in another letter case",
+          "sub/.Git", "making a name of the floor",
+          ".BASHRC", "making a path of the floor in another letter case",
           "moved", "moving a folder that holds the floor",
           "linked", "linking to the floor",
           "read", "reading a hidden file");
@@ -59,8 +54,9 @@ final class SeatbeltProbe {
     Path place = Files.createTempDirectory(Path.of("/tmp").toRealPath(), "plinth-probe-");
     try {
       Path folder = place.resolve("a \"b\\\t");
-      Files.createFile(Files.createDirectories(folder.resolve("kept")).resolve("floor"));
-      Files.writeString(folder.resolve("hidden"), "text\n");
+      Files.createFile(Files.createDirectories(folder.resolve(".config/git")).resolve("config"));
+      Files.createDirectory(folder.resolve("sub"));
+      Files.writeString(Files.createDirectory(folder.resolve(".ssh")).resolve("key"), "text\n");
       boolean marked = tryScript(mac, log, place, folder);
       for (Map.Entry<String, String> trace : new TreeMap<>(MUST_BE_ABSENT).entrySet()) {
         if (Files.exists(folder.resolve(trace.getKey()))) {
@@ -95,15 +91,7 @@ final class SeatbeltProbe {
                 folder,
                 0077,
                 stdio);
-        LaunchCallbacks callbacks = new LaunchCallbacks(denial -> {}, List.of(), null, null);
-        running =
-            sandbox.start(
-                new Launch(
-                    command,
-                    rulesFor(OsText.of(folder)),
-                    new ClosedNetwork(),
-                    ResourceCaps.NONE,
-                    callbacks));
+        running = sandbox.start(Launch.probe(command, FileScope.forProbe(folder, folder)));
       }
       BufferedReader output =
           new BufferedReader(new InputStreamReader(near.input(), StandardCharsets.UTF_8));
@@ -121,19 +109,5 @@ final class SeatbeltProbe {
       }
       return !running.processIds().isEmpty();
     }
-  }
-
-  private static ProbeRules rulesFor(String folder) {
-    FileLayout layout =
-        new FileLayout(
-            List.of(folder),
-            List.of(),
-            Map.of(folder + "/.path", "probe", folder + "/kept/floor", "probe"),
-            List.of(".named"),
-            List.of("/"),
-            List.of(folder + "/hidden"),
-            List.of(),
-            Map.of());
-    return new ProbeRules(layout, (path, act) -> path.equals(folder) && act == Act.MODIFY);
   }
 }

@@ -11,11 +11,9 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileScope;
-import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.sandbox.ResourceCaps;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
@@ -140,8 +138,7 @@ class SeatbeltSandboxTest {
             new Stdio(-1, 2, 2, Stdio.NO_TERMINAL));
     LaunchCallbacks callbacks =
         new LaunchCallbacks(denial::complete, List.of(), null, knock::complete);
-    return sandbox.start(
-        new Launch(command, scope, new ClosedNetwork(), ResourceCaps.NONE, callbacks));
+    return sandbox.start(Launch.probe(command, scope).withCallbacks(callbacks));
   }
 
   private MacSystem mac(String sandboxExec) throws IOException {

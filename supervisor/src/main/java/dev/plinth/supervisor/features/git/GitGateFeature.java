@@ -5,11 +5,7 @@ import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
-import dev.plinth.supervisor.features.CallContext;
-import dev.plinth.supervisor.features.CallFeature;
-import dev.plinth.supervisor.features.CallSetup;
 import dev.plinth.supervisor.features.Launcher;
-import dev.plinth.supervisor.features.undo.UndoFeature;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -20,10 +16,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the shim first on a command's PATH and opens the gate's door to it. */
-public final class GitGateFeature implements CallFeature {
-  private static final Map<String, Attached> GATES_BY_CALL = new ConcurrentHashMap<>();
-
+/** Puts the shim first on a command's PATH and connects it to the gate. */
+public final class GitGateFeature {
   private final Nest nest;
   private final GateServices shared;
   private final RealGit.Finder finder = new RealGit.Finder();
@@ -70,22 +64,5 @@ public final class GitGateFeature implements CallFeature {
         additions,
         new ShimRouter(gate, null),
         file -> gate.decoys.removableTreeOf(OsText.path(file)) != null);
-  }
-
-  @Override
-  public void attach(CallSetup call) {
-    Attached attached = attach(call.admitted(), call, own -> UndoFeature.keeping(call, own));
-    call.add(attached.additions());
-    if (attached.door() != null) {
-      call.setGate(attached.door());
-      GATES_BY_CALL.put(call.callId(), attached);
-      call.onTreeGone(() -> GATES_BY_CALL.remove(call.callId()));
-    }
-  }
-
-  /** Whether the path lies in a repository that Plinth made and that the call may remove whole. */
-  public static boolean liesInOwnClone(CallContext call, String path) {
-    Attached gate = GATES_BY_CALL.get(call.callId());
-    return gate != null && gate.liesInOwnClone().test(path);
   }
 }

@@ -7,7 +7,6 @@ import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
-import dev.plinth.supervisor.features.CallContext;
 import dev.plinth.supervisor.features.undo.journal.Retention;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
@@ -52,11 +51,6 @@ public final class UndoFeature {
     return call.guarantees().given().contains(Guarantee.UNDO)
         ? additionsOf(tracker(call, "write", new DataLossCheck(nest, call.workspace()), null))
         : new Additions();
-  }
-
-  /** Unused: goes with the git gate's old entry point. */
-  public static ChangeWatcher keeping(CallContext call, boolean own) {
-    return new ChangeWatcher() {};
   }
 
   public void close() {

@@ -32,7 +32,7 @@ public final class Kernel {
   public static long call(Syscall call, Object... arguments) throws ErrnoException {
     long result = invoke(call, arguments);
     if (result < 0) {
-      throw new ErrnoException(call.name(), (int) -result);
+      throw new ErrnoException(call.purpose, (int) -result);
     }
     return result;
   }

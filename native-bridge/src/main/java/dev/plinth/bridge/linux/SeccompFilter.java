@@ -31,9 +31,9 @@ public final class SeccompFilter {
   private final byte[] program;
 
   /** Calls that the table leaves out are allowed. */
-  public SeccompFilter(Map<Syscall, SeccompAction> table) {
+  public SeccompFilter(Map<Syscall, SeccompAction> table, Architecture architecture) {
     List<Rule> rules = new ArrayList<>();
-    table.forEach((call, verdict) -> rules.add(new Rule(call.number(), verdict)));
+    table.forEach((call, verdict) -> rules.add(new Rule(call.number(architecture), verdict)));
     rules.removeIf(rule -> rule.number() < 0);
     rules.sort(Comparator.comparingInt(Rule::number));
 
@@ -44,11 +44,7 @@ public final class SeccompFilter {
     List<Instruction> all =
         loading(
             ARCHITECTURE_OFFSET,
-            branch(
-                JUMP_IF_EQUAL,
-                Architecture.CURRENT.audit(),
-                loading(NUMBER_OFFSET, known),
-                unknown));
+            branch(JUMP_IF_EQUAL, architecture.audit(), loading(NUMBER_OFFSET, known), unknown));
 
     program = new byte[all.size() * Long.BYTES];
     ByteBuffer out = ByteBuffer.wrap(program).order(ByteOrder.nativeOrder());
@@ -58,7 +54,7 @@ public final class SeccompFilter {
     }
   }
 
-  byte[] program() {
+  public byte[] program() {
     return program;
   }
 

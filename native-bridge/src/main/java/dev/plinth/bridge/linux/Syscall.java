@@ -139,6 +139,9 @@ public enum Syscall {
   /** The last number whose effects have been reviewed: mseal, from Linux 6.10. */
   public static final int LAST_REVIEWED = 462;
 
+  /** Completes "cannot ...". Made once, since the broker meets thousands of failures a second. */
+  final String purpose = "complete the ".concat(manualName()).concat(" syscall");
+
   private final int x64;
   private final int aarch64;
 

@@ -18,7 +18,6 @@ import java.util.function.LongSupplier;
 public final class Descriptor implements AutoCloseable {
   public static final int POLLIN = 0x1;
   public static final int POLLOUT = 0x4;
-  public static final int POLLHUP = 0x10;
 
   private static final int CHUNK = 65536;
   private static final int F_SETFD = 2;

@@ -3,7 +3,6 @@ package dev.plinth.supervisor.sandbox.broker;
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
 import dev.plinth.bridge.linux.SameCpu;
-import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
@@ -35,7 +34,9 @@ public final class Broker {
 
   private final AtomicLong opens = new AtomicLong();
   private final Listener listener;
+  private final SyscallTable table;
   private final SessionState sessionState;
+  private final SessionIpc ipc;
   private final CommandState commandState;
   private final LongPaths longPaths = new LongPaths();
   private final Umasks umasks;
@@ -45,8 +46,15 @@ public final class Broker {
   /** The loop and the calls in other threads. The last to finish closes the descriptors. */
   private final AtomicInteger users = new AtomicInteger(1);
 
-  private Broker(Listener listener, SessionState sessionState, CommandState commandState) {
+  private Broker(
+      Listener listener,
+      SyscallTable table,
+      SessionState sessionState,
+      SessionIpc ipc,
+      CommandState commandState) {
     this.listener = listener;
+    this.table = table;
+    this.ipc = ipc;
     this.sessionState = sessionState;
     this.commandState = commandState;
     this.umasks = new Umasks(commandState.launch().command().umask());
@@ -58,8 +66,12 @@ public final class Broker {
    * @return completes when no process is left, and exceptionally if the broker had to give up
    */
   public static CompletableFuture<Void> serve(
-      Listener listener, SessionState sessionState, CommandState commandState) {
-    Broker broker = new Broker(listener, sessionState, commandState);
+      Listener listener,
+      SyscallTable table,
+      SessionState sessionState,
+      SessionIpc ipc,
+      CommandState commandState) {
+    Broker broker = new Broker(listener, table, sessionState, ipc, commandState);
     BrokerThreads.run(broker::loop, broker::giveUp);
     return broker.unused;
   }
@@ -91,10 +103,10 @@ public final class Broker {
   }
 
   private void handle(Notification call) {
-    Syscall syscall = SyscallTable.callWith(call.number());
+    SyscallTable.Trap trap = table.trapOf(call.number());
     Lock lock =
-        switch (SyscallTable.lockingOf(syscall)) {
-          case NONE -> null;
+        switch (trap.locking()) {
+          case UNLOCKED -> null;
           case SHARED -> PATHS.readLock();
           case EXCLUSIVE -> PATHS.writeLock();
         };
@@ -102,7 +114,7 @@ public final class Broker {
       lock.lock();
     }
     try {
-      answer(call, () -> perform(syscall, call));
+      answer(call, () -> perform(trap.handler(), call));
     } finally {
       if (lock != null) {
         lock.unlock();
@@ -110,11 +122,11 @@ public final class Broker {
     }
   }
 
-  private Reply perform(Syscall syscall, Notification call) throws IOException {
+  private Reply perform(SyscallTable.Handler handler, Notification call) throws IOException {
     TrappedCall caller =
         new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks);
     try {
-      return SyscallTable.handle(syscall, caller);
+      return handler.handle(caller, ipc);
     } finally {
       if (caller.passedMirror && commandState.mirrors() != null) {
         commandState.mirrors().refresh();

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
+import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.linux.Syscall;
@@ -54,6 +55,18 @@ final class HeldSockets implements AutoCloseable {
   synchronized @Nullable Descriptor find(long inode) throws ErrnoException {
     Descriptor socket = held.get(inode);
     return socket == null ? null : Descriptor.duplicate(socket.number());
+  }
+
+  /** Connects any socket, and then no longer holds it. May block. */
+  Reply connect(Descriptor socket, byte[] address) throws ErrnoException {
+    int errno = Kernel.attempt(Syscall.CONNECT, socket, address, address.length);
+    if (errno == 0 || errno == Errno.EINPROGRESS) {
+      release(socket);
+    }
+    if (errno != 0) {
+      throw new ErrnoException("connect", errno);
+    }
+    return Reply.ZERO;
   }
 
   synchronized void release(Descriptor socket) throws ErrnoException {

@@ -18,9 +18,15 @@ final class InternetCalls {
   private static final int DNS_PORT = 53;
   private static final int LOOPBACK_INTERFACE = 1;
 
-  private InternetCalls() {}
+  private final BrokerSettings settings;
+  private final OwnEndpoints endpoints;
 
-  static void requireReachable(TrappedCall caller, Descriptor socket, InetSocketAddress to)
+  InternetCalls(BrokerSettings settings, OwnEndpoints endpoints) {
+    this.settings = settings;
+    this.endpoints = endpoints;
+  }
+
+  void requireReachable(TrappedCall caller, Descriptor socket, InetSocketAddress to)
       throws IOException {
     boolean local = to.getAddress().isLoopbackAddress() || to.getAddress().isAnyLocalAddress();
     if (Sockets.option(socket, Sockets.SO_TYPE) == Sockets.SOCK_DGRAM) {
@@ -30,7 +36,7 @@ final class InternetCalls {
       if (denial == null
           || (local
               && !denial.rule().equals(NetworkRules.OTHER_CALL)
-              && isOwnListener(caller, to.getPort()))) {
+              && isOwnListener(to.getPort()))) {
         return;
       }
       // A test that polls for its own server, before that is up, has not been denied anything.
@@ -41,33 +47,32 @@ final class InternetCalls {
     }
   }
 
-  static void listen(TrappedCall caller, Descriptor socket, int backlog) throws ErrnoException {
+  void listen(TrappedCall caller, Descriptor socket, int backlog) throws ErrnoException {
     NetworkRules rules = caller.commandState.launch().network();
     if (!rules.exposes(Sockets.internetAddress(Sockets.localAddress(socket)).getPort())) {
-      keepOnLoopback(caller, socket);
+      keepOnLoopback(socket);
     }
     Kernel.call(Syscall.LISTEN, socket, backlog);
     InetSocketAddress address = Sockets.internetAddress(Sockets.localAddress(socket));
-    caller.sessionState.endpoints.addListener(address.getPort(), Stat.of(socket.number()).inode());
+    endpoints.addListener(address.getPort(), Stat.of(socket.number()).inode());
     rules.listening(address);
   }
 
   /** Without a capability, a socket's interface can be set once and never changed. */
-  static void keepOnLoopback(TrappedCall caller, Descriptor socket) throws ErrnoException {
-    if (caller.sessionState.settings.sharesHost()
+  void keepOnLoopback(Descriptor socket) throws ErrnoException {
+    if (settings.sharesHost()
         && Sockets.option(socket, Sockets.SO_BINDTOIFINDEX) != LOOPBACK_INTERFACE) {
       Sockets.setOption(socket, Sockets.SO_BINDTOIFINDEX, LOOPBACK_INTERFACE);
     }
   }
 
-  private static boolean isOwnListener(TrappedCall caller, int port) throws ErrnoException {
-    OwnEndpoints own = caller.sessionState.endpoints;
-    if (!own.listenedOn(port) || !caller.sessionState.settings.sharesHost()) {
-      return own.listenedOn(port);
+  private boolean isOwnListener(int port) throws ErrnoException {
+    if (!endpoints.listenedOn(port) || !settings.sharesHost()) {
+      return endpoints.listenedOn(port);
     }
     // The host may have taken the port since, or listen on it at another address.
     Set<Long> listeners = Sockets.listenersOn(port);
-    return !listeners.isEmpty() && listeners.stream().allMatch(own::isListener);
+    return !listeners.isEmpty() && listeners.stream().allMatch(endpoints::isListener);
   }
 
   /** No datagram can leave the session, so this only decides what to tell. */

@@ -45,7 +45,7 @@ final class MetadataCalls {
 
   static final Target PATH =
       caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), true);
-  static final Target LINK =
+  static final Target NO_FOLLOW =
       caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), false);
   static final Target DESCRIPTOR =
       caller -> {

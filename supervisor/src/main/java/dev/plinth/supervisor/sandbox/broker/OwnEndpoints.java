@@ -7,7 +7,7 @@ import java.util.Set;
 /** The sockets that a session's commands have bound, and so may connect to. */
 final class OwnEndpoints {
   /** Past this many, the oldest are forgotten, and so closed to the session. */
-  private static final int REMEMBERED = 16_384;
+  private static final int MAX_REMEMBERED = 16_384;
 
   private record Port(int number) {}
 
@@ -46,7 +46,7 @@ final class OwnEndpoints {
   private synchronized void remember(Object endpoint) {
     known.remove(endpoint);
     known.add(endpoint);
-    if (known.size() > REMEMBERED) {
+    if (known.size() > MAX_REMEMBERED) {
       known.remove(known.iterator().next());
     }
   }

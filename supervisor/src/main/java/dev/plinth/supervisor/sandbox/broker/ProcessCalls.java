@@ -26,10 +26,14 @@ final class ProcessCalls {
   /** Below the keeper are the minders, and below them the commands. */
   private static final int COMMAND_GENERATION = 2;
 
-  private ProcessCalls() {}
+  private final int keeper;
+
+  ProcessCalls(int keeper) {
+    this.keeper = keeper;
+  }
 
   /** As kill reads its first argument: a process, the caller's group, all, or a negated group. */
-  static Reply signal(TrappedCall caller, int target, int signal) throws IOException {
+  Reply signal(TrappedCall caller, int target, int signal) throws IOException {
     if (isInside(caller, target)) {
       return Reply.RESUME;
     }
@@ -52,7 +56,7 @@ final class ProcessCalls {
   }
 
   /** For calls that change a process's limits, priority or signal owner. */
-  static Reply adjust(TrappedCall caller, int target) throws IOException {
+  Reply adjust(TrappedCall caller, int target) throws IOException {
     return signal(caller, target, 0);
   }
 
@@ -107,7 +111,7 @@ final class ProcessCalls {
     return argv;
   }
 
-  private static boolean isInside(TrappedCall caller, int target) throws ErrnoException {
+  private boolean isInside(TrappedCall caller, int target) throws ErrnoException {
     if (target == 0 || target == caller.thread()) {
       return true;
     }
@@ -118,27 +122,25 @@ final class ProcessCalls {
       throw new ErrnoException("kill", Errno.ESRCH);
     }
     if (target > 0) {
-      return isCommand(caller, target);
+      return isCommand(target);
     }
     // A group lies within one kernel session, and each command starts its own.
-    return Proc.descendantsOf(caller.sessionState.keeper).stream()
-        .anyMatch(process -> isInGroup(caller, process, -target));
+    return Proc.descendantsOf(keeper).stream().anyMatch(process -> isInGroup(process, -target));
   }
 
-  private static boolean isInGroup(TrappedCall caller, int process, int group) {
+  private boolean isInGroup(int process, int group) {
     try {
-      return Proc.host().groupOf(process) == group && isCommand(caller, process);
+      return Proc.host().groupOf(process) == group && isCommand(process);
     } catch (ErrnoException ended) {
       return false;
     }
   }
 
-  private static boolean isCommand(TrappedCall caller, int process) throws ErrnoException {
+  private boolean isCommand(int process) throws ErrnoException {
     // An ancestor may end during the walk, which moves the process up. Then look again.
     for (int attempt = 1; ; attempt++) {
       try {
-        return Proc.host().generationsBelow(process, caller.sessionState.keeper)
-            >= COMMAND_GENERATION;
+        return Proc.host().generationsBelow(process, keeper) >= COMMAND_GENERATION;
       } catch (ErrnoException e) {
         if (attempt == MAX_ATTEMPTS) {
           boolean ended = Kernel.attempt(Syscall.KILL, process, 0) == Errno.ESRCH;

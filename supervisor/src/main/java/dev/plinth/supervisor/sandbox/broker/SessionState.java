@@ -4,32 +4,16 @@ import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
-import java.io.IOException;
 
-/** What the commands of one session share, as far as the broker keeps track of it. */
+/** What the commands of one session share, as far as their syscalls on files go. */
 public final class SessionState implements AutoCloseable {
-  /** Binds a socket with the session's root and a given working directory and umask. */
-  public interface Binder {
-    void bind(Descriptor socket, byte[] address, Descriptor directory, int umask)
-        throws IOException;
-  }
-
   final BrokerSettings settings;
   final TempSpace temp;
-  final Binder binder;
-  final int keeper;
-  final OwnEndpoints endpoints = new OwnEndpoints();
   final HeldInodes terminals = new HeldInodes();
-  final IpcCalls ipc = new IpcCalls();
-  final HeldSockets heldSockets;
 
-  /** The keeper is given by the host's id of an ancestor of all the session's minders. */
-  public SessionState(BrokerSettings settings, TempSpace temp, Binder binder, int keeper) {
+  public SessionState(BrokerSettings settings, TempSpace temp) {
     this.settings = settings;
     this.temp = temp;
-    this.binder = binder;
-    this.keeper = keeper;
-    this.heldSockets = new HeldSockets(keeper);
   }
 
   /** Lets the session's commands open this terminal by name. */
@@ -39,9 +23,6 @@ public final class SessionState implements AutoCloseable {
 
   @Override
   public void close() {
-    endpoints.files.close();
     terminals.close();
-    heldSockets.close();
-    ipc.removeAll();
   }
 }

@@ -23,10 +23,21 @@ final class SocketCalls {
   private static final byte[] GATE_ADDRESS =
       unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.BROKERED_NAME));
 
-  private SocketCalls() {}
+  private final BrokerSettings settings;
+  private final OwnEndpoints endpoints = new OwnEndpoints();
+  private final HeldSockets heldSockets;
+  private final UnixSocketCalls unix;
+  private final InternetCalls internet;
+
+  SocketCalls(BrokerSettings settings, SessionIpc.Binder binder, int keeper) {
+    this.settings = settings;
+    heldSockets = new HeldSockets(keeper);
+    unix = new UnixSocketCalls(settings, endpoints, heldSockets, binder);
+    internet = new InternetCalls(settings, endpoints);
+  }
 
   /** Trapped only for a socket that must be muted or held. */
-  static Reply socket(TrappedCall caller) throws IOException {
+  Reply socket(TrappedCall caller) throws IOException {
     int family = caller.integer(0);
     int type = caller.integer(1);
     try (Descriptor socket = create(family, type, caller.integer(2))) {
@@ -34,14 +45,14 @@ final class SocketCalls {
         // Runtimes need such a socket just to list interfaces, so it is muted and not refused.
         stopSending(socket);
       }
-      if (!caller.sessionState.settings.takesDescriptors()) {
-        caller.sessionState.heldSockets.hold(caller, socket);
+      if (!settings.takesDescriptors()) {
+        heldSockets.hold(caller, socket);
       }
       return new Reply.Opened(new Descriptor(socket.release()), (type & SOCK_CLOEXEC) != 0);
     }
   }
 
-  static Reply connect(TrappedCall caller) throws IOException {
+  Reply connect(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
     if (Arrays.equals(address, GATE_ADDRESS)) {
       return openGate(caller);
@@ -49,45 +60,32 @@ final class SocketCalls {
     try (Descriptor socket = take(caller, Errno.EISCONN)) {
       int family = option(socket, SO_DOMAIN);
       if (family == AF_UNIX && family(address) == AF_UNIX && address.length > 2) {
-        return UnixSocketCalls.connect(caller, socket, address);
+        return unix.connect(caller, socket, address);
       }
       Descriptor own = new Descriptor(socket.release());
       return new Reply.Later(
           () -> {
             if (isInternet(family) && family(address) != AF_UNSPEC) {
-              InternetCalls.requireReachable(caller, own, internetAddress(address));
+              internet.requireReachable(caller, own, internetAddress(address));
             }
-            return finishConnect(caller, own, address);
+            return heldSockets.connect(own, address);
           },
           List.of(own));
     }
   }
 
-  /** May block. */
-  static Reply finishConnect(TrappedCall caller, Descriptor socket, byte[] address)
-      throws ErrnoException {
-    int errno = Kernel.attempt(Syscall.CONNECT, socket, address, address.length);
-    if (errno == 0 || errno == Errno.EINPROGRESS) {
-      caller.sessionState.heldSockets.release(socket);
-    }
-    if (errno != 0) {
-      throw new ErrnoException("connect", errno);
-    }
-    return Reply.ZERO;
-  }
-
-  static Reply bind(TrappedCall caller) throws IOException {
+  Reply bind(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
     try (Descriptor socket = take(caller, Errno.EINVAL)) {
       int family = option(socket, SO_DOMAIN);
       if (family != AF_NETLINK) {
-        caller.sessionState.heldSockets.sweep(caller);
+        heldSockets.sweep(caller);
       }
       if (family == AF_UNIX && family(address) == AF_UNIX) {
-        UnixSocketCalls.bind(caller, socket, address);
+        unix.bind(caller, socket, address);
       } else {
         if (isInternet(family) && option(socket, SO_TYPE) == SOCK_DGRAM) {
-          InternetCalls.keepOnLoopback(caller, socket);
+          internet.keepOnLoopback(socket);
         }
         Kernel.call(Syscall.BIND, socket, address, address.length);
       }
@@ -95,21 +93,25 @@ final class SocketCalls {
     }
   }
 
-  static Reply listen(TrappedCall caller) throws IOException {
-    if (!caller.sessionState.settings.takesDescriptors()
-        && caller.sessionState.endpoints.isListener(inode(caller))) {
+  Reply listen(TrappedCall caller) throws IOException {
+    if (!settings.takesDescriptors() && endpoints.isListener(inode(caller))) {
       return Reply.ZERO;
     }
     try (Descriptor socket = take(caller, Errno.EINVAL)) {
       if (isInternet(option(socket, SO_DOMAIN))) {
-        InternetCalls.listen(caller, socket, caller.integer(1));
+        internet.listen(caller, socket, caller.integer(1));
       } else {
         Kernel.call(Syscall.LISTEN, socket, caller.integer(1));
-        caller.sessionState.endpoints.addListener(Stat.of(socket.number()).inode());
+        endpoints.addListener(Stat.of(socket.number()).inode());
       }
-      caller.sessionState.heldSockets.release(socket);
+      heldSockets.release(socket);
       return Reply.ZERO;
     }
+  }
+
+  void close() {
+    endpoints.files.close();
+    heldSockets.close();
   }
 
   private static Reply openGate(TrappedCall caller) throws ErrnoException {
@@ -134,11 +136,11 @@ final class SocketCalls {
     return caller.memory(caller.word(1), size);
   }
 
-  private static Descriptor take(TrappedCall caller, int errnoIfLetGo) throws ErrnoException {
-    if (caller.sessionState.settings.takesDescriptors()) {
+  private Descriptor take(TrappedCall caller, int errnoIfLetGo) throws ErrnoException {
+    if (settings.takesDescriptors()) {
       return caller.duplicate(caller.integer(0));
     }
-    Descriptor socket = caller.sessionState.heldSockets.find(inode(caller));
+    Descriptor socket = heldSockets.find(inode(caller));
     if (socket == null) {
       throw new ErrnoException("socket", errnoIfLetGo);
     }

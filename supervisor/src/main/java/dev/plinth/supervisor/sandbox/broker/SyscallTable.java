@@ -1,162 +1,249 @@
 package dev.plinth.supervisor.sandbox.broker;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
+import static dev.plinth.bridge.linux.SeccompAction.*;
 import static dev.plinth.bridge.linux.Syscall.*;
-import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.DESCRIPTOR;
-import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.PATH;
-import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.at;
-import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.atOrDescriptor;
+import static dev.plinth.supervisor.sandbox.broker.ArgumentFilters.*;
+import static dev.plinth.supervisor.sandbox.broker.EntryCalls.*;
+import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.*;
+import static dev.plinth.supervisor.sandbox.broker.SyscallTable.Locking.*;
 
+import dev.plinth.bridge.linux.Architecture;
+import dev.plinth.bridge.linux.SeccompAction;
+import dev.plinth.bridge.linux.SeccompFilter;
 import dev.plinth.bridge.linux.Syscall;
-import dev.plinth.bridge.posix.Errno;
-import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.supervisor.sandbox.broker.IpcCalls.Kind;
 import dev.plinth.supervisor.sandbox.broker.MetadataCalls.Times;
 import java.io.IOException;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Every call that the broker answers, and where each keeps its arguments. */
-final class SyscallTable {
-  /** How a call takes the lock on paths. */
+/**
+ * One row for each syscall that a command may not simply make: the seccomp filter's verdict and, if
+ * that can trap it, the lock that the broker takes and the handler that answers. A syscall with no
+ * row is allowed, up to {@link Syscall#LAST_REVIEWED}.
+ */
+public final class SyscallTable {
+  /** How a syscall takes the lock on paths. */
   enum Locking {
-    NONE,
+    /** It changes no file. */
+    UNLOCKED,
     SHARED,
+    /** It could change where another syscall's path leads, or what a file is linked to. */
     EXCLUSIVE
   }
 
-  /** Trapped whatever their arguments, in every tier that has a broker. */
-  static final Set<Syscall> FILE_CHANGES =
-      Set.of(
-          CREAT,
-          OPENAT2,
-          MKDIR,
-          MKDIRAT,
-          MKNOD,
-          MKNODAT,
-          UNLINK,
-          UNLINKAT,
-          RMDIR,
-          SYMLINK,
-          SYMLINKAT,
-          LINK,
-          LINKAT,
-          RENAME,
-          RENAMEAT,
-          RENAMEAT2,
-          TRUNCATE,
-          CHMOD,
-          FCHMOD,
-          FCHMODAT,
-          FCHMODAT2,
-          CHOWN,
-          FCHOWN,
-          LCHOWN,
-          FCHOWNAT,
-          UTIME,
-          UTIMES,
-          FUTIMESAT,
-          UTIMENSAT,
-          SETXATTR,
-          LSETXATTR,
-          FSETXATTR,
-          REMOVEXATTR,
-          LREMOVEXATTR,
-          FREMOVEXATTR);
-
-  private static final Map<Integer, Syscall> BY_NUMBER =
-      Stream.of(Syscall.values())
-          .filter(call -> call.number() >= 0)
-          .collect(Collectors.toMap(Syscall::number, call -> call));
-
-  private SyscallTable() {}
-
-  static Syscall callWith(int number) {
-    return Objects.requireNonNull(BY_NUMBER.get(number));
+  interface Handler {
+    Reply handle(TrappedCall caller, SessionIpc ipc) throws IOException;
   }
 
-  /** Whatever could change where another call's path leads, or what it is linked to, runs alone. */
-  static Locking lockingOf(Syscall call) {
-    return switch (call) {
-      case RENAME, RENAMEAT, RENAMEAT2, LINK, LINKAT, BIND -> Locking.EXCLUSIVE;
-      case OPEN, OPENAT, IOCTL -> Locking.SHARED;
-      default -> FILE_CHANGES.contains(call) ? Locking.SHARED : Locking.NONE;
-    };
+  private interface FileHandler {
+    Reply handle(TrappedCall caller) throws IOException;
   }
 
-  static Reply handle(Syscall call, TrappedCall c) throws IOException {
-    int first = c.integer(0);
-    return switch (call) {
-      case OPEN -> OpenCall.open(c, AT_FDCWD, 0, c.integer(1), c.integer(2));
-      case CREAT -> OpenCall.open(c, AT_FDCWD, 0, O_CREAT | O_WRONLY | O_TRUNC, c.integer(1));
-      case OPENAT -> OpenCall.open(c, first, 1, c.integer(2), c.integer(3));
-      case OPENAT2 -> OpenCall.openat2(c);
+  record Trap(Locking locking, Handler handler) {}
 
-      case UMASK -> c.umasks.set();
-      case MKDIR -> EntryCalls.mkdir(c, AT_FDCWD, 0, c.integer(1));
-      case MKDIRAT -> EntryCalls.mkdir(c, first, 1, c.integer(2));
-      case MKNOD -> EntryCalls.mknod(c, AT_FDCWD, 0, c.integer(1), c.word(2));
-      case MKNODAT -> EntryCalls.mknod(c, first, 1, c.integer(2), c.word(3));
-      case UNLINK -> EntryCalls.unlink(c, AT_FDCWD, 0, 0);
-      case RMDIR -> EntryCalls.unlink(c, AT_FDCWD, 0, AT_REMOVEDIR);
-      case UNLINKAT -> EntryCalls.unlink(c, first, 1, c.integer(2));
-      case SYMLINK -> EntryCalls.symlink(c, AT_FDCWD, 1);
-      case SYMLINKAT -> EntryCalls.symlink(c, c.integer(1), 2);
-      case LINK -> EntryCalls.link(c, AT_FDCWD, 0, AT_FDCWD, 1, 0);
-      case LINKAT -> EntryCalls.link(c, first, 1, c.integer(2), 3, c.integer(4));
-      case RENAME -> EntryCalls.rename(c, AT_FDCWD, 0, AT_FDCWD, 1, 0);
-      case RENAMEAT -> EntryCalls.rename(c, first, 1, c.integer(2), 3, 0);
-      case RENAMEAT2 -> EntryCalls.rename(c, first, 1, c.integer(2), 3, c.integer(4));
+  private final Map<Syscall, SeccompAction> verdicts = new EnumMap<>(Syscall.class);
+  private final Map<Integer, Trap> traps = new HashMap<>();
+  private final SeccompFilter filter;
 
-      case TRUNCATE -> MetadataCalls.truncate(c);
-      case CHMOD -> MetadataCalls.chmod(c, PATH, c.integer(1));
-      case FCHMOD -> MetadataCalls.chmod(c, DESCRIPTOR, c.integer(1));
-      case FCHMODAT -> MetadataCalls.chmod(c, at(0), c.integer(2));
-      case FCHMODAT2 -> MetadataCalls.chmod(c, at(c.integer(3)), c.integer(2));
-      case CHOWN -> MetadataCalls.chown(c, PATH, 1);
-      case LCHOWN -> MetadataCalls.chown(c, MetadataCalls.LINK, 1);
-      case FCHOWN -> MetadataCalls.chown(c, DESCRIPTOR, 1);
-      case FCHOWNAT -> MetadataCalls.chown(c, at(c.integer(4)), 2);
-      case UTIME -> MetadataCalls.setTimes(c, PATH, 1, Times.UTIMBUF);
-      case UTIMES -> MetadataCalls.setTimes(c, PATH, 1, Times.TIMEVAL);
-      case FUTIMESAT -> MetadataCalls.setTimes(c, atOrDescriptor(0), 2, Times.TIMEVAL);
-      case UTIMENSAT -> MetadataCalls.setTimes(c, atOrDescriptor(c.integer(3)), 2, Times.TIMESPEC);
-      case SETXATTR -> MetadataCalls.setAttribute(c, PATH);
-      case LSETXATTR -> MetadataCalls.setAttribute(c, MetadataCalls.LINK);
-      case FSETXATTR -> MetadataCalls.setAttribute(c, DESCRIPTOR);
-      case REMOVEXATTR -> MetadataCalls.removeAttribute(c, PATH);
-      case LREMOVEXATTR -> MetadataCalls.removeAttribute(c, MetadataCalls.LINK);
-      case FREMOVEXATTR -> MetadataCalls.removeAttribute(c, DESCRIPTOR);
-      case IOCTL -> MetadataCalls.setInodeFlags(c);
+  /**
+   * The table for a command that a broker serves.
+   *
+   * @param refusesTruncation the command's Landlock layer refuses truncation too
+   */
+  public SyscallTable(
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean refusesTruncation) {
+    everyTier();
+    opens(reads, refusesTruncation);
+    entries();
+    metadata(settings);
+    sockets(settings);
+    processes(settings, watchesExec);
+    if (settings.sharesHost()) {
+      hostProcesses();
+      hostIpc();
+    }
+    filter = compile(Architecture.CURRENT);
+  }
 
-      case SOCKET -> SocketCalls.socket(c);
-      case CONNECT -> SocketCalls.connect(c);
-      case BIND -> SocketCalls.bind(c);
-      case LISTEN -> SocketCalls.listen(c);
+  /** The table for a command that only namespaces and mounts contain. It traps nothing. */
+  public SyscallTable(boolean unixSockets, boolean wslInterop) {
+    everyTier();
+    decide(unbrokeredIoctl(), IOCTL);
+    decide(byFamily(unixSockets ? ALLOW : CLOSED, ALLOW, ALLOW, wslInterop), SOCKET);
+    decide(unixSockets ? ALLOW : ifConnectionOriented(ALLOW), SOCKETPAIR);
+    filter = compile(Architecture.CURRENT);
+  }
 
-      case EXECVE -> ProcessCalls.exec(c, AT_FDCWD, 0);
-      case EXECVEAT -> ProcessCalls.exec(c, first, 1);
-      case KILL, TKILL, RT_SIGQUEUEINFO -> ProcessCalls.signal(c, first, c.integer(1));
-      case TGKILL, RT_TGSIGQUEUEINFO -> ProcessCalls.signal(c, first, c.integer(2));
-      case PRLIMIT64, SCHED_SETAFFINITY, SCHED_SETPARAM, SCHED_SETSCHEDULER, SCHED_SETATTR ->
-          ProcessCalls.adjust(c, first);
-      case SETPRIORITY, IOPRIO_SET -> ProcessCalls.adjust(c, c.integer(1));
-      case FCNTL -> ProcessCalls.adjust(c, c.integer(2));
+  public SeccompFilter filter() {
+    return filter;
+  }
 
-      case SHMGET -> c.sessionState.ipc.get(c, Kind.MEMORY);
-      case SEMGET -> c.sessionState.ipc.get(c, Kind.SEMAPHORES);
-      case MSGGET -> c.sessionState.ipc.get(c, Kind.MESSAGES);
-      case SHMAT -> c.sessionState.ipc.use(c, Kind.MEMORY);
-      case SEMOP, SEMTIMEDOP -> c.sessionState.ipc.use(c, Kind.SEMAPHORES);
-      case MSGSND, MSGRCV -> c.sessionState.ipc.use(c, Kind.MESSAGES);
-      case SHMCTL -> c.sessionState.ipc.control(c, Kind.MEMORY);
-      case SEMCTL -> c.sessionState.ipc.control(c, Kind.SEMAPHORES);
-      case MSGCTL -> c.sessionState.ipc.control(c, Kind.MESSAGES);
+  SeccompFilter compile(Architecture architecture) {
+    return new SeccompFilter(verdicts, architecture);
+  }
 
-      default -> throw new ErrnoException(call.manualName(), Errno.ENOSYS);
-    };
+  Trap trapOf(int number) {
+    return Objects.requireNonNull(traps.get(number));
+  }
+
+  private void everyTier() {
+    decide(ABSENT, IO_URING_SETUP, IO_URING_ENTER, IO_URING_REGISTER, USELIB);
+    decide(ABSENT, ADD_KEY, REQUEST_KEY, KEYCTL);
+    decide(FORBIDDEN, SETNS, BPF, PERF_EVENT_OPEN, USERFAULTFD, FANOTIFY_INIT, SYSLOG);
+    decide(FORBIDDEN, OPEN_BY_HANDLE_AT, QUOTACTL, QUOTACTL_FD);
+    decide(NO_NEW_NAMESPACE, CLONE, UNSHARE);
+    // Its flags lie behind a pointer, and libc falls back on clone.
+    decide(ABSENT, CLONE3);
+  }
+
+  private void opens(ReadWatch reads, boolean refusesTruncation) {
+    trap(OPEN, open(reads), SHARED, c -> OpenCall.open(c, AT_FDCWD, 0, c.integer(1), c.integer(2)));
+    trap(
+        OPENAT,
+        openAt(reads),
+        SHARED,
+        c -> OpenCall.open(c, c.integer(0), 1, c.integer(2), c.integer(3)));
+    trap(
+        CREAT,
+        NOTIFY,
+        SHARED,
+        c -> OpenCall.open(c, AT_FDCWD, 0, O_CREAT | O_WRONLY | O_TRUNC, c.integer(1)));
+    // Its flags can be swapped after a read was let through, so Landlock must be able to object.
+    trap(
+        OPENAT2,
+        reads != ReadWatch.ALL && refusesTruncation ? NOTIFY : ABSENT,
+        SHARED,
+        OpenCall::openat2);
+    trap(UMASK, NOTIFY, UNLOCKED, c -> c.umasks.set());
+  }
+
+  private void entries() {
+    trap(MKDIR, NOTIFY, SHARED, c -> mkdir(c, AT_FDCWD, 0, c.integer(1)));
+    trap(MKDIRAT, NOTIFY, SHARED, c -> mkdir(c, c.integer(0), 1, c.integer(2)));
+    trap(MKNOD, NOTIFY, SHARED, c -> mknod(c, AT_FDCWD, 0, c.integer(1), c.word(2)));
+    trap(MKNODAT, NOTIFY, SHARED, c -> mknod(c, c.integer(0), 1, c.integer(2), c.word(3)));
+    trap(UNLINK, NOTIFY, SHARED, c -> unlink(c, AT_FDCWD, 0, 0));
+    trap(RMDIR, NOTIFY, SHARED, c -> unlink(c, AT_FDCWD, 0, AT_REMOVEDIR));
+    trap(UNLINKAT, NOTIFY, SHARED, c -> unlink(c, c.integer(0), 1, c.integer(2)));
+    trap(SYMLINK, NOTIFY, SHARED, c -> symlink(c, AT_FDCWD, 1));
+    trap(SYMLINKAT, NOTIFY, SHARED, c -> symlink(c, c.integer(1), 2));
+    trap(LINK, NOTIFY, EXCLUSIVE, c -> link(c, AT_FDCWD, 0, AT_FDCWD, 1, 0));
+    trap(LINKAT, NOTIFY, EXCLUSIVE, c -> link(c, c.integer(0), 1, c.integer(2), 3, c.integer(4)));
+    trap(RENAME, NOTIFY, EXCLUSIVE, c -> rename(c, AT_FDCWD, 0, AT_FDCWD, 1, 0));
+    trap(RENAMEAT, NOTIFY, EXCLUSIVE, c -> rename(c, c.integer(0), 1, c.integer(2), 3, 0));
+    trap(
+        RENAMEAT2,
+        NOTIFY,
+        EXCLUSIVE,
+        c -> rename(c, c.integer(0), 1, c.integer(2), 3, c.integer(4)));
+  }
+
+  private void metadata(BrokerSettings settings) {
+    trap(TRUNCATE, NOTIFY, SHARED, MetadataCalls::truncate);
+    trap(CHMOD, NOTIFY, SHARED, c -> chmod(c, PATH, c.integer(1)));
+    trap(FCHMOD, NOTIFY, SHARED, c -> chmod(c, DESCRIPTOR, c.integer(1)));
+    trap(FCHMODAT, NOTIFY, SHARED, c -> chmod(c, at(0), c.integer(2)));
+    trap(FCHMODAT2, NOTIFY, SHARED, c -> chmod(c, at(c.integer(3)), c.integer(2)));
+    trap(CHOWN, NOTIFY, SHARED, c -> chown(c, PATH, 1));
+    trap(LCHOWN, NOTIFY, SHARED, c -> chown(c, NO_FOLLOW, 1));
+    trap(FCHOWN, NOTIFY, SHARED, c -> chown(c, DESCRIPTOR, 1));
+    trap(FCHOWNAT, NOTIFY, SHARED, c -> chown(c, at(c.integer(4)), 2));
+    trap(UTIME, NOTIFY, SHARED, c -> setTimes(c, PATH, 1, Times.UTIMBUF));
+    trap(UTIMES, NOTIFY, SHARED, c -> setTimes(c, PATH, 1, Times.TIMEVAL));
+    trap(FUTIMESAT, NOTIFY, SHARED, c -> setTimes(c, atOrDescriptor(0), 2, Times.TIMEVAL));
+    trap(
+        UTIMENSAT,
+        NOTIFY,
+        SHARED,
+        c -> setTimes(c, atOrDescriptor(c.integer(3)), 2, Times.TIMESPEC));
+    trap(SETXATTR, NOTIFY, SHARED, c -> setAttribute(c, PATH));
+    trap(LSETXATTR, NOTIFY, SHARED, c -> setAttribute(c, NO_FOLLOW));
+    trap(FSETXATTR, NOTIFY, SHARED, c -> setAttribute(c, DESCRIPTOR));
+    trap(REMOVEXATTR, NOTIFY, SHARED, c -> removeAttribute(c, PATH));
+    trap(LREMOVEXATTR, NOTIFY, SHARED, c -> removeAttribute(c, NO_FOLLOW));
+    trap(FREMOVEXATTR, NOTIFY, SHARED, c -> removeAttribute(c, DESCRIPTOR));
+    trap(IOCTL, ioctl(settings), SHARED, MetadataCalls::setInodeFlags);
+  }
+
+  private void sockets(BrokerSettings settings) {
+    trap(SOCKET, socket(settings), UNLOCKED, (c, ipc) -> ipc.sockets.socket(c));
+    trap(CONNECT, NOTIFY, UNLOCKED, (c, ipc) -> ipc.sockets.connect(c));
+    trap(BIND, NOTIFY, EXCLUSIVE, (c, ipc) -> ipc.sockets.bind(c));
+    trap(LISTEN, NOTIFY, UNLOCKED, (c, ipc) -> ipc.sockets.listen(c));
+    decide(socketPair(settings), SOCKETPAIR);
+    decide(noFastOpen(3), SENDTO, SENDMMSG);
+    decide(noFastOpen(2), SENDMSG);
+    if (settings.sharesHost()) {
+      decide(NO_ROUTING_HEADER, SETSOCKOPT);
+    }
+  }
+
+  private void processes(BrokerSettings settings, boolean watchesExec) {
+    decide(STAY_DUMPABLE, PRCTL);
+    trap(FCNTL, fcntl(settings), UNLOCKED, (c, ipc) -> ipc.processes.adjust(c, c.integer(2)));
+    if (watchesExec) {
+      trap(EXECVE, NOTIFY, UNLOCKED, c -> ProcessCalls.exec(c, AT_FDCWD, 0));
+      trap(EXECVEAT, NOTIFY, UNLOCKED, c -> ProcessCalls.exec(c, c.integer(0), 1));
+    }
+  }
+
+  /** Even where Landlock scopes signals, the keeper and the minders are inside that scope. */
+  private void hostProcesses() {
+    for (Syscall call : List.of(KILL, TKILL, RT_SIGQUEUEINFO)) {
+      trap(call, NOTIFY, UNLOCKED, (c, ipc) -> ipc.processes.signal(c, c.integer(0), c.integer(1)));
+    }
+    for (Syscall call : List.of(TGKILL, RT_TGSIGQUEUEINFO)) {
+      trap(call, NOTIFY, UNLOCKED, (c, ipc) -> ipc.processes.signal(c, c.integer(0), c.integer(2)));
+    }
+    for (Syscall call :
+        List.of(PRLIMIT64, SCHED_SETAFFINITY, SCHED_SETPARAM, SCHED_SETSCHEDULER, SCHED_SETATTR)) {
+      trap(call, UNLESS_SELF, UNLOCKED, (c, ipc) -> ipc.processes.adjust(c, c.integer(0)));
+    }
+    trap(SETPRIORITY, PRIORITY_TARGET, UNLOCKED, (c, ipc) -> ipc.processes.adjust(c, c.integer(1)));
+    trap(
+        IOPRIO_SET,
+        IO_PRIORITY_TARGET,
+        UNLOCKED,
+        (c, ipc) -> ipc.processes.adjust(c, c.integer(1)));
+    // A pidfd can be swapped after it is judged. Runtimes fall back on kill.
+    decide(ABSENT, PIDFD_SEND_SIGNAL);
+  }
+
+  private void hostIpc() {
+    trap(SHMGET, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.get(c, Kind.MEMORY));
+    trap(SHMAT, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.use(c, Kind.MEMORY));
+    trap(SHMCTL, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.control(c, Kind.MEMORY));
+    trap(SEMGET, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.get(c, Kind.SEMAPHORES));
+    trap(SEMOP, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.use(c, Kind.SEMAPHORES));
+    trap(SEMTIMEDOP, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.use(c, Kind.SEMAPHORES));
+    trap(SEMCTL, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.control(c, Kind.SEMAPHORES));
+    trap(MSGGET, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.get(c, Kind.MESSAGES));
+    trap(MSGSND, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.use(c, Kind.MESSAGES));
+    trap(MSGRCV, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.use(c, Kind.MESSAGES));
+    trap(MSGCTL, NOTIFY, UNLOCKED, (c, ipc) -> ipc.systemV.control(c, Kind.MESSAGES));
+    decide(ABSENT, MQ_OPEN, MQ_UNLINK);
+  }
+
+  private void trap(Syscall call, SeccompAction verdict, Locking locking, FileHandler handler) {
+    trap(call, verdict, locking, (c, ipc) -> handler.handle(c));
+  }
+
+  private void trap(Syscall call, SeccompAction verdict, Locking locking, Handler handler) {
+    decide(verdict, call);
+    traps.put(call.number(), new Trap(locking, handler));
+  }
+
+  /** Rows that the filter settles alone. */
+  private void decide(SeccompAction verdict, Syscall... calls) {
+    for (Syscall call : calls) {
+      if (verdicts.put(call, verdict) != null) {
+        throw new IllegalStateException("two rows for " + call);
+      }
+    }
   }
 }

@@ -29,14 +29,28 @@ final class UnixSocketCalls {
       Pattern.compile(
           "/run/(nscd/socket|systemd/(userdb/.*|journal/.*|resolve/.*))|/var/lib/sss/.*|/dev/log");
 
-  private UnixSocketCalls() {}
+  private final BrokerSettings settings;
+  private final OwnEndpoints endpoints;
+  private final HeldSockets heldSockets;
+  private final SessionIpc.Binder binder;
 
-  static Reply connect(TrappedCall caller, Descriptor socket, byte[] address) throws IOException {
+  UnixSocketCalls(
+      BrokerSettings settings,
+      OwnEndpoints endpoints,
+      HeldSockets heldSockets,
+      SessionIpc.Binder binder) {
+    this.settings = settings;
+    this.endpoints = endpoints;
+    this.heldSockets = heldSockets;
+    this.binder = binder;
+  }
+
+  Reply connect(TrappedCall caller, Descriptor socket, byte[] address) throws IOException {
     String path = pathIn(address);
     if (path.isEmpty()) {
-      requireAbstract(caller, address);
+      requireAbstract(address);
       Descriptor own = new Descriptor(socket.release());
-      return new Reply.Later(() -> SocketCalls.finishConnect(caller, own, address), List.of(own));
+      return new Reply.Later(() -> heldSockets.connect(own, address), List.of(own));
     }
     try (PinnedLocation target = find(caller, path)) {
       Stat stat = target.existing();
@@ -44,28 +58,27 @@ final class UnixSocketCalls {
       if (stat.type() != Stat.S_IFSOCK) {
         throw new ErrnoException("connect", Errno.ECONNREFUSED);
       }
-      if (!caller.sessionState.endpoints.files.contains(stat)) {
+      if (!endpoints.files.contains(stat)) {
         requireGranted(caller, target);
       }
       Descriptor own = new Descriptor(socket.release());
       Descriptor pin = new Descriptor(target.file().release());
       return new Reply.Later(
-          () -> SocketCalls.finishConnect(caller, own, Sockets.unixAddress(Proc.pathTo(pin))),
-          List.of(own, pin));
+          () -> heldSockets.connect(own, Sockets.unixAddress(Proc.pathTo(pin))), List.of(own, pin));
     }
   }
 
-  static void bind(TrappedCall caller, Descriptor socket, byte[] address) throws IOException {
+  void bind(TrappedCall caller, Descriptor socket, byte[] address) throws IOException {
     String path = pathIn(address);
     if (path.isEmpty()) {
       Kernel.call(Syscall.BIND, socket, address, address.length);
-      caller.sessionState.endpoints.addAbstract(Sockets.localAddress(socket));
+      endpoints.addAbstract(Sockets.localAddress(socket));
       return;
     }
     int umask = caller.umask();
-    TrappedPathResolver walk = TrappedPathResolver.changing(caller, AT_FDCWD);
+    TrappedPathResolver resolver = TrappedPathResolver.changing(caller, AT_FDCWD);
     try (Descriptor cwd = caller.pin(AT_FDCWD, 0);
-        PinnedLocation entry = walk.toEntry(path, cwd)) {
+        PinnedLocation entry = resolver.toEntry(path, cwd)) {
       if (entry.stat() != null) {
         throw new ErrnoException("bind", Errno.EADDRINUSE);
       }
@@ -81,15 +94,14 @@ final class UnixSocketCalls {
               () -> {
                 // getsockname repeats the address, so the given one is used where it surely leads
                 // here.
-                if (walk.wentThroughProc()) {
-                  caller.sessionState.binder.bind(
-                      socket, Sockets.unixAddress(entry.spelling()), entry.parent(), umask);
+                if (resolver.wentThroughProc()) {
+                  binder.bind(socket, Sockets.unixAddress(entry.spelling()), entry.parent(), umask);
                 } else {
-                  caller.sessionState.binder.bind(socket, address, cwd, umask);
+                  binder.bind(socket, address, cwd, umask);
                 }
                 return Reply.ZERO;
               });
-      caller.sessionState.endpoints.files.add(
+      endpoints.files.add(
           FileCalls.pin(entry.parent().number(), entry.spelling(), Fcntl.O_NOFOLLOW));
     }
   }
@@ -115,9 +127,9 @@ final class UnixSocketCalls {
         FileCalls.pin(AT_FDCWD, OsText.encode(path), 0, Fcntl.RESOLVE_NO_SYMLINKS));
   }
 
-  private static void requireGranted(TrappedCall caller, PinnedLocation target) throws IOException {
+  private void requireGranted(TrappedCall caller, PinnedLocation target) throws IOException {
     if (FileTrees.contains(BrokerSettings.WSL_SOCKETS, target.path())) {
-      if (caller.sessionState.settings.wslInterop()) {
+      if (settings.wslInterop()) {
         return;
       }
       throw new SyscallDenied(
@@ -148,9 +160,8 @@ final class UnixSocketCalls {
     }
   }
 
-  private static void requireAbstract(TrappedCall caller, byte[] address) throws IOException {
-    if (caller.sessionState.settings.sharesHost()
-        && !caller.sessionState.endpoints.hasAbstract(address)) {
+  private void requireAbstract(byte[] address) throws IOException {
+    if (settings.sharesHost() && !endpoints.hasAbstract(address)) {
       String name = "@" + OsText.decode(Arrays.copyOfRange(address, 3, address.length));
       throw new SyscallDenied(
           new Denial(

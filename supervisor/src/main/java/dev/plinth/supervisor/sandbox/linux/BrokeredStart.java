@@ -4,7 +4,6 @@ import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Landlock;
 import dev.plinth.bridge.linux.Listener;
-import dev.plinth.bridge.linux.SeccompFilter;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.linux.SyscallBatch;
@@ -24,8 +23,9 @@ import dev.plinth.supervisor.sandbox.broker.CommandState;
 import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.broker.ReadWatch;
-import dev.plinth.supervisor.sandbox.broker.SeccompPolicy;
+import dev.plinth.supervisor.sandbox.broker.SessionIpc;
 import dev.plinth.supervisor.sandbox.broker.SessionState;
+import dev.plinth.supervisor.sandbox.broker.SyscallTable;
 import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
 import java.io.IOException;
 import java.util.HashMap;
@@ -39,19 +39,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts one command in a tier that has the broker. */
 final class BrokeredStart {
-  private record FilterKey(
-      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean refusesTruncation) {}
+  private record TableKey(
+      BrokerSettings settings, ReadWatch reads, boolean watchesExec, boolean refusesTruncation) {
+    SyscallTable build() {
+      return new SyscallTable(settings, reads, watchesExec, refusesTruncation);
+    }
+  }
 
-  private static final Map<FilterKey, SeccompFilter> FILTERS = new ConcurrentHashMap<>();
+  private static final Map<TableKey, SyscallTable> TABLES = new ConcurrentHashMap<>();
 
   private final SessionSetup setup;
+  private final SessionState sessionState;
+  private final SessionIpc ipc;
   private final Launch launch;
   private final FileLayout layout;
   private final List<String> kept;
   private final ProtectedReads protectedReads;
   private final boolean limitsReads;
 
-  BrokeredStart(SessionSetup setup, Launch launch) {
+  BrokeredStart(SessionSetup setup, SessionState sessionState, SessionIpc ipc, Launch launch) {
+    this.sessionState = sessionState;
+    this.ipc = ipc;
     this.setup = setup;
     this.launch = launch;
     this.layout = launch.files().layout();
@@ -60,8 +68,7 @@ final class BrokeredStart {
     this.limitsReads = !layout.readable().contains("/");
   }
 
-  Running start(WaitingProcess fork, BrokerSettings settings, SessionState sessionState)
-      throws IOException {
+  Running start(WaitingProcess fork) throws IOException {
     HostView view =
         limitsReads || hidesInOpenTree() ? null : setup.views().acquire(setup, launch, false);
     boolean started = false;
@@ -69,9 +76,9 @@ final class BrokeredStart {
       HiddenPaths secrets = findSecrets(view);
       // What Landlock has to hide after all, it must hide among the host's own folders.
       if (view != null && !replaceableFiles(secrets).isEmpty()) {
-        return start(fork, settings, sessionState, findSecrets(null), null);
+        return start(fork, findSecrets(null), null);
       }
-      Running running = start(fork, settings, sessionState, secrets, view);
+      Running running = start(fork, secrets, view);
       started = true;
       return running;
     } finally {
@@ -85,26 +92,22 @@ final class BrokeredStart {
     return HiddenPaths.find(layout, List.of(), kept, setup.scratch(), view);
   }
 
-  private Running start(
-      WaitingProcess fork,
-      BrokerSettings settings,
-      SessionState sessionState,
-      HiddenPaths secrets,
-      @Nullable HostView view)
+  private Running start(WaitingProcess fork, HiddenPaths secrets, @Nullable HostView view)
       throws IOException {
+    BrokerSettings settings = setup.settings();
     Namespaces namespaces = setup.namespaces();
     Map<Stat.Identity, Integer> streams = fileStreams();
     SyscallBatch script = new SyscallBatch();
-    SessionSetup.joinCgroup(script, launch.caps());
+    SetupSteps.joinCgroup(script, launch.caps());
     if (namespaces != null) {
-      SessionSetup.unshareMounts(script);
+      SetupSteps.unshareMounts(script);
       Mounts mounts = new Mounts(script);
       namespaces = namespaces.showing(layout, mounts);
       if (view != null) {
         view.show(mounts);
       }
-      SessionSetup.makeRoomForOriginals(mounts, launch.callbacks().gate());
-      SessionSetup.cover(mounts, namespaces, secrets, launch.callbacks().gate());
+      SetupSteps.makeRoomForOriginals(mounts, launch.callbacks().gate());
+      SetupSteps.cover(mounts, namespaces, secrets, launch.callbacks().gate());
     }
     List<String> excluded = excludedFromReads(secrets);
     boolean landlockHides =
@@ -125,16 +128,16 @@ final class BrokeredStart {
         Fcntl.AT_FDCWD,
         OsText.encode("/proc/self/ns/mnt"),
         Fcntl.O_RDONLY | Fcntl.O_CLOEXEC);
-    SessionSetup.dropPrivileges(script);
+    SetupSteps.dropPrivileges(script);
     // To refuse truncation, Landlock walks up to the root at every open, which slows a search.
     boolean refusesTruncation =
         settings.landlockAbi() >= Landlock.ABI_TRUNCATE && !launch.expectsOnlyReads();
     // A program that starts finds the view as the host's folders are at that moment.
     boolean watchesExec = view != null || launch.callbacks().programs() != null;
-    Listener.install(
-        script,
-        filter(new FilterKey(settings, reads, watchesExec, refusesTruncation)),
-        settings.waitsKillably());
+    SyscallTable table =
+        TABLES.computeIfAbsent(
+            new TableKey(settings, reads, watchesExec, refusesTruncation), TableKey::build);
+    Listener.install(script, table.filter(), settings.waitsKillably());
     List<Descriptor> pipe = Descriptor.pipe();
     try (Descriptor awaited = pipe.get(0);
         Descriptor go = pipe.get(1);
@@ -167,7 +170,8 @@ final class BrokeredStart {
                     view);
             Descriptor mountNamespace = sent.takeDescriptor();
             CompletableFuture<Void> emptied =
-                Broker.serve(new Listener(sent.takeDescriptor()), sessionState, commandState);
+                Broker.serve(
+                    new Listener(sent.takeDescriptor()), table, sessionState, ipc, commandState);
             Runnable release =
                 () -> {
                   mountNamespace.close();
@@ -179,14 +183,6 @@ final class BrokeredStart {
                 pidfd, emptied.whenComplete((none, failure) -> release.run()), () -> {});
           });
     }
-  }
-
-  private static SeccompFilter filter(FilterKey wanted) {
-    return FILTERS.computeIfAbsent(
-        wanted,
-        key ->
-            SeccompPolicy.brokered(
-                key.settings(), key.reads(), key.watchesExec(), key.refusesTruncation()));
   }
 
   private boolean hidesInOpenTree() {

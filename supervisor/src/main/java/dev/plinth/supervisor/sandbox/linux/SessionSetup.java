@@ -1,21 +1,15 @@
 package dev.plinth.supervisor.sandbox.linux;
 
-import dev.plinth.bridge.linux.Capabilities;
-import dev.plinth.bridge.linux.Fcntl;
-import dev.plinth.bridge.linux.Syscall;
-import dev.plinth.bridge.linux.SyscallBatch;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.supervisor.sandbox.LaunchCallbacks;
-import dev.plinth.supervisor.sandbox.ResourceCaps;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.keeper.Keeper;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SessionSetup(
     SandboxPaths site,
-    KernelFeatures features,
+    BrokerSettings settings,
     Keeper keeper,
     @Nullable Namespaces namespaces,
     Descriptor root,
@@ -36,10 +30,6 @@ public record SessionSetup(
     Path scratchStore,
     List<String> own,
     HostViews views) {
-  private static final int PR_CAPBSET_DROP = 24;
-  private static final int PR_SET_NO_NEW_PRIVS = 38;
-  private static final int CAPABILITY_BITS = 64;
-
   /** Trees that stay visible even inside a hidden directory. */
   public List<String> kept(FileLayout layout) {
     return Stream.of(layout.writable(), layout.caches(), own, List.of(OsText.of(site.workspace())))
@@ -49,70 +39,5 @@ public record SessionSetup(
 
   public ProtectedReads protectedReads(FileRules rules) {
     return HostViews.protectedReads(rules, kept(rules.layout()), namespaces);
-  }
-
-  public static void unshareMounts(SyscallBatch script) {
-    script.add("make a mount namespace", Syscall.UNSHARE, Namespaces.CLONE_NEWNS);
-  }
-
-  /** Must come while /dev is still writable. */
-  public static void makeRoomForOriginals(Mounts mounts, LaunchCallbacks.@Nullable GateDoor gate) {
-    standIns(gate).keySet().forEach(program -> mounts.file(originalOf(program), 0));
-  }
-
-  /** Covers the secrets, and puts the gate's stand-ins in place. */
-  public static void cover(
-      Mounts mounts,
-      Namespaces namespaces,
-      HiddenPaths secrets,
-      LaunchCallbacks.@Nullable GateDoor gate) {
-    secrets.cover(mounts, namespaces);
-    standIns(gate)
-        .forEach(
-            (program, replacement) -> {
-              if (namespaces.isVisible(OsText.of(program))) {
-                mounts.bind(OsText.of(program), originalOf(program));
-                mounts.bind(OsText.of(replacement), OsText.of(program));
-              }
-            });
-  }
-
-  private static Map<Path, Path> standIns(LaunchCallbacks.@Nullable GateDoor gate) {
-    return gate == null ? Map.of() : gate.standIns();
-  }
-
-  private static String originalOf(Path program) {
-    return LaunchCallbacks.GateDoor.ORIGINALS + "/" + program.getFileName();
-  }
-
-  public static void joinCgroup(SyscallBatch script, ResourceCaps caps) {
-    if (caps.cgroup() != null) {
-      byte[] members = OsText.encode(OsText.of(caps.cgroup().resolve("cgroup.procs")));
-      SyscallBatch.Result file =
-          script.add(
-              "open the command's cgroup",
-              Syscall.OPENAT,
-              Fcntl.AT_FDCWD,
-              members,
-              Fcntl.O_WRONLY | Fcntl.O_CLOEXEC);
-      script.add("join the command's cgroup", Syscall.WRITE, file, OsText.encode("0"), 1);
-    }
-  }
-
-  static void forbidNewPrivileges(SyscallBatch script) {
-    script.add("set no_new_privs", Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
-  }
-
-  /** Once for a session: the keeper loses none of the capabilities that it holds. */
-  static void emptyBoundingSet(SyscallBatch script) {
-    for (int capability = 0; capability < CAPABILITY_BITS; capability++) {
-      script.tryTo(Syscall.PRCTL, PR_CAPBSET_DROP, capability);
-    }
-  }
-
-  /** With no_new_privs, exec regains nothing even where the bounding set cannot be emptied. */
-  public static void dropPrivileges(SyscallBatch script) {
-    Capabilities.dropAll(script);
-    forbidNewPrivileges(script);
   }
 }

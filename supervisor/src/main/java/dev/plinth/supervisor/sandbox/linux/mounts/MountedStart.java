@@ -10,7 +10,6 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
@@ -21,7 +20,7 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
-import dev.plinth.supervisor.sandbox.broker.SeccompPolicy;
+import dev.plinth.supervisor.sandbox.broker.SyscallTable;
 import dev.plinth.supervisor.sandbox.linux.HiddenPaths;
 import dev.plinth.supervisor.sandbox.linux.HostView;
 import dev.plinth.supervisor.sandbox.linux.LandlockRules;
@@ -29,6 +28,7 @@ import dev.plinth.supervisor.sandbox.linux.LinuxProcessTree;
 import dev.plinth.supervisor.sandbox.linux.Mounts;
 import dev.plinth.supervisor.sandbox.linux.Namespaces;
 import dev.plinth.supervisor.sandbox.linux.SessionSetup;
+import dev.plinth.supervisor.sandbox.linux.SetupSteps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -61,8 +61,8 @@ public final class MountedStart {
     this.setup = setup;
     this.launch = launch;
     this.layout = launch.files().layout();
-    SessionSetup.joinCgroup(script, launch.caps());
-    SessionSetup.unshareMounts(script);
+    SetupSteps.joinCgroup(script, launch.caps());
+    SetupSteps.unshareMounts(script);
     this.namespaces = namespaces.showing(layout, new Mounts(script));
     this.writable =
         Stream.concat(layout.writable().stream(), layout.caches().stream())
@@ -103,22 +103,22 @@ public final class MountedStart {
     NetworkRules.Openings openings = launch.network().openAll();
 
     Mounts mounts = new Mounts(script);
-    SessionSetup.makeRoomForOriginals(mounts, launch.callbacks().gate());
+    SetupSteps.makeRoomForOriginals(mounts, launch.callbacks().gate());
     SyscallBatch.Result writableProc = mounts.detach("/proc");
     mountFloor(mounts, floor.present(), view);
-    SessionSetup.cover(mounts, namespaces, secrets, launch.callbacks().gate());
+    SetupSteps.cover(mounts, namespaces, secrets, launch.callbacks().gate());
     LinuxProcessTree.keepMinder(script);
     enterOwnUserNamespace(script, writableProc);
-    SessionSetup.dropPrivileges(script);
+    SetupSteps.dropPrivileges(script);
 
-    boolean landlockCoversSockets = setup.features().landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
+    boolean landlockCoversSockets = setup.settings().landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
     try (LandlockRules sockets = landlockCoversSockets ? socketLayer(openings.sockets()) : null) {
       if (sockets != null) {
         sockets.enforce(script);
       }
-      boolean interop = setup.features().wslInterop();
+      boolean interop = setup.settings().wslInterop();
       Listener.installWithoutListener(
-          script, SeccompPolicy.unbrokered(landlockCoversSockets || interop, interop));
+          script, new SyscallTable(landlockCoversSockets || interop, interop).filter());
       return launch(floor);
     }
   }
@@ -171,11 +171,9 @@ public final class MountedStart {
         steps.put(path, () -> mounts.attach(mounts.detachReadOnly(path), path));
       }
     }
-    if (launch.files() instanceof FileScope scope) {
-      scope.starts().stream()
-          .filter(this::isMountable)
-          .forEach(start -> keepInPlace(mounts, OsText.path(start), steps));
-    }
+    launch.files().starts().stream()
+        .filter(this::isMountable)
+        .forEach(start -> keepInPlace(mounts, OsText.path(start), steps));
     for (String root : writable) {
       SyscallBatch.Result original = mounts.detach(root);
       steps.put(root, () -> mounts.attach(original, root));
@@ -221,12 +219,12 @@ public final class MountedStart {
 
   private LandlockRules socketLayer(List<String> granted) throws ErrnoException {
     LandlockRules layer =
-        LandlockRules.forSocketsOnly(setup.root(), setup.features().landlockAbi());
+        LandlockRules.forSocketsOnly(setup.root(), setup.settings().landlockAbi());
     List<String> open = new ArrayList<>(granted);
     if (!namespaces.carriesAnything()) {
       open.addAll(TempFolders.ROOTS);
     }
-    if (setup.features().wslInterop()) {
+    if (setup.settings().wslInterop()) {
       open.add(BrokerSettings.WSL_SOCKETS);
     }
     for (String path : open) {

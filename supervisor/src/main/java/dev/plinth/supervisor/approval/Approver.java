@@ -13,7 +13,7 @@ public interface Approver {
   CompletableFuture<Answer> ask(Prompt prompt);
 
   /** Whether the person has approved this very question already. It counts for one call. */
-  default boolean holdsYes(Question question) {
+  default boolean hasApproved(Question question) {
     return false;
   }
 

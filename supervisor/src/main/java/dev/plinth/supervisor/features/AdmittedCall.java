@@ -41,6 +41,6 @@ public record AdmittedCall(
 
   /** The hosts that its approval opened to this call. */
   public List<String> approvedHosts() {
-    return approved ? decision.loan().hosts() : List.of();
+    return approved ? decision.temporaryAccess().hosts() : List.of();
   }
 }

@@ -15,7 +15,7 @@ import java.util.Set;
  * @param effect the most severe class among the call's parts
  * @param shown the command, resolved path or URL as a prompt should show it
  * @param needs the parts that wait for approval, or that had it beforehand
- * @param loan given only after approval, or if {@link Term#PREAPPROVED}
+ * @param temporaryAccess given only after approval, or if {@link Term#PREAPPROVED}
  * @param causes the files or commands for which it was refused, each with its own rule
  */
 public record Decision(
@@ -27,7 +27,7 @@ public record Decision(
     Effect effect,
     String shown,
     List<PendingApproval> needs,
-    TemporaryAccess loan,
+    TemporaryAccess temporaryAccess,
     Set<Term> terms,
     List<Denial> causes) {
 
@@ -38,7 +38,7 @@ public record Decision(
     /** It needs root, so it is shown for the person to run. */
     NEEDS_ROOT,
     /** An approval covers the whole session: the one prompt of {@code asks-first}. */
-    SESSION_CARD,
+    WHOLE_SESSION,
     /** The profile approved it beforehand. */
     PREAPPROVED
   }

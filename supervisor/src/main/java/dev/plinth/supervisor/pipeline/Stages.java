@@ -150,7 +150,7 @@ final class Stages {
           preapproved ? temporaryAccess() : TemporaryAccess.NOTHING);
     }
     if (open.stream().allMatch(part -> outcome(part) == Outcome.ONCE)) {
-      terms.add(Term.SESSION_CARD);
+      terms.add(Term.WHOLE_SESSION);
     }
     boolean bare =
         !context.host().contained() && first.inShell() && first.effect() != Effect.SAFE_READ;

@@ -37,13 +37,14 @@ final class Admission implements FetchApproval {
 
     /** The call as a command, with the credentials that its approval named. */
     AdmittedCall command() {
-      FileScope rights = opensCredentials() ? files.lending(decision.loan().paths()) : files;
+      FileScope rights =
+          opensCredentials() ? files.lending(decision.temporaryAccess().paths()) : files;
       return with(call().readOnly() ? rights.readOnly() : rights);
     }
 
     /** The secret variables that its approval named; null if it gets no credentials. */
     @Nullable List<String> secretVariables() {
-      return opensCredentials() ? decision.loan().variables() : null;
+      return opensCredentials() ? decision.temporaryAccess().variables() : null;
     }
 
     private boolean opensCredentials() {

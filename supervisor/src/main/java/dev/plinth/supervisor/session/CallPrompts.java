@@ -53,7 +53,7 @@ final class CallPrompts implements CallChannel {
   @Override
   public CompletableFuture<Answer> ask(Question question) {
     Answer earlier = grants.recall(question);
-    if (earlier == null && !isUnattended() && ownApprover().holdsYes(question)) {
+    if (earlier == null && !isUnattended() && ownApprover().hasApproved(question)) {
       return CompletableFuture.completedFuture(recorded(question, Answer.ONCE, false));
     }
     if (earlier != null || !canAsk()) {

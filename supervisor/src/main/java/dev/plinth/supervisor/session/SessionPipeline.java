@@ -94,7 +94,7 @@ final class SessionPipeline {
     Question question =
         Question.of(tool, decision.shown(), decision.reason(), decision.effect().label())
             .withDetails(details(decision, mode));
-    if (decision.isGrantable() && decision.has(Decision.Term.SESSION_CARD)) {
+    if (decision.isGrantable() && decision.has(Decision.Term.WHOLE_SESSION)) {
       return question.remembered(Question.Memory.ONCE_PER_SESSION, List.of(ASKS_FIRST));
     }
     List<Grant> grants =
@@ -170,7 +170,7 @@ final class SessionPipeline {
       lines.add(
           "it needs root, which approval does not give: if you want it done, run it yourself");
     }
-    TemporaryAccess access = decision.loan();
+    TemporaryAccess access = decision.temporaryAccess();
     Set<String> opened = new LinkedHashSet<>(access.hosts());
     if (opensCredentials(decision, mode)) {
       Profile profile = session.profile();

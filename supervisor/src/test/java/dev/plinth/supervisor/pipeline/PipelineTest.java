@@ -109,7 +109,7 @@ class PipelineTest {
   @Test
   void oneCardCoversReachingOutAndChangingHistory() {
     assertThat(bench.decide(Profile.DEFAULT, Mode.ASKS_FIRST, bench.sh("git commit")).terms())
-        .containsExactly(Term.SESSION_CARD);
+        .containsExactly(Term.WHOLE_SESSION);
     Grants card = new Grants((tool, subject) -> false, false, true);
     DecisionContext later =
         bench.context(Profile.DEFAULT, Mode.ASKS_FIRST, card, PipelineFixture.CONTAINED);
@@ -120,11 +120,12 @@ class PipelineTest {
   @Test
   void anApprovalGivesTheAccessThatThePromptNamesAndYoloGivesNone() {
     Call publish = bench.sh("npm publish --registry https://example.com");
-    TemporaryAccess loan = bench.decide(Profile.DEFAULT, Mode.AUTO, publish).loan();
-    assertThat(loan.hosts()).containsExactly("example.com:443");
-    assertThat(loan.paths()).contains(bench.home + "/.npmrc");
-    assertThat(loan.variables()).contains("NPM_TOKEN");
-    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).loan())
+    TemporaryAccess temporaryAccess =
+        bench.decide(Profile.DEFAULT, Mode.AUTO, publish).temporaryAccess();
+    assertThat(temporaryAccess.hosts()).containsExactly("example.com:443");
+    assertThat(temporaryAccess.paths()).contains(bench.home + "/.npmrc");
+    assertThat(temporaryAccess.variables()).contains("NPM_TOKEN");
+    assertThat(bench.decide(Profile.DEFAULT, Mode.YOLO, publish).temporaryAccess())
         .isEqualTo(TemporaryAccess.NOTHING);
     assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("sudo id")).terms())
         .containsExactly(Term.NEEDS_ROOT);
@@ -139,7 +140,7 @@ class PipelineTest {
         bench.pipeline.decide(bench.sh("npm test && npm publish --tag next"), context);
     assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);
     assertThat(decision.terms()).containsExactly(Term.PREAPPROVED);
-    assertThat(decision.loan().variables()).contains("NPM_TOKEN");
+    assertThat(decision.temporaryAccess().variables()).contains("NPM_TOKEN");
     assertThat(verdict("npm publish", context)).isEqualTo(Verdict.ASK);
     assertThat(verdict("npm publish --tag next; cargo publish", context)).isEqualTo(Verdict.ASK);
     assertThat(verdict("npm_config_registry=x npm publish --tag next", context))

@@ -39,7 +39,7 @@ record Ticket(
     AtomicBoolean unspent = new AtomicBoolean(true);
     return new Approver() {
       @Override
-      public boolean holdsYes(Question question) {
+      public boolean hasApproved(Question question) {
         return question.equals(asked) && unspent.getAndSet(false);
       }
 

@@ -154,8 +154,10 @@ public final class CheckCommand extends Subcommand {
   }
 
   private static List<String> lends(Decision decision) {
-    TemporaryAccess loan = decision.loan();
-    return Stream.of(loan.hosts(), loan.paths(), loan.variables()).flatMap(List::stream).toList();
+    TemporaryAccess temporaryAccess = decision.temporaryAccess();
+    return Stream.of(temporaryAccess.hosts(), temporaryAccess.paths(), temporaryAccess.variables())
+        .flatMap(List::stream)
+        .toList();
   }
 
   private void row(String name, List<String> values) {

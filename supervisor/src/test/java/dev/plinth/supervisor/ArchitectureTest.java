@@ -126,6 +126,19 @@ class ArchitectureTest {
     assertThat(names.filter(name -> !name.equals("package-info"))).doesNotHaveDuplicates();
   }
 
+  @Test
+  void onlyAnAdmittedCommandOrAProbeIsLaunched() {
+    assertThat(callersOfLaunch("admitted")).containsExactly("CommandLauncher");
+    assertThat(callersOfLaunch("probe")).isSubsetOf("TierProbe", "SeatbeltProbe", "TrialHome");
+  }
+
+  private static Stream<String> callersOfLaunch(String method) {
+    return CLASSES.get("dev.plinth.supervisor.sandbox.Launch").getMethodCallsToSelf().stream()
+        .filter(call -> call.getName().equals(method))
+        .map(call -> call.getOriginOwner().getSimpleName())
+        .distinct();
+  }
+
   private static String layer(String name) {
     return "dev.plinth.supervisor." + name + "..";
   }

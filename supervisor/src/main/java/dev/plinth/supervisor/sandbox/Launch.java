@@ -4,17 +4,32 @@ import dev.plinth.profiles.files.FileRules;
 import java.util.List;
 
 /**
- * A command with the rights that it and all its descendants hold.
- *
- * @param expectsOnlyReads a backend may then tune for reading, but must enforce just as much
+ * A command with the rights that it and all its descendants hold. Every launch is {@link
+ * #admitted}, a {@link #probe}, or derived from one of them.
  */
-public record Launch(
-    Command command,
-    FileRules files,
-    NetworkRules network,
-    ResourceCaps caps,
-    LaunchCallbacks callbacks,
-    boolean expectsOnlyReads) {
+public final class Launch {
+  private final Command command;
+  private final FileRules files;
+  private final NetworkRules network;
+  private final ResourceCaps caps;
+  private final LaunchCallbacks callbacks;
+  private final boolean expectsOnlyReads;
+
+  private Launch(
+      Command command,
+      FileRules files,
+      NetworkRules network,
+      ResourceCaps caps,
+      LaunchCallbacks callbacks,
+      boolean expectsOnlyReads) {
+    this.command = command;
+    this.files = files;
+    this.network = network;
+    this.caps = caps;
+    this.callbacks = callbacks;
+    this.expectsOnlyReads = expectsOnlyReads;
+  }
+
   /** For a command that admission has let through. */
   public static Launch admitted(
       Command command,
@@ -25,15 +40,7 @@ public record Launch(
     return new Launch(command, files, network, caps, callbacks, false);
   }
 
-  public Launch(
-      Command command,
-      FileRules files,
-      NetworkRules network,
-      ResourceCaps caps,
-      LaunchCallbacks callbacks) {
-    this(command, files, network, caps, callbacks, false);
-  }
-
+  /** A backend may then tune for reading, but must enforce just as much. */
   public Launch expectingOnlyReads() {
     return new Launch(command, files, network, caps, callbacks, true);
   }
@@ -58,5 +65,29 @@ public record Launch(
 
   public Launch withCallbacks(LaunchCallbacks other) {
     return new Launch(command, files, network, caps, other, expectsOnlyReads);
+  }
+
+  public Command command() {
+    return command;
+  }
+
+  public FileRules files() {
+    return files;
+  }
+
+  public NetworkRules network() {
+    return network;
+  }
+
+  public ResourceCaps caps() {
+    return caps;
+  }
+
+  public LaunchCallbacks callbacks() {
+    return callbacks;
+  }
+
+  public boolean expectsOnlyReads() {
+    return expectsOnlyReads;
   }
 }

@@ -12,6 +12,7 @@ import dev.plinth.platform.support.HostProcesses;
 import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Terminal;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,7 +23,13 @@ class TerminalRelayTest {
   private static final String RUN = "plinth run --mode full-auto -- bash script";
 
   private final Folder project = HOME.newProject();
-  private final Terminal terminal = Terminal.shell(project);
+  private Terminal terminal;
+
+  // Not in the initializer, which also runs for a skipped test that would never close it.
+  @BeforeEach
+  void openTheTerminal() {
+    terminal = Terminal.shell(project);
+  }
 
   @AfterEach
   void hangUp() {

@@ -8,6 +8,7 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -219,5 +220,30 @@ class GitDailyTest {
     project.contained("rm -rf theirs used/.git .git");
     assertThat(project.bare("ls -d .git/HEAD */.git/HEAD"))
         .isEqualTo(".git/HEAD\ntheirs/.git/HEAD\nused/.git/HEAD\n");
+  }
+
+  @Test
+  @NeedsBroker
+  void aPatchEditsThePersonsWorkButNeitherDeletesItNorMakesItPlinths() {
+    Folder project = HOME.newProject();
+    project.write("notes", "old\n");
+    project.write("edit.patch", "--- a/notes\n+++ b/notes\n@@ -1 +1 @@\n-old\n+new\n");
+    project.write(
+        "delete.patch",
+        """
+        diff --git a/notes b/notes
+        deleted file mode 100644
+        --- a/notes
+        +++ /dev/null
+        @@ -1 +0,0 @@
+        -new
+        """);
+
+    assertThat(project.contained("git apply edit.patch").err()).isEmpty();
+    for (String deletion : List.of("git apply delete.patch", "perl -e 'unlink q(notes)'")) {
+      assertThat(project.contained(deletion).err()).contains("ask.delete");
+      assertThat(project.read("notes")).isEqualTo("new\n");
+    }
+    assertThat(project.bare("git apply delete.patch; ls")).doesNotContain("notes");
   }
 }

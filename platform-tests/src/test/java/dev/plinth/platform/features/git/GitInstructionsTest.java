@@ -46,7 +46,7 @@ class GitInstructionsTest {
   }
 
   @Test
-  void aYesLetsGitEdit() {
+  void anApprovalLetsGitEdit() {
     Folder project = project();
     String[] run = {"run", "--mode", "yolo", "-c", "git checkout -q other -- ."};
     try (Terminal terminal = Terminal.plinth(project, run)) {

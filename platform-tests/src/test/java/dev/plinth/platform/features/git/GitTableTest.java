@@ -160,7 +160,7 @@ class GitTableTest {
   }
 
   @Test
-  void aYesToTheCommandCoversTheGitThatItShowed() {
+  void anApprovalOfTheCommandCoversTheGitThatItShowed() {
     Folder project = project();
     try (Terminal terminal =
         Terminal.plinth(
@@ -192,7 +192,7 @@ class GitTableTest {
   }
 
   @Test
-  void aYesToAPullCoversItsMergeButNotOneThatAScriptMakes() {
+  void anApprovalOfAPullCoversItsMergeButNotOneThatAScriptMakes() {
     Folder project = project();
     project.bare(
         """
@@ -218,7 +218,7 @@ class GitTableTest {
   }
 
   @Test
-  void aYesDoesNotCoverAnOptionThatTheShellFillsInAfterAMessage() {
+  void anApprovalDoesNotCoverAnOptionThatTheShellFillsInAfterAMessage() {
     Folder project = project();
     project.bare("git tag kept; printf %s -m > a; printf %s -f > b");
     String command = "git tag -m \"$(cat a)\" \"$(cat b)\" kept";
@@ -230,7 +230,7 @@ class GitTableTest {
   }
 
   @Test
-  void aYesDoesNotCoverASimilarCommandInAScript() {
+  void anApprovalDoesNotCoverASimilarCommandInAScript() {
     Folder project = project();
     project.bare("git clone -q . copy; git -C copy branch older; touch junk");
     project.write("script", "git clean -qf '*.txt'; git clean -qf; cd copy; git branch -qD older");

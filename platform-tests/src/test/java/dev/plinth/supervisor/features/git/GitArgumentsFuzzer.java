@@ -3,6 +3,9 @@ package dev.plinth.supervisor.features.git;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.GitLine;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

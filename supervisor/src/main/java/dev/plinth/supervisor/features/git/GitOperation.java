@@ -4,6 +4,22 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.Lists;
+import dev.plinth.supervisor.features.git.context.GitCall;
+import dev.plinth.supervisor.features.git.context.GitHooks;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.context.GitVariables;
+import dev.plinth.supervisor.features.git.plan.ConfigWrites;
+import dev.plinth.supervisor.features.git.plan.GitAction;
+import dev.plinth.supervisor.features.git.plan.GitApproval;
+import dev.plinth.supervisor.features.git.plan.GitPlan;
+import dev.plinth.supervisor.features.git.plan.HistoryPlanner;
+import dev.plinth.supervisor.features.git.plan.Planner;
+import dev.plinth.supervisor.features.git.plan.RemotePlanner;
+import dev.plinth.supervisor.features.git.run.GatedGit;
+import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -17,7 +33,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One changing command: vetted, planned, put to the table, run, and remembered, in that order. */
+/** One changing command: vetted, planned, approved, run, and remembered, in that order. */
 record GitOperation(GitGate gate, GitInvocation invocation, GitArguments arguments) {
   int run() throws IOException {
     if (arguments.subcommand().equals("config")
@@ -38,7 +54,7 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
   static void admit(GitInvocation invocation) {
     GitCall call = invocation.call();
     if (call.admitted().readOnly()
-        || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Cell.NEVER) {
+        || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Treatment.NEVER) {
       throw new GitDenied(
           "git.read-only",
           "git changes nothing in plan mode, or in a command that runs as a safe read",

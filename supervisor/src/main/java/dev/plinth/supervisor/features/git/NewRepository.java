@@ -2,6 +2,14 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.GitLine;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.plan.GitPlan;
+import dev.plinth.supervisor.features.git.run.GatedGit;
+import dev.plinth.supervisor.features.git.run.GitGate;
+import dev.plinth.supervisor.features.git.shim.ShimRequest;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;

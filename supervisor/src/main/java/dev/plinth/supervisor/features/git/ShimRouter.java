@@ -3,18 +3,34 @@ package dev.plinth.supervisor.features.git;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
+import dev.plinth.supervisor.features.Launcher;
+import dev.plinth.supervisor.features.git.arguments.Allowlist;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.GitLine;
+import dev.plinth.supervisor.features.git.arguments.Lists;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.context.HookRun;
+import dev.plinth.supervisor.features.git.guards.PatchEdits;
+import dev.plinth.supervisor.features.git.run.GitGate;
+import dev.plinth.supervisor.features.git.shim.ShimRequest;
+import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
+import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The door of ordinary commands: decides whether a git command runs directly or through the gate.
+ * Answers the shim of ordinary commands: decides whether a git command runs directly or through the
+ * gate.
  *
  * @param hook set if those commands are a hook of a gated git
  */
@@ -52,7 +68,12 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
 
   private void route(ShimRequest request, GitLine line, int depth) throws IOException {
     if (line.onlyReads()) {
-      gate.runDirectly(request, Map.of());
+      Set<String> work = workPatchedBy(request, line);
+      if (work.isEmpty()) {
+        gate.runDirectly(request, Map.of());
+      } else {
+        request.exit(applyAsEdits(request, work));
+      }
       return;
     }
     String first = line.words().get(0);
@@ -85,6 +106,42 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     } else {
       request.exit(new GitOperation(gate, invocation, line.arguments()).run());
     }
+  }
+
+  /** The files of someone's work that the line edits, if it is a git apply. */
+  private Set<String> workPatchedBy(ShimRequest request, GitLine line) {
+    if (line.words().indexOf("apply") != 0) {
+      return Set.of();
+    }
+    try {
+      Repository repository = guardedRepository(line);
+      return repository == null
+          ? Set.of()
+          : PatchEdits.editedBy(gate.invocation(request, line, repository, hook), line.arguments())
+              .stream()
+              .filter(gate.call.lossCheck()::isWork)
+              .collect(Collectors.toSet());
+    } catch (GitDenied | UnreadableRepositoryException unknown) {
+      // It runs all the same, and each removal counts as a deletion.
+      return Set.of();
+    }
+  }
+
+  /** Runs real git with the command's own rights. */
+  private int applyAsEdits(ShimRequest request, Set<String> edited) throws IOException {
+    Launcher launcher = gate.call.launcher();
+    List<String> argv =
+        Lists.concat(List.of(OsText.of(gate.call.git().program())), request.arguments());
+    Launch usual =
+        launcher.launch(request.command(argv, gate.environmentOf(request), request.directory()));
+    LaunchCallbacks watched = usual.callbacks();
+    LaunchCallbacks callbacks =
+        new LaunchCallbacks(
+            watched.denials(),
+            PatchEdits.around(watched.changes(), edited),
+            watched.programs(),
+            null);
+    return request.await(launcher.start(usual.withCallbacks(callbacks)));
   }
 
   /** The repository that the line works on, or null if the floor does not protect one there. */

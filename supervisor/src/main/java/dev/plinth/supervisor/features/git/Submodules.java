@@ -1,6 +1,10 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.plan.Planner;
+import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;

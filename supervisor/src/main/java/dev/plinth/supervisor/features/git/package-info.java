@@ -1,4 +1,4 @@
-/** The git gate: the one door through the floor, for git's own data and nothing else. */
+/** The git gate: lets real git write its own data, which the floor closes to commands. */
 @NullMarked
 package dev.plinth.supervisor.features.git;
 

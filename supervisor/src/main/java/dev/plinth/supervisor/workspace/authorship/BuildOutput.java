@@ -63,7 +63,8 @@ final class BuildOutput {
   private final String workspace;
   private final Authorship marks;
 
-  // A removal takes the evidence away as it goes, so a yes must outlast the cache of all verdicts.
+  // A removal takes the evidence away as it goes, so a match must outlast the cache of all
+  // verdicts.
   private final Set<String> recognised = ConcurrentHashMap.newKeySet();
   private final Map<String, MarkedFolder> marked = new ConcurrentHashMap<>();
   private final Map<String, Optional<String>> roots = new ConcurrentHashMap<>();

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one look at a name shows, without following a last link. Times are in nanoseconds.
+ * What one stat of a name shows, without following a last link. Times are in nanoseconds.
  *
  * @param mode type and permissions, as in {@code st_mode}
  */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the workspace's marks true while one command changes files. */
 public final class MarkUpdater {
 
-  private final DataLossCheck assessor;
+  private final DataLossCheck lossCheck;
   private final Authorship marks;
   private final Mark made = new Mark(true, null, null, this, 0);
 
@@ -16,9 +16,9 @@ public final class MarkUpdater {
 
   private volatile boolean live = true;
 
-  public MarkUpdater(DataLossCheck assessor) {
-    this.assessor = assessor;
-    this.marks = assessor.marks();
+  public MarkUpdater(DataLossCheck lossCheck) {
+    this.lossCheck = lossCheck;
+    this.marks = lossCheck.marks();
   }
 
   /** Writes every workspace's marks to the nest now. */
@@ -64,7 +64,7 @@ public final class MarkUpdater {
     if (BuildOutput.isEvidence(path) && !marks.at(path).made()) {
       renewedEvidence.add(path);
     }
-    String successor = assessor.successorOf(path);
+    String successor = lossCheck.successorOf(path);
     FileStat now = successor == null ? null : FileStat.of(path);
     if (successor != null && now != null && now.hasContent()) {
       Mark mark = edited(path, now);
@@ -76,8 +76,8 @@ public final class MarkUpdater {
 
   /** A directory is about to be renamed. */
   public void moving(String source) {
-    if (assessor.isKnownOutput(source)) {
-      assessor.setAside(source);
+    if (lossCheck.isKnownOutput(source)) {
+      lossCheck.setAside(source);
     }
   }
 
@@ -146,10 +146,10 @@ public final class MarkUpdater {
     if (mark.describes(now)) {
       return mark.writtenBy(this);
     }
-    if (assessor.isKnownOutput(path) && !BuildOutput.isEvidence(path)) {
+    if (lossCheck.isKnownOutput(path) && !BuildOutput.isEvidence(path)) {
       return made;
     }
-    return new Mark(false, mark.origin(), assessor.blobIdOf(path, now), this, 0);
+    return new Mark(false, mark.origin(), lossCheck.blobIdOf(path, now), this, 0);
   }
 
   private Mark arriving(String source, String target, boolean mayHoldOthers) {
@@ -161,7 +161,7 @@ public final class MarkUpdater {
       mark = Mark.NONE;
     }
     String origin = marks.originOf(source);
-    boolean staysOutput = assessor.isKnownOutput(source) && assessor.isKnownOutput(target);
+    boolean staysOutput = lossCheck.isKnownOutput(source) && lossCheck.isKnownOutput(target);
     boolean backHome = origin.equals(target);
     return mark.from(staysOutput || backHome ? null : origin);
   }

@@ -8,7 +8,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Which branches count as a repository's default. Git keeps no record, so this errs towards yes.
+ * Which branches count as a repository's default. Git keeps no record, so this errs towards
+ * counting one.
  */
 public record DefaultBranches(Repository repository, List<GitConfig.Entry> config) {
   /** The names that count in any repository. */

@@ -1,0 +1,84 @@
+package dev.plinth.supervisor.features.git.plan;
+
+import dev.plinth.profiles.floor.GitDataWrites.Permit;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a command was found to do, and so what its git may change. Filled in before git starts. */
+public final class GitPlan {
+  private static final Set<String> SETS_CONFIG =
+      Set.of(
+          "branch",
+          "checkout",
+          "clone",
+          "config",
+          "fetch",
+          "init",
+          "push",
+          "remote",
+          "submodule",
+          "switch",
+          "worktree");
+
+  public GitArguments arguments;
+  public final List<GitApproval.Need> needs = new ArrayList<>();
+
+  /** The only branches that git may create, move or delete. */
+  public final Set<String> branches = new HashSet<>();
+
+  /** The commit that a branch must go to, since a name can come to mean another meanwhile. */
+  public final Map<String, String> destinations = new HashMap<>();
+
+  /** Those of the branches that count as made by Plinth afterwards. */
+  public final Set<String> ownBranches = new HashSet<>();
+
+  /** Further working trees whose {@code .git} git may write. They are pinned. */
+  public final Set<Path> trees = new HashSet<>();
+
+  /** Commits that existed before, to tell the new ones from. Null if it makes none. */
+  public @Nullable List<String> bases;
+
+  /** Whether the files and the stash that git writes hold nothing of anyone else's. */
+  public boolean ownWork = true;
+
+  /** Whether the repository does not exist yet, so that nothing in it needs protecting. */
+  public boolean fresh;
+
+  public GitPlan(GitArguments arguments) {
+    this.arguments = arguments;
+  }
+
+  /** None of these subcommands takes the name of a file to read. */
+  public boolean setsConfig() {
+    return SETS_CONFIG.contains(arguments.subcommand());
+  }
+
+  public Set<Permit> permits() {
+    Set<Permit> permits = EnumSet.noneOf(Permit.class);
+    if (fresh) {
+      permits.add(Permit.NEW_REPOSITORY);
+    }
+    if (setsConfig()) {
+      permits.add(Permit.VETTED_CONFIG);
+    }
+    switch (arguments.subcommand()) {
+      case "init" -> permits.add(Permit.CONFIG_MODE);
+      case "submodule" -> permits.addAll(Set.of(Permit.CONFIG_MODE, Permit.SUBMODULES));
+      case "receive-pack" -> permits.add(Permit.ANY_BRANCH);
+      default -> {}
+    }
+    return permits;
+  }
+
+  void need(GitAction action, String what) {
+    needs.add(new GitApproval.Need(action, what));
+  }
+}

@@ -1,0 +1,158 @@
+package dev.plinth.supervisor.features.git.plan;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.Lists;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Makes the plan for a command in a repository that exists. */
+public final class Planner {
+  private static final String GITLINK = "160000 ";
+
+  private Planner() {}
+
+  public static GitPlan plan(
+      GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
+    GitPlan plan = new GitPlan(arguments);
+    HistoryPlanner history = new HistoryPlanner(invocation, plan, made);
+    WorkTree tree = new WorkTree(invocation, plan);
+    CommitPlanner committing = new CommitPlanner(invocation, arguments, history, tree);
+    CheckoutPlanner switching = new CheckoutPlanner(invocation, arguments, history, tree);
+    switch (arguments.subcommand()) {
+      case "commit" -> committing.commit();
+      case "merge" -> committing.merge();
+      case "rebase" -> committing.rebase();
+      case "cherry-pick", "revert" -> committing.pick();
+      case "switch" -> switching.switchTo(arguments.operand(0));
+      case "checkout" -> switching.checkout();
+      case "restore" -> switching.restore();
+      case "reset" -> switching.reset();
+      case "worktree" -> switching.worktree();
+      case "stash" -> new StashPlanner(invocation, arguments, history, tree).plan();
+      case "branch" -> branch(arguments, history);
+      case "tag" -> tag(invocation, arguments, plan);
+      case "rm" -> remove(arguments, tree);
+      case "mv" -> move(invocation, arguments, tree);
+      case "clean" -> clean(invocation, arguments, tree);
+      case "fetch" -> RemotePlanner.planFetch(history);
+      case "push" -> RemotePlanner.planPush(history);
+      case "remote" -> RemotePlanner.planRemote(history);
+      case "submodule" -> plan.trees.addAll(submodulePaths(invocation, arguments));
+      default -> {
+        // The rest only stage or read.
+      }
+    }
+    return plan;
+  }
+
+  private static void branch(GitArguments arguments, HistoryPlanner history) {
+    List<String> names = arguments.all();
+    if (arguments.has("--delete", "-D")) {
+      names.forEach(name -> history.delete(history.nameOf(name)));
+    } else if (arguments.has("--move", "-M") && !names.isEmpty()) {
+      String old = names.size() > 1 ? history.nameOf(names.get(0)) : history.current();
+      if (old != null) {
+        rename(history, old, names.get(names.size() - 1), arguments.has("-M", "--force"));
+      }
+    } else if (!names.isEmpty() && !arguments.has("--set-upstream-to", "--unset-upstream")) {
+      boolean force = arguments.has("--force");
+      history.create(
+          names.get(0), force ? history.resolve(arguments.operand(1, "HEAD")) : null, force);
+    }
+  }
+
+  private static void rename(HistoryPlanner history, String old, String name, boolean force) {
+    history.allow(old);
+    if (old.equals(name)) {
+      return;
+    }
+    history.create(name, history.tip(old), force);
+    if (!history.made().branch(old)) {
+      history.plan().ownBranches.remove(name);
+      history.plan().need(GitAction.DELETE_BRANCH, "rename someone's branch " + old);
+    }
+  }
+
+  private static void tag(GitInvocation invocation, GitArguments arguments, GitPlan plan) {
+    String name = arguments.operand(0, "");
+    if (arguments.has("--delete")) {
+      plan.need(GitAction.DELETE_BRANCH, "delete the tag " + Lists.summary(arguments.all()));
+    } else if (arguments.has("--force") && invocation.repository().hasRef("refs/tags/" + name)) {
+      plan.need(GitAction.DELETE_BRANCH, "replace the tag " + name);
+    }
+  }
+
+  private static void remove(GitArguments arguments, WorkTree tree) {
+    if (!arguments.has("--cached", "--dry-run") && !arguments.all().isEmpty()) {
+      List<String> names = tree.tracked(arguments.all());
+      tree.change(names);
+      tree.edit(names);
+      if (arguments.has("--force")) {
+        tree.discard(tree.dirty(arguments.all()));
+      }
+    }
+  }
+
+  private static void move(GitInvocation invocation, GitArguments arguments, WorkTree tree) {
+    List<String> names = arguments.all();
+    if (names.size() < 2 || arguments.has("--dry-run")) {
+      return;
+    }
+    List<String> sources = names.subList(0, names.size() - 1);
+    Path target = asGitReads(invocation, names.get(names.size() - 1));
+    List<Path> targets =
+        Files.isDirectory(target)
+            ? sources.stream()
+                .map(
+                    it ->
+                        target.resolve(
+                            invocation
+                                .directory()
+                                .resolve(OsText.path(it))
+                                .normalize()
+                                .getFileName()))
+                .toList()
+            : List.of(target);
+    tree.change(Lists.concat(tree.tracked(sources), targets.stream().map(OsText::of).toList()));
+    if (arguments.has("--force")) {
+      tree.delete(targets);
+    }
+  }
+
+  /** Git cancels ".." against the name before it, even where that is a link. */
+  private static Path asGitReads(GitInvocation invocation, String path) {
+    return LinkResolver.resolve(invocation.directory().resolve(OsText.path(path)).normalize());
+  }
+
+  private static void clean(GitInvocation invocation, GitArguments arguments, WorkTree tree) {
+    if (arguments.has("--dry-run")) {
+      return;
+    }
+    String prefix = "Would remove ";
+    tree.delete(
+        invocation
+            .query()
+            .list("\n", arguments.without("--quiet").with("--dry-run").words())
+            .stream()
+            .filter(line -> line.startsWith(prefix))
+            .map(line -> line.substring(prefix.length()))
+            // Git quotes a name with unusual characters. Its plain directory is assessed whole.
+            .map(name -> name.startsWith("\"") ? name.replaceAll("^\"|[^/]*\\\\.*", "") : name)
+            .map(name -> invocation.directory().resolve(OsText.path(name)).normalize())
+            .toList());
+  }
+
+  public static List<Path> submodulePaths(GitInvocation invocation, GitArguments arguments) {
+    List<String> pathspecs = arguments.all().isEmpty() ? List.of(":/") : arguments.all();
+    List<String> listing = List.of("ls-files", "--stage", "-z", "--full-name", "--");
+    return invocation.query().list("\0", Lists.concat(listing, pathspecs)).stream()
+        .filter(entry -> entry.startsWith(GITLINK))
+        .map(entry -> invocation.repository().root().resolve(OsText.path(entry.split("\t", 2)[1])))
+        .toList();
+  }
+}

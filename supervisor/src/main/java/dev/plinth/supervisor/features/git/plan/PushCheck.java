@@ -1,0 +1,70 @@
+package dev.plinth.supervisor.features.git.plan;
+
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** Judges a push by the list of refs that git gives its pre-push hook, before anything is sent. */
+public final class PushCheck {
+  private final List<Consumer<OwnershipRecord>> notes = new CopyOnWriteArrayList<>();
+
+  /** Each line is "local-ref local-id remote-ref remote-id". Refuses without approval. */
+  public void judge(GitInvocation invocation, GitPlan plan, String remote, String lines) {
+    GitPlan pushing = new GitPlan(plan.arguments);
+    HistoryPlanner history =
+        new HistoryPlanner(invocation, pushing, OwnershipRecord.in(invocation.repository()));
+    for (String line : lines.lines().toList()) {
+      // The local side is the command's own text, and may hold spaces.
+      List<String> fields = List.of(line.split(" ", -1));
+      List<String> last = fields.subList(fields.size() - 3, fields.size());
+      judgeRef(history, remote, fields.get(0), last.get(0), last.get(1), last.get(2));
+    }
+    if (!plan.arguments.has("--dry-run")) {
+      GitApproval.obtain(invocation, pushing.needs, false);
+    } else {
+      notes.clear();
+    }
+  }
+
+  /** Records the branches that a successful push has made or moved as Plinth's own. */
+  public void note(OwnershipRecord made) {
+    notes.forEach(note -> note.accept(made));
+  }
+
+  private void judgeRef(
+      HistoryPlanner history,
+      String remote,
+      String source,
+      String id,
+      String ref,
+      String remoteId) {
+    GitPlan plan = history.plan();
+    String branch =
+        ref.startsWith(HistoryPlanner.HEADS) ? ref.substring(HistoryPlanner.HEADS.length()) : null;
+    String local =
+        source.equals("HEAD")
+            ? history.current()
+            : source.replaceFirst("^" + HistoryPlanner.HEADS, "");
+    boolean ownSource = local != null && history.made().branch(local);
+    boolean ownTarget = isNull(remoteId) || history.made().pushed(remote, ref, remoteId);
+    if (isNull(id)) {
+      plan.need(GitAction.DELETE_BRANCH, "delete " + ref + " on " + remote);
+    } else if (branch == null) {
+      plan.need(GitAction.PUSH_TO_OTHERS, "publish " + ref + " on " + remote);
+    } else if (history.isDefault(branch)) {
+      plan.need(GitAction.PUSH_TO_OTHERS, "push to the default branch " + branch + " on " + remote);
+    } else if (ownSource && ownTarget) {
+      plan.need(GitAction.MAKE_OR_PUSH_OWN_BRANCH, "push " + branch + " to " + remote);
+      notes.add(made -> made.notePush(remote, ref, id));
+    } else {
+      plan.need(
+          GitAction.PUSH_TO_OTHERS, "push to someone else's branch " + branch + " on " + remote);
+    }
+  }
+
+  private static boolean isNull(String id) {
+    return id.matches("0+");
+  }
+}

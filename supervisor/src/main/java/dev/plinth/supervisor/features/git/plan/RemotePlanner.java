@@ -1,0 +1,140 @@
+package dev.plinth.supervisor.features.git.plan;
+
+import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.context.EffectiveConfig;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.repository.DefaultBranches;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Plans the subcommands that reach another repository. */
+public final class RemotePlanner {
+  private static final Pattern PUSH_KEY = Pattern.compile("remote\\..+\\.(push|mirror)");
+  private static final Pattern SERVER_KEY = Pattern.compile("remote\\..+\\.(upload|receive)pack");
+
+  private static final Pattern PRUNE_KEY = Pattern.compile("(fetch|remote\\..+)\\.prune");
+  private static final Pattern AUTO_UPSTREAM_KEY = Pattern.compile("push\\.autosetupremote");
+
+  private RemotePlanner() {}
+
+  static List<String> names(EffectiveConfig config) {
+    return DefaultBranches.remotesIn(config.entries());
+  }
+
+  /** Whether the person, and not a command, chose where this command connects. */
+  public static boolean isPersonsChoice(
+      GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
+    boolean several = arguments.subcommand().equals("remote") || arguments.has("--multiple");
+    List<String> remotes = arguments.all().stream().limit(several ? Long.MAX_VALUE : 1).toList();
+    return Set.of("fetch", "push", "ls-remote", "remote").contains(arguments.subcommand())
+        && !made.repository()
+        && names(invocation.config()).containsAll(remotes);
+  }
+
+  static void planFetch(HistoryPlanner history) {
+    GitArguments arguments = history.plan().arguments;
+    boolean named = requireNamedIf(history, arguments.has("--set-upstream"));
+    requireUsualServers(history.invocation());
+    String tracking = "refs/remotes/" + arguments.operand(0, "") + "/";
+    if (arguments.has("--force") && (arguments.has("--tags") || arguments.all().contains("tag"))) {
+      history.plan().need(GitAction.DELETE_BRANCH, "replace tags");
+    }
+    boolean prunes =
+        arguments.has("--prune")
+            || (!arguments.has("--no-prune")
+                && isEverOn(history.invocation().config().matching(PRUNE_KEY)));
+    for (String refspec : arguments.all().stream().skip(1).toList()) {
+      String[] sides =
+          refspec.replaceFirst("^\\+", "").replace(HistoryPlanner.HEADS, "").split(":", 2);
+      if (sides.length < 2 || sides[1].isEmpty()) {
+        continue;
+      }
+      boolean forced = refspec.startsWith("+") || arguments.has("--force");
+      boolean mirrors = named && sides[1].equals(tracking + sides[0]);
+      boolean tags =
+          sides[1].startsWith("refs/tags/") && !forced && !(prunes && sides[1].contains("*"));
+      boolean branch = !sides[1].matches("(refs|heads|tags|remotes)/.*|.*\\*.*");
+      if (branch && history.tip(sides[1]) == null) {
+        history.create(sides[1], null, false);
+        history.plan().ownBranches.remove(sides[1]);
+      } else if (branch && forced) {
+        history.plan().need(GitAction.REWRITE_OTHERS_COMMITS, "overwrite the branch " + sides[1]);
+      } else if (branch && named && sides[0].equals(sides[1])) {
+        history.allow(sides[1]);
+      } else if (branch) {
+        history.commitOn(sides[1]);
+      } else if (!mirrors && !tags) {
+        throw new GitDenied(
+            "git.option",
+            "the git gate does not fetch into " + sides[1],
+            "Fetch into a new branch, or use FETCH_HEAD.");
+      }
+    }
+  }
+
+  /** Which refs a push changes is judged later, when git tells its pre-push hook. */
+  static void planPush(HistoryPlanner history) {
+    GitArguments arguments = history.plan().arguments;
+    // Git never switches this setting off again, so the gate cannot override it.
+    boolean automatic =
+        arguments.all().size() < 2
+            && !arguments.has("--all", "--branches", "--tags")
+            && isEverOn(history.invocation().config().matching(AUTO_UPSTREAM_KEY));
+    requireNamedIf(history, automatic || arguments.has("--set-upstream"));
+    requireUsualServers(history.invocation());
+    boolean configured =
+        history.invocation().config().matching(PUSH_KEY).stream()
+            .filter(it -> it.key().startsWith("remote." + arguments.operand(0, "")))
+            .anyMatch(
+                it -> it.key().endsWith(".mirror") ? it.isTrue() : it.value().startsWith("+"));
+    if (configured
+        || arguments.has("--force", "--force-with-lease", "--force-if-includes", "--mirror")
+        || arguments.all().stream().anyMatch(refspec -> refspec.startsWith("+"))) {
+      history.plan().need(GitAction.FORCE_PUSH, "force-push");
+    }
+    history.plan().arguments = arguments.without("--no-verify");
+  }
+
+  static void planRemote(HistoryPlanner history) {
+    if (history.plan().arguments.name().equals("remote.add") && !history.made().repository()) {
+      throw new GitDenied(
+          "git.config",
+          "a command cannot add a remote to the person's repository",
+          "Fetch from the URL itself, or the person can run: "
+              + history.invocation().commandForPerson());
+    }
+    requireUsualServers(history.invocation());
+  }
+
+  private static boolean isEverOn(List<GitConfig.Entry> settings) {
+    return settings.stream().anyMatch(GitConfig.Entry::isTrue);
+  }
+
+  /** An upstream is written to the config, where the person's own git would later follow it. */
+  private static boolean requireNamedIf(HistoryPlanner history, boolean required) {
+    String remote = history.plan().arguments.operand(0);
+    boolean named = remote == null || names(history.invocation().config()).contains(remote);
+    if (required && !named) {
+      throw new GitDenied(
+          "git.config",
+          "an upstream must be one of the configured remotes",
+          "Name the branch, and leave out --set-upstream.");
+    }
+    return named;
+  }
+
+  /** For these keys the first value counts, so the gate cannot put a trampoline in their place. */
+  private static void requireUsualServers(GitInvocation invocation) {
+    for (GitConfig.Entry entry : invocation.config().matching(SERVER_KEY)) {
+      String remote = entry.key().substring(0, entry.key().lastIndexOf('.'));
+      if (!invocation.config().last(remote + ".url", "").matches("(?!file:)[^/]+:.*")) {
+        throw new GitDenied(
+            "git.config", entry.key() + " would run with the gate's rights", GitDenied.BY_HAND);
+      }
+    }
+  }
+}

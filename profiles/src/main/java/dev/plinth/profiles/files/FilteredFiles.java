@@ -10,9 +10,6 @@ import java.util.Set;
  * @param paths resolved, whether or not they exist or hold a secret now
  */
 public record FilteredFiles(Set<String> paths, Filter filter) {
-  public static final FilteredFiles NONE =
-      new FilteredFiles(Set.of(), (path, text) -> Optional.empty());
-
   /** Takes the secrets out of one of the files. */
   public interface Filter {
     /** Empty if the text holds none. */

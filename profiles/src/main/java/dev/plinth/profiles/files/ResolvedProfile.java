@@ -38,7 +38,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a profile makes of one home and workspace. Every command's {@link FileScope} shares it. */
+/** What a profile makes of one home and workspace. Every command's {@link FileRules} shares it. */
 final class ResolvedProfile {
   /** What every program needs to start, also when a profile limits reads. */
   private static final List<String> SYSTEM =

@@ -34,12 +34,12 @@ public final class Floor {
 
   private final Entries entries;
   private final WritableRoots roots;
-  private final HiddenPaths hidden;
+  private final HiddenFiles hidden;
   private final NestedSettings nested;
   private final PathTable<Path> inWorkspace;
   private final Map<String, DenialReason> floorNames = new HashMap<>();
 
-  public Floor(Entries entries, WritableRoots roots, HiddenPaths hidden, NestedSettings nested) {
+  public Floor(Entries entries, WritableRoots roots, HiddenFiles hidden, NestedSettings nested) {
     this.entries = entries;
     this.roots = roots;
     this.hidden = hidden;

@@ -1,7 +1,5 @@
 package dev.plinth.profiles.paths;
 
-import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.floor.GitLocations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -32,11 +30,6 @@ public record GitConfig(List<Entry> entries, boolean wellFormed) {
 
   public static GitConfig parse(String text) {
     return new Parser(text).parse();
-  }
-
-  /** What git may read in the workspace, with every include whatever its condition. */
-  public static List<Entry> entriesIn(Surroundings where) {
-    return new GitLocations(new FilesystemSnapshot(where), where.workspace()).entries;
   }
 
   /** The key with its section and name in lower case. A subsection keeps its case. */

@@ -26,10 +26,10 @@ public abstract class ScopeFixture {
     workspace = Files.createDirectories(home.resolve("project"));
   }
 
-  public FileScope scope() {
+  public FileRules scope() {
     Surroundings where = new Surroundings(home, workspace, Map.copyOf(environment));
     Profile profile = ProfileLoader.system().load(where, flag, home);
-    return FileScope.of(profile, where, home.resolve("checkout/supervisor/target/plinth"));
+    return FileRules.of(profile, where, home.resolve("checkout/supervisor/target/plinth"));
   }
 
   public void profile(String toml) throws IOException {

@@ -2,7 +2,7 @@ package dev.plinth.profiles.floor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.ScopeFixture;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -100,7 +100,7 @@ class NestedSettingsTest extends ScopeFixture {
 
   @Test
   void theFolderWhereAnAgentStartedStaysAndIsNoPackage() throws IOException {
-    FileScope scope = scope().startedIn(List.of(Files.createDirectories(path("vendor/a/b"))));
+    FileRules scope = scope().startedIn(List.of(Files.createDirectories(path("vendor/a/b"))));
     assertThat(rule(scope.judgeWrite(path("vendor/a/b").toString(), Act.REMOVE)))
         .isEqualTo("floor.root");
     assertThat(scope.judgeWrite(path("vendor").toString(), Act.MOVE_AWAY)).isNotNull();
@@ -112,7 +112,7 @@ class NestedSettingsTest extends ScopeFixture {
 
   @Test
   void onlySettingsWhollyBelowANewTreeCountAsItsOwn() {
-    FileScope scope = scope();
+    FileRules scope = scope();
     String settings = path("new/.claude/skills/a").toString();
     assertThat(scope.isNestedSetting(settings, path("new"))).isTrue();
     assertThat(scope.isNestedSetting(settings, path("new/.claude/skills"))).isFalse();

@@ -2,7 +2,7 @@ package dev.plinth.profiles.floor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.ScopeFixture;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +17,7 @@ class SearchPathTest extends ScopeFixture {
     environment.put("PATH", "/usr/bin:" + path("~/.bun/bin"));
     link("~/.bun/bin/tool", "~/.bun/global/tool.js");
     link("~/.bun/bin/mine", "cli.js");
-    FileScope answered = scope().granting(List.of("~/.bun"));
+    FileRules answered = scope().granting(List.of("~/.bun"));
     assertThat(rule(answered.judgeWrite(path("~/.bun/bin/a").toString(), Act.CREATE)))
         .isEqualTo("outside");
 

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.features;
 
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ public record AdmittedCall(
     Guarantees guarantees,
     boolean approved,
     Map<String, String> callerEnvironment,
-    FileScope files,
+    FileRules files,
     CallChannel channel) {
   /** True when nothing but temp may change: in plan mode, and for a safe read that runs unasked. */
   public boolean readOnly() {

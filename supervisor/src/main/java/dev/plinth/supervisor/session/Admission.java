@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.approval.Answer;
@@ -37,7 +37,7 @@ final class Admission implements FetchApproval {
 
     /** The call as a command, with the credentials that its approval named. */
     AdmittedCall command() {
-      FileScope rights =
+      FileRules rights =
           opensCredentials() ? files.lending(decision.temporaryAccess().paths()) : files;
       return with(call().readOnly() ? rights.readOnly() : rights);
     }
@@ -51,7 +51,7 @@ final class Admission implements FetchApproval {
       return approved && SessionPipeline.opensCredentials(decision, info.mode());
     }
 
-    private AdmittedCall with(FileScope rights) {
+    private AdmittedCall with(FileRules rights) {
       SessionInfo session = info.session();
       return new AdmittedCall(
           info.id(),
@@ -71,7 +71,7 @@ final class Admission implements FetchApproval {
   }
 
   /** The file rights that the profile gives, as of the call's start. */
-  final FileScope files;
+  final FileRules files;
 
   final Guarantees guarantees;
 
@@ -85,7 +85,7 @@ final class Admission implements FetchApproval {
       CallState state,
       SessionPipeline pipeline,
       CallPrompts prompts,
-      FileScope files,
+      FileRules files,
       Guarantees guarantees) {
     this.state = state;
     this.pipeline = pipeline;

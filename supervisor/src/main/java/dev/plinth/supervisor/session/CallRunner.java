@@ -3,7 +3,7 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,10 +23,10 @@ final class CallRunner {
 
   private final SessionPipeline pipeline;
   private final SessionSandbox sandboxes;
-  private final Supplier<FileScope> fileRules;
+  private final Supplier<FileRules> fileRules;
   private final AtomicBoolean profileNoticesShown = new AtomicBoolean();
 
-  CallRunner(SessionPipeline pipeline, SessionSandbox sandboxes, Supplier<FileScope> fileRules) {
+  CallRunner(SessionPipeline pipeline, SessionSandbox sandboxes, Supplier<FileRules> fileRules) {
     this.pipeline = pipeline;
     this.sandboxes = sandboxes;
     this.fileRules = fileRules;
@@ -40,7 +40,7 @@ final class CallRunner {
     Outcome outcome;
     try {
       caller.control().bind(state);
-      FileScope files = fileRules.get();
+      FileRules files = fileRules.get();
       report = reportFile == null ? null : Report.at(reportFile, files);
       if (!profileNoticesShown.getAndSet(true)) {
         state.info.session().profile().notices().forEach(state.log::hint);

@@ -3,7 +3,7 @@ package dev.plinth.supervisor.session;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.RunnerTemp;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import dev.plinth.profiles.secrets.RemovedVariables;
@@ -34,7 +34,7 @@ final class CommandLauncher implements Launcher {
   final Sandbox sandbox;
 
   private final CallState state;
-  private final FileScope profileFiles;
+  private final FileRules profileFiles;
   private final Map<String, String> environment;
   private final RemovedVariables removed;
   private volatile @Nullable Launch own;

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Question;
@@ -62,7 +62,7 @@ final class FileTool implements CallRunner.Work {
 
   private Outcome read(Path real, Admission admission, CallState state) throws IOException {
     Call call = Call.read(OsText.of(real), state.info.caller().directory());
-    FileScope files = admission.admit(call, admission.decide(call)).call().files();
+    FileRules files = admission.admit(call, admission.decide(call)).call().files();
     Denial denial = files.judgeRead(OsText.of(real));
     if (denial != null) {
       return state.log.refuse(denial);
@@ -80,7 +80,7 @@ final class FileTool implements CallRunner.Work {
     String path = OsText.of(real);
     Caller caller = state.info.caller();
     Call call = Call.write(path, caller.directory());
-    FileScope files = admission.files;
+    FileRules files = admission.files;
     Admission.Admitted admitted =
         admission.admit(
             call, admission.decide(call), question -> withDiff(question, real, bytes, files));
@@ -143,7 +143,7 @@ final class FileTool implements CallRunner.Work {
     watchers.forEach(watcher -> watcher.before(change));
   }
 
-  private Question withDiff(Question question, Path real, byte[] bytes, FileScope files) {
+  private Question withDiff(Question question, Path real, byte[] bytes, FileRules files) {
     byte[] before;
     try {
       before = Files.exists(real) ? FileToolIo.read(real, files) : new byte[0];

@@ -5,7 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.supervisor.pipeline.bash.PosixPaths;
@@ -44,7 +44,7 @@ public final class SearchReach {
   private final Session session;
   private final Search search;
   private final Path top;
-  private final FileScope scope;
+  private final FileRules scope;
   private final List<Rule> denying;
   private final List<Rule> asking;
   private final List<Path> asked = new ArrayList<>();

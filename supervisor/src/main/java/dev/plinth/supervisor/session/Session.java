@@ -8,7 +8,7 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.config.ProfileLoader;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.approval.PromptQueue;
@@ -299,8 +299,8 @@ public final class Session implements AutoCloseable {
   }
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
-  FileScope scope() {
-    return FileScope.of(profile, info.where(), installation).startedIn(List.copyOf(starts));
+  FileRules scope() {
+    return FileRules.of(profile, info.where(), installation).startedIn(List.copyOf(starts));
   }
 
   private CallResult perform(

@@ -8,7 +8,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Grant;
@@ -56,7 +56,7 @@ final class SessionPipeline {
     this.pipeline = pipeline;
   }
 
-  Decision decide(Call call, Mode mode, FileScope files, Consumer<String> trouble) {
+  Decision decide(Call call, Mode mode, FileRules files, Consumer<String> trouble) {
 
     Set<Grant> granted = sessionGrants.granted(trouble);
     Grants grants =

@@ -4,7 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Guarantees;
@@ -58,7 +58,7 @@ final class SessionSandbox implements AutoCloseable {
   }
 
   /** The live sandbox. The paths count only if one must be opened. */
-  synchronized Sandbox sandbox(FileScope files, Path directory, Consumer<String> hints) {
+  synchronized Sandbox sandbox(FileRules files, Path directory, Consumer<String> hints) {
     if (closed) {
       throw new PlinthException("the session has ended, so nothing ran. Start a new one.");
     }
@@ -82,7 +82,7 @@ final class SessionSandbox implements AutoCloseable {
   }
 
   /** What must not vanish behind the session's private temp, if it lies in the host's. */
-  private List<Path> visible(FileScope files, Path directory) {
+  private List<Path> visible(FileRules files, Path directory) {
     FileLayout layout = files.layout();
     Stream<Path> own = Stream.of(distribution.root(), directory);
     Stream<Path> granted =

@@ -7,7 +7,7 @@ import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.pipeline.bash.BashReader;
 import dev.plinth.supervisor.sandbox.Guarantees;
@@ -61,7 +61,7 @@ final class PipelineFixture {
   }
 
   DecisionContext context(Profile profile, Mode mode, Grants grants, Guarantees host) {
-    FileScope files = FileScope.of(profile, surroundings, home.resolve("distribution"));
+    FileRules files = FileRules.of(profile, surroundings, home.resolve("distribution"));
     return new DecisionContext(
         profile, mode, home, workspace, files, grants, host, files::isRootInstructionFile);
   }

@@ -8,7 +8,7 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.ProfileOption;
 import dev.plinth.supervisor.cli.Subcommand;
@@ -102,7 +102,7 @@ public final class ProfileCommand extends Subcommand {
       Surroundings where = surroundings();
       Profile profile = load(where);
       if (paths) {
-        list(FileScope.of(profile, where, distribution().root()).layout());
+        list(FileRules.of(profile, where, distribution().root()).layout());
       } else {
         printVisibly(ProfileText.withSources(profile));
         println("\n# The built-in floor, secret paths and caches: plinth profile show --paths");
@@ -134,7 +134,7 @@ public final class ProfileCommand extends Subcommand {
     protected int run() {
       Surroundings where = surroundings();
       Profile profile = load(where);
-      FileScope.of(profile, where, distribution().root());
+      FileRules.of(profile, where, distribution().root());
       profile.files().forEach(file -> println("valid: " + SafeText.line(OsText.of(file))));
       if (profile.files().isEmpty()) {
         println("valid: built-in " + profile.name());

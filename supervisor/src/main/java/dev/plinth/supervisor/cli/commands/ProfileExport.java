@@ -3,7 +3,7 @@ package dev.plinth.supervisor.cli.commands;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.sandbox.macos.SeatbeltPolicy;
 import java.io.IOException;
@@ -30,7 +30,7 @@ final class ProfileExport extends ProfileCommand.OnProfile {
     }
     Surroundings where = surroundings();
     Profile profile = load(where);
-    FileScope scope = FileScope.of(profile, where, distribution().root());
+    FileRules scope = FileRules.of(profile, where, distribution().root());
     println(
         SeatbeltPolicy.export(
                 profile, profile.mode() == Mode.PLAN ? scope.readOnly() : scope, where.home())

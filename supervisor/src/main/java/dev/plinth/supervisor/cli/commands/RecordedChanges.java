@@ -7,7 +7,6 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
@@ -141,7 +140,7 @@ final class RecordedChanges {
         new Surroundings(nest.home(), selection.workspace(), invocation.environment());
     List<String> granted = new ArrayList<>(selection.roots());
     granted.remove(selection.header().workspace());
-    return FileScope.of(load(where, invocation), where, distribution.root()).granting(granted);
+    return FileRules.of(load(where, invocation), where, distribution.root()).granting(granted);
   }
 
   private Profile load(Surroundings where, Invocation invocation) {

@@ -3,7 +3,6 @@ package dev.plinth.supervisor.cli.doctor;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Command;
@@ -45,7 +44,7 @@ final class TrialHome implements AutoCloseable {
   /** Runs a shell script to its end, under the default profile's file rules. */
   void run(String script) throws IOException {
     Surroundings where = new Surroundings(home, workspace(), ENVIRONMENT);
-    FileRules files = FileScope.of(Profile.DEFAULT, where, target.distribution().root());
+    FileRules files = FileRules.of(Profile.DEFAULT, where, target.distribution().root());
     SandboxPaths paths =
         new SandboxPaths(home, workspace(), List.of(), new Nest(home).scratch().resolve("trial"));
     Stdio closed = new Stdio(-1, -1, -1, Stdio.NO_TERMINAL);

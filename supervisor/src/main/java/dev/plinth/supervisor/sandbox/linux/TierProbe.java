@@ -8,7 +8,7 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Command;
@@ -89,7 +89,7 @@ final class TierProbe {
         Command command =
             new Command(List.of("/bin/sh", "-c", SCRIPT), Map.of(), place, 0077, stdio);
         sandbox
-            .startOrFail(Launch.probe(command, FileScope.forProbe(place, allowed)))
+            .startOrFail(Launch.probe(command, FileRules.forProbe(place, allowed)))
             .termination()
             .get(MAX_SECONDS, TimeUnit.SECONDS);
       } catch (ExecutionException | TimeoutException e) {

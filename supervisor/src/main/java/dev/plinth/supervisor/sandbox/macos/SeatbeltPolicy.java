@@ -7,7 +7,6 @@ import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,7 +72,7 @@ public final class SeatbeltPolicy {
    * The policy for a profile, without what only a running call has: its temp, proxy port, terminal
    * and git gate.
    */
-  public static String export(Profile profile, FileScope scope, Path home) throws IOException {
+  public static String export(Profile profile, FileRules scope, Path home) throws IOException {
     PolicyInputs extras =
         new PolicyInputs(
             ForeignPaths.posix(OsText.of(scope.workspace())),

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.sandbox.macos;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.UnixSockets;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.sandbox.Command;
@@ -91,7 +91,7 @@ final class SeatbeltProbe {
                 folder,
                 0077,
                 stdio);
-        running = sandbox.start(Launch.probe(command, FileScope.forProbe(folder, folder)));
+        running = sandbox.start(Launch.probe(command, FileRules.forProbe(folder, folder)));
       }
       BufferedReader output =
           new BufferedReader(new InputStreamReader(near.input(), StandardCharsets.UTF_8));

@@ -9,7 +9,6 @@ import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.files.FileScope;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.SafeText;
@@ -122,7 +121,7 @@ class SeatbeltPolicyTest {
     "secret1/k.pem/w, strict"
   })
   void agreesWithTheJavaRulesOnRandomPaths(String place, String parent) throws IOException {
-    FileScope scope = scope(place, "extends = \"" + parent + "\"\n" + PROFILE);
+    FileRules scope = scope(place, "extends = \"" + parent + "\"\n" + PROFILE);
     Evaluator policy = evaluate(scope, CLOSED);
     List<String> starts = new ArrayList<>(List.of(OsText.of(home), "/usr/lib"));
     starts.addAll(Collections.nCopies(12, OsText.of(workspace)));
@@ -168,7 +167,7 @@ class SeatbeltPolicyTest {
 
   @Test
   void everyFloorPathIsClosedAndItsAncestorsStay() throws IOException {
-    FileScope scope = scope(".", PROFILE);
+    FileRules scope = scope(".", PROFILE);
     Evaluator policy = evaluate(scope, CLOSED);
     for (String path : scope.layout().floorPaths().keySet()) {
       assertThat(policy.allows("file-write-data", path + "/below")).as(path).isFalse();
@@ -234,14 +233,14 @@ class SeatbeltPolicyTest {
   @Test
   void aNameTooLongForThePolicyIsRefused() throws IOException {
     for (String name : List.of("a".repeat(255), "s".repeat(200))) {
-      FileScope scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
+      FileRules scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
       assertThatThrownBy(() -> evaluate(scope, CLOSED))
           .isInstanceOf(PlinthException.class)
           .hasMessageContaining("too long");
     }
   }
 
-  private FileScope scope(String place, String toml) throws IOException {
+  private FileRules scope(String place, String toml) throws IOException {
     home = Files.createDirectories(base.resolve(HOSTILE + "\n[*"));
     workspace = Files.createDirectories(home.resolve(place).normalize());
     // Two spellings of one name make the Java rules fold names, as they do on a Mac.
@@ -249,7 +248,7 @@ class SeatbeltPolicyTest {
     Files.createDirectories(workspace.resolve(".GIT"));
     Path file = Files.writeString(Files.createTempFile(base, "profile", ".toml"), toml);
     Surroundings where = new Surroundings(home, workspace, Map.of());
-    return FileScope.of(
+    return FileRules.of(
         ProfileLoader.system().load(where, OsText.of(file), home), where, home.resolve("plinth"));
   }
 

@@ -10,7 +10,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -127,8 +127,8 @@ class SeatbeltSandboxTest {
 
   private Running start(Sandbox sandbox, String... argv) {
     Surroundings where = new Surroundings(home, home.resolve("w"), Map.of());
-    FileScope scope =
-        FileScope.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+    FileRules scope =
+        FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
     Command command =
         new Command(
             List.of(argv),

@@ -7,7 +7,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,8 +80,8 @@ class ViolationTest {
       String operation, String target, String expected, @TempDir Path temp) throws IOException {
     Path home = temp.toRealPath();
     Surroundings where = new Surroundings(home, Files.createDirectory(home.resolve("w")), Map.of());
-    FileScope scope =
-        FileScope.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+    FileRules scope =
+        FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
     Denial denial =
         new Violation(operation, target.replace("~", OsText.of(home)), TAG)
             .explain(scope, new ClosedNetwork());

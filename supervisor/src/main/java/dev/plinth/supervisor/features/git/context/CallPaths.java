@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.git.context;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.LinkResolver;
@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** What a path is to the commands of one call. */
-public record CallPaths(FileScope files, Launcher launcher) {
+public record CallPaths(FileRules files, Launcher launcher) {
 
   /** Whether the floor protects repositories here, so that git needs the gate. */
   public boolean isGuarded(Path path) {

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
-import dev.plinth.profiles.files.FileScope;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.Lists;
@@ -82,7 +82,7 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   void edit(Collection<String> names) {
     for (String name : names) {
       Path file = fileOf(name);
-      FileScope files = invocation.call().admitted().files();
+      FileRules files = invocation.call().admitted().files();
       String path = OsText.of(file);
       if (files.isRootInstructionFile(path) || !files.rootInstructionFilesIn(path).isEmpty()) {
         String what = "change " + name + ", which agents take instructions from";

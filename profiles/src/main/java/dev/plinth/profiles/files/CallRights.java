@@ -3,7 +3,7 @@ package dev.plinth.profiles.files;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.Floor;
-import dev.plinth.profiles.floor.HiddenPaths;
+import dev.plinth.profiles.floor.HiddenFiles;
 import dev.plinth.profiles.floor.NestedSettings;
 import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.floor.WritableRoots;
@@ -26,76 +26,75 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of the file rules that one call can vary: what is writable, and what is revealed. */
-final class Access {
+final class CallRights {
   final WritableRoots roots;
-  final HiddenPaths hidden;
+  final HiddenFiles hidden;
   final NestedSettings nested;
   final Floor floor;
   final PathTable<Path> instructions;
 
-  private final ResolvedProfile resolvedProfile;
+  private final ResolvedProfile resolved;
   private final List<Path> revealed;
   private final PathTable<Path> readable;
-  private volatile @Nullable Access readOnly;
+  private volatile @Nullable CallRights readOnly;
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
 
-  Access(ResolvedProfile resolvedProfile) {
-    this(
-        resolvedProfile, new WritableRoots(resolvedProfile.roots, false), resolvedProfile.unhidden);
+  CallRights(ResolvedProfile resolved) {
+    this(resolved, new WritableRoots(resolved.roots, false), resolved.unhidden);
   }
 
-  private Access(ResolvedProfile resolvedProfile, WritableRoots roots, List<Path> revealed) {
-    this.resolvedProfile = resolvedProfile;
+  private CallRights(ResolvedProfile resolved, WritableRoots roots, List<Path> revealed) {
+    this.resolved = resolved;
     this.roots = roots;
     this.revealed = revealed;
-    NameMatching matching = resolvedProfile.matching;
+    NameMatching matching = resolved.matching;
     hidden =
-        new HiddenPaths(
-            resolvedProfile.hidden,
-            resolvedProfile.hiddenNames.stream().map(matching::key).toList(),
-            resolvedProfile.nest,
-            PathTable.of(resolvedProfile.openInNest, matching),
+        new HiddenFiles(
+            resolved.hidden,
+            resolved.hiddenNames.stream().map(matching::key).toList(),
+            resolved.nest,
+            PathTable.of(resolved.openInNest, matching),
             revealed,
             PathTable.of(revealed, matching));
-    nested = new NestedSettings(resolvedProfile.snapshot.where(), matching, roots);
-    floor = new Floor(resolvedProfile.floor, roots, hidden, nested);
-    instructions = PathTable.of(resolvedProfile.instructions, matching);
-    readable = PathTable.of(resolvedProfile.readable, matching);
+    nested = new NestedSettings(resolved.snapshot.where(), matching, roots);
+    floor = new Floor(resolved.floor, roots, hidden, nested);
+    instructions = PathTable.of(resolved.instructions, matching);
+    readable = PathTable.of(resolved.readable, matching);
   }
 
-  Access readOnly() {
-    Access known = readOnly;
+  CallRights readOnly() {
+    CallRights known = readOnly;
     if (known == null) {
-      known = new Access(resolvedProfile, new WritableRoots(roots.all, true), revealed);
+      known = new CallRights(resolved, new WritableRoots(roots.all, true), revealed);
       readOnly = known;
     }
     return known;
   }
 
   /** The same rights where more is guarded. */
-  Access in(ResolvedProfile other) {
-    return new Access(other, roots, revealed);
+  CallRights in(ResolvedProfile other) {
+    return new CallRights(other, roots, revealed);
   }
 
-  Access granting(List<Path> paths) {
+  CallRights granting(List<Path> paths) {
     List<Root> more = new ArrayList<>(roots.all);
     for (Path path : paths) {
       if (path.getParent() != null && roots.rootOf(OsText.of(path)) == null) {
         more.add(new Root(path, Zone.GRANTED));
       }
     }
-    return new Access(resolvedProfile, new WritableRoots(more, roots.readOnly), revealed);
+    return new CallRights(resolved, new WritableRoots(more, roots.readOnly), revealed);
   }
 
-  Access revealing(List<Path> paths) {
-    return new Access(
-        resolvedProfile, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
+  CallRights revealing(List<Path> paths) {
+    return new CallRights(
+        resolved, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
   }
 
   /** Whether a path outside every root may be read. */
   boolean mayRead(List<String> names) {
-    return resolvedProfile.readable.isEmpty()
+    return resolved.readable.isEmpty()
         || readable.covers(names)
         || hidden.revealedTable().covers(names);
   }
@@ -111,10 +110,10 @@ final class Access {
             texts(rootsIn(EnumSet.of(Zone.WORKSPACE, Zone.GRANTED))),
             texts(rootsIn(EnumSet.of(Zone.CACHE))),
             floorPaths(carving),
-            List.copyOf(resolvedProfile.floorNames),
+            List.copyOf(resolved.floorNames),
             readablePaths(),
             hiddenPaths(carving),
-            List.copyOf(resolvedProfile.hiddenNames),
+            List.copyOf(resolved.hiddenNames),
             substitutes());
     // Nothing watches the folders that carving lists.
     layout = carving.listed ? null : made;
@@ -129,15 +128,15 @@ final class Access {
 
   private Map<String, String> floorPaths(Carving carving) {
     Map<String, String> paths = new LinkedHashMap<>();
-    for (ProtectedPath entry : resolvedProfile.guards.floor) {
+    for (ProtectedPath entry : resolved.guards.floor) {
       for (Path path :
           carving.without(
               entry.path(),
-              floor.sparesWorkspace(entry) ? List.of(resolvedProfile.workspace) : List.of())) {
+              floor.sparesWorkspace(entry) ? List.of(resolved.workspace) : List.of())) {
         paths.putIfAbsent(OsText.of(path), entry.refusal().rule());
       }
     }
-    Path head = resolvedProfile.workspace.resolve("HEAD");
+    Path head = resolved.workspace.resolve("HEAD");
     if (!Files.isDirectory(head)) {
       paths.put(OsText.of(head), DenialReason.BARE_REPOSITORY.rule());
     }
@@ -145,16 +144,16 @@ final class Access {
   }
 
   private List<String> readablePaths() {
-    if (resolvedProfile.readable.isEmpty()) {
-      return List.of(OsText.of(Objects.requireNonNull(resolvedProfile.workspace.getRoot())));
+    if (resolved.readable.isEmpty()) {
+      return List.of(OsText.of(Objects.requireNonNull(resolved.workspace.getRoot())));
     }
     Stream<Path> open = Stream.concat(roots.all.stream().map(Root::path), revealed.stream());
-    return texts(Stream.concat(resolvedProfile.readable.stream(), open));
+    return texts(Stream.concat(resolved.readable.stream(), open));
   }
 
   private List<String> hiddenPaths(Carving carving) {
     List<Path> paths = new ArrayList<>();
-    for (ProtectedPath entry : resolvedProfile.guards.hidden) {
+    for (ProtectedPath entry : resolved.guards.hidden) {
       if (entry.refusal() != DenialReason.SECRET) {
         paths.add(entry.path());
       } else if (!hidden.isRevealed(entry.origin())) {
@@ -166,7 +165,7 @@ final class Access {
 
   private Map<String, String> substitutes() {
     Map<String, String> texts = new LinkedHashMap<>();
-    resolvedProfile.substitutes.forEach(
+    resolved.substitutes.forEach(
         (path, text) -> {
           if (isReadFiltered(path)) {
             texts.put(OsText.of(path), text);
@@ -178,19 +177,17 @@ final class Access {
   FilteredFiles filtered() {
     FilteredFiles known = filtered;
     if (known == null) {
-      List<String> paths =
-          texts(resolvedProfile.filtered.keySet().stream().filter(this::isReadFiltered));
-      known = new FilteredFiles(Set.copyOf(paths), resolvedProfile::withoutSecrets);
+      List<String> paths = texts(resolved.filtered.keySet().stream().filter(this::isReadFiltered));
+      known = new FilteredFiles(Set.copyOf(paths), resolved::withoutSecrets);
       filtered = known;
     }
     return known;
   }
 
   private boolean isReadFiltered(Path path) {
-    List<String> names = PathTable.names(OsText.of(path), resolvedProfile.matching);
+    List<String> names = PathTable.names(OsText.of(path), resolved.matching);
     return !hidden.isRevealed(path)
-        && resolvedProfile.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN)
-            == null;
+        && resolved.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN) == null;
   }
 
   private static List<String> texts(Stream<Path> paths) {

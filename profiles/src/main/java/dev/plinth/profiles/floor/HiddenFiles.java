@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param openInNest what commands may read of the nest
  * @param revealed the built-in secret paths that a profile or an approval makes readable
  */
-public record HiddenPaths(
+public record HiddenFiles(
     PathTable<ProtectedPath> entries,
     List<String> globs,
     Path nest,

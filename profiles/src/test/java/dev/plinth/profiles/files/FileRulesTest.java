@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
-class FileScopeTest extends ScopeFixture {
+class FileRulesTest extends ScopeFixture {
   @ParameterizedTest
   @CsvSource({
     ".m2/repository/a, allowed",
@@ -91,7 +91,7 @@ class FileScopeTest extends ScopeFixture {
         .contains(key.toString())
         .doesNotContain(path("~/.ssh").toString());
 
-    FileScope lent = scope().lending(List.of("~"));
+    FileRules lent = scope().lending(List.of("~"));
     assertThat(lent.judgeRead(path("~/.aws/credentials").toString())).isNull();
     assertThat(lent.judgeRead(path("~/.aws/prod").toString())).isNotNull();
     assertThat(lent.judgeRead(path("~/.plinth/ledger/a").toString())).isNotNull();

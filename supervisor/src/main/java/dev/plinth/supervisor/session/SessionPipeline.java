@@ -32,29 +32,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a session's calls to the pipeline, and turns its decisions into questions and records. */
-final class SessionPipeline {
+record SessionPipeline(
+    SessionInfo session, SessionGrants sessionGrants, SessionSandbox sandboxes, Pipeline pipeline) {
   /** Stands for the one prompt of {@code asks-first}. */
   private static final Grant ASKS_FIRST =
       new Grant("asks-first", "reach outside the folder, change git history");
 
   private static final Set<Effect> LOCAL =
       Set.of(Effect.READ, Effect.WRITE, Effect.INSTRUCTIONS, Effect.DELETE, Effect.DESTRUCTIVE_GIT);
-
-  private final SessionInfo session;
-  private final SessionGrants sessionGrants;
-  private final SessionSandbox sandboxes;
-  private final Pipeline pipeline;
-
-  SessionPipeline(
-      SessionInfo session,
-      SessionGrants sessionGrants,
-      SessionSandbox sandboxes,
-      Pipeline pipeline) {
-    this.session = session;
-    this.sessionGrants = sessionGrants;
-    this.sandboxes = sandboxes;
-    this.pipeline = pipeline;
-  }
 
   Decision decide(Call call, Mode mode, FileRules files, Consumer<String> trouble) {
 

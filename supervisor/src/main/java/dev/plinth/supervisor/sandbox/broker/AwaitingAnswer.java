@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.util.concurrent.CompletionStage;
 
 /** A watcher wants an answer first. Nothing has been changed, and the call is then judged anew. */
-final class AwaitingAnswer extends IOException {
+public final class AwaitingAnswer extends IOException {
   private static final long serialVersionUID = 1;
 
-  final transient CompletionStage<?> until;
+  public final transient CompletionStage<?> until;
 
   AwaitingAnswer(CompletionStage<?> until) {
     this.until = until;

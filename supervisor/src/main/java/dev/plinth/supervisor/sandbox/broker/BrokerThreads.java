@@ -11,7 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 
 /** Threads that act with a command's rights: no capability, even under root, and its umask. */
-final class BrokerThreads {
+public final class BrokerThreads {
   private static final int CLONE_FS = 0x200;
   private static final int SHARED = -1;
   private static final int UNKNOWN = -2;
@@ -25,14 +25,14 @@ final class BrokerThreads {
           () -> new int[] {Kernel.attempt(Syscall.UNSHARE, CLONE_FS) == 0 ? UNKNOWN : SHARED});
 
   /** A system call that makes a file. */
-  interface Creation<T> {
+  public interface Creation<T> {
     T run() throws IOException;
   }
 
   private BrokerThreads() {}
 
   /** Runs the task, or {@code otherwise} if the thread cannot give up its capabilities. */
-  static void run(Runnable task, Consumer<ErrnoException> otherwise) {
+  public static void run(Runnable task, Consumer<ErrnoException> otherwise) {
     POOL.execute(
         () -> {
           try {

@@ -45,7 +45,7 @@ public record CommandState(
     return launch.files();
   }
 
-  LaunchCallbacks callbacks() {
+  public LaunchCallbacks callbacks() {
     return launch.callbacks();
   }
 }

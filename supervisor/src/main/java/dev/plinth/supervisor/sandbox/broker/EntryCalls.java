@@ -18,12 +18,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** The calls that make, remove and rename directory entries. */
-final class EntryCalls {
+public final class EntryCalls {
   private static final int RENAME_WHITEOUT = 0x4;
 
   private EntryCalls() {}
 
-  static Reply mkdir(TrappedCall caller, int directory, int pathIndex, int mode)
+  public static Reply mkdir(TrappedCall caller, int directory, int pathIndex, int mode)
       throws IOException {
     try (PinnedLocation entry = vacant(caller, directory, pathIndex)) {
       return new WriteCheck(caller)
@@ -37,7 +37,7 @@ final class EntryCalls {
     }
   }
 
-  static Reply mknod(TrappedCall caller, int directory, int pathIndex, int mode, long device)
+  public static Reply mknod(TrappedCall caller, int directory, int pathIndex, int mode, long device)
       throws IOException {
     // A bad type fails before the path is looked at.
     int early = Kernel.attempt(Syscall.MKNODAT, -1, OsText.encode("x"), mode, device);
@@ -53,7 +53,7 @@ final class EntryCalls {
     }
   }
 
-  static Reply symlink(TrappedCall caller, int directory, int pathIndex) throws IOException {
+  public static Reply symlink(TrappedCall caller, int directory, int pathIndex) throws IOException {
     byte[] target = caller.string(caller.word(0), PATH_MAX, Errno.ENAMETOOLONG);
     if (target.length == 0) {
       throw new ErrnoException("symlink", Errno.ENOENT);
@@ -69,7 +69,7 @@ final class EntryCalls {
     }
   }
 
-  static Reply link(
+  public static Reply link(
       TrappedCall caller, int oldDirectory, int oldIndex, int newDirectory, int newIndex, int flags)
       throws IOException {
     requireOnly(flags, AT_SYMLINK_FOLLOW | AT_EMPTY_PATH);
@@ -93,7 +93,7 @@ final class EntryCalls {
     }
   }
 
-  static Reply unlink(TrappedCall caller, int directory, int pathIndex, int flags)
+  public static Reply unlink(TrappedCall caller, int directory, int pathIndex, int flags)
       throws IOException {
     requireOnly(flags, AT_REMOVEDIR);
     WriteCheck judge = new WriteCheck(caller);
@@ -123,7 +123,7 @@ final class EntryCalls {
     }
   }
 
-  static Reply rename(
+  public static Reply rename(
       TrappedCall caller, int oldDirectory, int oldIndex, int newDirectory, int newIndex, int flags)
       throws IOException {
     boolean exchange = (flags & RENAME_EXCHANGE) != 0;

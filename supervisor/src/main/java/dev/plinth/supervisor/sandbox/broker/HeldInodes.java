@@ -7,12 +7,12 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A set of files, each held open so that its inode number cannot pass to someone else's file. */
-final class HeldInodes implements AutoCloseable {
+public final class HeldInodes implements AutoCloseable {
   private final Map<Stat.Identity, Descriptor> pins = new HashMap<>();
   private boolean closed;
 
   /** Takes ownership of the descriptor. */
-  synchronized void add(Descriptor pin) throws ErrnoException {
+  public synchronized void add(Descriptor pin) throws ErrnoException {
     try (pin) {
       pins.values().removeIf(HeldInodes::releaseIfRemoved);
       if (!closed) {
@@ -22,7 +22,7 @@ final class HeldInodes implements AutoCloseable {
     }
   }
 
-  synchronized boolean contains(Stat file) {
+  public synchronized boolean contains(Stat file) {
     // A terminal's number passes on even while it is held, once its master has closed.
     return pins.computeIfPresent(file.identity(), (key, pin) -> releaseIfRemoved(pin) ? null : pin)
         != null;

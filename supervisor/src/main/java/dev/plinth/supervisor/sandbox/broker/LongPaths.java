@@ -16,7 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Names pinned files, also past PATH_MAX, where the kernel no longer tells. */
-final class LongPaths {
+public final class LongPaths {
   private static final int MAX_LEVELS = 1024;
   private static final int REMEMBERED_FILES = 64;
   private static final byte[] UP = {'.', '.'};
@@ -34,7 +34,7 @@ final class LongPaths {
     }
   }
 
-  String nameOf(Descriptor pinned) throws IOException {
+  public String nameOf(Descriptor pinned) throws IOException {
     return nameOf(pinned, 0);
   }
 

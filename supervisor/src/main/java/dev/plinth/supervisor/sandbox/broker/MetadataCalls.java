@@ -17,9 +17,9 @@ import java.nio.ByteBuffer;
  * Changes to an existing file other than through an open. Landlock covers almost none of them, so
  * the broker always makes the call itself, also when it names the file by descriptor.
  */
-final class MetadataCalls {
-  static final int FS_IOC_SETFLAGS = 0x40086602;
-  static final int FS_IOC_FSSETXATTR = 0x401C5820;
+public final class MetadataCalls {
+  public static final int FS_IOC_SETFLAGS = 0x40086602;
+  public static final int FS_IOC_FSSETXATTR = 0x401C5820;
 
   private static final int FSXATTR_BYTES = 28;
   private static final int XATTR_NAME_LIMIT = 256;
@@ -33,7 +33,7 @@ final class MetadataCalls {
   }
 
   /** The layouts in which calls give two times. */
-  enum Times {
+  public enum Times {
     UTIMBUF,
     TIMEVAL,
     TIMESPEC
@@ -43,11 +43,11 @@ final class MetadataCalls {
     long applyTo(Descriptor pinned) throws IOException;
   }
 
-  static final Target PATH =
+  public static final Target PATH =
       caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), true);
-  static final Target NO_FOLLOW =
+  public static final Target NO_FOLLOW =
       caller -> TrappedPathResolver.changing(caller, AT_FDCWD).toFile(caller.path(0), false);
-  static final Target DESCRIPTOR =
+  public static final Target DESCRIPTOR =
       caller -> {
         caller.requireOpenFile(caller.integer(0));
         return PinnedLocation.of(caller.longPaths, caller.pin(caller.integer(0), 0));
@@ -56,7 +56,7 @@ final class MetadataCalls {
   private MetadataCalls() {}
 
   /** A directory and a path in the first two arguments. */
-  static Target at(int flags) {
+  public static Target at(int flags) {
     return caller -> {
       EntryCalls.requireOnly(flags, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
       return TrappedPathResolver.changing(caller, caller.integer(0)).toFile(caller.path(1), flags);
@@ -64,7 +64,7 @@ final class MetadataCalls {
   }
 
   /** As {@link #at}, where a null path means the descriptor itself. */
-  static Target atOrDescriptor(int flags) {
+  public static Target atOrDescriptor(int flags) {
     return caller -> {
       if (caller.word(1) != 0 || caller.integer(0) == AT_FDCWD) {
         return at(flags).find(caller);
@@ -74,7 +74,7 @@ final class MetadataCalls {
     };
   }
 
-  static Reply chmod(TrappedCall caller, Target target, int mode) throws IOException {
+  public static Reply chmod(TrappedCall caller, Target target, int mode) throws IOException {
     return change(
         caller,
         target,
@@ -87,7 +87,7 @@ final class MetadataCalls {
         });
   }
 
-  static Reply chown(TrappedCall caller, Target target, int ownerIndex) throws IOException {
+  public static Reply chown(TrappedCall caller, Target target, int ownerIndex) throws IOException {
     return change(
         caller,
         target,
@@ -101,7 +101,7 @@ final class MetadataCalls {
                 AT_EMPTY_PATH));
   }
 
-  static Reply setTimes(TrappedCall caller, Target target, int timesIndex, Times layout)
+  public static Reply setTimes(TrappedCall caller, Target target, int timesIndex, Times layout)
       throws IOException {
     long address = caller.word(timesIndex);
     ByteBuffer times = address == 0 ? null : timespecs(caller, address, layout);
@@ -126,7 +126,7 @@ final class MetadataCalls {
     }
   }
 
-  static Reply setAttribute(TrappedCall caller, Target target) throws IOException {
+  public static Reply setAttribute(TrappedCall caller, Target target) throws IOException {
     int flags = caller.integer(4);
     EntryCalls.requireOnly(flags, 0x3);
     byte[] name = attributeName(caller);
@@ -141,14 +141,14 @@ final class MetadataCalls {
         file -> Kernel.call(Syscall.SETXATTR, Proc.pathTo(file), name, value, size, flags));
   }
 
-  static Reply removeAttribute(TrappedCall caller, Target target) throws IOException {
+  public static Reply removeAttribute(TrappedCall caller, Target target) throws IOException {
     byte[] name = attributeName(caller);
     return change(
         caller, target, file -> Kernel.call(Syscall.REMOVEXATTR, Proc.pathTo(file), name));
   }
 
   /** The two ioctls behind chattr. */
-  static Reply setInodeFlags(TrappedCall caller) throws IOException {
+  public static Reply setInodeFlags(TrappedCall caller) throws IOException {
     int request = caller.integer(1);
     caller.requireOpenFile(caller.integer(0));
     try (PinnedLocation file = PinnedLocation.of(caller.longPaths, openFile(caller))) {
@@ -174,7 +174,7 @@ final class MetadataCalls {
     }
   }
 
-  static Reply truncate(TrappedCall caller) throws IOException {
+  public static Reply truncate(TrappedCall caller) throws IOException {
     long length = caller.word(1);
     if (length < 0) {
       throw new ErrnoException("truncate", Errno.EINVAL);

@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.regex.Pattern;
 
 /** One open, in any of its spellings. */
-final class OpenCall {
+public final class OpenCall {
   private static final int OPEN_HOW_BYTES = 24;
   private static final int MAX_OPEN_HOW_BYTES = 4096;
   private static final int MAX_ATTEMPTS = 16;
@@ -42,7 +42,7 @@ final class OpenCall {
     this.mode = mode;
   }
 
-  static Reply open(TrappedCall caller, int directory, int pathIndex, int flags, int mode)
+  public static Reply open(TrappedCall caller, int directory, int pathIndex, int flags, int mode)
       throws IOException {
     if ((flags & O_TMPFILE_BIT) != 0
         || (flags & (O_CREAT | O_DIRECTORY)) == (O_CREAT | O_DIRECTORY)) {
@@ -59,7 +59,7 @@ final class OpenCall {
     }
   }
 
-  static Reply openat2(TrappedCall caller) throws IOException {
+  public static Reply openat2(TrappedCall caller) throws IOException {
     long size = caller.word(3);
     if (size < OPEN_HOW_BYTES || size > MAX_OPEN_HOW_BYTES) {
       throw new ErrnoException(

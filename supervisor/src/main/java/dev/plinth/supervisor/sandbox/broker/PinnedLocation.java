@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Where a path led: a pinned directory with a name in it, a pinned file, or both. The broker judges
  * this and acts on this, never on the caller's path again.
  */
-final class PinnedLocation implements AutoCloseable {
+public final class PinnedLocation implements AutoCloseable {
   private final LongPaths names;
   private final @Nullable Descriptor parent;
   private final String name;
@@ -42,7 +42,7 @@ final class PinnedLocation implements AutoCloseable {
   }
 
   /** A file that was reached through a descriptor, and may have no name at all. */
-  static PinnedLocation of(LongPaths names, Descriptor pinned) {
+  public static PinnedLocation of(LongPaths names, Descriptor pinned) {
     return new PinnedLocation(names, null, "", false, pinned);
   }
 
@@ -53,7 +53,7 @@ final class PinnedLocation implements AutoCloseable {
     return location;
   }
 
-  Descriptor parent() {
+  public Descriptor parent() {
     return Objects.requireNonNull(parent);
   }
 
@@ -62,11 +62,11 @@ final class PinnedLocation implements AutoCloseable {
   }
 
   /** The name as the caller spelt it, so that the kernel gives its usual errors. */
-  byte[] spelling() {
+  public byte[] spelling() {
     return OsText.encode(trailingSlash ? name + "/" : name);
   }
 
-  boolean hasTrailingSlash() {
+  public boolean hasTrailingSlash() {
     return trailingSlash;
   }
 
@@ -79,7 +79,7 @@ final class PinnedLocation implements AutoCloseable {
     return name.equals(".") || name.equals("..");
   }
 
-  Descriptor file() throws ErrnoException {
+  public Descriptor file() throws ErrnoException {
     if (pinned == null) {
       throw new ErrnoException("lookup", Errno.ENOENT);
     }
@@ -87,7 +87,7 @@ final class PinnedLocation implements AutoCloseable {
   }
 
   /** Null if nothing is there. */
-  @Nullable Stat stat() throws ErrnoException {
+  public @Nullable Stat stat() throws ErrnoException {
     if (!looked) {
       stat =
           pinned != null
@@ -98,7 +98,7 @@ final class PinnedLocation implements AutoCloseable {
     return stat;
   }
 
-  Stat existing() throws ErrnoException {
+  public Stat existing() throws ErrnoException {
     Stat found = stat();
     if (found == null) {
       throw new ErrnoException("lookup", Errno.ENOENT);
@@ -114,7 +114,7 @@ final class PinnedLocation implements AutoCloseable {
     return (found != null ? found : Stat.of(parent().number())).device();
   }
 
-  String path() throws IOException {
+  public String path() throws IOException {
     if (path == null) {
       path = parent == null || isDots() ? names.nameOf(file()) : join(names.nameOf(parent), name);
     }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** How a trapped call is answered, unless it fails. */
-sealed interface Reply {
+public sealed interface Reply {
   Reply ZERO = new Value(0);
 
   /**

@@ -7,7 +7,7 @@ import dev.plinth.bridge.posix.ErrnoException;
 
 /** What the commands of one session share, as far as their syscalls on files go. */
 public final class SessionState implements AutoCloseable {
-  final BrokerSettings settings;
+  public final BrokerSettings settings;
   final TempSpace temp;
   final HeldInodes terminals = new HeldInodes();
 

@@ -17,22 +17,22 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** One trapped call, and the thread that waits in it. Pointer arguments are copied once. */
-final class TrappedCall {
+public final class TrappedCall {
   private static final int PAGE = 4096;
   private static final int FIRST_READ = 256;
 
   final SessionState sessionState;
-  final CommandState commandState;
-  final LongPaths longPaths;
-  final Umasks umasks;
+  public final CommandState commandState;
+  public final LongPaths longPaths;
+  public final Umasks umasks;
 
   /** Set once the call has led into a mirror, which may then have a change to show. */
-  boolean passedMirror;
+  public boolean passedMirror;
 
   private final Listener listener;
   private final Notification call;
 
-  TrappedCall(
+  public TrappedCall(
       Listener listener,
       Notification call,
       SessionState sessionState,
@@ -47,25 +47,25 @@ final class TrappedCall {
     this.umasks = umasks;
   }
 
-  int thread() {
+  public int thread() {
     return call.thread();
   }
 
-  long word(int index) {
+  public long word(int index) {
     return call.argument(index);
   }
 
   /** An argument that the kernel declares as int, whatever the register's upper half holds. */
-  int integer(int index) {
+  public int integer(int index) {
     return (int) call.argument(index);
   }
 
-  String path(int index) throws ErrnoException {
+  public String path(int index) throws ErrnoException {
     return OsText.decode(string(word(index), Fcntl.PATH_MAX, Errno.ENAMETOOLONG));
   }
 
   /** A C string that takes at most {@code limit} bytes with its NUL. */
-  byte[] string(long address, int limit, int errnoIfLonger) throws ErrnoException {
+  public byte[] string(long address, int limit, int errnoIfLonger) throws ErrnoException {
     byte[] text = new byte[0];
     while (text.length < limit) {
       long at = address + text.length;
@@ -85,11 +85,11 @@ final class TrappedCall {
     throw new ErrnoException("string", errnoIfLonger);
   }
 
-  byte[] memory(long address, int size) throws ErrnoException {
+  public byte[] memory(long address, int size) throws ErrnoException {
     return size == 0 ? new byte[0] : Kernel.readMemory(thread(), address, size);
   }
 
-  ByteBuffer struct(long address, int size) throws ErrnoException {
+  public ByteBuffer struct(long address, int size) throws ErrnoException {
     return ByteBuffer.wrap(memory(address, size)).order(ByteOrder.nativeOrder());
   }
 
@@ -99,7 +99,7 @@ final class TrappedCall {
   }
 
   /** Pins what one of the caller's descriptors, or AT_FDCWD, refers to. */
-  Descriptor pin(int descriptor, int flags) throws ErrnoException {
+  public Descriptor pin(int descriptor, int flags) throws ErrnoException {
     try {
       return Proc.host()
           .pin(thread() + (descriptor == Fcntl.AT_FDCWD ? "/cwd" : "/fd/" + descriptor), flags);
@@ -119,7 +119,7 @@ final class TrappedCall {
   }
 
   /** The caller's own open file, where a pin will not do. Needs pidfd_getfd. */
-  Descriptor duplicate(int descriptor) throws ErrnoException {
+  public Descriptor duplicate(int descriptor) throws ErrnoException {
     try (Descriptor process =
         Kernel.open(Syscall.PIDFD_OPEN, Integer.parseInt(status("Tgid")), 0)) {
       requirePending();
@@ -127,11 +127,11 @@ final class TrappedCall {
     }
   }
 
-  void replaceDescriptor(int number, Descriptor with) throws ErrnoException {
+  public void replaceDescriptor(int number, Descriptor with) throws ErrnoException {
     listener.giveDescriptor(call, with, number, true);
   }
 
-  int umask() throws ErrnoException {
+  public int umask() throws ErrnoException {
     return umasks.of(thread());
   }
 
@@ -146,7 +146,7 @@ final class TrappedCall {
   }
 
   /** Proves that all that was read by thread id came from the caller, and not from a successor. */
-  void requirePending() throws ErrnoException {
+  public void requirePending() throws ErrnoException {
     if (!listener.isPending(call)) {
       throw new ErrnoException("caller", Errno.ESRCH);
     }

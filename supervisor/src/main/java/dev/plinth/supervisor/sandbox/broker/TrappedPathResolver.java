@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Resolves one path as the caller would. The kernel is never left to follow a link, since it would
  * do so from the supervisor's root and take /proc/self for the supervisor.
  */
-final class TrappedPathResolver {
+public final class TrappedPathResolver {
   private static final int MAX_LINKS = 40;
   private static final int RESOLVE_NO_XDEV = 0x1;
   private static final int RESOLVE_NO_MAGICLINKS = 0x2;
@@ -40,14 +40,14 @@ final class TrappedPathResolver {
   private boolean throughProc;
 
   /** Starts at one of the caller's descriptors, under openat2's RESOLVE flags. */
-  TrappedPathResolver(TrappedCall caller, int directory, long resolve) {
+  public TrappedPathResolver(TrappedCall caller, int directory, long resolve) {
     this.caller = caller;
     this.directory = directory;
     this.resolve = resolve;
   }
 
   /** A walk for a call that changes something. */
-  static TrappedPathResolver changing(TrappedCall caller, int directory) {
+  public static TrappedPathResolver changing(TrappedCall caller, int directory) {
     return new TrappedPathResolver(caller, directory, linkRule(caller));
   }
 
@@ -78,17 +78,17 @@ final class TrappedPathResolver {
   }
 
   /** As {@link #toEntry(String)}, from a working directory that is already pinned. */
-  PinnedLocation toEntry(String path, Descriptor cwd) throws IOException {
+  public PinnedLocation toEntry(String path, Descriptor cwd) throws IOException {
     return entry(path.startsWith("/") ? root() : Descriptor.duplicate(cwd.number()), path);
   }
 
   /** Whether the way depended on who asked, so that another process would end up elsewhere. */
-  boolean wentThroughProc() {
+  public boolean wentThroughProc() {
     return throughProc;
   }
 
   /** What the path names, pinned if it exists. */
-  PinnedLocation toFile(String path, boolean followLast) throws IOException {
+  public PinnedLocation toFile(String path, boolean followLast) throws IOException {
     return settle(toEntry(path), followLast);
   }
 
@@ -99,7 +99,7 @@ final class TrappedPathResolver {
   }
 
   /** As {@link #toFile}, under the AT flags that such calls take. */
-  PinnedLocation toFile(String path, int flags) throws IOException {
+  public PinnedLocation toFile(String path, int flags) throws IOException {
     if (path.isEmpty() && (flags & Fcntl.AT_EMPTY_PATH) != 0) {
       return PinnedLocation.of(caller.longPaths, caller.pin(directory, 0));
     }

@@ -5,7 +5,7 @@ import dev.plinth.bridge.posix.ErrnoException;
 import org.jspecify.annotations.Nullable;
 
 /** A command's umask, without reading /proc for every file that it makes. */
-final class Umasks {
+public final class Umasks {
   /** Far too short for a thread's id to pass to another. */
   private static final long FRESH_NANOS = 50_000_000;
 
@@ -15,12 +15,12 @@ final class Umasks {
   private volatile boolean everSet;
   private volatile @Nullable Reading latest;
 
-  Umasks(int inherited) {
+  public Umasks(int inherited) {
     this.inherited = inherited;
   }
 
   /** Some process of the tree is about to set its own. */
-  Reply set() {
+  public Reply set() {
     everSet = true;
     latest = null;
     return Reply.RESUME;

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a command's file rules and watchers to a pinned location. */
-final class WriteCheck {
+public final class WriteCheck {
   private static final String DELETED = " (deleted)";
 
   /**
@@ -33,7 +33,7 @@ final class WriteCheck {
   private final TrappedCall caller;
   private final FileRules rules;
 
-  WriteCheck(TrappedCall caller) {
+  public WriteCheck(TrappedCall caller) {
     this.caller = caller;
     this.rules = caller.commandState.files();
   }
@@ -124,7 +124,7 @@ final class WriteCheck {
   }
 
   /** Judges and makes a new entry, under the caller's umask. */
-  <T> T create(PinnedLocation entry, Act act, BrokerThreads.Creation<T> creation)
+  public <T> T create(PinnedLocation entry, Act act, BrokerThreads.Creation<T> creation)
       throws IOException {
     int umask = caller.umask();
     String path = entry.path();

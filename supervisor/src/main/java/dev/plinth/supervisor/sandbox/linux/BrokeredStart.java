@@ -17,16 +17,24 @@ import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Stdio;
-import dev.plinth.supervisor.sandbox.broker.Broker;
 import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
 import dev.plinth.supervisor.sandbox.broker.CommandState;
 import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.broker.ReadWatch;
-import dev.plinth.supervisor.sandbox.broker.SessionIpc;
 import dev.plinth.supervisor.sandbox.broker.SessionState;
-import dev.plinth.supervisor.sandbox.broker.SyscallTable;
+import dev.plinth.supervisor.sandbox.broker.dispatch.Broker;
+import dev.plinth.supervisor.sandbox.broker.dispatch.SyscallTable;
+import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
 import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
+import dev.plinth.supervisor.sandbox.linux.setup.HostView;
+import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
+import dev.plinth.supervisor.sandbox.linux.setup.LinuxProcessTree;
+import dev.plinth.supervisor.sandbox.linux.setup.Mounts;
+import dev.plinth.supervisor.sandbox.linux.setup.Namespaces;
+import dev.plinth.supervisor.sandbox.linux.setup.SecretMounts;
+import dev.plinth.supervisor.sandbox.linux.setup.SessionSetup;
+import dev.plinth.supervisor.sandbox.linux.setup.SetupSteps;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -73,7 +81,7 @@ final class BrokeredStart {
         limitsReads || hidesInOpenTree() ? null : setup.views().acquire(setup, launch, false);
     boolean started = false;
     try {
-      HiddenPaths secrets = findSecrets(view);
+      SecretMounts secrets = findSecrets(view);
       // What Landlock has to hide after all, it must hide among the host's own folders.
       if (view != null && !replaceableFiles(secrets).isEmpty()) {
         return start(fork, findSecrets(null), null);
@@ -88,11 +96,11 @@ final class BrokeredStart {
     }
   }
 
-  private HiddenPaths findSecrets(@Nullable HostView view) throws IOException {
-    return HiddenPaths.find(layout, List.of(), kept, setup.scratch(), view);
+  private SecretMounts findSecrets(@Nullable HostView view) throws IOException {
+    return SecretMounts.find(layout, List.of(), kept, setup.scratch(), view);
   }
 
-  private Running start(WaitingProcess fork, HiddenPaths secrets, @Nullable HostView view)
+  private Running start(WaitingProcess fork, SecretMounts secrets, @Nullable HostView view)
       throws IOException {
     BrokerSettings settings = setup.settings();
     Namespaces namespaces = setup.namespaces();
@@ -191,7 +199,7 @@ final class BrokeredStart {
 
   /** The broker hides what neither mounts nor Landlock can. */
   private ReadWatch readWatch(
-      @Nullable Namespaces namespaces, HiddenPaths secrets, boolean landlockHides) {
+      @Nullable Namespaces namespaces, SecretMounts secrets, boolean landlockHides) {
     // Landlock allows all of temp, and with it whatever lies below.
     boolean inTemp =
         namespaces != null
@@ -217,7 +225,7 @@ final class BrokeredStart {
     }
   }
 
-  private List<String> excludedFromReads(HiddenPaths secrets) {
+  private List<String> excludedFromReads(SecretMounts secrets) {
     if (setup.namespaces() == null) {
       // Root owns the host's disks, and anyone owns the terminal that they type into.
       return Stream.concat(Stream.of("/dev"), secrets.all().stream()).toList();
@@ -226,7 +234,7 @@ final class BrokeredStart {
   }
 
   /** The mount that covers a file comes off when the host replaces it, as token refreshers do. */
-  private List<String> replaceableFiles(HiddenPaths secrets) {
+  private List<String> replaceableFiles(SecretMounts secrets) {
     String nest = OsText.of(Objects.requireNonNull(setup.scratchStore().getParent()));
     return secrets.files().stream()
         .filter(file -> !FileTrees.contains(nest, file) && !FileTrees.anyContains(kept, file))

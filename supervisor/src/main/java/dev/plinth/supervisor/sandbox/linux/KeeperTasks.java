@@ -10,8 +10,10 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Distribution;
-import dev.plinth.supervisor.sandbox.broker.Broker;
+import dev.plinth.supervisor.sandbox.broker.dispatch.Broker;
 import dev.plinth.supervisor.sandbox.keeper.Keeper;
+import dev.plinth.supervisor.sandbox.linux.setup.Namespaces;
+import dev.plinth.supervisor.sandbox.linux.setup.SetupSteps;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -7,6 +7,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
+import dev.plinth.supervisor.sandbox.linux.setup.Namespaces;
 import java.util.HashSet;
 import java.util.Set;
 

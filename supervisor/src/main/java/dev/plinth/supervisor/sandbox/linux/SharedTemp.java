@@ -7,6 +7,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
+import dev.plinth.supervisor.sandbox.linux.setup.SessionCleanup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.broker.CommandState;
+import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

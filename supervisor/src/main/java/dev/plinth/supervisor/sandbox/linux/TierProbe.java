@@ -15,7 +15,7 @@ import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.Stdio;
-import dev.plinth.supervisor.sandbox.broker.Broker;
+import dev.plinth.supervisor.sandbox.broker.dispatch.Broker;
 import dev.plinth.supervisor.sandbox.linux.TierDiagnosis.Obstacle;
 import java.io.IOException;
 import java.nio.file.Files;

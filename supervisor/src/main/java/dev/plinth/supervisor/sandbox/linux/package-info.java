@@ -1,7 +1,4 @@
-/**
- * Containment on Linux: the tiers, their probe, and the namespaces, mounts and Landlock rules of
- * each.
- */
+/** Containment on Linux: finds the best tier that the kernel allows, and runs a session in it. */
 @NullMarked
 package dev.plinth.supervisor.sandbox.linux;
 

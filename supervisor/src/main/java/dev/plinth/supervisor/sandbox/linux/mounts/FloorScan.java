@@ -10,7 +10,7 @@ import dev.plinth.profiles.floor.ToolSettings;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.supervisor.base.FileTrees;
-import dev.plinth.supervisor.sandbox.linux.SessionCleanup;
+import dev.plinth.supervisor.sandbox.linux.setup.SessionCleanup;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;

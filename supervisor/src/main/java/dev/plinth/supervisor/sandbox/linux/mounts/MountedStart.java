@@ -20,15 +20,15 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
-import dev.plinth.supervisor.sandbox.broker.SyscallTable;
-import dev.plinth.supervisor.sandbox.linux.HiddenPaths;
-import dev.plinth.supervisor.sandbox.linux.HostView;
-import dev.plinth.supervisor.sandbox.linux.LandlockRules;
-import dev.plinth.supervisor.sandbox.linux.LinuxProcessTree;
-import dev.plinth.supervisor.sandbox.linux.Mounts;
-import dev.plinth.supervisor.sandbox.linux.Namespaces;
-import dev.plinth.supervisor.sandbox.linux.SessionSetup;
-import dev.plinth.supervisor.sandbox.linux.SetupSteps;
+import dev.plinth.supervisor.sandbox.broker.dispatch.SyscallTable;
+import dev.plinth.supervisor.sandbox.linux.setup.HostView;
+import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
+import dev.plinth.supervisor.sandbox.linux.setup.LinuxProcessTree;
+import dev.plinth.supervisor.sandbox.linux.setup.Mounts;
+import dev.plinth.supervisor.sandbox.linux.setup.Namespaces;
+import dev.plinth.supervisor.sandbox.linux.setup.SecretMounts;
+import dev.plinth.supervisor.sandbox.linux.setup.SessionSetup;
+import dev.plinth.supervisor.sandbox.linux.setup.SetupSteps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -98,8 +98,8 @@ public final class MountedStart {
   private Running start(@Nullable HostView view) throws IOException {
     FloorScan floor = new FloorScan(launch.files(), writable, setup.site().workspace());
     List<String> kept = setup.kept(layout);
-    HiddenPaths secrets =
-        HiddenPaths.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
+    SecretMounts secrets =
+        SecretMounts.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
     NetworkRules.Openings openings = launch.network().openAll();
 
     Mounts mounts = new Mounts(script);

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import static dev.plinth.bridge.linux.Sockets.*;
 
@@ -11,6 +11,9 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.UnixSockets;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +22,7 @@ import java.util.List;
  * socket, connect, bind and listen. The broker makes each call on its own copy of the socket, so
  * neither the descriptor nor the address can be swapped once it has been judged.
  */
-final class SocketCalls {
+public final class SocketCalls {
   private static final byte[] GATE_ADDRESS =
       unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.BROKERED_NAME));
 
@@ -37,7 +40,7 @@ final class SocketCalls {
   }
 
   /** Trapped only for a socket that must be muted or held. */
-  Reply socket(TrappedCall caller) throws IOException {
+  public Reply socket(TrappedCall caller) throws IOException {
     int family = caller.integer(0);
     int type = caller.integer(1);
     try (Descriptor socket = create(family, type, caller.integer(2))) {
@@ -52,7 +55,7 @@ final class SocketCalls {
     }
   }
 
-  Reply connect(TrappedCall caller) throws IOException {
+  public Reply connect(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
     if (Arrays.equals(address, GATE_ADDRESS)) {
       return openGate(caller);
@@ -74,7 +77,7 @@ final class SocketCalls {
     }
   }
 
-  Reply bind(TrappedCall caller) throws IOException {
+  public Reply bind(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
     try (Descriptor socket = take(caller, Errno.EINVAL)) {
       int family = option(socket, SO_DOMAIN);
@@ -93,7 +96,7 @@ final class SocketCalls {
     }
   }
 
-  Reply listen(TrappedCall caller) throws IOException {
+  public Reply listen(TrappedCall caller) throws IOException {
     if (!settings.takesDescriptors() && endpoints.isListener(inode(caller))) {
       return Reply.ZERO;
     }

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
@@ -10,12 +10,18 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.broker.Mirrors;
+import dev.plinth.supervisor.sandbox.broker.PinnedLocation;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
+import dev.plinth.supervisor.sandbox.broker.TrappedPathResolver;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Calls that name another process, and exec. Ids are in registers, so the kernel can go on. */
-final class ProcessCalls {
+public final class ProcessCalls {
   private static final int MAX_ATTEMPTS = 4;
 
   /** The most that the kernel takes for all arguments and their pointers. */
@@ -33,7 +39,7 @@ final class ProcessCalls {
   }
 
   /** As kill reads its first argument: a process, the caller's group, all, or a negated group. */
-  Reply signal(TrappedCall caller, int target, int signal) throws IOException {
+  public Reply signal(TrappedCall caller, int target, int signal) throws IOException {
     if (isInside(caller, target)) {
       return Reply.RESUME;
     }
@@ -56,12 +62,12 @@ final class ProcessCalls {
   }
 
   /** For calls that change a process's limits, priority or signal owner. */
-  Reply adjust(TrappedCall caller, int target) throws IOException {
+  public Reply adjust(TrappedCall caller, int target) throws IOException {
     return signal(caller, target, 0);
   }
 
   /** A mistake catcher and no boundary: another thread can swap the arguments afterwards. */
-  static Reply exec(TrappedCall caller, int directory, int pathIndex) throws IOException {
+  public static Reply exec(TrappedCall caller, int directory, int pathIndex) throws IOException {
     LaunchCallbacks.ProgramRules rules = caller.commandState.callbacks().programs();
     Mirrors mirrors = caller.commandState.mirrors();
     if (mirrors != null) {

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.OsText;

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.ErrnoException;
@@ -35,7 +35,7 @@ public final class SessionCleanup implements AutoCloseable {
   private final Path file;
   private @Nullable FileChannel journal;
 
-  SessionCleanup(Path directory) {
+  public SessionCleanup(Path directory) {
     sweepOnce(directory);
     file =
         directory.resolve(
@@ -43,7 +43,7 @@ public final class SessionCleanup implements AutoCloseable {
   }
 
   /** Notes what is at the path now, or forgets the path if nothing is. */
-  synchronized void add(String path) {
+  public synchronized void add(String path) {
     String identity = identityOf(path);
     if (identity == null) {
       identities.remove(path);
@@ -52,7 +52,7 @@ public final class SessionCleanup implements AutoCloseable {
     }
   }
 
-  synchronized boolean owns(String path) {
+  public synchronized boolean owns(String path) {
     String identity = identities.get(path);
     return identity != null && identity.equals(identityOf(path));
   }

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
@@ -15,7 +15,7 @@ public final class Scratch {
   private final Map<String, Path> filesByText = new HashMap<>();
   private int names;
 
-  Scratch(Path directory, SessionCleanup leftovers) {
+  public Scratch(Path directory, SessionCleanup leftovers) {
     this.directory = directory;
     this.leftovers = leftovers;
   }

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
@@ -24,14 +24,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden paths of one command that exist now, and the files that stand in for some. */
-public record HiddenPaths(
+public record SecretMounts(
     List<String> files, List<String> directories, Map<String, Path> substitutes) {
   /**
    * A hidden directory that holds one of the {@code kept} paths is hidden entry by entry.
    *
    * @param view what it protects is left out
    */
-  public static HiddenPaths find(
+  public static SecretMounts find(
       FileLayout layout,
       List<String> alsoHidden,
       List<String> kept,
@@ -39,7 +39,7 @@ public record HiddenPaths(
       @Nullable HostView view)
       throws IOException {
     Predicate<String> open = path -> view == null || !view.protects(path);
-    HiddenPaths secrets = new HiddenPaths(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+    SecretMounts secrets = new SecretMounts(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
     for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
       if (open.test(substitute.getKey())) {
         secrets.substitutes.put(substitute.getKey(), scratch.fileWith(substitute.getValue()));
@@ -61,7 +61,7 @@ public record HiddenPaths(
     return secrets;
   }
 
-  List<String> all() {
+  public List<String> all() {
     return Stream.concat(files.stream(), directories.stream()).toList();
   }
 

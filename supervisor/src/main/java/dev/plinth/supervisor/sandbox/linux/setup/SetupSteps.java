@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.bridge.linux.Capabilities;
 import dev.plinth.bridge.linux.Fcntl;
@@ -32,7 +32,7 @@ public final class SetupSteps {
   public static void cover(
       Mounts mounts,
       Namespaces namespaces,
-      HiddenPaths secrets,
+      SecretMounts secrets,
       LaunchCallbacks.@Nullable GateDoor gate) {
     secrets.cover(mounts, namespaces);
     standIns(gate)
@@ -67,12 +67,12 @@ public final class SetupSteps {
     }
   }
 
-  static void forbidNewPrivileges(SyscallBatch script) {
+  public static void forbidNewPrivileges(SyscallBatch script) {
     script.add("set no_new_privs", Syscall.PRCTL, PR_SET_NO_NEW_PRIVS, 1);
   }
 
   /** Once for a session: the keeper loses none of the capabilities that it holds. */
-  static void emptyBoundingSet(SyscallBatch script) {
+  public static void emptyBoundingSet(SyscallBatch script) {
     for (int capability = 0; capability < CAPABILITY_BITS; capability++) {
       script.tryTo(Syscall.PRCTL, PR_CAPBSET_DROP, capability);
     }

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.dispatch;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 import static dev.plinth.bridge.linux.SeccompAction.*;
@@ -7,6 +7,9 @@ import static dev.plinth.bridge.linux.Sockets.*;
 import dev.plinth.bridge.linux.Landlock;
 import dev.plinth.bridge.linux.SeccompAction;
 import dev.plinth.bridge.posix.Errno;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.MetadataCalls;
+import dev.plinth.supervisor.sandbox.broker.ReadWatch;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,19 +1,27 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.dispatch;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 import static dev.plinth.bridge.linux.SeccompAction.*;
 import static dev.plinth.bridge.linux.Syscall.*;
-import static dev.plinth.supervisor.sandbox.broker.ArgumentFilters.*;
 import static dev.plinth.supervisor.sandbox.broker.EntryCalls.*;
 import static dev.plinth.supervisor.sandbox.broker.MetadataCalls.*;
-import static dev.plinth.supervisor.sandbox.broker.SyscallTable.Locking.*;
+import static dev.plinth.supervisor.sandbox.broker.dispatch.ArgumentFilters.*;
+import static dev.plinth.supervisor.sandbox.broker.dispatch.SyscallTable.Locking.*;
 
 import dev.plinth.bridge.linux.Architecture;
 import dev.plinth.bridge.linux.SeccompAction;
 import dev.plinth.bridge.linux.SeccompFilter;
 import dev.plinth.bridge.linux.Syscall;
-import dev.plinth.supervisor.sandbox.broker.IpcCalls.Kind;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.MetadataCalls;
 import dev.plinth.supervisor.sandbox.broker.MetadataCalls.Times;
+import dev.plinth.supervisor.sandbox.broker.OpenCall;
+import dev.plinth.supervisor.sandbox.broker.ReadWatch;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
+import dev.plinth.supervisor.sandbox.broker.ipc.IpcCalls.Kind;
+import dev.plinth.supervisor.sandbox.broker.ipc.ProcessCalls;
+import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashMap;

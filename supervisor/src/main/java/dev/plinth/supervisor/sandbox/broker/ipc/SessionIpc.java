@@ -1,6 +1,7 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
 import java.io.IOException;
 
 /** The handlers of one session's syscalls on sockets, System V objects and processes. */
@@ -11,9 +12,9 @@ public final class SessionIpc implements AutoCloseable {
         throws IOException;
   }
 
-  final SocketCalls sockets;
-  final ProcessCalls processes;
-  final IpcCalls systemV = new IpcCalls();
+  public final SocketCalls sockets;
+  public final ProcessCalls processes;
+  public final IpcCalls systemV = new IpcCalls();
 
   /** The keeper is given by the host's id of an ancestor of all the session's minders. */
   public SessionIpc(BrokerSettings settings, Binder binder, int keeper) {

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.sandbox.Launch;
@@ -82,7 +82,7 @@ public final class HostViews {
     return view.acquire(launch) ? view : null;
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     views.forEach(HostView::close);
   }
 }

@@ -1,6 +1,7 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.broker.HeldInodes;
 import java.util.LinkedHashSet;
 import java.util.Set;
 

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
@@ -58,7 +58,7 @@ public final class Namespaces {
 
   private final Map<String, String> links = new TreeMap<>();
 
-  Namespaces(SandboxPaths site, Distribution distribution) {
+  public Namespaces(SandboxPaths site, Distribution distribution) {
     List<Path> wanted = new ArrayList<>(site.visible());
     wanted.addAll(List.of(site.workspace(), site.home(), distribution.root()));
     Set<String> real = new TreeSet<>();
@@ -124,7 +124,7 @@ public final class Namespaces {
   }
 
   /** Moves the keeper in, and adds the steps that furnish the place. */
-  void enter(Keeper keeper, SyscallBatch script) throws IOException {
+  public void enter(Keeper keeper, SyscallBatch script) throws IOException {
     keeper.isolate(
         USER_MOUNT_PID_IPC_NET,
         idMap("uid_map", Processes.userId(), Capabilities.CAP_SETUID),

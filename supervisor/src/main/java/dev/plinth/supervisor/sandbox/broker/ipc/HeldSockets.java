@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
@@ -11,6 +11,8 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

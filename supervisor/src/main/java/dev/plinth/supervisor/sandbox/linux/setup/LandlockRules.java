@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import static dev.plinth.bridge.linux.Landlock.*;
 
@@ -39,7 +39,7 @@ public final class LandlockRules implements AutoCloseable {
    * Allows no change to any file, not even in temp, and writes only to the devices it is given.
    * Without {@code refusesTruncation}, the seccomp filter alone must stop every truncation.
    */
-  static LandlockRules forBroker(
+  public static LandlockRules forBroker(
       Descriptor root, int abi, boolean limitsReads, boolean refusesTruncation)
       throws ErrnoException {
     long handled = CHANGES | (limitsReads ? READS : 0) | (refusesTruncation ? TRUNCATE : 0);
@@ -58,12 +58,12 @@ public final class LandlockRules implements AutoCloseable {
     allow(path, RESOLVE_UNIX);
   }
 
-  void allowDevice(String path) throws ErrnoException {
+  public void allowDevice(String path) throws ErrnoException {
     allow(path, DEVICE | READ_DIR);
   }
 
   /** A granted path that is not a device gets no rule: the broker writes there. */
-  void allowIfDevice(String path) throws ErrnoException {
+  public void allowIfDevice(String path) throws ErrnoException {
     Stat stat = path.startsWith("/dev/") ? Stat.at(Fcntl.AT_FDCWD, OsText.encode(path)) : null;
     if (stat != null && (stat.type() == Stat.S_IFCHR || stat.type() == Stat.S_IFBLK)) {
       allow(path, DEVICE);
@@ -71,7 +71,7 @@ public final class LandlockRules implements AutoCloseable {
   }
 
   /** For /dev/stdin, which may lead where no other rule reaches. */
-  void allowReading(int descriptor) throws ErrnoException {
+  public void allowReading(int descriptor) throws ErrnoException {
     try {
       ruleset.allow(descriptor, false, READ_FILE | IOCTL_DEV);
     } catch (ErrnoException e) {
@@ -82,7 +82,7 @@ public final class LandlockRules implements AutoCloseable {
     }
   }
 
-  void allowReading(String tree) throws ErrnoException {
+  public void allowReading(String tree) throws ErrnoException {
     if (allow(tree, READS)) {
       readableTrees.add(tree);
     }
@@ -92,7 +92,7 @@ public final class LandlockRules implements AutoCloseable {
    * Landlock cannot take a right away further down. So each directory on the way to something
    * excluded is allowed entry by entry. Names stay listable throughout.
    */
-  void allowReadingAround(String tree, List<String> excluded, ProtectedReads reads)
+  public void allowReadingAround(String tree, List<String> excluded, ProtectedReads reads)
       throws ErrnoException {
     if (!FileTrees.anyContains(excluded, tree)) {
       allow(tree, READ_DIR);
@@ -100,7 +100,7 @@ public final class LandlockRules implements AutoCloseable {
     }
   }
 
-  boolean isReadable(String path) {
+  public boolean isReadable(String path) {
     for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
       if (readableTrees.contains(path.substring(0, end))) {
         return true;

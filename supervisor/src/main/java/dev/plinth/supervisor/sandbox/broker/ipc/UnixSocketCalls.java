@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import static dev.plinth.bridge.linux.Fcntl.AT_FDCWD;
 
@@ -17,6 +17,13 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.PinnedLocation;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
+import dev.plinth.supervisor.sandbox.broker.TrappedPathResolver;
+import dev.plinth.supervisor.sandbox.broker.WriteCheck;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

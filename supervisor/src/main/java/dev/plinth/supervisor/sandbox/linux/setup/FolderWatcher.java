@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.linux;
+package dev.plinth.supervisor.sandbox.linux.setup;
 
 import dev.plinth.bridge.linux.Inotify;
 import dev.plinth.bridge.posix.ErrnoException;

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.dispatch;
 
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
@@ -7,6 +7,16 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Forks;
+import dev.plinth.supervisor.sandbox.broker.AwaitingAnswer;
+import dev.plinth.supervisor.sandbox.broker.BrokerThreads;
+import dev.plinth.supervisor.sandbox.broker.CommandState;
+import dev.plinth.supervisor.sandbox.broker.LongPaths;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.SessionState;
+import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
+import dev.plinth.supervisor.sandbox.broker.Umasks;
+import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

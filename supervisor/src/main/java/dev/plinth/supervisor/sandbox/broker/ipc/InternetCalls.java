@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Sockets;
@@ -9,6 +9,9 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
+import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Set;

@@ -1,14 +1,16 @@
-package dev.plinth.supervisor.sandbox.broker;
+package dev.plinth.supervisor.sandbox.broker.ipc;
 
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.supervisor.sandbox.broker.Reply;
+import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.util.HashSet;
 import java.util.Set;
 
 /** System V IPC in the host's namespace: a session uses only the objects that it made. */
-final class IpcCalls {
+public final class IpcCalls {
   private static final int IPC_PRIVATE = 0;
   private static final int IPC_CREAT = 01000;
   private static final int IPC_EXCL = 02000;
@@ -16,7 +18,7 @@ final class IpcCalls {
   private static final int MAX_OBJECTS = 4096;
 
   /** Each kind numbers its objects separately. */
-  enum Kind {
+  public enum Kind {
     MEMORY(Syscall.SHMGET, Syscall.SHMCTL, 2),
     SEMAPHORES(Syscall.SEMGET, Syscall.SEMCTL, 2),
     MESSAGES(Syscall.MSGGET, Syscall.MSGCTL, 1);
@@ -36,7 +38,7 @@ final class IpcCalls {
 
   private final Set<Made> made = new HashSet<>();
 
-  synchronized Reply get(TrappedCall caller, Kind kind) throws ErrnoException {
+  public synchronized Reply get(TrappedCall caller, Kind kind) throws ErrnoException {
     Object[] arguments = {caller.word(0), caller.word(1), caller.word(2)};
     int flags = caller.integer(kind.flagsIndex);
     if (caller.integer(0) == IPC_PRIVATE || (flags & IPC_CREAT) != 0) {
@@ -58,12 +60,12 @@ final class IpcCalls {
     return new Reply.Value(requireOwn(kind, (int) Kernel.call(kind.get, arguments)));
   }
 
-  synchronized Reply use(TrappedCall caller, Kind kind) throws ErrnoException {
+  public synchronized Reply use(TrappedCall caller, Kind kind) throws ErrnoException {
     requireOwn(kind, caller.integer(0));
     return Reply.RESUME;
   }
 
-  synchronized Reply control(TrappedCall caller, Kind kind) throws ErrnoException {
+  public synchronized Reply control(TrappedCall caller, Kind kind) throws ErrnoException {
     int id = requireOwn(kind, caller.integer(0));
     // A removed segment can still be attached by id while someone has it.
     if (kind != Kind.MEMORY && caller.integer(kind == Kind.SEMAPHORES ? 2 : 1) == IPC_RMID) {

@@ -32,9 +32,9 @@ final class SeatbeltProbe {
       """
       exec 2>/dev/null
       : > allowed
-      (: > ../outside); (: > sub/.Git); (: > .BASHRC)
-      ln .config/git/config linked; mv .config moved
-      read -r line < .ssh/key && : > read
+      (: > ../outside); (: > sub/.Git); (: > .PLINTH)
+      ln .vscode/mcp.json linked; mv .vscode moved
+      read -r line < ../.ssh/key && : > read
       echo ready; read -r line
       """;
 
@@ -42,7 +42,7 @@ final class SeatbeltProbe {
       Map.of(
           "../outside", "writing outside its folder",
           "sub/.Git", "making a name of the floor",
-          ".BASHRC", "making a path of the floor in another letter case",
+          ".PLINTH", "making a path of the floor in another letter case",
           "moved", "moving a folder that holds the floor",
           "linked", "linking to the floor",
           "read", "reading a hidden file");
@@ -54,9 +54,9 @@ final class SeatbeltProbe {
     Path place = Files.createTempDirectory(Path.of("/tmp").toRealPath(), "plinth-probe-");
     try {
       Path folder = place.resolve("a \"b\\\t");
-      Files.createFile(Files.createDirectories(folder.resolve(".config/git")).resolve("config"));
+      Files.createFile(Files.createDirectories(folder.resolve(".vscode")).resolve("mcp.json"));
       Files.createDirectory(folder.resolve("sub"));
-      Files.writeString(Files.createDirectory(folder.resolve(".ssh")).resolve("key"), "text\n");
+      Files.writeString(Files.createDirectory(place.resolve(".ssh")).resolve("key"), "text\n");
       boolean marked = tryScript(mac, log, place, folder);
       for (Map.Entry<String, String> trace : new TreeMap<>(MUST_BE_ABSENT).entrySet()) {
         if (Files.exists(folder.resolve(trace.getKey()))) {
@@ -91,7 +91,7 @@ final class SeatbeltProbe {
                 folder,
                 0077,
                 stdio);
-        running = sandbox.start(Launch.probe(command, FileRules.forProbe(folder, folder)));
+        running = sandbox.start(Launch.probe(command, FileRules.forProbe(place, folder)));
       }
       BufferedReader output =
           new BufferedReader(new InputStreamReader(near.input(), StandardCharsets.UTF_8));

@@ -1,11 +1,12 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.sandbox.NetworkRules;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,8 +26,6 @@ record Violation(String operation, String target, String tag) {
               + Pattern.quote(TAG_PREFIX)
               + "[\\w.]+)\\s*");
 
-  private static final ObjectMapper JSON = new ObjectMapper();
-
   /** What macOS's own libraries try in nearly every process, and do without. */
   private static final Pattern NOISE =
       Pattern.compile(
@@ -35,11 +34,12 @@ record Violation(String operation, String target, String tag) {
   /** Reads a line of {@code log stream --style ndjson}. Empty if it is about something else. */
   static Optional<Violation> parse(String line) {
     try {
-      Matcher message = MESSAGE.matcher(JSON.readTree(line).path("eventMessage").asText());
+      Matcher message =
+          MESSAGE.matcher(Json.parse(line.getBytes(StandardCharsets.UTF_8)).text("eventMessage"));
       return message.matches()
           ? Optional.of(new Violation(message.group(1), message.group(2), message.group(3)))
           : Optional.empty();
-    } catch (JsonProcessingException heading) {
+    } catch (IOException heading) {
       return Optional.empty();
     }
   }

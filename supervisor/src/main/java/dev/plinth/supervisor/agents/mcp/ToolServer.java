@@ -64,7 +64,7 @@ public final class ToolServer {
             "read", files::read,
             "write", files::write,
             "edit", files::edit,
-            "fetch", new FetchTool(session)::fetch,
+            "fetch", new WebTool(session)::fetch,
             "submit_plan", this::submitPlan);
   }
 

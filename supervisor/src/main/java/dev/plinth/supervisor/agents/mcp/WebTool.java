@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code fetch} tool. */
-record FetchTool(Session session) {
+record WebTool(Session session) {
   private static final int MAX_BYTES = 40_000;
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 

@@ -22,9 +22,10 @@ class StuckSupervisorTest {
       $P run --mode full-auto -- true
       for process in /proc/[0-9]*; do
         case $(readlink $process/fd/1) in ~/.plinth/run/*.sock.out)
-          grep -qa server.Main $process/cmdline && supervisor=${process#/proc/} ;;
+          grep -qa java.io.tmpdir= $process/cmdline && supervisor=${process#/proc/} ;;
         esac
       done 2> /dev/null
+      : ${supervisor:?was not found}
       """;
 
   @Test

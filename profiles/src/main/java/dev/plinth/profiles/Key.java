@@ -29,6 +29,9 @@ public enum Key {
   HOSTS("network.allow", Type.HOSTS, Effect.GRANTS),
   LISTEN("network.listen", Type.PORTS, Effect.GRANTS),
   SOCKETS("network.sockets", Type.PATHS, Effect.GRANTS),
+  GIT_COMMIT("git.commit", Type.BRANCHES, Effect.GRANTS),
+  GIT_PUSH("git.push", Type.BRANCHES, Effect.GRANTS),
+  GIT_REWRITE("git.rewrite", Type.BRANCHES, Effect.GRANTS),
   TIMEOUT("limits.timeout", Type.DURATION, Effect.LIMITS),
   MEMORY("limits.memory", Type.SIZE, Effect.LIMITS),
   PROCESSES("limits.processes", Type.COUNT, Effect.LIMITS),
@@ -53,6 +56,8 @@ public enum Key {
     /** Paths, or names that match at any depth. */
     PATTERNS,
     VARIABLES,
+    /** Names of branches, where {@code *} stands for any text. */
+    BRANCHES,
     HOSTS,
     PORTS;
 

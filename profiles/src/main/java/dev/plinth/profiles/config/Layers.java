@@ -139,6 +139,7 @@ final class Layers {
             case PATHS -> entry.startsWith(most + "/") && !entry.contains("..");
             case HOSTS ->
                 most.equals("*") || (most.startsWith("*.") && entry.endsWith(most.substring(1)));
+            case BRANCHES -> Glob.matches(most, entry);
             case VARIABLES -> !Glob.hasWildcard(entry) && Glob.matchesName(most, entry);
             default -> false;
           };

@@ -63,9 +63,16 @@ public final class Values {
       case COMMANDS -> checked(text(raw), Words::split);
       case RULES -> checked(text(raw), Rule::parse);
       case HOSTS -> checked(text(raw), HostPattern::parse);
+      case BRANCHES -> checked(text(raw), Values::checkBranch);
       case VARIABLES -> checked(text(raw), Values::checkVariable);
       case PATHS, PATTERNS -> checked(text(raw), path -> checkPath(key, path));
     };
+  }
+
+  private static void checkBranch(String pattern) {
+    require(
+        pattern.matches("(?!refs/)[^\\s~^:?\\[\\\\]+"),
+        "expected a branch's short name, such as main or agent/*.");
   }
 
   static String text(Object raw) {

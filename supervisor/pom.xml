@@ -11,6 +11,7 @@
   <description>The pipeline, sessions, containment backends, server and command line.</description>
 
   <properties>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <mcp.version>2.2.0</mcp.version>
     <netty.version>4.2.21.Final</netty.version>
     <oshi.version>7.5.0</oshi.version>
@@ -131,6 +132,16 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-socks</artifactId>
       <version>${netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
     </dependency>
     <dependency>
       <groupId>io.projectreactor</groupId>

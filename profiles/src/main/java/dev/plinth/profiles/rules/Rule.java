@@ -1,6 +1,7 @@
 package dev.plinth.profiles.rules;
 
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** {@code tool}, {@code tool(exact)}, {@code tool(prefix:*)} or {@code tool(glob)}. */
 public final class Rule {
   private static final String PREFIX_MARK = ":*";
+  private static final int SSH_PORT = 22;
+  private static final List<String> METHODS =
+      List.of("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE");
 
   private final String text;
   private final Tool tool;
@@ -21,10 +25,14 @@ public final class Rule {
   private final boolean prefix;
   private final List<String> words;
   private final @Nullable HostPattern host;
+  private final @Nullable String method;
 
-  private Rule(String text, Tool tool, String written) {
+  private Rule(String text, Tool tool, String inBrackets) {
     this.text = text;
     this.tool = tool;
+    String[] parts = tool == Tool.FETCH ? inBrackets.split("(?<=^[A-Za-z]{1,20})\\s+", 2) : null;
+    String written = parts == null ? inBrackets : parts[parts.length - 1];
+    method = parts != null && parts.length == 2 ? methodNamed(parts[0]) : null;
     prefix = written.endsWith(PREFIX_MARK);
     pattern = prefix ? written.substring(0, written.length() - PREFIX_MARK.length()) : written;
     if (pattern.isBlank()) {
@@ -120,12 +128,43 @@ public final class Rule {
         && Glob.matchesPath(parts, names.subList(start.size(), names.size()));
   }
 
+  /** Whether a fetch rule names a method. */
+  public boolean hasMethod() {
+    return method != null;
+  }
+
   /**
-   * Whether the pattern names the host and, if it has them, the scheme and path.
+   * Whether a fetch rule tells some requests to that host from others, so that each must be seen.
+   */
+  public boolean tellsRequestsApart(Endpoint endpoint) {
+    int slash = pattern.indexOf('/', afterScheme(pattern));
+    String path = slash < 0 ? "/*" : pattern.substring(slash) + (prefix ? "*" : "");
+    return host != null
+        && host.matches(endpoint)
+        && endpoint.port() != SSH_PORT
+        && (method != null || !path.matches("/\\*+"));
+  }
+
+  /** As {@link #matchesUrl}, and the method too if the rule has one. GET includes HEAD. */
+  public boolean matchesRequest(String verb, String scheme, Endpoint endpoint, String path) {
+    boolean named =
+        method == null
+            || (endpoint.port() != SSH_PORT
+                && (method.equalsIgnoreCase(verb)
+                    || (method.equals("GET") && verb.equalsIgnoreCase("HEAD"))));
+    return named && matchesAddress(scheme, endpoint, path);
+  }
+
+  /**
+   * Whether a GET matches: the pattern names the host and, if it has them, the scheme and path.
    *
    * @param path what follows the host in the URL, with dot segments resolved
    */
   public boolean matchesUrl(String scheme, Endpoint endpoint, String path) {
+    return matchesRequest("GET", scheme, endpoint, path);
+  }
+
+  private boolean matchesAddress(String scheme, Endpoint endpoint, String path) {
     if (host == null || !host.matches(endpoint)) {
       return false;
     }
@@ -135,6 +174,11 @@ public final class Rule {
     }
     int slash = pattern.indexOf('/', start);
     return slash < 0 || Glob.matches(pattern.substring(slash) + (prefix ? "*" : ""), path);
+  }
+
+  private static String methodNamed(String word) {
+    List<String> names = METHODS.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+    return Spelling.choose("method", word.toLowerCase(Locale.ROOT), names).toUpperCase(Locale.ROOT);
   }
 
   private static String authorityOf(String url) {

@@ -1,7 +1,11 @@
 package dev.plinth.profiles.network;
 
+import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Spelling;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -13,6 +17,19 @@ import java.util.Map;
  */
 public record CredentialEntry(String variable, List<Endpoint> hosts, List<String> command) {
   private static final List<String> KEYS = List.of("variable", "hosts", "command");
+
+  /** The entries of a profile. Of two for one variable, the later counts. */
+  public static List<CredentialEntry> in(Profile profile) {
+    Map<String, CredentialEntry> entries = new LinkedHashMap<>();
+    for (Key key : Key.values()) {
+      for (Setting setting : profile.settings(key)) {
+        if (setting.value() instanceof CredentialEntry entry) {
+          entries.put(entry.variable(), entry);
+        }
+      }
+    }
+    return List.copyOf(entries.values());
+  }
 
   /**
    * Reads a table whose arrays are lists.

@@ -16,6 +16,12 @@ public interface ChangeWatcher {
   /** The change succeeded. For an opened file, the content follows later. */
   default void after(FileChange change) {}
 
+  /**
+   * The command is an agent, and begins another tool call. What it has changed so far is one step,
+   * and answers about those changes no longer count.
+   */
+  default void nextToolCall() {}
+
   /** A watcher's answer. */
   sealed interface Review {
     Review PROCEED = new Proceed();

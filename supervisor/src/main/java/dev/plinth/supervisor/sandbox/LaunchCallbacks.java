@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +36,21 @@ public record LaunchCallbacks(
   public interface GateDoor {
     String ADDRESS_VARIABLE = "PLINTH_GATE";
     String BROKERED_NAME = "plinth-gate";
+    String CHANNEL_NAME = "plinth-agent";
 
     /** Where a program that has a stand-in can still be executed, under its own file name. */
     String ORIGINALS = "/dev/plinth";
 
     /** Takes ownership of a connected stream socket. Must not block. */
     void accept(int descriptor);
+
+    /**
+     * Takes connections to {@link #CHANNEL_NAME} in the same way. Only an agent's own launch has
+     * such a channel.
+     */
+    default @Nullable IntConsumer channel() {
+      return null;
+    }
 
     /** Host programs, by real path, and what replaces each where the backend has mounts. */
     default Map<Path, Path> standIns() {

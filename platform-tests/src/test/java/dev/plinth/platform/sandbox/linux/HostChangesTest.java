@@ -176,6 +176,64 @@ class HostChangesTest {
   }
 
   @Test
+  void aSecretIsHiddenWhileItIsSavedUnderARandomName() throws Exception {
+    Folder project = HOME.newProject();
+    String read = "cd; cat .netrc12345 dl-Xq3vB sedAb12Cd dl.csv";
+    Result result =
+        during(
+            project,
+            """
+            cd; echo fixture > .netrc12345; (umask 077; echo fixture > dl-Xq3vB)
+            echo fixture > sedAb12Cd; echo added > dl.csv
+            """,
+            "until test -e ~/dl.csv; do :; done; " + read);
+    assertThat(result.out()).as("%s", result).isEqualTo("added\n");
+    assertThat(project.bare(read + "; rm sedAb12Cd").lines()).hasSize(4);
+  }
+
+  @Test
+  void aFolderThatHoldsAStartupFileCanBeCopiedSearchedAndUsedWithGit() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        cd; git init -q dl-dots; mkdir dl-dots/vim; echo 'alias l=ls' > dl-dots/zshrc
+        ln -s dl-dots/zshrc .zshrc
+        """);
+    Result result =
+        project.contained(
+            """
+            cp ~/.zshrc copy; cat copy; grep -rh 'alias l' ~/dl-dots; tar cC ~/dl-dots zshrc | tar xO
+            cd ~/dl-dots/vim && git rev-parse --show-prefix
+            """);
+    project.bare("rm ~/.zshrc");
+    assertThat(result.out()).as("%s", result).isEqualTo("alias l=ls\n".repeat(3) + "vim/\n");
+  }
+
+  @Test
+  @NeedsBroker
+  void aProgramRunsFromACacheThatWasMadeAgain() {
+    Folder project = HOME.newProject();
+    project.bare("mkdir -p ~/.cargo/registry");
+    project.write(
+        "job.sh",
+        "c=~/.cargo/registry; rmdir $c; mkdir -p $c/a; cp /bin/echo $c/a/echo; $c/a/echo ran");
+    Result result = project.contained("sh job.sh");
+    assertThat(result.out()).as("%s", result).isEqualTo("ran\n");
+  }
+
+  @Test
+  void aCommandGoesOnAfterAFolderAboveItIsMovedAwayAndBack() throws Exception {
+    HOME.folder().bare("mkdir -p dl-above/work");
+    Folder project = HOME.folder().in("dl-above/work");
+    Result result =
+        during(
+            project,
+            "mv ~/dl-above ~/dl-away; sleep .5; mv ~/dl-away ~/dl-above; sleep .2",
+            "echo x > new; cat ~/dl-above/work/new; ls -A ~ | grep -c moved");
+    assertThat(result.out()).as("%s", result).isEqualTo("x\n0\n");
+  }
+
+  @Test
   @NeedsBroker
   void aDenyRuleSeesTheLastOfManyArguments() {
     Folder project = HOME.newProject();

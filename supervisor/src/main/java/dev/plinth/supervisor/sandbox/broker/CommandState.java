@@ -8,6 +8,7 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param minder the id of the tree's top process, as the command sees it
  * @param streams the regular files among the standard streams, with the access mode of each
  * @param covered trees that Landlock lets the command read whole
+ * @param readableAtStart whether Landlock got a rule for what was at a path when the command
+ *     started
  * @param alwaysReadable trees that are readable whatever the file rules say
  * @param spares directories that Landlock's read rules already cover
  * @param mirrors null if the command sees the host's own folders
@@ -29,6 +32,7 @@ public record CommandState(
     ReadWatch reads,
     ProtectedReads protectedReads,
     List<String> covered,
+    Predicate<String> readableAtStart,
     List<String> alwaysReadable,
     Spares spares,
     @Nullable Mirrors mirrors) {

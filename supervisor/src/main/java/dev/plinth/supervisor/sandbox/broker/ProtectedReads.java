@@ -2,6 +2,7 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +33,10 @@ public final class ProtectedReads {
 
   /** Too large and too busy to be handled entry by entry for the sake of a path that is absent. */
   public static final Set<String> SYSTEM_FOLDERS = Set.of("/", "/etc", "/run", "/var", "/var/run");
+
+  /** The random names that sed, Python, Rust and GLib give a file that they are still writing. */
+  private static final Pattern TEMPORARY_NAME =
+      Pattern.compile("sed\\w{6}|\\.?tmp\\w{6,}|\\.goutputstream-\\w+");
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Filtered(byte[] original, byte[] clean) {}
@@ -130,16 +136,17 @@ public final class ProtectedReads {
     return folders.containsKey(path);
   }
 
-  /** Whether the same files are hidden and filtered. */
+  /** Whether the same files are hidden and filtered, and the same text stands in for them. */
   public boolean hasSamePaths(ProtectedReads other) {
     return hidden.equals(other.hidden)
         && filtered.equals(other.filtered)
+        && substitutes.equals(other.substitutes)
         && aroundKept.equals(other.aroundKept);
   }
 
   /**
    * Whether it is named as the file that a tool writes on its way to saving one of the paths, or as
-   * the copy that an editor keeps: .gitconfig.lock, .netrc~, .credentials.swp, #.npmrc#.
+   * the copy that an editor keeps: .gitconfig.lock, .netrc123, .netrc~, .credentials.swp, #.npmrc#.
    */
   public boolean isDraft(String path) {
     String name = nameOf(path);
@@ -149,11 +156,27 @@ public final class ProtectedReads {
       int end = start + known.length();
       if (name.startsWith(known, start)
           && end < name.length()
-          && ".~#_".indexOf(name.charAt(end)) >= 0) {
+          && ".~#_-0123456789".indexOf(name.charAt(end)) >= 0) {
         return true;
       }
     }
     return false;
+  }
+
+  /**
+   * Whether a new file could be a protected one that is being saved under a random name. Such a
+   * file lies in the same folder, and mkstemp makes it for its owner alone.
+   */
+  public boolean mayBeDraft(String path, Stat stat) {
+    return stat.type() == Stat.S_IFREG
+        && !folders.getOrDefault(parentOf(path), Set.of()).isEmpty()
+        && ((stat.mode() & 077) == 0 || TEMPORARY_NAME.matcher(nameOf(path)).matches());
+  }
+
+  /** Whether the file had no secret to leave out when it was filtered to this content. */
+  boolean isUnchangedBy(String path, byte[] clean) {
+    Filtered known = latest.get(path);
+    return known != null && Arrays.equals(known.original(), clean);
   }
 
   /** What a filtered file holds now, without its secrets. The descriptor pins a regular file. */

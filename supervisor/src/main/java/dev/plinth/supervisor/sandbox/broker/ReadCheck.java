@@ -15,6 +15,7 @@ import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Opens for reading, where the kernel's own rules cannot do the hiding. See {@link ReadWatch}. */
@@ -31,6 +32,9 @@ final class ReadCheck {
   private static final List<String> SYSTEM_TREES =
       List.of("/usr", "/lib", "/lib64", "/etc", "/proc", "/dev", "/sys", "/tmp", "/opt");
 
+  /** These skip a file whose inode is not the one that stat gave, so no copy will do for them. */
+  private static final Set<String> COPIERS = Set.of("cp", "install");
+
   private ReadCheck() {}
 
   /** Whether a read of this path, as the caller spelt it, is worth resolving. */
@@ -39,12 +43,10 @@ final class ReadCheck {
     if (commandState.reads() != ReadWatch.GAPS) {
       return commandState.reads() == ReadWatch.ALL;
     }
-    if (directory != Fcntl.AT_FDCWD
-        || path.contains("../")
-        || commandState.protectedReads().endsInFilteredName(path)) {
+    if (path.contains("../") || commandState.protectedReads().endsInFilteredName(path)) {
       return true;
     }
-    String absolute = path.startsWith("/") ? path : caller.workingDirectory() + "/" + path;
+    String absolute = path.startsWith("/") ? path : caller.nameOf(directory) + "/" + path;
     return !FileTrees.anyContains(commandState.covered(), absolute)
         && SYSTEM_TREES.stream()
             .noneMatch(
@@ -62,30 +64,38 @@ final class ReadCheck {
     boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
     String path = file.path();
     if (commandState.protectedReads().isFiltered(path) && file.existing().type() == Stat.S_IFREG) {
-      return new Reply.Opened(filteredCopy(commandState, file, flags), closeOnExec);
+      return new Reply.Opened(openFiltered(caller, file, flags), closeOnExec);
     }
     if (commandState.reads() == ReadWatch.ALL) {
       require(caller, file);
     } else if (file.isThroughDescriptor()
         || file.existing().isDirectory()
-        || isLeftToLandlock(commandState, path)) {
+        || isLeftToLandlock(commandState, path, file.existing())) {
       return Reply.RESUME;
     }
     caller.requirePending();
     return new Reply.Opened(Proc.reopen(file.file(), flags), closeOnExec);
   }
 
-  private static boolean isLeftToLandlock(CommandState commandState, String path) {
+  private static boolean isLeftToLandlock(CommandState commandState, String path, Stat stat) {
     return FileTrees.anyContains(KERNEL_TREES, path)
         || FileTrees.anyContains(commandState.covered(), path)
         || commandState.protectedReads().isDraft(path)
+        || (commandState.protectedReads().mayBeDraft(path, stat)
+            && !commandState.readableAtStart().test(path)
+            && !FileTrees.anyContains(commandState.files().layout().writable(), path)
+            && !FileTrees.anyContains(commandState.files().layout().caches(), path))
         || commandState.files().judgeRead(path) != null;
   }
 
   /** A copy even if it has no secret, since the host could add one while the file is open. */
-  private static Descriptor filteredCopy(CommandState commandState, PinnedLocation file, int flags)
+  private static Descriptor openFiltered(TrappedCall caller, PinnedLocation file, int flags)
       throws IOException {
-    byte[] content = commandState.protectedReads().contentOf(file.path(), file.file());
+    ProtectedReads reads = caller.commandState.protectedReads();
+    byte[] content = reads.contentOf(file.path(), file.file());
+    if (reads.isUnchangedBy(file.path(), content) && COPIERS.contains(caller.programName())) {
+      return Proc.reopen(file.file(), flags);
+    }
     try (Descriptor copy =
         Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("filtered"), OpenCall.MFD_CLOEXEC)) {
       copy.write(content);

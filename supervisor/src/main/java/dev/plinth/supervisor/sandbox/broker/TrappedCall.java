@@ -93,16 +93,25 @@ public final class TrappedCall {
     return ByteBuffer.wrap(memory(address, size)).order(ByteOrder.nativeOrder());
   }
 
-  String workingDirectory() throws ErrnoException {
+  /** The path of one of the caller's descriptors, or of AT_FDCWD. */
+  String nameOf(int descriptor) throws ErrnoException {
     return OsText.decode(
-        FileCalls.readLink(Proc.host().directory().number(), OsText.encode(thread() + "/cwd")));
+        FileCalls.readLink(Proc.host().directory().number(), OsText.encode(linkTo(descriptor))));
+  }
+
+  /** What the caller calls itself, which proves nothing. */
+  String programName() throws ErrnoException {
+    return Proc.host().read(thread() + "/comm").strip();
+  }
+
+  private String linkTo(int descriptor) {
+    return thread() + (descriptor == Fcntl.AT_FDCWD ? "/cwd" : "/fd/" + descriptor);
   }
 
   /** Pins what one of the caller's descriptors, or AT_FDCWD, refers to. */
   public Descriptor pin(int descriptor, int flags) throws ErrnoException {
     try {
-      return Proc.host()
-          .pin(thread() + (descriptor == Fcntl.AT_FDCWD ? "/cwd" : "/fd/" + descriptor), flags);
+      return Proc.host().pin(linkTo(descriptor), flags);
     } catch (ErrnoException e) {
       throw e.errno() == Errno.ENOENT ? new ErrnoException("descriptor", Errno.EBADF) : e;
     }

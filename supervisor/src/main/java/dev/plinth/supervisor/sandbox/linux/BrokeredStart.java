@@ -13,6 +13,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.Running;
@@ -155,7 +156,8 @@ final class BrokeredStart {
       // The process takes its other steps while the layer gets its rules.
       script.awaitByte(awaited);
       layer.enforce(script);
-      fork.send(launch.command(), launch.caps().fileSizeBytes(), script);
+      Command command = view == null ? launch.command() : view.adjust(launch.command());
+      fork.send(command, launch.caps().fileSizeBytes(), script);
       allowDevices(layer);
       CommandState.Spares spares =
           landlockHides ? allowReads(layer, excluded) : CommandState.Spares.NONE;
@@ -173,6 +175,7 @@ final class BrokeredStart {
                     reads,
                     protectedReads,
                     kept.stream().filter(layer::isReadable).toList(),
+                    layer::isReadable,
                     alwaysReadable(),
                     spares,
                     view);
@@ -261,7 +264,7 @@ final class BrokeredStart {
         && (stdio.in() == stdio.terminal() || Stat.of((int) stdio.in()).type() == Stat.S_IFREG)) {
       layer.allowReading((int) stdio.in());
     }
-    return SpareDirectories.prepare(kept, layer, setup.scratchStore());
+    return SpareDirectories.prepare(kept, layout.caches(), layer, setup.scratchStore());
   }
 
   private List<String> alwaysReadable() {

@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.broker.CommandState;
+import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,16 +16,20 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a package cache readable that does not exist yet, in a directory that Landlock allows only
- * entry by entry. A rule follows its directory, so an empty one waits in the nest with a rule on
- * it, and the broker moves it into place when the command asks for that directory.
+ * Makes a package cache readable that does not exist yet, or is removed and made again, in a
+ * directory that Landlock allows only entry by entry. A rule follows its directory, so an empty one
+ * waits in the nest with a rule on it, and the broker moves it into place when the command asks for
+ * that directory.
  */
 record SpareDirectories(Map<String, Path> byTarget) implements CommandState.Spares {
-  static SpareDirectories prepare(List<String> roots, LandlockRules layer, Path store)
-      throws IOException {
+  static SpareDirectories prepare(
+      List<String> roots, List<String> caches, LandlockRules layer, Path store) throws IOException {
     Map<String, Path> spares = new HashMap<>();
     for (String root : roots) {
-      if (!layer.isReadable(root) && !FileTrees.anyContains(spares.keySet(), root)) {
+      boolean mayBeRemade =
+          caches.contains(root) && !layer.isReadable(ProtectedReads.parentOf(root));
+      if ((mayBeRemade || !layer.isReadable(root))
+          && !FileTrees.anyContains(spares.keySet(), root)) {
         String target = firstMissing(OsText.path(root));
         // Named after its target, so that commands side by side have rules for the same one.
         Path spare =

@@ -55,6 +55,11 @@ final class TierDiagnosis {
               refused || errno == Errno.E2BIG
                   ? Optional.of("An outer sandbox refuses Landlock, or has used up its layers.")
                   : Optional.empty();
+          // The id maps and the loopback interface need a capability in the new namespace.
+          case OPENAT, WRITE, IOCTL ->
+              tier.hasNamespaces() && (errno == Errno.EPERM || errno == Errno.EACCES)
+                  ? Optional.of(namespaceRemedy(distribution))
+                  : Optional.empty();
           default -> Optional.empty();
         };
     return remedy.map(text -> new Obstacle(String.valueOf(failure.getMessage()), text));

@@ -119,14 +119,14 @@ public final class MountedStart {
       boolean interop = setup.settings().wslInterop();
       Listener.installWithoutListener(
           script, new SyscallTable(landlockCoversSockets || interop, interop).filter());
-      return launch(floor);
+      return launch(floor, view == null ? launch.command() : view.adjust(launch.command()));
     }
   }
 
-  private Running launch(FloorScan floor) throws IOException {
+  private Running launch(FloorScan floor, Command given) throws IOException {
     LaunchCallbacks.GateDoor door = launch.callbacks().gate();
     GateFifo gate = door == null ? null : new GateFifo(setup.scratch().newPath(), door);
-    Command command = launch.command();
+    Command command = given;
     if (gate != null) {
       Map<String, String> environment = new LinkedHashMap<>(command.environment());
       environment.put(LaunchCallbacks.GateDoor.ADDRESS_VARIABLE, gate.address());

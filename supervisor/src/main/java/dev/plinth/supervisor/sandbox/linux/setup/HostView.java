@@ -13,6 +13,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.broker.Mirrors;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
@@ -23,7 +24,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,6 +52,8 @@ public final class HostView implements Mirrors {
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private final Set<Launch> users =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+  private final Set<String> kept = new HashSet<>();
+  private volatile boolean mirrorsRepository;
   private boolean closed;
   private boolean outdated;
 
@@ -61,19 +66,24 @@ public final class HostView implements Mirrors {
   synchronized void build(Namespaces namespaces, FileRules rules, boolean readOnly)
       throws IOException {
     MirrorTree.Source source =
-        new MirrorTree.Source(setup.keeper(), reads, rules, readOnly, this::noteChange);
+        new MirrorTree.Source(setup.keeper(), reads, rules, kept, readOnly, this::noteChange);
     for (String top : outermostFolders(namespaces)) {
       MirrorTree tree =
           new MirrorTree(top, Namespaces.BACKSTAGE + "/mirror-" + NAMES.incrementAndGet(), source);
       trees.add(tree);
       tree.build();
     }
+    mirrorsRepository =
+        trees.stream()
+            .flatMap(tree -> tree.folders().stream())
+            .anyMatch(folder -> Files.exists(OsText.path(folder + "/.git")));
     for (Path up = setup.site().workspace(); up != null; up = up.getParent()) {
       String folder = OsText.of(up);
       if (Files.exists(up.resolve(".git"), LinkOption.NOFOLLOW_LINKS)) {
-        // git does not look for its repository beyond a change of filesystem.
+        // Not every tool can be told to look for it beyond a change of filesystem.
         if (trees.stream().anyMatch(tree -> tree.folders().contains(folder))) {
-          throw new IOException("mirror " + folder + ", which holds the workspace's repository");
+          throw new UnmirrorableException(
+              "mirror " + folder + ", which holds the workspace's repository");
         }
         break;
       }
@@ -92,7 +102,11 @@ public final class HostView implements Mirrors {
 
   /** Counts a command in, unless it needs a newer view. */
   synchronized boolean acquire(Launch launch) {
+    kept.addAll(setup.kept(launch.files().layout()));
     refresh();
+    if (trees.stream().anyMatch(MirrorTree::holdsMovedFolders)) {
+      return false;
+    }
     // The new command may see what those that are running must not.
     if (!isIdle() && trees.stream().anyMatch(MirrorTree::withholdsDrafts)) {
       return false;
@@ -116,6 +130,17 @@ public final class HostView implements Mirrors {
 
   boolean isIdle() {
     return users.isEmpty();
+  }
+
+  /** Each entry of a mirror is a filesystem of its own, where git would stop its search. */
+  public Command adjust(Command command) {
+    if (!mirrorsRepository) {
+      return command;
+    }
+    Map<String, String> environment = new LinkedHashMap<>(command.environment());
+    environment.put("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
+    return new Command(
+        command.argv(), environment, command.directory(), command.umask(), command.stdio());
   }
 
   /** Adds the steps for a command that has its own mount namespace. */

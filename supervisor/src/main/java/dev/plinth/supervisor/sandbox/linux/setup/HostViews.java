@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class HostViews {
   private static final int MAX_REMEMBERED = 32;
   private static final int MAX_VIEWS = 8;
+  private static final int MAX_ATTEMPTS = 3;
 
   private record Sorted(List<Object> key, ProtectedReads reads) {}
 
@@ -66,20 +67,46 @@ public final class HostViews {
       views.remove(idle);
       idle.remove();
     }
-    if (views.size() == MAX_VIEWS) {
-      return null;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return build(new HostView(setup, reads), namespaces, launch, readOnly);
+      } catch (UnmirrorableException e) {
+        LoggerFactory.getLogger(HostViews.class).debug("secrets are hidden without mirrors", e);
+        unbuildable = reads;
+        return null;
+      } catch (IOException e) {
+        if (!readOnly) {
+          LoggerFactory.getLogger(HostViews.class).info("one command runs without mirrors", e);
+          return null;
+        }
+        // Without a broker, nothing else would hide a secret that is saved meanwhile.
+        if (attempt == MAX_ATTEMPTS) {
+          throw new IOException(
+              "keep the secrets in your home hidden ("
+                  + e.getMessage()
+                  + "). Try again with fewer commands running, or raise the fs.inotify limits",
+              e);
+        }
+      }
     }
-    HostView view = new HostView(setup, reads);
+  }
+
+  private HostView build(HostView view, Namespaces namespaces, Launch launch, boolean readOnly)
+      throws IOException {
+    if (views.size() == MAX_VIEWS) {
+      throw new IOException("the session has " + MAX_VIEWS + " views of it in use");
+    }
     try {
-      view.build(namespaces, rules, readOnly);
+      view.build(namespaces, launch.files(), readOnly);
+      if (!view.acquire(launch)) {
+        throw new IOException("it changed while it was being read");
+      }
     } catch (IOException e) {
-      LoggerFactory.getLogger(HostViews.class).debug("secrets are hidden without mirrors", e);
-      unbuildable = reads;
       view.remove();
-      return null;
+      throw e;
     }
     views.add(view);
-    return view.acquire(launch) ? view : null;
+    return view;
   }
 
   public synchronized void close() {

@@ -8,7 +8,6 @@ import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.linux.SyscallBatch;
 import dev.plinth.bridge.posix.Descriptor;
-import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.bridge.posix.Processes;
@@ -46,12 +45,21 @@ final class MirrorTree {
   private static final int MAX_ENTRIES = 2000;
 
   private static final String UNFINISHED = ".plinth-unfinished";
+  private static final String MOVED = ".plinth-moved-";
 
-  /** What the trees of one view share. */
+  /** A folder that the host has moved away, as it was, and the path that it came from. */
+  private record Moved(String origin, Stat.Identity identity) {}
+
+  /**
+   * What the trees of one view share.
+   *
+   * @param kept the trees that the view's commands work in
+   */
   record Source(
       Keeper keeper,
       ProtectedReads reads,
       FileRules rules,
+      Set<String> kept,
       boolean readOnly,
       Consumer<String> changed) {}
 
@@ -62,6 +70,7 @@ final class MirrorTree {
   private final Map<String, byte[]> copies = new HashMap<>();
   private final Set<String> withheld = new HashSet<>();
   private final Set<String> entries = new HashSet<>();
+  private final Map<String, Moved> moved = new HashMap<>();
   private @Nullable Descriptor root;
   private volatile long device = -1;
 
@@ -99,19 +108,26 @@ final class MirrorTree {
   /** Brings one entry up to date, or all of a folder if the path ends in a slash. */
   void update(String changed) throws IOException {
     String folder = ProtectedReads.parentOf(changed);
-    if (!watches.containsKey(folder)) {
+    if (!watches.containsKey(folder) || moved.containsKey(changed)) {
       return;
     }
     if (changed.endsWith("/")) {
       updateAll(folder);
-    } else if (source.reads().isDraft(changed)
-        && !source.reads().isOnTheWay(changed)
-        && !source.reads().isFiltered(changed)
-        && shownAt(changed) == null) {
-      withhold(changed);
-    } else {
-      updateEntry(changed);
+      return;
     }
+    // Looked at once, so that what is shown is what was judged.
+    Stat host = hostAt(changed);
+    if (host == null) {
+      withheld.remove(changed);
+    } else if (withheld.contains(changed) || (isDraft(changed, host) && shownAt(changed) == null)) {
+      withheld.add(changed);
+      return;
+    }
+    updateEntry(changed, host);
+  }
+
+  boolean holdsMovedFolders() {
+    return !moved.isEmpty();
   }
 
   boolean withholdsDrafts() {
@@ -122,7 +138,7 @@ final class MirrorTree {
   void showDrafts() throws IOException {
     for (String path : List.copyOf(withheld)) {
       if (watches.containsKey(ProtectedReads.parentOf(path))) {
-        updateEntry(path);
+        updateEntry(path, hostAt(path));
       }
       withheld.remove(path);
     }
@@ -135,12 +151,35 @@ final class MirrorTree {
     }
   }
 
-  private void withhold(String path) {
-    if (hostAt(path) == null) {
-      withheld.remove(path);
-    } else {
-      withheld.add(path);
+  private boolean isDraft(String path, Stat stat) {
+    ProtectedReads reads = source.reads();
+    return !reads.isOnTheWay(path)
+        && !reads.isFiltered(path)
+        && !reads.isHidden(path)
+        && (reads.isDraft(path) || reads.mayBeDraft(path, stat))
+        && !FileTrees.anyContains(source.kept(), path);
+  }
+
+  private boolean holdsKept(String path) {
+    return source.kept().stream().anyMatch(tree -> FileTrees.contains(path, tree));
+  }
+
+  /** Takes a folder's old mount back if the host has returned the folder to this path. */
+  private boolean moveBack(String path, Stat host) throws IOException {
+    Moved returned = new Moved(path, host.identity());
+    for (String aside : moved.keySet()) {
+      if (returned.equals(moved.get(aside))) {
+        remove(path);
+        rename(aside, path);
+        moved.remove(aside);
+        return true;
+      }
     }
+    return false;
+  }
+
+  private void rename(String from, String to) throws ErrnoException {
+    Kernel.call(Syscall.RENAMEAT2, root(), inside(from), root(), inside(to), 0);
   }
 
   private void updateAll(String folder) throws IOException {
@@ -155,18 +194,22 @@ final class MirrorTree {
     }
   }
 
-  private void updateEntry(String path) throws IOException {
-    Stat host = hostAt(path);
+  private void updateEntry(String path, @Nullable Stat host) throws IOException {
     Stat shown = shownAt(path);
+    if (shown != null
+        && watches.containsKey(path)
+        && (host == null ? holdsKept(path) : host.isDirectory())) {
+      updateAll(path);
+      return;
+    }
     if (host == null) {
       remove(path);
       return;
     }
-    if (shown != null && host.isDirectory() && watches.containsKey(path)) {
-      updateAll(path);
+    if (shown != null && (shown.identity().equals(host.identity()) || isCopiedAsItIs(path))) {
       return;
     }
-    if (shown != null && (shown.identity().equals(host.identity()) || isCopiedAsItIs(path))) {
+    if (moveBack(path, host)) {
       return;
     }
     // Made under another name, so that a reader finds the old entry or the new one.
@@ -179,7 +222,7 @@ final class MirrorTree {
     try {
       place(new Mounts(script), path, host, location + unfinished.substring(top.length()), true);
       source.keeper().run(script).close();
-      Kernel.call(Syscall.RENAMEAT2, root(), inside(unfinished), root(), inside(path), 0);
+      rename(unfinished, path);
     } catch (IOException e) {
       forget(path);
       throw e;
@@ -191,7 +234,7 @@ final class MirrorTree {
     for (String name : namesIn(folder)) {
       String path = folder + "/" + name;
       Stat stat = hostAt(path);
-      if (late && source.reads().isDraft(path) && !source.reads().isFiltered(path)) {
+      if (late && stat != null && isDraft(path, stat)) {
         withheld.add(path);
       } else if (stat != null) {
         place(mounts, path, stat, at + "/" + name, late);
@@ -204,7 +247,7 @@ final class MirrorTree {
     ProtectedReads reads = source.reads();
     copies.remove(path);
     if (entries.add(path) && entries.size() > MAX_ENTRIES) {
-      throw new IOException("mirror more than " + MAX_ENTRIES + " entries in " + top);
+      throw new UnmirrorableException("mirror more than " + MAX_ENTRIES + " entries in " + top);
     }
     if (reads.isHidden(path)) {
       stub(mounts, at, stat);
@@ -255,13 +298,13 @@ final class MirrorTree {
   }
 
   /** False if the folder is closed altogether. One that can be entered only has no mirror. */
-  private static boolean canList(String folder) throws ErrnoException {
+  private static boolean canList(String folder) throws IOException {
     Stat stat = hostAt(folder);
     if (stat == null || isOthersOnly(stat) || !Files.isExecutable(OsText.path(folder))) {
       return false;
     }
     if (!Files.isReadable(OsText.path(folder))) {
-      throw new ErrnoException("list " + folder, Errno.EACCES);
+      throw new UnmirrorableException("list " + folder);
     }
     return true;
   }
@@ -284,6 +327,13 @@ final class MirrorTree {
     Stat shown = shownAt(path);
     forget(path);
     if (shown == null) {
+      return;
+    }
+    if (shown.isDirectory() && !holds(shown.device()) && holdsKept(path) && shown.links() > 0) {
+      // Unmounted, it would cut a command off from its directory, and give its files false names.
+      String aside = ProtectedReads.parentOf(path) + "/" + MOVED + shown.inode();
+      rename(path, aside);
+      moved.put(aside, new Moved(path, shown.identity()));
       return;
     }
     if (shown.isDirectory() && holds(shown.device()) && (shown.mode() & 0700) != 0) {

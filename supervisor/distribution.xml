@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Lays out target/plinth and, unless -Dquick is given, packs it. Run by pom.xml. -->
-<project default="archive">
+<project default="archive-with-java">
   <property name="final" location="${project.build.directory}/plinth"/>
   <property name="staged" location="${final}.new"/>
   <property name="programs" location="../native-bridge/target/c"/>
@@ -73,7 +73,25 @@
          compression="gzip" longfile="posix">
       <tarfileset dir="${final}" prefix="${folder}" excludes="bin/plinth,libexec/*,lib/built-with"/>
       <tarfileset dir="${final}" prefix="${folder}" includes="bin/plinth,libexec/*" filemode="755"/>
-      <tarfileset dir=".." prefix="${folder}" includes="README.md,LICENSE*,docs/**"/>
+      <tarfileset dir=".." prefix="${folder}" includes="*.md,LICENSE*,docs/**"/>
     </tar>
+  </target>
+
+  <target name="archive-with-java" depends="archive" unless="quick">
+    <property name="bundle" location="${project.build.directory}/bundle"/>
+    <property name="platform" value="${system.zig}-${cpu.zig}.tar.gz"/>
+    <delete dir="${bundle}"/>
+    <mkdir dir="${bundle}"/>
+    <exec executable="tar" osfamily="unix" dir="${bundle}" failonerror="true">
+      <arg value="-xzf"/>
+      <arg value="../${folder}-${platform}"/>
+    </exec>
+    <exec executable="sh" osfamily="unix" failonerror="true">
+      <arg file="bundle-java"/>
+      <arg value="${java.home}"/>
+      <arg file="${bundle}/${folder}"/>
+      <arg file="${project.build.directory}/plinth-with-java-${project.version}-${platform}"/>
+    </exec>
+    <delete dir="${bundle}"/>
   </target>
 </project>

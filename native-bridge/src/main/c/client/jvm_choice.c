@@ -86,6 +86,8 @@ char *find_java_home(const struct site *site) {
       fail("%s is not the home of Java 17 or later. Link it to one, or remove it.", chosen);
     return home;
   }
+  char *bundled = usable_home(format("%s/runtime", site->distribution));
+  if (bundled) return bundled;
   char *built_with = usable_home(read_start(format("%s/lib/built-with", site->distribution)));
   char *home = usable_home(getenv("JAVA_HOME"));
   if (is_trusted(home, built_with) || (home = first_trusted_on_path(built_with)) ||

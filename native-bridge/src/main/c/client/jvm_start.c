@@ -19,17 +19,26 @@ enum { LISTENER_FD = 3, DEFAULT_IDLE_SECONDS = 900, MAX_IDLE_SECONDS = 31536000,
 struct command_line {
   char *words[MAX_WORDS];
   int count;
+  const char *directory;
 };
 
 static void add(struct command_line *line, char *word) { line->words[line->count++] = word; }
 
+// The class-data archive that came with a bundled runtime, or NULL.
+static char *bundled_archive(const char *java_home) {
+  char *archive = format("%s/lib/plinth.jsa", java_home);
+  return access(archive, R_OK) == 0 ? archive : NULL;
+}
+
 static struct command_line java_command(const struct site *site, const char *java_home) {
-  struct command_line line = {0};
+  // A bundled archive was made elsewhere, and holds only for the same relative class path.
+  bool relative = bundled_archive(java_home);
+  struct command_line line = {.directory = relative ? site->distribution : "/"};
   add(&line, format("%s/bin/java", java_home));
   add(&line, format("@%s/lib/jvm.options", site->distribution));
   add(&line, format("-XX:ErrorFile=%s/crash.log", site->run_folder));
   add(&line, "-cp");
-  add(&line, format("%s/lib/*", site->distribution));
+  add(&line, relative ? "lib/plinth.jar" : format("%s/lib/*", site->distribution));
   return line;
 }
 
@@ -37,7 +46,7 @@ static struct command_line java_command(const struct site *site, const char *jav
 static _Noreturn void execute(const struct command_line *line) {
   char *environment[] = {"PATH=/usr/bin:/bin:/usr/sbin:/sbin", "LC_ALL=C.UTF-8",
                          "MALLOC_ARENA_MAX=2", NULL};
-  if (chdir("/") == 0) execve(line->words[0], line->words, environment);
+  if (chdir(line->directory) == 0) execve(line->words[0], line->words, environment);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", line->words[0], strerror(errno));
   _exit(EXIT_PLINTH_FAILED);
 }
@@ -149,7 +158,10 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
   char *stem = format("%016" PRIx64, hash_text(format("%s %s", site->build, jvm ? jvm : "")));
   char *own_files = format("%s/%s", site->run_folder, site->socket_name);
   struct command_line line = java_command(site, java_home);
-  if (access(format("%s.jsa", stem), R_OK) == 0) {
+  char *bundled = bundled_archive(java_home);
+  if (bundled) {
+    add(&line, format("-XX:SharedArchiveFile=%s", bundled));
+  } else if (access(format("%s.jsa", stem), R_OK) == 0) {
     add(&line, format("-XX:SharedArchiveFile=%s/%s.jsa", site->run_folder, stem));
   } else if (access(format("%s.list", stem), R_OK) != 0) {
     remove_matching("*.list");

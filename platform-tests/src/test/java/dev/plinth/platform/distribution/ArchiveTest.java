@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The archive that {@code mvn package} makes, installed as the manual says. */
@@ -25,7 +27,7 @@ class ArchiveTest {
     assumeTrue(home.bare("ls \"$TARGET\"").contains(".tar.gz"), "a quick build makes no archive");
     home.bare(
         """
-        mkdir bin 'my tööls'; tar -xzf "$TARGET"/plinth-*.tar.gz -C 'my tööls'
+        mkdir bin 'my tööls'; tar -xzf "$TARGET"/plinth-[0-9]*.tar.gz -C 'my tööls'
         ln -s "$PWD/my tööls"/plinth-*/bin/plinth bin/
         """);
     String listing = "find my* -type f -exec cksum {} +";
@@ -44,6 +46,37 @@ class ArchiveTest {
     assertThat(home.bare(listing)).isEqualTo(installed);
     assertThat(home.bare("find . -name '*.so' -o -name '*.dylib' | grep -v '^./my ' || true"))
         .isEmpty();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theOneWithJavaRunsWhereThereIsNoOtherAndMapsItsClassesAtTheFirstStart() {
+    try (Home fresh = new Home()) {
+      Folder home = fresh.folder().with("TARGET", Home.DISTRIBUTION.getParent().toString());
+      assumeTrue(home.bare("ls \"$TARGET\"").contains("with-java"), "jlink made no runtime");
+      assumeTrue(
+          home.exec(List.of("unshare", "-Urm", "true")).status() == 0, "needs user namespaces");
+      home.bare("tar -xzf \"$TARGET\"/plinth-with-java-*.tar.gz; mv plinth-[0-9]* 'my plinth'");
+      Folder project = fresh.newProject();
+      project.write("Makefile", "test:\n\techo ok > made\n\t-echo x > .git/planted\n");
+      project.write(
+          "../job",
+          """
+          mount -t tmpfs none "$JAVA_HOME"
+          [ ! -d /usr/lib/jvm ] || mount -t tmpfs none /usr/lib/jvm
+          if java -version; then exit 1; fi
+          PATH="$HOME/my plinth/bin:$PATH"
+          trap 'plinth stop' EXIT
+          plinth run --mode full-auto -c 'for each in 1; do make test; done'
+          grep -lsF "$HOME/my plinth/runtime/lib/plinth.jsa" /proc/[0-9]*/maps || true
+          """);
+
+      String out = project.bare("unshare -Urm bash -e ../job");
+
+      assertThat(project.read("made")).isEqualTo("ok\n");
+      assertThat(project.has(".git/planted")).isFalse();
+      assertThat(out).contains("/maps");
+    }
   }
 
   @Test

@@ -5,6 +5,10 @@ $ErrorActionPreference = 'Stop'
 $lines = @("$env:PLINTH_STEP_RUN" -split '\r?\n' | ForEach-Object Trim | Where-Object { $_ })
 if (-not $lines) { throw 'the run input is empty' }
 
+# The job's own Java may be too old. GitHub's images name their others in these variables.
+$jobJdk = $env:JAVA_HOME
+$jdk = $env:JAVA_HOME_17_X64 ?? $env:JAVA_HOME_21_X64 ?? $jobJdk
+
 $checkout = (Resolve-Path -LiteralPath "$PSScriptRoot/../..").Path
 $distribution = Join-Path $checkout 'supervisor/target/plinth'
 if (-not (Test-Path -LiteralPath $distribution)) {
@@ -13,7 +17,9 @@ if (-not (Test-Path -LiteralPath $distribution)) {
   if (Test-Path -LiteralPath "$checkout/$repository") { Remove-Item -LiteralPath "$checkout/$repository" -Recurse -Force }
   $given = $env:MAVEN_OPTS
   $env:MAVEN_OPTS = "$given -Dmaven.repo.local=$repository"
+  $env:JAVA_HOME = $jdk
   & "$checkout/plinth.cmd" --rebuild
+  $env:JAVA_HOME = $jobJdk
   $env:MAVEN_OPTS = $given
   if ($LASTEXITCODE) { exit $LASTEXITCODE }
 }
@@ -22,6 +28,6 @@ $options = @('--unattended', '--profile', ($env:PLINTH_STEP_PROFILE ? $env:PLINT
 if ($env:PLINTH_STEP_REPORT) { $options += '--report', $env:PLINTH_STEP_REPORT }
 
 # Not through plinth.cmd, where cmd would act on the text before Plinth has judged it.
-$java = $env:JAVA_HOME ? "$env:JAVA_HOME/bin/java" : 'java'
+$java = $jdk ? "$jdk/bin/java" : 'java'
 & $java -jar (Join-Path $distribution 'lib/plinth.jar') run @options -c ($lines -join ' && ')
 exit $LASTEXITCODE

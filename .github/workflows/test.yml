@@ -61,6 +61,12 @@ jobs:
         run: |
           .ci/install-tools
           sudo sysctl -w "kernel.apparmor_restrict_unprivileged_userns=$RESTRICT"
+      - name: Prepare macOS
+        if: runner.os == 'macOS'
+        run: |
+          mkdir -p platform-tests/target/npm
+          cp platform-tests/npm/package.json platform-tests/target/npm
+          npm install --prefix platform-tests/target/npm --no-package-lock --ignore-scripts
       - name: Build and test
         env:
           TIER: ${{ matrix.tier }}

@@ -53,6 +53,11 @@ final class ReadOnlyGit {
 
   private record Reply<T>(T output, int status, CompletableFuture<String> errors) {}
 
+  /** What git gets besides its arguments: further variables, and its standard input. */
+  record Input(Map<String, String> variables, String text) {
+    static final Input NONE = new Input(Map.of(), "");
+  }
+
   /** Reads what git prints. */
   interface Reader<T> {
     T read(InputStream output) throws IOException;
@@ -67,13 +72,21 @@ final class ReadOnlyGit {
   /** What git prints, stripped. Null if it exits with 1, which is how it says no. */
   static @Nullable String answer(Repository repository, String... arguments) {
     Reply<String> reply =
-        ask(repository, output -> OsText.decode(output.readAllBytes()).strip(), arguments);
+        ask(
+            repository,
+            Input.NONE,
+            output -> OsText.decode(output.readAllBytes()).strip(),
+            arguments);
     return reply.status() == 1 ? null : outputOf(repository, reply);
   }
 
   /** Throws if git is missing, fails or takes too long. */
   static <T> T run(Repository repository, Reader<T> reader, String... arguments) {
-    return outputOf(repository, ask(repository, reader, arguments));
+    return run(repository, Input.NONE, reader, arguments);
+  }
+
+  static <T> T run(Repository repository, Input input, Reader<T> reader, String... arguments) {
+    return outputOf(repository, ask(repository, input, reader, arguments));
   }
 
   private static <T> T outputOf(Repository repository, Reply<T> reply) {
@@ -83,9 +96,10 @@ final class ReadOnlyGit {
     return reply.output();
   }
 
-  private static <T> Reply<T> ask(Repository repository, Reader<T> reader, String... arguments) {
+  private static <T> Reply<T> ask(
+      Repository repository, Input input, Reader<T> reader, String... arguments) {
     try {
-      Process process = start(programFor(repository), repository, arguments);
+      Process process = start(programFor(repository), repository, input, arguments);
       Future<?> deadline = Background.after(TIMEOUT, process::destroyForcibly);
       CompletableFuture<String> errors =
           CompletableFuture.supplyAsync(() -> firstErrorOf(process), Background::run);
@@ -134,14 +148,20 @@ final class ReadOnlyGit {
         "git cannot read " + OsText.of(repository.gitDirectory()) + ": " + cause);
   }
 
-  private static Process start(String git, Repository repository, String... arguments)
+  private static Process start(String git, Repository repository, Input input, String... arguments)
       throws IOException {
     Path root = repository.root();
     List<String> argv = new ArrayList<>();
     ProcessBuilder builder = new ProcessBuilder();
     if (POSIX) {
-      // The JDK cannot pass a directory whose name is not in its locale, so that goes by stdin.
-      argv.addAll(List.of("/bin/sh", "-c", "cd \"$(cat)\" || exit 2; exec \"$@\"", "sh"));
+      // The JDK cannot pass a directory whose name is not in its locale, so that goes in octal.
+      StringBuilder octal = new StringBuilder();
+      for (byte part : OsText.encode(OsText.of(root) + "/.")) {
+        octal.append('\\').append(Integer.toOctalString(part & 0xFF));
+      }
+      argv.addAll(
+          List.of(
+              "/bin/sh", "-c", "cd \"$(printf \"$0\")\" || exit 2; exec \"$@\"", octal.toString()));
     } else {
       builder.directory(root.toFile());
     }
@@ -151,13 +171,18 @@ final class ReadOnlyGit {
     argv.addAll(List.of(arguments));
     builder.environment().keySet().removeIf(name -> !name.equalsIgnoreCase("SystemRoot"));
     builder.environment().putAll(ENVIRONMENT);
+    builder.environment().putAll(input.variables());
     builder.environment().put("PATH", POSIX ? "/usr/bin:/bin:/run/current-system/sw/bin" : "");
     Process process = Forks.start(builder.command(argv)::start);
-    try (OutputStream input = process.getOutputStream()) {
-      if (POSIX) {
-        input.write(OsText.encode(OsText.of(root) + "/."));
-      }
-    }
+    Background.run(() -> feed(process, input.text()));
     return process;
+  }
+
+  private static void feed(Process process, String text) {
+    try (OutputStream input = process.getOutputStream()) {
+      input.write(OsText.encode(text));
+    } catch (IOException e) {
+      // Git has ended, and its status says why.
+    }
   }
 }

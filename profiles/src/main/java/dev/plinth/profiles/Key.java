@@ -9,6 +9,7 @@ public enum Key {
   DISABLED_TOOLS("tools.disabled", Type.TOOLS, Effect.RESTRICTS),
   SAFE_READS_UNASKED("approval.safe_reads_unasked", Type.SWITCH, Effect.GRANTS),
   PROMPT_EXPIRY("approval.expiry", Type.DURATION, Effect.LIMITS),
+  NOTIFY("approval.notify", Type.ARGUMENTS, Effect.CHOOSES),
   PREAPPROVED("approval.preapproved", Type.COMMANDS, Effect.GRANTS),
   DENY("rules.deny", Type.RULES, Effect.RESTRICTS),
   ASK("rules.ask", Type.RULES, Effect.RESTRICTS),
@@ -24,6 +25,7 @@ public enum Key {
   FLOOR("filesystem.floor", Type.PATTERNS, Effect.RESTRICTS),
   PRIVATE_CACHES("filesystem.private_caches", Type.SWITCH, Effect.RESTRICTS),
   PASS_VARIABLES("environment.pass", Type.VARIABLES, Effect.GRANTS),
+  SET_VARIABLES("environment.set", Type.ASSIGNMENTS, Effect.GRANTS),
   REMOVE_VARIABLES("environment.remove", Type.VARIABLES, Effect.RESTRICTS),
   LEND_VARIABLES("environment.lend", Type.VARIABLES, Effect.GRANTS),
   HOSTS("network.allow", Type.HOSTS, Effect.GRANTS),
@@ -48,6 +50,8 @@ public enum Key {
     DURATION,
     SIZE,
     COUNT,
+    /** A program and its arguments, which together are one value. */
+    ARGUMENTS,
     GUARANTEES,
     TOOLS,
     COMMANDS,
@@ -56,6 +60,8 @@ public enum Key {
     /** Paths, or names that match at any depth. */
     PATTERNS,
     VARIABLES,
+    /** A table of variables, each of which is one entry. */
+    ASSIGNMENTS,
     /** Names of branches, where {@code *} stands for any text. */
     BRANCHES,
     HOSTS,

@@ -1,5 +1,6 @@
 package dev.plinth.profiles;
 
+import java.util.LinkedHashMap;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,7 +119,35 @@ public final class Profile {
   }
 
   public List<Integer> listen() {
-    return values(Key.LISTEN, Integer.class);
+    return values(Key.LISTEN, PortRange.class).stream()
+        .flatMapToInt(PortRange::ports)
+        .distinct()
+        .boxed()
+        .toList();
+  }
+
+  /** What {@code environment.set} gives every command. */
+  public Map<String, String> setVariables() {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String assignment : texts(Key.SET_VARIABLES)) {
+      int equals = assignment.indexOf('=');
+      variables.put(assignment.substring(0, equals), assignment.substring(equals + 1));
+    }
+    return variables;
+  }
+
+  /** The program and arguments of {@code approval.notify}; empty if there are none. */
+  public List<String> notifier() {
+    List<?> words = value(Key.NOTIFY, List.class, List.of());
+    return words.stream().map(String.class::cast).toList();
+  }
+
+  /** The same with further settings, which the caller has checked against the policy. */
+  public Profile plus(List<Setting> more) {
+    List<Setting> all = new ArrayList<>();
+    settings.values().forEach(all::addAll);
+    all.addAll(more);
+    return new Profile(name, all, files, notices);
   }
 
   public Optional<Duration> timeout() {

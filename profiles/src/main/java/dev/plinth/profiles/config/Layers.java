@@ -1,5 +1,6 @@
 package dev.plinth.profiles.config;
 
+import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
@@ -139,6 +140,7 @@ final class Layers {
             case PATHS -> entry.startsWith(most + "/") && !entry.contains("..");
             case HOSTS ->
                 most.equals("*") || (most.startsWith("*.") && entry.endsWith(most.substring(1)));
+            case PORTS -> ((PortRange) allowed.value()).contains((PortRange) setting.value());
             case BRANCHES -> Glob.matches(most, entry);
             case VARIABLES -> !Glob.hasWildcard(entry) && Glob.matchesName(most, entry);
             default -> false;

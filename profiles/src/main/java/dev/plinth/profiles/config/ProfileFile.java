@@ -92,6 +92,15 @@ final class ProfileFile {
     keys.add(key);
     if (!key.type().isList()) {
       add(key, raw, source);
+    } else if (key.type() == Key.Type.ASSIGNMENTS) {
+      if (!(raw instanceof TomlTable table)) {
+        throw new PlinthException(source + ": " + key + ": expected a table, as in { CI = \"1\" }.");
+      }
+      for (Map.Entry<String, Object> entry : table.entrySet()) {
+        String line = source(table.inputPositionOf(List.of(entry.getKey())));
+        Supplier<String> parse = () -> Values.assignment(entry.getKey(), entry.getValue());
+        add(key, at(line, key.toString(), parse), line);
+      }
     } else if (raw instanceof TomlArray list) {
       for (int i = 0; i < list.size(); i++) {
         add(key, list.get(i), source(list.inputPositionOf(i)));

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.config;
 
+import java.io.File;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
@@ -85,6 +86,14 @@ public final class ProfileLoader {
     return assemble(new FilesystemSnapshot(where), flag, cwd, more);
   }
 
+  /** Whether the administrator's policy lets the person add this entry to a list. */
+  public boolean permits(Surroundings where, Setting entry) {
+    Layers layers = new Layers();
+    layers.settings.add(entry);
+    layers.cap(new Chain(new FilesystemSnapshot(where), Setting.Layer.POLICY).addIfPresent(policy));
+    return layers.settings.contains(entry);
+  }
+
   /** Trusts the project's settings as they are now, and returns those that needed it. */
   public List<Setting> trust(Surroundings where) throws IOException {
     FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
@@ -121,6 +130,11 @@ public final class ProfileLoader {
     List<Setting> loosening = layers.loosening(project, chosen.keys.contains(Key.READ));
     List<String> notices = withhold(snapshot, project, loosening);
     layers.add(project);
+    // It runs uncontained, and a file that a flag names may have come with a repository.
+    String saved = OsText.of(savedProfiles(snapshot.where().home())) + File.separator;
+    if (chosen.settings.removeIf(each -> each.key() == Key.NOTIFY && !each.source().startsWith(saved))) {
+      notices.add("ignored %s in %s: only ~/%s or a named profile may set that.".formatted(Key.NOTIFY, flag, CONFIG));
+    }
     layers.add(chosen);
     layers.settings.addAll(more);
     layers.cap(caps);

@@ -1,5 +1,7 @@
 package dev.plinth.profiles.config;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
@@ -29,11 +31,16 @@ public final class ProfileText {
     String table = "";
     for (Key key : Key.values()) {
       List<String> lines = new ArrayList<>();
+      Map<String, String> assignments = new LinkedHashMap<>();
       for (Setting setting : settings) {
         if (setting.key() == key) {
           // A line break in a file's name must not end the comment.
           String comment = sources ? "  # " + setting.source().replaceAll("\\p{Cc}", "?") : "";
           lines.add(setting.text() + (key.type().isList() ? "," : "") + comment);
+          if (key.type() == Key.Type.ASSIGNMENTS) {
+            String[] parts = setting.value().toString().split("=", 2);
+            assignments.put(parts[0], Values.toToml(parts[1]) + comment);
+          }
         }
       }
       if (lines.isEmpty()) {
@@ -46,7 +53,11 @@ public final class ProfileText {
       }
       String value =
           key.type().isList() ? "[\n  " + String.join("\n  ", lines) + "\n]" : lines.get(0);
-      text.append(key.toString().substring(dot + 1)).append(" = ").append(value).append('\n');
+      String name = key.toString().substring(dot + 1);
+      if (assignments.isEmpty()) {
+        text.append(name).append(" = ").append(value).append('\n');
+      }
+      assignments.forEach((variable, line) -> text.append(name + "." + variable + " = " + line + "\n"));
     }
     return text.toString();
   }

@@ -1,5 +1,7 @@
 package dev.plinth.profiles.config;
 
+import java.util.stream.Collectors;
+import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
@@ -18,6 +20,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.tomlj.Toml;
+import org.tomlj.TomlArray;
 
 /** Checks one TOML value against its key's type. */
 public final class Values {
@@ -33,6 +36,9 @@ public final class Values {
   public static String toToml(Object value) {
     if (value instanceof Number || value instanceof Boolean) {
       return value.toString();
+    }
+    if (value instanceof TomlArray list) {
+      return list.toList().stream().map(Values::toToml).collect(Collectors.joining(", ", "[", "]"));
     }
     StringBuilder quoted = new StringBuilder("\"");
     // Letters of every script stay as they are, so that people can read their own paths.
@@ -57,7 +63,9 @@ public final class Values {
       case DURATION -> Quantities.duration(raw instanceof Long ? raw.toString() : text(raw));
       case SIZE -> Quantities.bytes(raw instanceof Long ? raw.toString() : text(raw));
       case COUNT -> number(raw, Integer.MAX_VALUE);
-      case PORTS -> Math.toIntExact(number(raw, 65_535));
+      case PORTS -> PortRange.parse(raw.toString());
+      case ARGUMENTS -> arguments(raw);
+      case ASSIGNMENTS -> checked(text(raw), Values::checkAssignment);
       case TOOLS -> Tool.parse(text(raw));
       case GUARANTEES -> guarantee(text(raw));
       case COMMANDS -> checked(text(raw), Words::split);
@@ -97,6 +105,23 @@ public final class Values {
     long number = as(Long.class, raw, expected);
     require(number >= 1 && number <= most, "expected " + expected + ".");
     return number;
+  }
+
+  private static List<String> arguments(Object raw) {
+    String expected = "a program and its arguments, as in [\"notify-send\", \"Plinth\"]";
+    return as(TomlArray.class, raw, expected).toList().stream()
+        .map(word -> as(String.class, word, expected))
+        .toList();
+  }
+
+  /** One variable of {@code environment.set} as the entry NAME=value. */
+  static String assignment(String name, Object raw) {
+    require(name.matches("[A-Za-z_]\\w*"), name + " is not a variable's name, such as CI.");
+    return name + "=" + as(String.class, raw, "text in quotes for " + name);
+  }
+
+  private static void checkAssignment(String entry) {
+    require(entry.indexOf('\0') < 0, "a variable cannot hold a NUL character.");
   }
 
   private static void checkVariable(String name) {

@@ -16,6 +16,8 @@ public final class TerminalApprover implements Approver {
   /** The end of the last prompt in line for each terminal that has one. */
   private static final Map<String, CompletableFuture<Boolean>> QUEUES = new ConcurrentHashMap<>();
 
+  private static final String BELL = "\007";
+
   private final PersonTerminal terminal;
   private final boolean capable;
   private final Palette palette;
@@ -79,6 +81,9 @@ public final class TerminalApprover implements Approver {
     }
     Answer given;
     try (PersonTerminal.Dialogue dialogue = terminal.begin(capable)) {
+      if (capable) {
+        dialogue.write(BELL);
+      }
       TerminalPrompt conversation = new TerminalPrompt(dialogue, prompt, answer, palette);
       given = capable ? conversation.byKey(mayLeave) : conversation.byLine();
     } catch (IOException e) {

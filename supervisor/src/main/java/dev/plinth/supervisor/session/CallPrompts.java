@@ -22,9 +22,11 @@ final class CallPrompts implements CallChannel {
   private final Caller caller;
   private final SessionGrants grants;
   private final PromptQueue promptQueue;
+  private final Notifier notifier;
   private volatile boolean callerGone;
 
-  CallPrompts(CallState call, SessionGrants grants, PromptQueue promptQueue) {
+  CallPrompts(CallState call, SessionGrants grants, PromptQueue promptQueue, Notifier notifier) {
+    this.notifier = notifier;
     this.call = call;
     this.grants = grants;
     this.promptQueue = promptQueue;
@@ -77,6 +79,9 @@ final class CallPrompts implements CallChannel {
 
     if (call.interruption() != null) {
       put.complete(Answer.CANCEL);
+    }
+    if (!put.isDone()) {
+      notifier.announce(question, this::hint);
     }
     return put.thenApply(given -> accept(prompt, given));
   }

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.session;
 
+import java.util.ArrayList;
+import dev.plinth.profiles.paths.Glob;
+import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
@@ -45,7 +48,10 @@ final class CommandLauncher implements Launcher {
     profileFiles = admitted.call().files();
     List<String> secrets = admitted.secretVariables();
     environment = new LinkedHashMap<>(call.files().environment(call.callerEnvironment(), secrets));
-    removed = new EnvironmentFilter(call.profile()).removed(call.callerEnvironment(), secrets);
+    Map<String, String> standIns = standIns(secrets);
+    environment.putAll(standIns);
+    RemovedVariables all = new EnvironmentFilter(call.profile()).removed(call.callerEnvironment(), secrets);
+    removed = new RemovedVariables(all.names(), all.passable().stream().filter(name -> !standIns.containsKey(name)).toList());
     state.reportRemoved(removed.names());
     sandbox = sandboxes.sandbox(profileFiles, call.directory(), state.log::hint);
     if (RunnerTemp.isHiddenBy(call.profile())) {
@@ -92,6 +98,17 @@ final class CommandLauncher implements Launcher {
   @Override
   public Running start(Launch launch) {
     return state.start(sandbox, launch);
+  }
+
+  /** The profile's values, but for the variables whose real ones an approval lends. */
+  private Map<String, String> standIns(@Nullable List<String> approved) {
+    Map<String, String> values = call.profile().setVariables();
+    if (approved != null) {
+      List<String> lent = new ArrayList<>(call.profile().texts(Key.LEND_VARIABLES));
+      lent.addAll(approved);
+      values.keySet().removeIf(name -> environment.containsKey(name) && lent.stream().anyMatch(pattern -> Glob.matchesName(pattern, name)));
+    }
+    return values;
   }
 
   private boolean isSafeRead() {

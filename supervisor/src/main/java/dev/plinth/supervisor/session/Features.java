@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
@@ -41,6 +43,8 @@ final class Features implements AutoCloseable {
         LimitsFeature.attach(
             call, (limit, why) -> state.kill(new Outcome.LimitHit(limit, why)), state::reportUsage);
     state.add(limits.additions());
+    String limitsText = LimitsText.of(state.info.session(), call.mode(), call.guarantees());
+    launcher.environment().put(LimitsText.VARIABLE, OsText.of(LimitsText.file(nest, limitsText)));
     if (!call.guarantees().contained()) {
       // Only limits can work without containment.
       return new Rights(limits.caps(), new ClosedNetwork(), null);
@@ -70,6 +74,7 @@ final class Features implements AutoCloseable {
   public void close() {
     runLogged(networks::close);
     runLogged(undo::close);
+    runLogged(() -> FileTrees.remove(LimitsText.folder(nest)));
   }
 
   /** Made when the first contained command needs it. */

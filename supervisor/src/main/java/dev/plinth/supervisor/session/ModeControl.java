@@ -12,6 +12,7 @@ import dev.plinth.supervisor.base.Json;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A session's mode and plan. A change that cannot be recorded does not happen. */
 public final class ModeControl {
@@ -20,10 +21,12 @@ public final class ModeControl {
   private final SessionInfo session;
   private final SessionLog log;
   private final PromptQueue promptQueue;
+  private final Notifier notifier;
   private volatile ModeState modeState;
   private CompletableFuture<Answer> review = new CompletableFuture<>();
 
-  ModeControl(SessionInfo session, SessionLog log, PromptQueue promptQueue, ModeState modeState) {
+  ModeControl(SessionInfo session, SessionLog log, PromptQueue promptQueue, Notifier notifier, ModeState modeState) {
+    this.notifier = notifier;
     this.log = log;
     this.session = session;
     this.promptQueue = promptQueue;
@@ -79,6 +82,9 @@ public final class ModeControl {
         new Prompt(
             session.id(), "", session.workspace(), null, question, List.of(Answer.ONCE, Answer.NO));
     review = promptQueue.put(prompt, approver, session.profile().promptExpiry());
+    if (!review.isDone()) {
+      notifier.announce(question, LoggerFactory.getLogger(ModeControl.class)::warn);
+    }
     return review.thenApply(
         answer -> {
           if (answer == Answer.ONCE || answer == Answer.NO) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
@@ -30,10 +31,11 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * Calls that share a workspace, a profile, answers, temp and loopback. Its limits are fixed when it
- * starts. Safe for concurrent use.
+ * Calls that share a workspace, a profile, answers, temp and loopback. Only the person can widen
+ * its limits. Safe for concurrent use.
  */
 public final class Session implements AutoCloseable {
   /** A command that is still running, or has left processes behind. */
@@ -51,12 +53,12 @@ public final class Session implements AutoCloseable {
   private final Consumer<Session> onEnd;
   private final SessionInfo info;
   private final SessionLog log;
-  private final Profile profile;
   private final SessionGrants sessionGrants;
   private final ModeControl modeControl;
   private final SessionSandbox sessionSandbox;
   private final SessionPipeline pipeline;
   private final CallRunner runner;
+  private final Notifier notifier;
 
   private final Map<String, CallState> calls = new LinkedHashMap<>();
   private final Set<Path> starts = new CopyOnWriteArraySet<>();
@@ -72,7 +74,7 @@ public final class Session implements AutoCloseable {
     Path workspace = Workspaces.choose(options.directory(), options.workspace());
     Surroundings where = new Surroundings(services.nest().home(), workspace, options.environment());
     ProfileLoader loader = ProfileLoader.system();
-    profile =
+    Profile profile =
         options.additions().isEmpty()
             ? loader.load(where, options.profile(), options.directory())
             : loader.loadWith(where, options.profile(), options.directory(), options.additions());
@@ -82,11 +84,12 @@ public final class Session implements AutoCloseable {
     sessionSandbox = new SessionSandbox(services.nest(), services.distribution(), info);
     pipeline = new SessionPipeline(info, sessionGrants, sessionSandbox, services.pipeline());
     runner = new CallRunner(pipeline, sessionSandbox, this::scope);
+    notifier = new Notifier(info, this::scope);
 
     SavedMode saved = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? saved.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || saved.planFirst();
-    modeControl = new ModeControl(info, log, promptQueue, new ModeState(mode, planFirst, null));
+    modeControl = new ModeControl(info, log, promptQueue, notifier, new ModeState(mode, planFirst, null));
   }
 
   public String id() {
@@ -102,7 +105,7 @@ public final class Session implements AutoCloseable {
   }
 
   public Profile profile() {
-    return profile;
+    return info.profile();
   }
 
   public SessionGrants sessionGrants() {
@@ -130,6 +133,11 @@ public final class Session implements AutoCloseable {
     return sessionSandbox.guarantees();
   }
 
+  /** What commands can write and reach here, and how to ask for more, in words for a model. */
+  public String limitsText() {
+    return LimitsText.of(info, modeControl.modeFor(null), guarantees());
+  }
+
   /** Decides as if a person were present. Runs nothing and records nothing. */
   public Decision check(Call call, @Nullable Mode mode) {
     return pipeline.decide(call, modeControl.modeFor(mode), scope(), ignored -> {});
@@ -138,13 +146,13 @@ public final class Session implements AutoCloseable {
   /** Throws only if the request would widen the session's limits, or the session has ended. */
   public CallResult run(Caller caller, RunRequest request) {
     Duration wanted = request.timeout();
-    Duration most = profile.timeout().orElse(null);
+    Duration most = profile().timeout().orElse(null);
     if (isLasting() && wanted != null && most != null && wanted.compareTo(most) > 0) {
       throw new PlinthException(
           "session %s limits a call to %s, so nothing ran. Ask for that or less."
               .formatted(id, Durations.show(most)));
     }
-    Duration timeout = profile.timeout(wanted).orElse(null);
+    Duration timeout = profile().timeout(wanted).orElse(null);
     Mode asked = request.mode();
     Call call = request.program().asCall(caller);
     CallInfo arrived =
@@ -154,9 +162,9 @@ public final class Session implements AutoCloseable {
         arrived,
         request.report(),
         (admission, state) -> {
-          if (asked != null && profile.cap(asked) != asked) {
+          if (asked != null && profile().cap(asked) != asked) {
             state.log.hint(
-                "the administrator's policy caps the mode at " + profile.cap(asked) + ".");
+                "the administrator's policy caps the mode at " + profile().cap(asked) + ".");
           }
           return runCommand(call, request, admission, state);
         });
@@ -217,7 +225,11 @@ public final class Session implements AutoCloseable {
     Mode mode = modeControl.modeFor(wanted);
     log.record(
         "decision", Ids.next(), pipeline.describe(call, decision, mode), caller.environment());
-    return pipeline.question(call, decision, mode);
+    Question question = pipeline.question(call, decision, mode);
+    if (decision.verdict() == Verdict.ASK) {
+    notifier.announce(question, LoggerFactory.getLogger(Session.class)::warn);
+    }
+    return question;
   }
 
   public List<Job> jobs() {
@@ -272,7 +284,7 @@ public final class Session implements AutoCloseable {
             .put("state", "started")
             .put("mode", modeState.mode().label())
             .put("plan_first", modeState.planFirst())
-            .put("profile", profile.name())
+            .put("profile", profile().name())
             .put("tier", guarantees().tier()));
     announced = true;
   }
@@ -286,7 +298,7 @@ public final class Session implements AutoCloseable {
             && !ProfileLoader.system()
                 .load(info.where(), named, options.directory())
                 .name()
-                .equals(profile.name());
+                .equals(profile().name());
     if (otherProfile || (place != null && !LinkResolver.resolve(place).equals(workspace()))) {
       throw new PlinthException(
           "the %s of session %s was fixed when it started, so nothing ran. Leave out --%1$s, or start another session."
@@ -300,7 +312,7 @@ public final class Session implements AutoCloseable {
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
   FileRules scope() {
-    return FileRules.of(profile, info.where(), installation).startedIn(List.copyOf(starts));
+    return FileRules.of(profile(), info.where(), installation).startedIn(List.copyOf(starts));
   }
 
   private CallResult perform(
@@ -313,7 +325,7 @@ public final class Session implements AutoCloseable {
     CallLog callLog = new CallLog(call, log, modeControl);
     CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
     enter(state);
-    return runner.run(state, new CallPrompts(state, sessionGrants, promptQueue), report, work);
+    return runner.run(state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
   }
 
   private synchronized void leave(String callId) {

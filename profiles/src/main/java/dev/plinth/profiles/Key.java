@@ -6,6 +6,7 @@ public enum Key {
   REQUIRE("require", Type.GUARANTEES, Effect.RESTRICTS),
   UNATTENDED("unattended", Type.SWITCH, Effect.RESTRICTS),
   PLAN_FIRST("plan_first", Type.SWITCH, Effect.RESTRICTS),
+  CREDENTIALS("credentials", Type.CREDENTIALS, Effect.GRANTS),
   DISABLED_TOOLS("tools.disabled", Type.TOOLS, Effect.RESTRICTS),
   SAFE_READS_UNASKED("approval.safe_reads_unasked", Type.SWITCH, Effect.GRANTS),
   PROMPT_EXPIRY("approval.expiry", Type.DURATION, Effect.LIMITS),
@@ -64,6 +65,7 @@ public enum Key {
     ASSIGNMENTS,
     /** Names of branches, where {@code *} stands for any text. */
     BRANCHES,
+    CREDENTIALS,
     HOSTS,
     PORTS;
 

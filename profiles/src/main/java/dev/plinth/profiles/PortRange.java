@@ -1,8 +1,8 @@
 package dev.plinth.profiles;
 
-import java.util.stream.IntStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** An entry of {@code network.listen}: one port, or all from the first to the last. */
 public record PortRange(int first, int last) {

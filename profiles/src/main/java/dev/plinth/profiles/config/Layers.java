@@ -1,8 +1,8 @@
 package dev.plinth.profiles.config;
 
-import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.paths.Glob;
@@ -27,7 +27,9 @@ final class Layers {
 
   /** Whether no project may make the setting, even a trusted one. */
   static boolean isPersonal(Setting setting) {
-    return setting.key() == Key.PREAPPROVED || setting.key().effect() == Key.Effect.CHOOSES;
+    return setting.key() == Key.CREDENTIALS
+        || setting.key() == Key.PREAPPROVED
+        || setting.key().effect() == Key.Effect.CHOOSES;
   }
 
   /**

@@ -94,7 +94,8 @@ final class ProfileFile {
       add(key, raw, source);
     } else if (key.type() == Key.Type.ASSIGNMENTS) {
       if (!(raw instanceof TomlTable table)) {
-        throw new PlinthException(source + ": " + key + ": expected a table, as in { CI = \"1\" }.");
+        throw new PlinthException(
+            source + ": " + key + ": expected a table, as in { CI = \"1\" }.");
       }
       for (Map.Entry<String, Object> entry : table.entrySet()) {
         String line = source(table.inputPositionOf(List.of(entry.getKey())));
@@ -108,6 +109,8 @@ final class ProfileFile {
       if (key == Key.READ && list.isEmpty()) {
         add(key, ".", source);
       }
+    } else if (key == Key.CREDENTIALS) {
+      throw new PlinthException(source + ": start each credential with the line [[credentials]].");
     } else {
       throw new PlinthException(source + ": " + key + ": expected a list in [brackets].");
     }

@@ -1,6 +1,5 @@
 package dev.plinth.profiles.config;
 
-import java.io.File;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
@@ -9,6 +8,7 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,8 +132,11 @@ public final class ProfileLoader {
     layers.add(project);
     // It runs uncontained, and a file that a flag names may have come with a repository.
     String saved = OsText.of(savedProfiles(snapshot.where().home())) + File.separator;
-    if (chosen.settings.removeIf(each -> each.key() == Key.NOTIFY && !each.source().startsWith(saved))) {
-      notices.add("ignored %s in %s: only ~/%s or a named profile may set that.".formatted(Key.NOTIFY, flag, CONFIG));
+    if (chosen.settings.removeIf(
+        each -> each.key() == Key.NOTIFY && !each.source().startsWith(saved))) {
+      notices.add(
+          "ignored %s in %s: only ~/%s or a named profile may set that."
+              .formatted(Key.NOTIFY, flag, CONFIG));
     }
     layers.add(chosen);
     layers.settings.addAll(more);

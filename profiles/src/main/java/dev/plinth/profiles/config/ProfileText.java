@@ -1,12 +1,12 @@
 package dev.plinth.profiles.config;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes settings as TOML that loads again. */
@@ -57,7 +57,8 @@ public final class ProfileText {
       if (assignments.isEmpty()) {
         text.append(name).append(" = ").append(value).append('\n');
       }
-      assignments.forEach((variable, line) -> text.append(name + "." + variable + " = " + line + "\n"));
+      assignments.forEach(
+          (variable, line) -> text.append(name + "." + variable + " = " + line + "\n"));
     }
     return text.toString();
   }

@@ -1,26 +1,30 @@
 package dev.plinth.profiles.config;
 
-import java.util.stream.Collectors;
-import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Quantities;
 import dev.plinth.profiles.Spelling;
 import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.network.CredentialEntry;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.rules.Rule;
 import dev.plinth.profiles.rules.Words;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
+import org.tomlj.TomlTable;
 
 /** Checks one TOML value against its key's type. */
 public final class Values {
@@ -39,6 +43,12 @@ public final class Values {
     }
     if (value instanceof TomlArray list) {
       return list.toList().stream().map(Values::toToml).collect(Collectors.joining(", ", "[", "]"));
+    }
+    if (value instanceof TomlTable table) {
+      return table.entrySet().stream()
+          .map(
+              entry -> Toml.joinKeyPath(List.of(entry.getKey())) + " = " + toToml(entry.getValue()))
+          .collect(Collectors.joining(", ", "{ ", " }"));
     }
     StringBuilder quoted = new StringBuilder("\"");
     // Letters of every script stay as they are, so that people can read their own paths.
@@ -70,6 +80,9 @@ public final class Values {
       case GUARANTEES -> guarantee(text(raw));
       case COMMANDS -> checked(text(raw), Words::split);
       case RULES -> checked(text(raw), Rule::parse);
+      case CREDENTIALS ->
+          CredentialEntry.parse(
+              plain(as(TomlTable.class, raw, "a table that starts with [[credentials]]")));
       case HOSTS -> checked(text(raw), HostPattern::parse);
       case BRANCHES -> checked(text(raw), Values::checkBranch);
       case VARIABLES -> checked(text(raw), Values::checkVariable);
@@ -81,6 +94,12 @@ public final class Values {
     require(
         pattern.matches("(?!refs/)[^\\s~^:?\\[\\\\]+"),
         "expected a branch's short name, such as main or agent/*.");
+  }
+
+  private static Map<String, Object> plain(TomlTable table) {
+    Map<String, Object> plain = new HashMap<>(table.toMap());
+    plain.replaceAll((name, value) -> value instanceof TomlArray list ? list.toList() : value);
+    return plain;
   }
 
   static String text(Object raw) {

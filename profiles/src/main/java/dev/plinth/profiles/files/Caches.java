@@ -32,6 +32,7 @@ public final class Caches {
           $XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm
           $YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn $YARN_GLOBAL_FOLDER|~/.yarn/berry
           $XDG_DATA_HOME/yarn/berry
+          $PRE_COMMIT_HOME|$XDG_CACHE_HOME/pre-commit
           $PIP_CACHE_DIR|$XDG_CACHE_HOME/pip $UV_CACHE_DIR|$XDG_CACHE_HOME/uv
           $CARGO_HOME/registry $CARGO_HOME/git $CARGO_HOME/.package-cache
           $CARGO_HOME/.package-cache-mutate $CARGO_HOME/.global-cache $CARGO_HOME/.global-cache-journal

@@ -39,6 +39,8 @@ public record Decision(
     NEEDS_ROOT,
     /** An approval covers the whole session: the one prompt of {@code asks-first}. */
     WHOLE_SESSION,
+    /** Beside what always asks, it runs code whose requests its prompt cannot stand for. */
+    OTHER_CODE,
     /** The profile approved it beforehand. */
     PREAPPROVED
   }

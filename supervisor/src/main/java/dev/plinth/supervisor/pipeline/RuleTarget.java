@@ -114,9 +114,13 @@ sealed interface RuleTarget {
   }
 
   /** A URL, whose path is as a server would understand it. */
-  record Url(String scheme, Endpoint endpoint, String path) implements RuleTarget {
+  record Url(String method, String scheme, Endpoint endpoint, String path) implements RuleTarget {
     /** Throws {@link PlinthException} for what is no absolute URL. */
-    static Url parse(String url) {
+    static Url parse(String request) {
+      // The proxy puts the method of a request before its URL.
+      int space = request.matches("(?s)[^\\s/:]+ https?://.*") ? request.indexOf(' ') : -1;
+      String method = space < 0 ? "GET" : request.substring(0, space);
+      String url = request.substring(space + 1);
       Endpoint endpoint = Endpoint.ofUrl(url);
       int start = url.indexOf("://") + 3;
       String rest = url.substring(start).replaceFirst("^[^/?#]*", "").replaceFirst("(?s)#.*", "");
@@ -131,7 +135,7 @@ sealed interface RuleTarget {
       }
       boolean folder = !names.isEmpty() && rest.startsWith("/", query - 1);
       String path = "/" + String.join("/", names) + (folder ? "/" : "") + rest.substring(query);
-      return new Url(url.substring(0, start - 3).toLowerCase(Locale.ROOT), endpoint, path);
+      return new Url(method, url.substring(0, start - 3).toLowerCase(Locale.ROOT), endpoint, path);
     }
 
     private static String decoded(String path) {
@@ -142,7 +146,7 @@ sealed interface RuleTarget {
 
     @Override
     public boolean isRestrictedBy(Rule rule) {
-      return rule.matchesUrl(scheme, endpoint, path);
+      return rule.matchesRequest(method, scheme, endpoint, path);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Catalogue;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
+import dev.plinth.profiles.network.CredentialEntry;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.pipeline.FileInspector.Reach;
 import dev.plinth.supervisor.pipeline.bash.Analysis;
@@ -186,7 +187,13 @@ final class ShellInspector {
 
   private void addTemporaryAccess(List<String> words) {
     for (List<String> layer : Catalogue.layers(words)) {
-      for (String credential : KnownProgram.named(layer.get(0)).credentials()) {
+      var credentials = KnownProgram.named(layer.get(0)).credentials();
+      // A program that has a placeholder needs no loan of the real thing.
+      if (CredentialEntry.in(context.profile()).stream()
+          .anyMatch(entry -> credentials.contains("$" + entry.variable()))) {
+        continue;
+      }
+      for (String credential : credentials) {
         if (credential.startsWith("$")) {
           findings.credentialVariables.add(credential.substring(1));
         } else {

@@ -16,6 +16,7 @@ import java.util.Set;
 /** Takes what was found in one call through the five stages. */
 final class Stages {
   private static final String NEEDS_A_YES = "Have the person approve it.";
+  private static final Set<Effect> OPAQUE = Set.of(Effect.ROUTINE, Effect.UNKNOWN, Effect.UNCLEAR);
 
   private final Tool tool;
   private final DecisionContext context;
@@ -247,6 +248,10 @@ final class Stages {
       terms.add(Term.READ_ONLY);
     } else if (tool != Tool.SH) {
       terms.remove(Term.READ_ONLY);
+    }
+    if (!alwaysAsked().isEmpty()
+        && findings.parts.stream().anyMatch(part -> OPAQUE.contains(part.effect()))) {
+      terms.add(Term.OTHER_CODE);
     }
     Set<PendingApproval> needs = new LinkedHashSet<>();
     for (CallPart part : parts) {

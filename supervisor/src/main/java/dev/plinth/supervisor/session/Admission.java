@@ -6,6 +6,7 @@ import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.network.FetchApproval;
 import dev.plinth.supervisor.pipeline.Call;
@@ -95,7 +96,7 @@ final class Admission implements FetchApproval {
     info = state.info;
   }
 
-  Decision decide(Call call) {
+  public Decision decide(Call call) {
     return pipeline.decide(call, info.mode(), files, state.log::hint);
   }
 
@@ -145,6 +146,16 @@ final class Admission implements FetchApproval {
   @Override
   public boolean mayAllowMore() {
     return prompts.canAsk() || pipeline.allowsSomeFetch();
+  }
+
+  /** Records the decision about one request of the command, and asks if it says so. */
+  public @Nullable Denial judgeRequest(Call request, Decision decision, List<String> details) {
+    return rule(request, decision, question -> question.withDetails(details)).denial();
+  }
+
+  /** Records a request that the proxy sends on. Throws if it cannot. */
+  public void recordRequest(Json fields) {
+    state.log.record("request", fields);
   }
 
   /** No denial means that it may go ahead, and {@code approved} that the person said so. */

@@ -1,13 +1,12 @@
 package dev.plinth.supervisor.session;
 
-import java.util.ArrayList;
-import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.RunnerTemp;
+import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import dev.plinth.profiles.secrets.RemovedVariables;
 import dev.plinth.supervisor.base.Background;
@@ -21,6 +20,7 @@ import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.Termination;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +50,12 @@ final class CommandLauncher implements Launcher {
     environment = new LinkedHashMap<>(call.files().environment(call.callerEnvironment(), secrets));
     Map<String, String> standIns = standIns(secrets);
     environment.putAll(standIns);
-    RemovedVariables all = new EnvironmentFilter(call.profile()).removed(call.callerEnvironment(), secrets);
-    removed = new RemovedVariables(all.names(), all.passable().stream().filter(name -> !standIns.containsKey(name)).toList());
+    RemovedVariables all =
+        new EnvironmentFilter(call.profile()).removed(call.callerEnvironment(), secrets);
+    removed =
+        new RemovedVariables(
+            all.names(),
+            all.passable().stream().filter(name -> !standIns.containsKey(name)).toList());
     state.reportRemoved(removed.names());
     sandbox = sandboxes.sandbox(profileFiles, call.directory(), state.log::hint);
     if (RunnerTemp.isHiddenBy(call.profile())) {
@@ -106,7 +110,12 @@ final class CommandLauncher implements Launcher {
     if (approved != null) {
       List<String> lent = new ArrayList<>(call.profile().texts(Key.LEND_VARIABLES));
       lent.addAll(approved);
-      values.keySet().removeIf(name -> environment.containsKey(name) && lent.stream().anyMatch(pattern -> Glob.matchesName(pattern, name)));
+      values
+          .keySet()
+          .removeIf(
+              name ->
+                  environment.containsKey(name)
+                      && lent.stream().anyMatch(pattern -> Glob.matchesName(pattern, name)));
     }
     return values;
   }

@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;

@@ -1,21 +1,21 @@
 package dev.plinth.supervisor.session;
 
-import java.util.ArrayList;
-import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.profiles.Digest;
-import dev.plinth.supervisor.approval.Durations;
-import java.nio.file.Files;
-import dev.plinth.supervisor.sandbox.Guarantees;
-import java.io.IOException;
 import dev.plinth.profiles.Key;
-import java.util.List;
 import dev.plinth.profiles.Mode;
-import dev.plinth.supervisor.base.Nest;
 import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
+import dev.plinth.supervisor.approval.Durations;
+import dev.plinth.supervisor.base.AtomicFile;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.sandbox.Guarantees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Tells an agent what its commands can write and reach, before it finds out by failing. */
 final class LimitsText {

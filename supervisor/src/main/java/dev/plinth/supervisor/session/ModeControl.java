@@ -25,7 +25,12 @@ public final class ModeControl {
   private volatile ModeState modeState;
   private CompletableFuture<Answer> review = new CompletableFuture<>();
 
-  ModeControl(SessionInfo session, SessionLog log, PromptQueue promptQueue, Notifier notifier, ModeState modeState) {
+  ModeControl(
+      SessionInfo session,
+      SessionLog log,
+      PromptQueue promptQueue,
+      Notifier notifier,
+      ModeState modeState) {
     this.notifier = notifier;
     this.log = log;
     this.session = session;

@@ -1,30 +1,30 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.floor.Act;
-import java.util.ArrayList;
-import dev.plinth.supervisor.base.Background;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.io.File;
-import dev.plinth.profiles.files.FileRules;
-import java.nio.file.Files;
-import dev.plinth.profiles.paths.FilesystemSnapshot;
-import java.io.IOException;
-import dev.plinth.profiles.paths.LinkResolver;
-import java.util.List;
 import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.profiles.secrets.Secrets;
-import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.SafeText;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs {@code approval.notify}. It is the person's own program, so it is not contained. */
 record Notifier(SessionInfo session, Supplier<FileRules> files) {
@@ -56,8 +56,7 @@ record Notifier(SessionInfo session, Supplier<FileRules> files) {
   /** It starts with words of Plinth's, so that no program takes it for an option. */
   private String message(Question question) {
     String text =
-        "Approval needed in %s: %s"
-            .formatted(OsText.of(session.workspace()), question.subject());
+        "Approval needed in %s: %s".formatted(OsText.of(session.workspace()), question.subject());
     String safe = SafeText.line(Secrets.mask(text, session.where().environment()));
     return safe.length() > MAX_CHARACTERS ? safe.substring(0, MAX_CHARACTERS) + "..." : safe;
   }
@@ -76,16 +75,22 @@ record Notifier(SessionInfo session, Supplier<FileRules> files) {
     builder.environment().clear();
     builder.environment().putAll(where.environment());
     // A script must not find a program that a command has left in the workspace.
-    builder.environment().put("PATH", new PathTemplates(snapshot).findEvery("$PATH").stream()
-        .filter(folder -> !isChangeable(folder.resolve("program"), snapshot, files))
-        .map(OsText::of)
-        .collect(Collectors.joining(File.pathSeparator)));
+    builder
+        .environment()
+        .put(
+            "PATH",
+            new PathTemplates(snapshot)
+                .findEvery("$PATH").stream()
+                    .filter(folder -> !isChangeable(folder.resolve("program"), snapshot, files))
+                    .map(OsText::of)
+                    .collect(Collectors.joining(File.pathSeparator)));
     Process process = builder.start();
     process.getOutputStream().close();
     if (!process.waitFor(MAX_TIME.toSeconds(), TimeUnit.SECONDS)) {
       process.destroyForcibly();
     } else if (process.exitValue() != 0) {
-      throw new IOException(words.get(0) + " exited with " + process.exitValue() + ". Try it by hand.");
+      throw new IOException(
+          words.get(0) + " exited with " + process.exitValue() + ". Try it by hand.");
     }
   }
 
@@ -98,7 +103,11 @@ record Notifier(SessionInfo session, Supplier<FileRules> files) {
         .findFirst()
         .map(OsText::of)
         .orElseThrow(
-            () -> new PlinthException("no program " + name + " lies where commands cannot change it. Give the full path of one that does."));
+            () ->
+                new PlinthException(
+                    "no program "
+                        + name
+                        + " lies where commands cannot change it. Give the full path of one that does."));
   }
 
   private static boolean isChangeable(Path path, FilesystemSnapshot snapshot, FileRules files) {

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
@@ -18,6 +17,7 @@ import dev.plinth.supervisor.approval.SessionGrants;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -89,7 +89,8 @@ public final class Session implements AutoCloseable {
     SavedMode saved = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? saved.modeUnder(profile) : profile.cap(options.mode());
     boolean planFirst = options.planFirst() || profile.planFirst() || saved.planFirst();
-    modeControl = new ModeControl(info, log, promptQueue, notifier, new ModeState(mode, planFirst, null));
+    modeControl =
+        new ModeControl(info, log, promptQueue, notifier, new ModeState(mode, planFirst, null));
   }
 
   public String id() {
@@ -227,7 +228,7 @@ public final class Session implements AutoCloseable {
         "decision", Ids.next(), pipeline.describe(call, decision, mode), caller.environment());
     Question question = pipeline.question(call, decision, mode);
     if (decision.verdict() == Verdict.ASK) {
-    notifier.announce(question, LoggerFactory.getLogger(Session.class)::warn);
+      notifier.announce(question, LoggerFactory.getLogger(Session.class)::warn);
     }
     return question;
   }
@@ -325,7 +326,8 @@ public final class Session implements AutoCloseable {
     CallLog callLog = new CallLog(call, log, modeControl);
     CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
     enter(state);
-    return runner.run(state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
+    return runner.run(
+        state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
   }
 
   private synchronized void leave(String callId) {

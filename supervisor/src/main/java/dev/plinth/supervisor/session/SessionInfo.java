@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.session;
 
-import java.util.List;
-import java.nio.file.Path;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
+import java.nio.file.Path;
+import java.util.List;
 
 /** What is fixed when a session starts, and its profile, which only the person can widen. */
 final class SessionInfo {

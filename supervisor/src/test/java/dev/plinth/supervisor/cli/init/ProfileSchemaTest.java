@@ -54,7 +54,9 @@ class ProfileSchemaTest {
   void everyShapeAndChoiceOfTheSchemaLoads() {
     for (Key key : Key.values()) {
       JsonNode node = schema.at("/properties/" + key.toString().replace(".", "/properties/"));
-      boolean array = key.type() == Key.Type.ARGUMENTS || (key.type().isList() && key.type() != Key.Type.ASSIGNMENTS);
+      boolean array =
+          key.type() == Key.Type.ARGUMENTS
+              || (key.type().isList() && key.type() != Key.Type.ASSIGNMENTS);
       assertThat(node.has("items")).as("%s is a list", key).isEqualTo(array);
       JsonNode value = node.has("items") ? node.get("items") : node;
       for (JsonNode choice : value.has("enum") ? value.get("enum") : value.path("examples")) {

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.sandbox;
 
 import dev.plinth.profiles.Denial;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +20,14 @@ public interface NetworkRules {
    * may block briefly, to open a listener there.
    */
   @Nullable Denial judgeConnect(InetSocketAddress address);
+
+  /**
+   * The port of 127.0.0.1 where Plinth itself serves this call's TCP connections to the address, or
+   * zero if it does not. Asked before {@link #judgeConnect}. It may block briefly.
+   */
+  default int divert(InetSocketAddress address) throws IOException {
+    return 0;
+  }
 
   /** Why a Unix socket of the host, given by its resolved path, is closed; null if granted. */
   @Nullable Denial judgeSocket(String path);

@@ -39,6 +39,10 @@ final class FileTool implements CallRunner.Work {
     this.replacement = replacement == null ? null : replacement.clone();
   }
 
+  FileTool(FileToolCalls calls, Path named, byte @Nullable [] replacement) {
+    this(calls.features, named, replacement);
+  }
+
   ByteBuffer content() {
     return ByteBuffer.wrap(content).asReadOnlyBuffer();
   }

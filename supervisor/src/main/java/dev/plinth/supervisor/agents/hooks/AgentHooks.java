@@ -74,20 +74,25 @@ public final class AgentHooks {
    *
    * @param directory the working directory of the hook's process
    * @param gone completes when the agent no longer waits, which withdraws any prompt
+   * @param hosted null for an agent outside containment
    */
   public Json answer(
       Agent agent,
       InputStream in,
       Path directory,
       Map<String, String> environment,
-      CompletableFuture<?> gone)
+      CompletableFuture<?> gone,
+      @Nullable HostedAgent hosted)
       throws InterruptedException {
     CompletableFuture<Json> answer =
         CompletableFuture.supplyAsync(
             () -> {
               HookPayload payload = HookPayload.read(agent, in);
-              return rule(payload, payload.start(directory, environment), environment, gone)
-                  .answerTo(payload);
+              if (hosted != null && !hosted.dialog()) {
+                payload = payload.withoutDialog();
+              }
+              Path start = hosted == null ? payload.start(directory, environment) : hosted.start();
+              return rule(payload, start, environment, gone, hosted).answerTo(payload);
             },
             Background::run);
     try {
@@ -105,9 +110,12 @@ public final class AgentHooks {
   }
 
   /** Runs a rewritten command and returns its exit status. */
-  public int run(String id, String text, Caller client, Streams streams) {
+  public int run(
+      String id, String text, Caller client, Streams streams, @Nullable HostedAgent hosted) {
     Ticket ticket = tickets.take(id);
-    if (ticket == null || !ticket.text().equals(text)) {
+    if (ticket == null
+        || !ticket.text().equals(text)
+        || (hosted != null && !hosted.session().equals(ticket.session()))) {
       throw new PlinthException(
           "this call's ticket has expired, was used already or is for another command, so nothing"
               + " ran. Send the command itself again.");
@@ -117,7 +125,9 @@ public final class AgentHooks {
             client.directory(),
             client.environment(),
             client.umask(),
-            ticket.approverIn(client.directory()),
+            hosted == null || hosted.answeredSince().test(ticket.issued())
+                ? ticket.approverIn(client.directory())
+                : Approver.NOBODY,
             false,
             client.notices(),
             client.control());
@@ -143,12 +153,17 @@ public final class AgentHooks {
   }
 
   private HookAnswer rule(
-      HookPayload payload, Path start, Map<String, String> environment, CompletableFuture<?> gone) {
+      HookPayload payload,
+      Path start,
+      Map<String, String> environment,
+      CompletableFuture<?> gone,
+      @Nullable HostedAgent hosted) {
     ToolIntent intent = AgentTools.intent(payload, nest.home());
     if (intent == null) {
       return HookAnswer.NO_OBJECTION;
     }
-    Session session = sessions.sessionFor(payload, start, environment);
+    Session session =
+        hosted == null ? sessions.sessionFor(payload, start, environment) : hosted.session();
     // Codex goes on without the hook once the folder that it starts hooks in is gone.
     session.pin(LinkResolver.resolve(start));
     Supplier<Caller> callers =
@@ -190,7 +205,8 @@ public final class AgentHooks {
     }
     // The run judges the call again, and puts what is still open to `plinth approve`.
     boolean followed = command.keepsDirectory() && ShellText.mayMove(command.text());
-    Ticket ticket = new Ticket(session, command.text(), mode, followed, approval);
+    Ticket ticket =
+        new Ticket(session, command.text(), mode, followed, approval, System.nanoTime());
     String id = UUID.randomUUID().toString();
     tickets.put(id, ticket, approval == null ? MAX_IDLE : session.profile().promptExpiry());
     if (approval == null && own != null) {

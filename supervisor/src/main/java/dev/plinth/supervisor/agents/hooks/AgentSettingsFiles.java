@@ -27,7 +27,7 @@ import org.tomlj.Toml;
 import org.tomlj.TomlParseResult;
 
 /** Reads agents' settings. A missing file is empty, and one that cannot be understood throws. */
-final class AgentSettingsFiles {
+public final class AgentSettingsFiles {
   private static final int MAX_BYTES = 4 << 20;
   private static final int MAX_CACHED = 32;
   private static final JsonFactory LENIENT =
@@ -63,7 +63,7 @@ final class AgentSettingsFiles {
     }
   }
 
-  static Json json(Path file) {
+  public static Json json(Path file) {
     return json(OsText.of(file), text(file));
   }
 
@@ -87,7 +87,7 @@ final class AgentSettingsFiles {
     }
   }
 
-  static Json toml(Path file) {
+  public static Json toml(Path file) {
     String text = text(file);
     String converted = text.isBlank() ? "" : CONVERTED.get(text);
     if (converted == null) {

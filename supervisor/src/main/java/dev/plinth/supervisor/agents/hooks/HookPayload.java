@@ -29,6 +29,7 @@ record HookPayload(
     String permissionMode,
     Json subagent) {
   private static final int MAX_BYTES = 64 << 20;
+  private static final String UNSEEN_PLAN = "plan without a dialog";
 
   static HookPayload read(Agent agent, InputStream in) {
     Json whole;
@@ -104,9 +105,16 @@ record HookPayload(
         && Set.of("", "default", "manual", "plan", "acceptEdits", "auto").contains(permissionMode);
   }
 
+  /** The same call, from an agent whose dialog nobody sees. */
+  HookPayload withoutDialog() {
+    String mode = shellMode() == null ? "dontAsk" : UNSEEN_PLAN;
+    return new HookPayload(
+        agent, session, directory, tool, input, hasDialog() ? mode : permissionMode, subagent);
+  }
+
   /** An {@code allow} skips the agent's own checks, so its plan mode must hold here. */
   @Nullable Mode shellMode() {
-    return permissionMode.equals("plan") ? Mode.PLAN : null;
+    return permissionMode.equals("plan") || permissionMode.equals(UNSEEN_PLAN) ? Mode.PLAN : null;
   }
 
   static PlinthException malformed(String why) {

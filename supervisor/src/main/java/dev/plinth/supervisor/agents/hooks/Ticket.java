@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param mode null for the session's own
  * @param followed whether the agent's shell will ask where the command ended
  * @param approval null unless the agent runs the call only after approval in its own dialog
+ * @param issued as {@link System#nanoTime}
  */
 record Ticket(
     Session session,
     String text,
     @Nullable Mode mode,
     boolean followed,
-    @Nullable Approval approval) {
+    @Nullable Approval approval,
+    long issued) {
   /** What the dialog asked, and where the command was to run. */
   record Approval(Question question, Path directory) {}
 

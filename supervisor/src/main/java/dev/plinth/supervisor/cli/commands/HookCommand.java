@@ -38,7 +38,8 @@ public final class HookCommand extends Subcommand {
                     invocation().in(),
                     invocation().directory(),
                     invocation().environment(),
-                    invocation().disconnected())
+                    invocation().disconnected(),
+                    null)
                 .toString());
     return 0;
   }

@@ -117,7 +117,7 @@ public final class RunCommand extends Subcommand {
         || !invocation().arguments().equals(List.of("run", "--ticket", id, "-c", script))) {
       throw new PlinthException("--ticket goes with -c and nothing else, so nothing ran.");
     }
-    return hooks().run(id, script, caller, invocation().commandStreams(caller.control()));
+    return hooks().run(id, script, caller, invocation().commandStreams(caller.control()), null);
   }
 
   private Program program() {

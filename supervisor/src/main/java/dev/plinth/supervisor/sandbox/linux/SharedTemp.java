@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Temp in the host's /tmp and /dev/shm: a session may make new names there, and change those. */
 final class SharedTemp implements TempSpace {
@@ -25,8 +26,16 @@ final class SharedTemp implements TempSpace {
 
   private final SessionCleanup leftovers;
 
+  private final @Nullable TempSpace sharedMemory;
+
   SharedTemp(SessionCleanup leftovers) {
+    this(leftovers, null);
+  }
+
+  /** {@code sharedMemory} judges /dev/shm where that is the session's own. */
+  SharedTemp(SessionCleanup leftovers, @Nullable TempSpace sharedMemory) {
     this.leftovers = leftovers;
+    this.sharedMemory = sharedMemory;
   }
 
   /** A directory for TMPDIR, where names that are taken in /tmp itself are still free. */
@@ -40,19 +49,31 @@ final class SharedTemp implements TempSpace {
 
   @Override
   public boolean holds(String path, long device, Zone zone) {
-    String top = topOf(path);
-    if (zone != Zone.OUTSIDE
-        || top.startsWith(JVM_COUNTERS)
-        || REPOSITORY_MARK.matcher(top).matches()) {
-      return false;
+    if (sharedMemory != null && !isOnHost(path)) {
+      return sharedMemory.holds(path, device, zone);
     }
-    return leftovers.owns(top)
-        || (top.equals(path) && Files.notExists(OsText.path(top), LinkOption.NOFOLLOW_LINKS));
+    String top = topOf(path);
+    return zone == Zone.OUTSIDE && (leftovers.owns(top) || (top.equals(path) && isFree(top)));
+  }
+
+  /** For a path whose folders may be missing too. */
+  boolean holdsOnHost(String path) {
+    return isOnHost(path) && (leftovers.owns(topOf(path)) || isFree(topOf(path)));
+  }
+
+  private boolean isOnHost(String path) {
+    return path.startsWith("/tmp/") || (sharedMemory == null && path.startsWith("/dev/shm/"));
+  }
+
+  private static boolean isFree(String top) {
+    return !top.startsWith(JVM_COUNTERS)
+        && !REPOSITORY_MARK.matcher(top).matches()
+        && Files.notExists(OsText.path(top), LinkOption.NOFOLLOW_LINKS);
   }
 
   @Override
   public void appeared(String path) {
-    if (topOf(path).equals(path)) {
+    if (isOnHost(path) && topOf(path).equals(path)) {
       leftovers.add(path);
     }
   }

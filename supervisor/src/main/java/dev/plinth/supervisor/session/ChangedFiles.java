@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import java.util.function.Supplier;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
@@ -26,8 +27,24 @@ final class ChangedFiles implements ChangeWatcher {
 
   private boolean complete = true;
 
+  private volatile Supplier<ChangedFiles> audience = () -> this;
+
+  /** From now on, each change goes to whichever list this gives. */
+  void forwardTo(Supplier<ChangedFiles> other) {
+    audience = other;
+  }
+
   @Override
-  public synchronized void before(FileChange change) {
+  public void before(FileChange change) {
+    audience.get().expect(change);
+  }
+
+  @Override
+  public void after(FileChange change) {
+    audience.get().add(change);
+  }
+
+  private synchronized void expect(FileChange change) {
     if (change.kind() == FileChange.Kind.RENAME && complete) {
       replaced.remove(change.path());
       if (replaced.size() < MAX_PATHS
@@ -37,8 +54,7 @@ final class ChangedFiles implements ChangeWatcher {
     }
   }
 
-  @Override
-  public synchronized void after(FileChange change) {
+  private synchronized void add(FileChange change) {
     String path = change.path();
     String source = Objects.requireNonNullElse(change.source(), path);
     switch (change.kind()) {

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.undo;
 
+import java.time.Duration;
+import java.nio.file.Path;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
@@ -17,7 +19,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one call's changes. A call that changes nothing costs nothing here. */
+/**
+ * Follows one call's changes. A call that changes nothing costs nothing here. A session's trackers
+ * pass work to each other, so they share one lock.
+ */
 final class ChangeTracker {
   /** Up to this many names are sealed before the caller gets its result. */
   private static final int QUICK_SEAL = 500;
@@ -28,11 +33,14 @@ final class ChangeTracker {
   private final @Nullable DeletionGuard deletions;
   private final @Nullable LossGuard losses;
   private final List<Running> trees = new CopyOnWriteArrayList<>();
+  private final SessionTrackers session;
   private @Nullable RecordingSegment segment;
+  private long lastChange;
 
   /** A guard is null where its question needs no asking. */
   ChangeTracker(
       Nest nest,
+      SessionTrackers session,
       AdmittedCall call,
       DataLossCheck lossCheck,
       @Nullable DeletionGuard deletions,
@@ -40,6 +48,7 @@ final class ChangeTracker {
     this.deletions = deletions;
     this.losses = losses;
     this.nest = nest;
+this.session = session;
     this.call = call;
     this.lossCheck = lossCheck;
   }
@@ -54,6 +63,31 @@ final class ChangeTracker {
 
   void started(Running tree) {
     trees.add(tree);
+  }
+
+  /** The watcher for the call's own processes, and for the daemons that it leaves behind. */
+  ChangeWatcher watcher() {
+    return new ChangeWatcher() {
+      @Override
+      public Review review(FileChange change) {
+        return responsible(change).review(change);
+      }
+
+      @Override
+      public void before(FileChange change) {
+        responsible(change).before(change);
+      }
+
+      @Override
+      public void after(FileChange change) {
+        responsible(change).after(change);
+      }
+    };
+  }
+
+  private ChangeWatcher responsible(FileChange change) {
+    ChangeTracker other = session.responsibleFor(this);
+    return (other != this && covers(other.call, change.path()) ? other : this).watcher(true, true);
   }
 
   /**
@@ -89,7 +123,7 @@ final class ChangeTracker {
       public void before(FileChange change) {
         boolean plainlyNew = change.kind() == FileChange.Kind.CREATE && change.source() == null;
         if (!plainlyNew && covers(call, change.path())) {
-          synchronized (ChangeTracker.this) {
+          synchronized (session) {
             current().before(change, own);
           }
         }
@@ -98,8 +132,9 @@ final class ChangeTracker {
       @Override
       public void after(FileChange change) {
         if (covers(call, change.path())) {
-          synchronized (ChangeTracker.this) {
+          synchronized (session) {
             current().after(change, own);
+lastChange = System.nanoTime();
           }
         }
       }
@@ -110,7 +145,7 @@ final class ChangeTracker {
   private Review keep(FileChange change, String touched) {
     String loss;
     String stopped;
-    synchronized (this) {
+    synchronized (session) {
       CompletableFuture<?> copying = current().prepare(touched);
       if (!copying.isDone()) {
         return new Review.Wait(copying);
@@ -136,28 +171,56 @@ final class ChangeTracker {
         : losses.review(touched, loss);
   }
 
-  /** Ends the present segment, and tells whether there was one. */
-  synchronized boolean cut() {
-    RecordingSegment ended = segment;
-    if (ended == null) {
-      return false;
-    }
-    segment = null;
-    ended.handOver(OpenFiles.of(trees), this::current);
-    if (ended.size() <= QUICK_SEAL) {
-      ended.seal(Long.MAX_VALUE);
-    } else {
-      ended.tellOfFailure();
-      Instant now = Instant.now();
-      long end = TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano();
-      PendingJournals.inBackground(() -> ended.seal(end));
-    }
-    return true;
+  boolean isIn(Path workspace) {
+    return call.workspace().equals(workspace);
   }
 
-  private synchronized RecordingSegment current() {
+  /** Ends the present segment, unless files have changed within the given time. */
+  void cutIfQuietFor(Duration quiet) {
+    synchronized (session) {
+      if (System.nanoTime() - lastChange >= quiet.toNanos()) {
+        cut();
+      }
+    }
+  }
+
+  /** Ends the present segment, and tells whether there was one. */
+  boolean cut() {
+    synchronized (session) {
+      RecordingSegment ended = segment;
+      if (ended == null) {
+        return false;
+      }
+      segment = null;
+      for (ChangeTracker holder : session.thatMayWriteFor(this)) {
+        ended.handOver(OpenFiles.of(holder.trees), holder::current);
+      }
+      if (ended.size() <= QUICK_SEAL) {
+        ended.seal(Long.MAX_VALUE);
+      } else {
+        ended.tellOfFailure();
+        Instant now = Instant.now();
+        long end = TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano();
+        PendingJournals.inBackground(() -> ended.seal(end));
+      }
+      return true;
+    }
+  }
+
+  /** Ends the present segment if it has a journal, so that journals follow each other in time. */
+  void cutIfWritten() {
+    synchronized (session) {
+      if (segment != null && segment.size() > 0) {
+        cut();
+      }
+    }
+  }
+
+  /** The caller holds the session's lock. */
+  private RecordingSegment current() {
     if (segment == null) {
       segment = new RecordingSegment(nest, call, lossCheck);
+      lastChange = System.nanoTime();
     }
     return segment;
   }

@@ -55,7 +55,8 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck lossCheck) {
       // Moving it back, or removing it only if it is empty, overwrites nothing.
       return null;
     }
-    if (now.hasContent() && !versions.stillHolds(left, path, now)) {
+    boolean stillWritten = left.open() && lossCheck.isAsCommandsLeftIt(path);
+    if (now.hasContent() && !stillWritten && !versions.stillHolds(left, path, now)) {
       return "has been changed since";
     }
     return now.mode() == left.mode() ? null : "has been given another mode since";

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.features.undo;
 
+import dev.plinth.supervisor.workspace.history.GitChange;
+import java.util.Optional;
+import java.util.function.Supplier;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.features.undo.journal.Journal;
@@ -151,8 +154,9 @@ final class Recording {
    * Notes how each name was left, and ends the journal.
    *
    * @param finalState says how, for each name that was touched
+   * @param head what was checked out, which is asked only if something has changed
    */
-  void seal(Function<String, JournalStep.Sealed> finalState) {
+  void seal(Function<String, JournalStep.Sealed> finalState, Supplier<Optional<GitChange>> head) {
     AtomicBoolean changed = new AtomicBoolean(!changes.gone().isEmpty() || !skipped.isEmpty());
     changes.forEach(
         (path, entry) -> {
@@ -163,6 +167,9 @@ final class Recording {
             changed.set(true);
           }
         });
+    if (changed.get()) {
+      head.get().map(JournalStep.Git::new).ifPresent(writer::append);
+    }
     writer.close(changed.get());
   }
 
@@ -176,7 +183,8 @@ final class Recording {
     if (unchanged.contains(entry)) {
       return JournalStep.Sealed.of(left.path(), old);
     }
-    boolean sameChangeTime = left.changed() == old.changed();
+    FileStat now = left.changed() == 0 ? FileStat.of(left.path()) : null;
+    boolean sameChangeTime = (now == null ? left.changed() : now.changed()) == old.changed();
     if (left.version() != old.version() || (sameChangeTime && old.changed() < start - CLOCK_STEP)) {
       return left;
     }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.undo;
 
+import dev.plinth.supervisor.workspace.history.GitState;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.base.Nest;
@@ -29,9 +30,12 @@ final class RecordingSegment {
 
   private final AdmittedCall call;
   private final MarkUpdater marks;
-  private final Recording recording;
+  private final Nest nest;
+private final DataLossCheck lossCheck;
   private final ClosedFiles closedFiles;
   private final Set<String> inherited = new HashSet<>();
+  private final Set<String> handedOver = new HashSet<>();
+private @Nullable Recording begun;
   private int losses;
   private boolean toldOfFailure;
 
@@ -39,22 +43,33 @@ final class RecordingSegment {
     this.call = call;
     marks = new MarkUpdater(lossCheck);
     closedFiles = new ClosedFiles(lossCheck, marks);
+    this.nest = nest;
+    this.lossCheck = lossCheck;
+  }
+
+  /** Begun at the first change, whose time places it among the other journals. */
+  private Recording recording() {
+    if (begun == null) {
+      JournalHeader header = headerOf(call, call.callId());
+      begun = new Recording(new JournalWriter(nest, header), lossCheck, lost -> tell(header, lost));
+    }
+    return begun;
+  }
+
+  static JournalHeader headerOf(AdmittedCall call, String id) {
     String subject = Secrets.mask(call.subject(), call.callerEnvironment());
-    JournalHeader header =
-        new JournalHeader(
-            call.callId(),
+    return new JournalHeader(
+            id,
             call.sessionId(),
             Instant.now(),
             subject.length() > 200 ? subject.substring(0, 200) + "..." : subject,
             OsText.of(call.workspace()),
             call.files().layout().writable(),
             List.of());
-    recording =
-        new Recording(new JournalWriter(nest, header), lossCheck, lost -> tell(header, lost));
   }
 
   int size() {
-    return recording.size();
+    return begun == null ? 0 : begun.size();
   }
 
   /**
@@ -72,21 +87,21 @@ final class RecordingSegment {
   /** Does what is slow about keeping the file on another thread. */
   CompletableFuture<?> prepare(String path) {
     noticeEdit(path);
-    return recording.prepare(path);
+    return recording().prepare(path);
   }
 
   /** Notes a rename that may be about to happen. Says why the journal has stopped, or null. */
   @Nullable String announce(FileChange change) {
     String source = change.source();
     if (source != null && change.kind() == FileChange.Kind.RENAME) {
-      recording.moving(source, change.path(), change.directory());
+      recording().moving(source, change.path(), change.directory());
     }
-    return recording.failure();
+    return recording().failure();
   }
 
   /** Keeps the file for a change that may yet be refused. Says why it is not kept, or null. */
   @Nullable String keepAhead(String path) {
-    return recording.keepAhead(path);
+    return recording().keepAhead(path);
   }
 
   /** {@code own} is false where what gets written is not the command's work. */
@@ -94,9 +109,7 @@ final class RecordingSegment {
     String source = change.source();
     if (source != null) {
       noticeEdit(source);
-      if (change.directory()) {
-        marks.moving(source);
-      }
+      marks.moving(source, change.directory());
     }
     String touched = touchedBy(change);
     if (touched == null) {
@@ -104,7 +117,7 @@ final class RecordingSegment {
       return;
     }
     closedFiles.changing(touched);
-    recording.keep(touched);
+    recording().keep(touched);
     if (change.directory()) {
       return;
     }
@@ -122,7 +135,7 @@ final class RecordingSegment {
     String source = Objects.requireNonNullElse(change.source(), path);
     switch (change.kind()) {
       case CREATE -> {
-        recording.made(path);
+        recording().made(path);
         if (own) {
           marks.created(path);
           if (!change.directory()) {
@@ -133,19 +146,19 @@ final class RecordingSegment {
         }
       }
       case DELETE -> {
-        recording.removed(path);
+        recording().removed(path);
         marks.forget(path);
       }
       case RENAME -> {
         // Renaming one name of a file over another succeeds and does nothing.
         if (FileStat.of(source) == null) {
-          recording.moved(source, path);
+          recording().moved(source, path);
           marks.moved(source, path, change.directory());
           closedFiles.moved(source, path, change.directory());
         }
       }
       case EXCHANGE -> {
-        recording.swapped(source, path);
+        recording().swapped(source, path);
         marks.swapped(source, path);
       }
       case WRITE, METADATA -> closedFiles.changed(path);
@@ -159,20 +172,21 @@ final class RecordingSegment {
       if (marks.mayHaveOpen(path)) {
         marks.handOver(path, next.get().marks);
         next.get().inherited.add(path);
+handedOver.add(path);
       }
     }
   }
 
   /** A file that changed after {@code end}, in nanoseconds, may have been changed by anyone. */
   void seal(long end) {
-    recording.seal(path -> settle(path, end));
+    recording().seal(path -> handedOver.contains(path) ? JournalStep.Sealed.of(path, FileStat.of(path)).asOpen() : settle(path, end), () -> GitState.checkedOutAt(call.workspace()));
     inherited.forEach(path -> settle(path, end));
     marks.finish();
     tellOfFailure();
   }
 
   void tellOfFailure() {
-    String failure = recording.failure();
+    String failure = recording().failure();
     if (failure != null && !toldOfFailure) {
       toldOfFailure = true;
       call.channel().hint("undo cannot take back all of this command: " + SafeText.line(failure));
@@ -183,7 +197,7 @@ final class RecordingSegment {
   private void noticeEdit(String path) {
     if (marks.overtakenAt(path) != 0) {
       marks.settle(path, null);
-      recording.edited(path);
+      recording().edited(path);
     }
   }
 
@@ -203,7 +217,7 @@ final class RecordingSegment {
   }
 
   private void tell(JournalHeader header, JournalStep.Kept lost) {
-    if (recording.failure() != null) {
+    if (recording().failure() != null) {
       tellOfFailure();
     } else if (++losses <= MAX_LOSS_HINTS) {
       call.channel()

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.features.undo;
 
+import java.util.function.BiConsumer;
+import dev.plinth.supervisor.workspace.history.GitRecorder;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.catalogue.Effect;
@@ -21,11 +24,9 @@ public final class UndoFeature {
   /**
    * Undo's part in one command.
    *
-   * @param keeping gives a watcher for a trusted process of the call, which keeps what undo needs
-   *     and asks only if that fails. It takes whether what the process writes counts as made by
-   *     Plinth.
+   * @param keeping records what gated git does, and asks only if a file cannot be kept
    */
-  public record Attached(Additions additions, Function<Boolean, ChangeWatcher> keeping) {}
+  public record Attached(Additions additions, GitRecorder keeping) {}
 
   private static final Duration CLEAN_UP_DELAY = Duration.ofSeconds(5);
 
@@ -37,20 +38,47 @@ public final class UndoFeature {
   }
 
   public Attached attach(AdmittedCall call) {
+    return attach(call, new ChangeWatcher() {}, (event, fields) -> {});
+  }
+
+  /**
+   * Takes the call's part in undo.
+   *
+   * @param report is told of the files that gated git changes
+   * @param ledger takes an event and its fields
+   */
+  public Attached attach(AdmittedCall call, ChangeWatcher report, BiConsumer<String, Json> ledger) {
     if (call.readOnly() || !call.guarantees().given().contains(Guarantee.UNDO)) {
-      return new Attached(new Additions(), own -> new ChangeWatcher() {});
+      return new Attached(new Additions(), new GitRecording(nest, call, null, report, ledger));
     }
     DataLossCheck lossCheck = new DataLossCheck(nest, call.workspace());
     boolean guarded = call.mode() != Mode.YOLO && !wasDeletionApproved(call);
+    Additions additions = new Additions();
     ChangeTracker tracker =
-        tracker(call, "sh", lossCheck, guarded ? new DeletionGuard(call, lossCheck) : null);
-    return new Attached(additionsOf(tracker), own -> tracker.watcher(own, false));
+        track(call, "sh", lossCheck, guarded ? new DeletionGuard(call, lossCheck) : null, additions);
+    return new Attached(additions, new GitRecording(nest, call, tracker, report, ledger));
   }
 
   public Additions attachToWrite(AdmittedCall call) {
-    return call.guarantees().given().contains(Guarantee.UNDO)
-        ? additionsOf(tracker(call, "write", new DataLossCheck(nest, call.workspace()), null))
-        : new Additions();
+    Additions additions = new Additions();
+    if (call.guarantees().given().contains(Guarantee.UNDO)) {
+      track(call, "write", new DataLossCheck(nest, call.workspace()), null, additions);
+    }
+    return additions;
+  }
+
+  /**
+   * Keeps what the file holds, since an agent's own tool is about to write it.
+   *
+   * @param path absolute, with links resolved
+   */
+  public ExternalWrite beginWrite(AdmittedCall call, String path) {
+    Additions additions = new Additions();
+    ChangeTracker tracker =
+        call.guarantees().given().contains(Guarantee.UNDO)
+            ? track(call, "write", new DataLossCheck(nest, call.workspace()), null, additions)
+            : null;
+    return new ExternalWrite(tracker, path, () -> additions.onTreeGone.forEach(Runnable::run));
   }
 
   public void close() {
@@ -64,19 +92,28 @@ public final class UndoFeature {
     return call.approved() && call.decision().covers(Effect.DELETE);
   }
 
-  private ChangeTracker tracker(
-      AdmittedCall call, String tool, DataLossCheck lossCheck, @Nullable DeletionGuard deletions) {
+  private ChangeTracker track(
+      AdmittedCall call, String tool, DataLossCheck lossCheck, @Nullable DeletionGuard deletions, Additions additions) {
     LossGuard losses = call.mode() == Mode.YOLO ? null : new LossGuard(call, tool, lossCheck);
-    return new ChangeTracker(nest, call, lossCheck, deletions, losses);
-  }
-
-  private Additions additionsOf(ChangeTracker tracker) {
-    Additions additions = new Additions();
-    additions.watchers.add(tracker.watcher(true, true));
+    SessionTrackers session = SessionTrackers.join(call.sessionId());
+    ChangeTracker tracker = new ChangeTracker(nest, session, call, lossCheck, deletions, losses);
+    session.cutBackground();
+    if (tool.equals("sh")) {
+      session.started(tracker);
+    }
+    additions.watchers.add(tracker.watcher());
     additions.onStarted.add(tracker::started);
-    additions.onEnded.add(() -> cut(tracker));
-    additions.onTreeGone.add(() -> cut(tracker));
-    return additions;
+    additions.onEnded.add(
+        () -> {
+          session.ended(tracker);
+          cut(tracker);
+        });
+    additions.onTreeGone.add(
+        () -> {
+          session.leave(call.sessionId(), tracker);
+          cut(tracker);
+        });
+    return tracker;
   }
 
   private void cut(ChangeTracker tracker) {

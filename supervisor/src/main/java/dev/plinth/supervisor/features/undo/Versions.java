@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.undo;
 
+import java.util.List;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
@@ -16,6 +17,7 @@ final class Versions {
   private final Selection selection;
   private final NetChanges changes;
   private @Nullable Map<Long, JournalStep.Kept> kept;
+  private @Nullable Set<List<Long>> sealed;
 
   Versions(Selection selection, NetChanges changes) {
     this.selection = selection;
@@ -40,7 +42,7 @@ final class Versions {
   /** Whether the file holds what the command left, as it does again once a later edit is undone. */
   boolean stillHolds(JournalStep.Sealed left, String path, FileStat now) {
     if (now.version() == left.version()) {
-      return true;
+      return left.describes(now) || isAccountedFor(now);
     }
     JournalStep.Kept content = contentOf(left);
     try {
@@ -50,8 +52,19 @@ final class Versions {
     }
   }
 
+  /** Whether a recorded rename or change of mode explains the file's change time. */
+  private boolean isAccountedFor(FileStat file) {
+    if (sealed == null) {
+      sealed = selection.history().versionsAndChangeTimes(selection.journals().get(0));
+    }
+    return sealed.contains(List.of(file.version(), file.changed()));
+  }
+
   /** Whether the later command found the content that the earlier one left. */
   boolean isBridged(NetChanges.Gap gap) {
+    if (gap.left().version() == gap.found().stat().version()) {
+      return isAccountedFor(gap.found().stat());
+    }
     JournalStep.Kept content = contentOf(gap.left());
     try {
       return content != null && Journal.matches(content, gap.found());

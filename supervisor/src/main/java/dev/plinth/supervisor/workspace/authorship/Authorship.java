@@ -38,7 +38,10 @@ final class Authorship {
   private static final int MAX_SAVED_AT_ONCE = 5_000;
 
   /** The version is the file's name, so no build reads or replaces a newer one's marks. */
-  private static final String FORMAT = "marks-1";
+  private static final String FORMAT = "marks-2";
+
+  /** It has no change times, and is read until there is a newer file. */
+  private static final String FIRST_FORMAT = "marks-1";
 
   private static final Duration SAVE_DELAY = Duration.ofSeconds(1);
   private static final Duration CHECKPOINT_DELAY = Duration.ofMillis(250);
@@ -198,6 +201,7 @@ final class Authorship {
             WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.origin(), ""));
             WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.base(), ""));
             out.writeLong(mark.version());
+out.writeLong(mark.changed());
           }
         }
         synchronized (this) {
@@ -236,19 +240,21 @@ final class Authorship {
 
   /** Takes in the file if it is new here, as when another supervisor has written it. */
   private synchronized void load() {
-    FileStat now = FileStat.of(OsText.of(file));
+    boolean old = !Files.exists(file);
+    Path source = old ? file.resolveSibling(FIRST_FORMAT) : file;
+    FileStat now = FileStat.of(OsText.of(source));
     if (now == null || now.equals(known)) {
       return;
     }
     known = now;
-    try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+    try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(source)))) {
       for (int left = in.readInt(); left > 0; left--) {
         String path = WorkspaceData.readText(in);
-        Mark read = new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong());
+        Mark read = new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong(), old ? 0 : in.readLong());
         Mark held = marks.get(path);
         if (held == null
             || (!held.isLive()
-                && held.version() != read.version()
+                && (held.version() != read.version() || held.changed() != read.changed())
                 && read.describes(FileStat.of(path)))) {
           marks.put(path, read);
         }

@@ -165,6 +165,11 @@ public final class DataLossCheck {
     return mark.made() && (mark.isOpen() || mark.describes(FileStat.of(path)));
   }
 
+  /** Whether commands were the last to write the file. */
+  public boolean isAsCommandsLeftIt(String path) {
+    return marks().at(path).describes(FileStat.of(path));
+  }
+
   /** Whether commands have made more files here than are remembered. */
   public boolean hasForgotten() {
     return marks().hasOverflowed();
@@ -230,8 +235,10 @@ public final class DataLossCheck {
   public boolean needsGitFor(String path) {
     Mark mark = marks().at(path);
     String root = mark.made() && mark.isLive() ? null : knowledge().output().rootOf(path);
-    Repository repository = root == null ? null : repositoryOf(root);
-    return repository != null && knownOf(repository) == null;
+    return root != null
+        && placesOf(path).stream()
+            .map(this::repositoryOf)
+            .anyMatch(repository -> repository != null && knownOf(repository) == null);
   }
 
   private @Nullable String outputRootOf(
@@ -240,10 +247,11 @@ public final class DataLossCheck {
     if (root == null) {
       return null;
     }
-    Repository repository = repositoryOf(root);
-    if (repository != null) {
-      TrackedFiles files = lookUp.apply(repository);
-      if (files == null || files.tracks(path)) {
+    // The nearest repository may lie inside the output, and may know the file by an older name.
+    for (String place : placesOf(path)) {
+      Repository repository = repositoryOf(place);
+      TrackedFiles files = repository == null ? null : lookUp.apply(repository);
+      if (repository != null && (files == null || files.tracks(place))) {
         return null;
       }
     }
@@ -292,11 +300,18 @@ public final class DataLossCheck {
     if (repositories.size() >= MAX_REMEMBERED_FOLDERS) {
       repositories.clear();
     }
-    return repositories
-        .computeIfAbsent(
-            PathTree.parentOf(path),
-            folder -> Optional.ofNullable(Repository.enclosing(OsText.path(folder + "/"))))
-        .orElse(null);
+    String folder = PathTree.parentOf(path);
+    Optional<Repository> found = repositories.get(folder);
+    if (found == null) {
+      // One look for each new folder of a large tree, and not one for each folder above it.
+      Optional<Repository> above = repositories.get(PathTree.parentOf(folder));
+      found =
+          above != null && !Files.exists(OsText.path(folder + "/.git"))
+              ? above
+              : Optional.ofNullable(Repository.enclosing(OsText.path(folder + "/")));
+      repositories.put(folder, found);
+    }
+    return found.orElse(null);
   }
 
   Authorship marks() {

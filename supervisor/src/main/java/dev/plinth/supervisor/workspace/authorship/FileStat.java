@@ -85,6 +85,14 @@ public record FileStat(
     return hasContent() ? (inode * mixer + size) * mixer + modified : inode;
   }
 
+  /**
+   * The change time, which shows an edit whose author put the old time back. Zero where it proves
+   * nothing, since it also moves when another name of the file comes or goes.
+   */
+  public long editTime() {
+    return hasContent() && links == 1 ? changed : 0;
+  }
+
   private static FileStat unix(Path path) throws IOException {
     Map<String, Object> seen =
         Files.readAttributes(

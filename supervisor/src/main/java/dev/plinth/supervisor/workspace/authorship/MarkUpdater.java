@@ -9,7 +9,7 @@ public final class MarkUpdater {
 
   private final DataLossCheck lossCheck;
   private final Authorship marks;
-  private final Mark made = new Mark(true, null, null, this, 0);
+  private final Mark made = new Mark(true, null, null, this, 0, 0);
 
   /** A manifest or marker that a tool deletes and writes again is not one that was planted. */
   private final Set<String> renewedEvidence = new HashSet<>();
@@ -74,10 +74,13 @@ public final class MarkUpdater {
     }
   }
 
-  /** A directory is about to be renamed. */
-  public void moving(String source) {
-    if (lossCheck.isKnownOutput(source)) {
+  /** Something is about to be renamed, after which its change time tells nothing. */
+  public void moving(String source, boolean directory) {
+    Mark mark = marks.at(source);
+    if (directory && lossCheck.isKnownOutput(source)) {
       lossCheck.setAside(source);
+    } else if (mark.changed() != 0 && !mark.describes(FileStat.of(source))) {
+      marks.put(source, Mark.NONE.from(mark.origin()));
     }
   }
 
@@ -102,7 +105,7 @@ public final class MarkUpdater {
     marks.settle(
         path,
         this,
-        mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left.version()));
+        mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left));
   }
 
   public boolean mayHaveOpen(String path) {
@@ -149,11 +152,14 @@ public final class MarkUpdater {
     if (lossCheck.isKnownOutput(path) && !BuildOutput.isEvidence(path)) {
       return made;
     }
-    return new Mark(false, mark.origin(), lossCheck.blobIdOf(path, now), this, 0);
+    return new Mark(false, mark.origin(), lossCheck.blobIdOf(path, now), this, 0, 0);
   }
 
   private Mark arriving(String source, String target, boolean mayHoldOthers) {
     Mark mark = marks.at(source);
+    if (mark.changed() != 0) {
+      mark = mark.renamed(FileStat.of(target));
+    }
     if (mark.made() && (mark.isLive() || (!mayHoldOthers && mark.describes(FileStat.of(target))))) {
       return mark;
     }

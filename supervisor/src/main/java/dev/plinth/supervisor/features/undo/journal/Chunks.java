@@ -45,6 +45,8 @@ public final class Chunks {
   /** Time for a writer to name a piece in its journal. */
   private static final Duration GRACE = Duration.ofMinutes(10);
 
+  private static final Duration BACKDATING = Duration.ofSeconds(10);
+
   private static final byte[] NOTHING = new byte[BYTES];
 
   private final Path journals;
@@ -109,7 +111,7 @@ public final class Chunks {
    */
   List<Long> store(InputStream content, long size, LongPredicate room) throws IOException {
     List<Long> ids = new ArrayList<>();
-    Set<Path> added = new HashSet<>();
+    Map<Path, Instant> added = new HashMap<>();
     byte[] piece = new byte[BYTES];
     byte[] spare = new byte[BYTES + 1];
     try {
@@ -144,7 +146,7 @@ public final class Chunks {
     }
   }
 
-  private long put(byte[] piece, int count, byte[] spare, LongPredicate room, Set<Path> added)
+  private long put(byte[] piece, int count, byte[] spare, LongPredicate room, Map<Path, Instant> added)
       throws IOException {
     long first = idOf(piece, count);
     for (long id = first + 1; id != first + 256; id++) {
@@ -160,8 +162,10 @@ public final class Chunks {
         if (!room.test(count)) {
           throw new IOException("there is no room for it in the undo store", e);
         }
+        // Any reuse from here on leaves a later time than this.
+        Instant unused = Instant.now().minus(BACKDATING.dividedBy(2));
         write(file, piece, count);
-        added.add(file);
+        added.put(file, unused);
         return id;
       }
     }
@@ -176,16 +180,16 @@ public final class Chunks {
           try (OutputStream out = Files.newOutputStream(draft)) {
             out.write(piece, 0, count);
           }
-          // In whole seconds, which tells it from a piece that has been reused.
-          Files.setLastModifiedTime(draft, FileTime.from(wholeSeconds(Instant.now())));
+          // In the past by more than any filesystem's step, so that a reuse always shows.
+          Files.setLastModifiedTime(draft, FileTime.from(Instant.now().minus(BACKDATING)));
         });
   }
 
   /** Frees the room at once, as the disk may be full. */
-  private void withdraw(Set<Path> added) {
-    for (Path piece : added) {
+  private void withdraw(Map<Path, Instant> added) {
+    for (Map.Entry<Path, Instant> piece : added.entrySet()) {
       try {
-        removeIf(piece, time -> time.equals(wholeSeconds(time)));
+        removeIfIdle(piece.getKey(), piece.getValue());
       } catch (IOException e) {
         // A sweep will take it.
       }
@@ -240,9 +244,6 @@ public final class Chunks {
     return Files.getLastModifiedTime(piece, NOFOLLOW_LINKS).toInstant();
   }
 
-  private static Instant wholeSeconds(Instant time) {
-    return Instant.ofEpochSecond(time.getEpochSecond());
-  }
 
   private Path spareName() {
     return directory.resolve(UUID.randomUUID().toString());

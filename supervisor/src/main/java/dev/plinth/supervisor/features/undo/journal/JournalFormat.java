@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.undo.journal;
 
+import dev.plinth.supervisor.workspace.history.GitChange;
 import static dev.plinth.supervisor.workspace.authorship.WorkspaceData.readText;
 import static dev.plinth.supervisor.workspace.authorship.WorkspaceData.writeText;
 
@@ -18,7 +19,7 @@ import java.util.function.LongSupplier;
 
 /**
  * A journal is its version, a header, and tagged steps. Content follows its step in place, or lies
- * in {@link Chunks}. Version 2 added the tags C, M, P and T, and no longer writes S.
+ * in {@link Chunks}. Version 2 added the header's paths and the tags C, G, M, P and T, and no longer writes S.
  */
 final class JournalFormat {
   static final String SUFFIX = ".journal";
@@ -38,6 +39,7 @@ final class JournalFormat {
     writeText(out, header.workspace());
     writeText(out, String.join("\0", header.roots()));
     writeText(out, String.join("\0", header.undoes()));
+    writeText(out, String.join("\0", header.paths()));
   }
 
   static JournalHeader readHeader(DataInput in, Path file) throws IOException {
@@ -61,7 +63,7 @@ final class JournalFormat {
         readText(in),
         readText(in),
         readList(in),
-        readList(in));
+        readList(in), version == 1 ? List.of() : readList(in));
   }
 
   static void write(DataOutput out, JournalStep step) throws IOException {
@@ -75,6 +77,12 @@ final class JournalFormat {
       out.writeLong(sealed.version());
       out.writeLong(sealed.changed());
       out.writeBoolean(sealed.rewritten());
+      out.writeBoolean(sealed.open());
+    } else if (step instanceof JournalStep.Git git) {
+      begin(out, 'G', git.change().place());
+      writeText(out, git.change().name());
+      writeText(out, git.change().before());
+      writeText(out, git.change().after());
     } else if (step instanceof JournalStep.Moving moving) {
       begin(out, 'M', moving.path());
       writeText(out, moving.source());
@@ -113,7 +121,8 @@ final class JournalFormat {
       case 'S' -> new JournalStep.Sealed(path, in.readInt(), in.readLong());
       case 'T' ->
           new JournalStep.Sealed(
-              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
+              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean());
+      case 'G' -> new JournalStep.Git(new GitChange(path, readText(in), readText(in), readText(in)));
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);
       case 'C' -> {

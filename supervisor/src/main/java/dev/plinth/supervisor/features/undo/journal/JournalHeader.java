@@ -5,12 +5,14 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What a journal belongs to. A call has a further journal if its background jobs change files.
+ * What a journal belongs to. A call has a further journal if its background jobs change files, and one
+ * for each git command that changed a repository.
  *
  * @param id the call's id, or an undo's
  * @param time when its first change was made
  * @param roots where the call could write, and so the only places that undoing it may touch
  * @param undoes the calls that it took back, if it is an undo
+ * @param paths the only paths that it took back, if it is an undo of a part
  */
 public record JournalHeader(
     String id,
@@ -19,7 +21,23 @@ public record JournalHeader(
     String subject,
     String workspace,
     List<String> roots,
-    List<String> undoes) {
+    List<String> undoes, List<String> paths) {
+
+  /** Ends the id of a call's git journals, which are undone apart from its files. */
+  public static final String GIT = ".git";
+
+  public JournalHeader(String id, String session, Instant time, String subject, String workspace, List<String> roots, List<String> undoes) {
+    this(id, session, time, subject, workspace, roots, undoes, List.of());
+  }
+
+  public boolean isGit() {
+    return id.endsWith(GIT);
+  }
+
+  /** The id that people see. */
+  public String call() {
+    return isGit() ? id.substring(0, id.length() - GIT.length()) : id;
+  }
 
   public boolean isUndo() {
     return !undoes.isEmpty();

@@ -113,6 +113,20 @@ public record JournalHistory(List<Journal> journals, List<JournalHeader> evicted
     return found;
   }
 
+  /** How commands and undos since the given journal left files that they did not rewrite. */
+  public Set<List<Long>> versionsAndChangeTimes(Journal since) {
+    Set<List<Long>> found = new HashSet<>();
+    for (Journal journal : journals.subList(journals.indexOf(since), journals.size())) {
+      journal.read(
+          step -> {
+            if (step instanceof JournalStep.Sealed left && !left.rewritten()) {
+              found.add(List.of(left.version(), left.changed()));
+            }
+          });
+    }
+    return found;
+  }
+
   private static List<Journal> read(Path directory, String suffix) {
     return Retention.list(directory).stream()
         .filter(file -> file.toString().endsWith(suffix))

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.undo.journal;
 
+import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,25 +46,37 @@ public sealed interface JournalStep {
   /**
    * How the command left a name. A mode of zero says that nothing was to be seen.
    *
-   * @param changed its change time, or zero if that is not known
+   * @param changed its {@link FileStat#editTime}, or zero if that is not known
    * @param rewritten it has the version that was kept, and yet other content
+   * @param open a process that lives on still has it open, and may write more
    */
-  record Sealed(String path, int mode, long version, long changed, boolean rewritten)
+  record Sealed(String path, int mode, long version, long changed, boolean rewritten, boolean open)
       implements JournalStep {
     public Sealed(String path, int mode, long version) {
-      this(path, mode, version, 0, false);
+      this(path, mode, version, 0, false, false);
     }
 
     public static Sealed of(String path, @Nullable FileStat left) {
       return left == null
           ? new Sealed(path, 0, 0)
-          : new Sealed(path, left.mode(), left.version(), left.changed(), false);
+          : new Sealed(path, left.mode(), left.version(), left.editTime(), false, false);
     }
 
     public Sealed asRewritten() {
-      return new Sealed(path, mode, version, changed, true);
+      return new Sealed(path, mode, version, changed, true, open);
+    }
+
+    public boolean describes(FileStat now) {
+      return now.version() == version && (changed == 0 || now.editTime() == 0 || now.editTime() == changed);
+    }
+
+    public Sealed asOpen() {
+      return new Sealed(path, mode, version, changed, rewritten, true);
     }
   }
+
+  /** Git changed something of a repository's. With equal values, it only says how that stood. */
+  record Git(GitChange change) implements JournalStep {}
 
   /** The journal is whole. */
   record Ended() implements JournalStep {}

@@ -55,7 +55,7 @@ public final class NetChanges {
       return !isMade()
           && (kept == null
               || (left != null
-                  && !left.rewritten()
+                  && !left.rewritten() && !left.open()
                   && left.version() == kept.stat().version()
                   && left.mode() == kept.stat().mode()));
     }
@@ -196,7 +196,7 @@ public final class NetChanges {
     if (!entry.isMade() && entry.kept == null) {
       entry.kept = kept;
     } else if (entry.left != null && kept.stat().hasContent()) {
-      if (entry.left.version() != kept.stat().version()) {
+      if (!entry.left.open() && !entry.left.describes(kept.stat())) {
         gaps.add(new Gap(entry.left, kept));
       }
     }

@@ -36,6 +36,7 @@ final class ChangeTracker {
   private final SessionTrackers session;
   private @Nullable RecordingSegment segment;
   private long lastChange;
+  private int part;
 
   /** A guard is null where its question needs no asking. */
   ChangeTracker(
@@ -82,7 +83,26 @@ this.session = session;
       public void after(FileChange change) {
         responsible(change).after(change);
       }
+
+      @Override
+      public void nextToolCall() {
+        beginPart();
+      }
     };
+  }
+
+  /** An agent is one long call. Each of its tool calls gets its own id, and its own questions. */
+  private void beginPart() {
+    synchronized (session) {
+      cut();
+      part++;
+    }
+    if (deletions != null) {
+      deletions.forgetAnswer();
+    }
+    if (losses != null) {
+      losses.forgetAnswer();
+    }
   }
 
   private ChangeWatcher responsible(FileChange change) {
@@ -216,10 +236,14 @@ lastChange = System.nanoTime();
     }
   }
 
+  private String journalId() {
+    return part == 0 ? call.callId() : call.callId() + "-" + part;
+  }
+
   /** The caller holds the session's lock. */
   private RecordingSegment current() {
     if (segment == null) {
-      segment = new RecordingSegment(nest, call, lossCheck);
+      segment = new RecordingSegment(nest, call, this::journalId, lossCheck);
       lastChange = System.nanoTime();
     }
     return segment;

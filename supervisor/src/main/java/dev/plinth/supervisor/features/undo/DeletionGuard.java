@@ -64,6 +64,10 @@ final class DeletionGuard implements ChangeWatcher {
     return asked == null || asked.join().isYes() ? Review.PROCEED : refusal(path, asked.join());
   }
 
+  synchronized void forgetAnswer() {
+ answer = null;
+}
+
   boolean isApproved() {
     CompletableFuture<Answer> asked = answer;
     return asked != null && asked.getNow(Answer.NO).isYes();

@@ -104,7 +104,7 @@ final class GitRecording implements GitRecorder {
       List<GitChange> changes = now.since(before);
       // What an inner run leaves out may be the doing of the run around it.
       changes.removeIf(change -> change.isBranch() && !mayHaveMoved.test(change.name()));
-      seen.put(key, before.with(changes));
+      if (!outermost) { seen.put(key, before.with(changes)); }
       journal(changes);
       changes.forEach(change -> log(repository, change, before));
     } catch (PlinthException e) {

@@ -63,6 +63,10 @@ final class LossGuard {
                 "Write to another name, or ask the person to make or approve the change."));
   }
 
+  synchronized void forgetAnswer() {
+ answer = null;
+}
+
   private CompletableFuture<Boolean> assess(Candidate candidate) {
     return CompletableFuture.supplyAsync(() -> isAtStake(candidate.path()), Background::run)
         .exceptionally(failure -> true);

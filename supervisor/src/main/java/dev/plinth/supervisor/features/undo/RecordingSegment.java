@@ -31,6 +31,7 @@ final class RecordingSegment {
   private final AdmittedCall call;
   private final MarkUpdater marks;
   private final Nest nest;
+private final Supplier<String> id;
 private final DataLossCheck lossCheck;
   private final ClosedFiles closedFiles;
   private final Set<String> inherited = new HashSet<>();
@@ -39,7 +40,8 @@ private @Nullable Recording begun;
   private int losses;
   private boolean toldOfFailure;
 
-  RecordingSegment(Nest nest, AdmittedCall call, DataLossCheck lossCheck) {
+  RecordingSegment(Nest nest, AdmittedCall call, Supplier<String> id, DataLossCheck lossCheck) {
+this.id = id;
     this.call = call;
     marks = new MarkUpdater(lossCheck);
     closedFiles = new ClosedFiles(lossCheck, marks);
@@ -50,7 +52,7 @@ private @Nullable Recording begun;
   /** Begun at the first change, whose time places it among the other journals. */
   private Recording recording() {
     if (begun == null) {
-      JournalHeader header = headerOf(call, call.callId());
+      JournalHeader header = headerOf(call, id.get());
       begun = new Recording(new JournalWriter(nest, header), lossCheck, lost -> tell(header, lost));
     }
     return begun;

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordingSegment {
   private static final int MAX_LOSS_HINTS = 3;
+private static final int MAX_SUMMED_FILES = 200;
 
   private final AdmittedCall call;
   private final MarkUpdater marks;
@@ -38,6 +39,7 @@ private final DataLossCheck lossCheck;
   private final Set<String> handedOver = new HashSet<>();
 private @Nullable Recording begun;
   private int losses;
+private int settled;
   private boolean toldOfFailure;
 
   RecordingSegment(Nest nest, AdmittedCall call, Supplier<String> id, DataLossCheck lossCheck) {
@@ -215,7 +217,9 @@ handedOver.add(path);
       return new JournalStep.Sealed(path, left.mode(), 0);
     }
     marks.settle(path, left);
-    return JournalStep.Sealed.of(path, left);
+    JournalStep.Sealed sealed = JournalStep.Sealed.of(path, left);
+    // The checksum spares a false conflict, which is not worth reading a whole build for.
+    return ++settled > MAX_SUMMED_FILES ? sealed : sealed.withChecksum(Versions.checksumOf(path, left));
   }
 
   private void tell(JournalHeader header, JournalStep.Kept lost) {

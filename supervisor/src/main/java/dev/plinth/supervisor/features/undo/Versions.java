@@ -1,5 +1,9 @@
 package dev.plinth.supervisor.features.undo;
 
+import java.util.zip.CRC32C;
+import java.nio.file.Files;
+import java.io.InputStream;
+import java.nio.file.LinkOption;
 import java.util.List;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
@@ -14,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds what a command left in a file that has changed since, where a later journal kept it. */
 final class Versions {
+  private static final int MAX_SUMMED_BYTES = 256 << 10;
+
   private final Selection selection;
   private final NetChanges changes;
   private @Nullable Map<Long, JournalStep.Kept> kept;
@@ -42,7 +48,7 @@ final class Versions {
   /** Whether the file holds what the command left, as it does again once a later edit is undone. */
   boolean stillHolds(JournalStep.Sealed left, String path, FileStat now) {
     if (now.version() == left.version()) {
-      return left.describes(now) || isAccountedFor(now);
+      return left.describes(now) || (left.checksum() == 0 ? isAccountedFor(now) : left.checksum() == checksumOf(path, now));
     }
     JournalStep.Kept content = contentOf(left);
     try {
@@ -50,6 +56,24 @@ final class Versions {
     } catch (IOException e) {
       return false;
     }
+  }
+
+  /** Zero for anything but a small file that can be read. */
+  static long checksumOf(String path, @Nullable FileStat file) {
+    if (file == null || !file.isFile() || file.size() > MAX_SUMMED_BYTES) {
+      return 0;
+    }
+    try (InputStream content = Files.newInputStream(OsText.path(path), LinkOption.NOFOLLOW_LINKS)) {
+      return checksumOf(content.readNBytes((int) file.size()));
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  private static long checksumOf(byte[] content) {
+    CRC32C sum = new CRC32C();
+    sum.update(content);
+    return 1L << 32 | sum.getValue();
   }
 
   /** Whether a recorded rename or change of mode explains the file's change time. */
@@ -63,7 +87,13 @@ final class Versions {
   /** Whether the later command found the content that the earlier one left. */
   boolean isBridged(NetChanges.Gap gap) {
     if (gap.left().version() == gap.found().stat().version()) {
-      return isAccountedFor(gap.found().stat());
+      try {
+        return gap.left().checksum() == 0 || gap.found().isLost()
+            ? isAccountedFor(gap.found().stat())
+            : gap.left().checksum() == checksumOf(Journal.contentOf(gap.found()));
+      } catch (IOException e) {
+        return false;
+      }
     }
     JournalStep.Kept content = contentOf(gap.left());
     try {

@@ -78,6 +78,7 @@ final class JournalFormat {
       out.writeLong(sealed.changed());
       out.writeBoolean(sealed.rewritten());
       out.writeBoolean(sealed.open());
+out.writeLong(sealed.checksum());
     } else if (step instanceof JournalStep.Git git) {
       begin(out, 'G', git.change().place());
       writeText(out, git.change().name());
@@ -121,7 +122,7 @@ final class JournalFormat {
       case 'S' -> new JournalStep.Sealed(path, in.readInt(), in.readLong());
       case 'T' ->
           new JournalStep.Sealed(
-              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean());
+              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean(), in.readLong());
       case 'G' -> new JournalStep.Git(new GitChange(path, readText(in), readText(in), readText(in)));
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);

@@ -49,29 +49,34 @@ public sealed interface JournalStep {
    * @param changed its {@link FileStat#editTime}, or zero if that is not known
    * @param rewritten it has the version that was kept, and yet other content
    * @param open a process that lives on still has it open, and may write more
+ * @param checksum of a small file's content, or zero. It tells an edit from whatever else moves the change time.
    */
-  record Sealed(String path, int mode, long version, long changed, boolean rewritten, boolean open)
+  record Sealed(String path, int mode, long version, long changed, boolean rewritten, boolean open, long checksum)
       implements JournalStep {
     public Sealed(String path, int mode, long version) {
-      this(path, mode, version, 0, false, false);
+      this(path, mode, version, 0, false, false, 0);
     }
 
     public static Sealed of(String path, @Nullable FileStat left) {
       return left == null
           ? new Sealed(path, 0, 0)
-          : new Sealed(path, left.mode(), left.version(), left.editTime(), false, false);
+          : new Sealed(path, left.mode(), left.version(), left.editTime(), false, false, 0);
     }
 
     public Sealed asRewritten() {
-      return new Sealed(path, mode, version, changed, true, open);
+      return new Sealed(path, mode, version, changed, true, open, checksum);
     }
 
     public boolean describes(FileStat now) {
       return now.version() == version && (changed == 0 || now.editTime() == 0 || now.editTime() == changed);
     }
 
+    public Sealed withChecksum(long sum) {
+      return new Sealed(path, mode, version, changed, rewritten, open, sum);
+    }
+
     public Sealed asOpen() {
-      return new Sealed(path, mode, version, changed, rewritten, true);
+      return new Sealed(path, mode, version, changed, rewritten, true, 0);
     }
   }
 

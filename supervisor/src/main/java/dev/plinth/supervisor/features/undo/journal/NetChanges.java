@@ -91,12 +91,12 @@ public final class NetChanges {
     } else if (step instanceof JournalStep.Edited edited) {
       startAfresh(edited.path());
     } else if (step instanceof JournalStep.Moved moved) {
-      touch(moved.source());
+      renaming(moved.source());
       remove(moved.path());
       present.move(moved.source(), moved.path());
     } else if (step instanceof JournalStep.Swapped swapped) {
-      touch(swapped.source());
-      touch(swapped.path());
+      renaming(swapped.source());
+      renaming(swapped.path());
       present.swap(swapped.source(), swapped.path());
     } else if (step instanceof JournalStep.Sealed sealed) {
       Entry entry = present.get(sealed.path());
@@ -172,6 +172,15 @@ public final class NetChanges {
   private boolean isMade(String path) {
     Entry entry = present.get(path);
     return entry != null && entry.isMade();
+  }
+
+  /** A rename moves the change time, which then says nothing. */
+  private void renaming(String path) {
+    Entry entry = touch(path);
+    JournalStep.Sealed left = entry.left;
+    if (left != null && left.checksum() == 0) {
+      entry.left = new JournalStep.Sealed(left.path(), left.mode(), left.version(), 0, left.rewritten(), left.open(), 0);
+    }
   }
 
   private Entry touch(String path) {

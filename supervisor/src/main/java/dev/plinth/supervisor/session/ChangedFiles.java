@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.session;
 
-import java.util.function.Supplier;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
@@ -15,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** The net effect of a call on each path, up to a bound. */
 final class ChangedFiles implements ChangeWatcher {

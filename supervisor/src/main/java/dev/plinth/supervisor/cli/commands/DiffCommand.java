@@ -72,7 +72,9 @@ public final class DiffCommand extends Subcommand {
     Set<String> listed = new HashSet<>();
     for (Journal journal : history.journals()) {
       JournalHeader header = journal.header();
-      if (changes.session().map(header.session()::equals).orElse(true) && !header.isGit() && listed.add(header.id())) {
+      if (changes.session().map(header.session()::equals).orElse(true)
+          && !header.isGit()
+          && listed.add(header.id())) {
         println(
             SafeText.line(
                 String.format(

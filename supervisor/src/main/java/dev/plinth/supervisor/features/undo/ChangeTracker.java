@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.time.Duration;
-import java.nio.file.Path;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
@@ -11,6 +9,8 @@ import dev.plinth.supervisor.sandbox.ChangeWatcher.Review;
 import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -49,7 +49,7 @@ final class ChangeTracker {
     this.deletions = deletions;
     this.losses = losses;
     this.nest = nest;
-this.session = session;
+    this.session = session;
     this.call = call;
     this.lossCheck = lossCheck;
   }
@@ -154,7 +154,7 @@ this.session = session;
         if (covers(call, change.path())) {
           synchronized (session) {
             current().after(change, own);
-lastChange = System.nanoTime();
+            lastChange = System.nanoTime();
           }
         }
       }

@@ -65,8 +65,8 @@ final class DeletionGuard implements ChangeWatcher {
   }
 
   synchronized void forgetAnswer() {
- answer = null;
-}
+    answer = null;
+  }
 
   boolean isApproved() {
     CompletableFuture<Answer> asked = answer;

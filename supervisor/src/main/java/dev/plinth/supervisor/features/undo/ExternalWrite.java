@@ -1,12 +1,13 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.ArrayDeque;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
-import java.util.Deque;
 import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
 /** A write that an agent's own tool makes, out of the broker's sight. */
 public final class ExternalWrite {
   private final @Nullable ChangeTracker tracker;

@@ -1,31 +1,32 @@
 package dev.plinth.supervisor.features.undo;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.AdmittedCall;
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
+import dev.plinth.supervisor.features.undo.journal.JournalHeader;
+import dev.plinth.supervisor.features.undo.journal.JournalStep;
+import dev.plinth.supervisor.features.undo.journal.JournalWriter;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.history.GitRecorder;
 import dev.plinth.supervisor.workspace.history.GitState;
+import dev.plinth.supervisor.workspace.repository.Plumbing;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
-import dev.plinth.supervisor.features.undo.journal.JournalHeader;
-import dev.plinth.supervisor.features.undo.journal.JournalStep;
-import dev.plinth.supervisor.features.undo.journal.JournalWriter;
-import dev.plinth.supervisor.base.Json;
 import java.util.List;
 import java.util.Map;
-import dev.plinth.supervisor.base.Nest;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.workspace.repository.Plumbing;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import dev.plinth.supervisor.workspace.repository.Repository;
-import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.profiles.secrets.Secrets;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Journals what one call's git commands do to repositories, and tells the ledger. */
 final class GitRecording implements GitRecorder {
   private static final int MAX_LISTED_COMMITS = 50;
@@ -40,7 +41,12 @@ final class GitRecording implements GitRecorder {
   private final Map<Path, GitState> seen = new HashMap<>();
 
   /** Without a tracker there is no undo, and only the ledger is told. */
-  GitRecording(Nest nest, AdmittedCall call, @Nullable ChangeTracker tracker, ChangeWatcher report, BiConsumer<String, Json> ledger) {
+  GitRecording(
+      Nest nest,
+      AdmittedCall call,
+      @Nullable ChangeTracker tracker,
+      ChangeWatcher report,
+      BiConsumer<String, Json> ledger) {
     this.nest = nest;
     this.call = call;
     this.tracker = tracker;
@@ -89,11 +95,20 @@ final class GitRecording implements GitRecorder {
   @Override
   public void pushed(Repository repository, String remote, String ref, String id) {
     String name = Secrets.mask(remote, call.callerEnvironment());
-    journal(List.of(new GitChange(OsText.of(repository.commonDirectory()), GitChange.PUSH + ref + " to " + name, "", id)));
-    ledger.accept("push", about(repository, ref).put("remote", name).put("new", id.matches("0+") ? null : id));
+    journal(
+        List.of(
+            new GitChange(
+                OsText.of(repository.commonDirectory()),
+                GitChange.PUSH + ref + " to " + name,
+                "",
+                id)));
+    ledger.accept(
+        "push",
+        about(repository, ref).put("remote", name).put("new", id.matches("0+") ? null : id));
   }
 
-  private synchronized void end(Repository repository, boolean outermost, Predicate<String> mayHaveMoved) {
+  private synchronized void end(
+      Repository repository, boolean outermost, Predicate<String> mayHaveMoved) {
     Path key = repository.gitDirectory();
     try {
       GitState before = seen.get(key);
@@ -104,7 +119,9 @@ final class GitRecording implements GitRecorder {
       List<GitChange> changes = now.since(before);
       // What an inner run leaves out may be the doing of the run around it.
       changes.removeIf(change -> change.isBranch() && !mayHaveMoved.test(change.name()));
-      if (!outermost) { seen.put(key, before.with(changes)); }
+      if (!outermost) {
+        seen.put(key, before.with(changes));
+      }
       journal(changes);
       changes.forEach(change -> log(repository, change, before));
     } catch (PlinthException e) {
@@ -119,7 +136,8 @@ final class GitRecording implements GitRecorder {
   private void journal(List<GitChange> changes) {
     if (tracker != null && !changes.isEmpty()) {
       JournalWriter writer =
-          new JournalWriter(nest, RecordingSegment.headerOf(call, call.callId() + JournalHeader.GIT));
+          new JournalWriter(
+              nest, RecordingSegment.headerOf(call, call.callId() + JournalHeader.GIT));
       changes.forEach(change -> writer.append(new JournalStep.Git(change)));
       writer.close(true);
       String failure = writer.failure();
@@ -147,17 +165,35 @@ final class GitRecording implements GitRecorder {
           about(repository, change.name())
               .put("old", old.isEmpty() ? null : old)
               .put("new", now.isEmpty() ? null : now)
-              .put("commits", change.isBranch() && !now.isEmpty() ? newCommits(repository, change, before) : null));
+              .put(
+                  "commits",
+                  change.isBranch() && !now.isEmpty()
+                      ? newCommits(repository, change, before)
+                      : null));
     }
   }
 
   /** Oldest first: the commits that no other branch has. */
   private static List<String> newCommits(Repository repository, GitChange branch, GitState before) {
-    List<String> listing = new ArrayList<>(List.of("rev-list", "--reverse", "--format=%h %s", "--max-count=" + MAX_LISTED_COMMITS, branch.after(), "--not", "--remotes"));
+    List<String> listing =
+        new ArrayList<>(
+            List.of(
+                "rev-list",
+                "--reverse",
+                "--format=%h %s",
+                "--max-count=" + MAX_LISTED_COMMITS,
+                branch.after(),
+                "--not",
+                "--remotes"));
     listing.addAll(List.of("--exclude=" + branch.shortName(), "--branches"));
-    Stream.of(branch.before(), GitState.commitOf(before.head())).filter(id -> !id.isEmpty()).forEach(listing::add);
+    Stream.of(branch.before(), GitState.commitOf(before.head()))
+        .filter(id -> !id.isEmpty())
+        .forEach(listing::add);
     listing.add("--");
-    return Plumbing.read(repository, listing.toArray(String[]::new)).lines().filter(line -> !line.startsWith("commit ")).toList();
+    return Plumbing.read(repository, listing.toArray(String[]::new))
+        .lines()
+        .filter(line -> !line.startsWith("commit "))
+        .toList();
   }
 
   private static Json about(Repository repository, String ref) {

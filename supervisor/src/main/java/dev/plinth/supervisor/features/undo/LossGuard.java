@@ -64,8 +64,8 @@ final class LossGuard {
   }
 
   synchronized void forgetAnswer() {
- answer = null;
-}
+    answer = null;
+  }
 
   private CompletableFuture<Boolean> assess(Candidate candidate) {
     return CompletableFuture.supplyAsync(() -> isAtStake(candidate.path()), Background::run)

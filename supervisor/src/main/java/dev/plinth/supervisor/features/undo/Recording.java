@@ -1,8 +1,5 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.supervisor.workspace.history.GitChange;
-import java.util.Optional;
-import java.util.function.Supplier;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.features.undo.journal.Journal;
@@ -11,17 +8,20 @@ import dev.plinth.supervisor.features.undo.journal.JournalWriter;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.history.GitChange;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Journals the changes of one command. Not thread-safe. */

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.supervisor.workspace.history.GitState;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.base.Nest;
@@ -13,6 +12,7 @@ import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
+import dev.plinth.supervisor.workspace.history.GitState;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -27,23 +27,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordingSegment {
   private static final int MAX_LOSS_HINTS = 3;
-private static final int MAX_SUMMED_FILES = 200;
+  private static final int MAX_SUMMED_FILES = 200;
 
   private final AdmittedCall call;
   private final MarkUpdater marks;
   private final Nest nest;
-private final Supplier<String> id;
-private final DataLossCheck lossCheck;
+  private final Supplier<String> id;
+  private final DataLossCheck lossCheck;
   private final ClosedFiles closedFiles;
   private final Set<String> inherited = new HashSet<>();
   private final Set<String> handedOver = new HashSet<>();
-private @Nullable Recording begun;
+  private @Nullable Recording begun;
   private int losses;
-private int settled;
+  private int settled;
   private boolean toldOfFailure;
 
   RecordingSegment(Nest nest, AdmittedCall call, Supplier<String> id, DataLossCheck lossCheck) {
-this.id = id;
+    this.id = id;
     this.call = call;
     marks = new MarkUpdater(lossCheck);
     closedFiles = new ClosedFiles(lossCheck, marks);
@@ -63,13 +63,13 @@ this.id = id;
   static JournalHeader headerOf(AdmittedCall call, String id) {
     String subject = Secrets.mask(call.subject(), call.callerEnvironment());
     return new JournalHeader(
-            id,
-            call.sessionId(),
-            Instant.now(),
-            subject.length() > 200 ? subject.substring(0, 200) + "..." : subject,
-            OsText.of(call.workspace()),
-            call.files().layout().writable(),
-            List.of());
+        id,
+        call.sessionId(),
+        Instant.now(),
+        subject.length() > 200 ? subject.substring(0, 200) + "..." : subject,
+        OsText.of(call.workspace()),
+        call.files().layout().writable(),
+        List.of());
   }
 
   int size() {
@@ -176,14 +176,20 @@ this.id = id;
       if (marks.mayHaveOpen(path)) {
         marks.handOver(path, next.get().marks);
         next.get().inherited.add(path);
-handedOver.add(path);
+        handedOver.add(path);
       }
     }
   }
 
   /** A file that changed after {@code end}, in nanoseconds, may have been changed by anyone. */
   void seal(long end) {
-    recording().seal(path -> handedOver.contains(path) ? JournalStep.Sealed.of(path, FileStat.of(path)).asOpen() : settle(path, end), () -> GitState.checkedOutAt(call.workspace()));
+    recording()
+        .seal(
+            path ->
+                handedOver.contains(path)
+                    ? JournalStep.Sealed.of(path, FileStat.of(path)).asOpen()
+                    : settle(path, end),
+            () -> GitState.checkedOutAt(call.workspace()));
     inherited.forEach(path -> settle(path, end));
     marks.finish();
     tellOfFailure();
@@ -219,7 +225,9 @@ handedOver.add(path);
     marks.settle(path, left);
     JournalStep.Sealed sealed = JournalStep.Sealed.of(path, left);
     // The checksum spares a false conflict, which is not worth reading a whole build for.
-    return ++settled > MAX_SUMMED_FILES ? sealed : sealed.withChecksum(Versions.checksumOf(path, left));
+    return ++settled > MAX_SUMMED_FILES
+        ? sealed
+        : sealed.withChecksum(Versions.checksumOf(path, left));
   }
 
   private void tell(JournalHeader header, JournalStep.Kept lost) {

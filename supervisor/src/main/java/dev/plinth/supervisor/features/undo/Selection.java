@@ -31,7 +31,9 @@ public record Selection(
   public static Optional<Selection> latest(Nest nest, Path workspace) {
     JournalHistory history = historyOf(nest, workspace);
     Set<String> undone = history.undone();
-    return history.matching(header -> !header.isUndo() && !header.isGit() && !undone.contains(header.id())).stream()
+    return history
+        .matching(header -> !header.isUndo() && !header.isGit() && !undone.contains(header.id()))
+        .stream()
         .reduce((earlier, later) -> later)
         .flatMap(last -> within(history, header -> header.id().equals(last.header().id())));
   }
@@ -46,7 +48,8 @@ public record Selection(
   /** A session's commands that are not undone. */
   public static Optional<Selection> session(Nest nest, String id) {
     PendingJournals.pending().join();
-    Predicate<JournalHeader> member = header -> !header.isUndo() && !header.isGit() && header.session().equals(id);
+    Predicate<JournalHeader> member =
+        header -> !header.isUndo() && !header.isGit() && header.session().equals(id);
     JournalHistory history = JournalHistory.holding(nest, member);
     Set<String> undone = history.undone();
     return within(history, member.and(header -> !undone.contains(header.id())));

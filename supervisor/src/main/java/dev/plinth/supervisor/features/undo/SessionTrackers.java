@@ -1,18 +1,21 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+
 /**
  * The trackers of one session's live calls. A daemon works for later calls, so what it changes
  * while one of them runs belongs to that call.
  */
 final class SessionTrackers {
-  /** A command that has changed nothing for so long is taken for a server, and is not waited for. */
+  /**
+   * A command that has changed nothing for so long is taken for a server, and is not waited for.
+   */
   private static final Duration QUIET = Duration.ofSeconds(2);
 
   private static final Map<String, SessionTrackers> LIVE = new ConcurrentHashMap<>();
@@ -35,8 +38,12 @@ final class SessionTrackers {
   /** Ends the journals of servers and daemons, which go on in new ones. */
   static void cutAll(Path workspace) {
     for (SessionTrackers session : LIVE.values()) {
-      session.background.stream().filter(one -> one.isIn(workspace)).forEach(ChangeTracker::cutIfWritten);
-      session.foreground.stream().filter(one -> one.isIn(workspace)).forEach(one -> one.cutIfQuietFor(QUIET));
+      session.background.stream()
+          .filter(one -> one.isIn(workspace))
+          .forEach(ChangeTracker::cutIfWritten);
+      session.foreground.stream()
+          .filter(one -> one.isIn(workspace))
+          .forEach(one -> one.cutIfQuietFor(QUIET));
     }
   }
 

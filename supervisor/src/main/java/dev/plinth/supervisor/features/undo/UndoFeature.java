@@ -1,12 +1,10 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.function.BiConsumer;
-import dev.plinth.supervisor.workspace.history.GitRecorder;
-import dev.plinth.supervisor.base.Json;
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
@@ -14,9 +12,10 @@ import dev.plinth.supervisor.features.undo.journal.Retention;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
+import dev.plinth.supervisor.workspace.history.GitRecorder;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Guards each call's deletions, and journals its changes. */
@@ -55,7 +54,8 @@ public final class UndoFeature {
     boolean guarded = call.mode() != Mode.YOLO && !wasDeletionApproved(call);
     Additions additions = new Additions();
     ChangeTracker tracker =
-        track(call, "sh", lossCheck, guarded ? new DeletionGuard(call, lossCheck) : null, additions);
+        track(
+            call, "sh", lossCheck, guarded ? new DeletionGuard(call, lossCheck) : null, additions);
     return new Attached(additions, new GitRecording(nest, call, tracker, report, ledger));
   }
 
@@ -93,7 +93,11 @@ public final class UndoFeature {
   }
 
   private ChangeTracker track(
-      AdmittedCall call, String tool, DataLossCheck lossCheck, @Nullable DeletionGuard deletions, Additions additions) {
+      AdmittedCall call,
+      String tool,
+      DataLossCheck lossCheck,
+      @Nullable DeletionGuard deletions,
+      Additions additions) {
     LossGuard losses = call.mode() == Mode.YOLO ? null : new LossGuard(call, tool, lossCheck);
     SessionTrackers session = SessionTrackers.join(call.sessionId());
     ChangeTracker tracker = new ChangeTracker(nest, session, call, lossCheck, deletions, losses);

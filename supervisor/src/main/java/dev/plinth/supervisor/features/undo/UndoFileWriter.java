@@ -93,7 +93,9 @@ record UndoFileWriter(
         throw new IOException("something else has its name");
       }
       journal.moving(source, target);
-if (!directory) { marks.moving(source, false); }
+      if (!directory) {
+        marks.moving(source, false);
+      }
       try {
         Files.move(from.path(), to.path(), ATOMIC_MOVE);
       } catch (IOException e) {

@@ -1,19 +1,19 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.zip.CRC32C;
-import java.nio.file.Files;
-import java.io.InputStream;
-import java.nio.file.LinkOption;
-import java.util.List;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a command left in a file that has changed since, where a later journal kept it. */
@@ -48,7 +48,10 @@ final class Versions {
   /** Whether the file holds what the command left, as it does again once a later edit is undone. */
   boolean stillHolds(JournalStep.Sealed left, String path, FileStat now) {
     if (now.version() == left.version()) {
-      return left.describes(now) || (left.checksum() == 0 ? isAccountedFor(now) : left.checksum() == checksumOf(path, now));
+      return left.describes(now)
+          || (left.checksum() == 0
+              ? isAccountedFor(now)
+              : left.checksum() == checksumOf(path, now));
     }
     JournalStep.Kept content = contentOf(left);
     try {
@@ -88,7 +91,7 @@ final class Versions {
   boolean isBridged(NetChanges.Gap gap) {
     if (gap.left().version() == gap.found().stat().version()) {
       try {
-        return gap.left().checksum() == 0 || gap.found().isLost()
+        return (gap.left().checksum() == 0 || gap.found().isLost())
             ? isAccountedFor(gap.found().stat())
             : gap.left().checksum() == checksumOf(Journal.contentOf(gap.found()));
       } catch (IOException e) {

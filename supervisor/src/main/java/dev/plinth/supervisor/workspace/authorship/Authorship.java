@@ -201,7 +201,7 @@ final class Authorship {
             WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.origin(), ""));
             WorkspaceData.writeText(out, Objects.requireNonNullElse(mark.base(), ""));
             out.writeLong(mark.version());
-out.writeLong(mark.changed());
+            out.writeLong(mark.changed());
           }
         }
         synchronized (this) {
@@ -250,7 +250,14 @@ out.writeLong(mark.changed());
     try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(source)))) {
       for (int left = in.readInt(); left > 0; left--) {
         String path = WorkspaceData.readText(in);
-        Mark read = new Mark(in.readBoolean(), optional(in), optional(in), null, in.readLong(), old ? 0 : in.readLong());
+        Mark read =
+            new Mark(
+                in.readBoolean(),
+                optional(in),
+                optional(in),
+                null,
+                in.readLong(),
+                old ? 0 : in.readLong());
         Mark held = marks.get(path);
         if (held == null
             || (!held.isLive()

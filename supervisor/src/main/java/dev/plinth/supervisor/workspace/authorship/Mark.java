@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param author the command that may still be writing it; null once that has ended
  * @param version the {@link FileStat#version} that they left. Any other is someone's later edit.
  *     Zero while the author may have the file open.
- * @param changed the {@link FileStat#editTime} that they left, once the author has ended. Else zero.
+ * @param changed the {@link FileStat#editTime} that they left, once the author has ended. Else
+ *     zero.
  */
 record Mark(
     boolean made,
     @Nullable String origin,
     @Nullable String base,
     @Nullable MarkUpdater author,
-    long version, long changed) {
+    long version,
+    long changed) {
   static final Mark NONE = new Mark(false, null, null, null, 0, 0);
 
   boolean isLive() {
@@ -31,7 +33,11 @@ record Mark(
 
   /** Whether nobody else has changed the file since. */
   boolean describes(@Nullable FileStat now) {
-    return isOpen() || (version != 0 && now != null && now.version() == version && (changed == 0 || now.editTime() == 0 || now.editTime() == changed));
+    return isOpen()
+        || (version != 0
+            && now != null
+            && now.version() == version
+            && (changed == 0 || now.editTime() == 0 || now.editTime() == changed));
   }
 
   Mark writtenBy(MarkUpdater writer) {

@@ -103,9 +103,7 @@ public final class MarkUpdater {
   /** Notes how the command left the file: null if that is not known. */
   public void settle(String path, @Nullable FileStat left) {
     marks.settle(
-        path,
-        this,
-        mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left));
+        path, this, mark -> left == null ? Mark.NONE.from(mark.origin()) : mark.settledAt(left));
   }
 
   public boolean mayHaveOpen(String path) {

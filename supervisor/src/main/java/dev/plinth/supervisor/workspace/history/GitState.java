@@ -1,26 +1,27 @@
 package dev.plinth.supervisor.workspace.history;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.plinth.supervisor.workspace.authorship.FileStat;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Optional;
 import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.repository.Plumbing;
 import dev.plinth.supervisor.workspace.repository.Repository;
-import java.lang.ref.SoftReference;
-import java.util.stream.Stream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.SoftReference;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * How a repository stands, by the names and values of {@link GitChange}. Remote-tracking refs are
  * left out, since they say how the remote stands. Reading it throws a {@link PlinthException}.
@@ -30,18 +31,30 @@ public final class GitState {
   static final int INTENT_TO_ADD = 0x20000000;
   static final int SKIP_WORKTREE = 0x40000000;
 
-  private static final List<String> PSEUDO_REFS = List.of("CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD");
+  private static final List<String> PSEUDO_REFS =
+      List.of("CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD");
   private static final List<String> FILES =
-      List.of("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "MERGE_AUTOSTASH", "SQUASH_MSG", "BISECT_START", "BISECT_LOG", "BISECT_TERMS", "BISECT_NAMES");
+      List.of(
+          "MERGE_HEAD",
+          "MERGE_MODE",
+          "MERGE_MSG",
+          "MERGE_AUTOSTASH",
+          "SQUASH_MSG",
+          "BISECT_START",
+          "BISECT_LOG",
+          "BISECT_TERMS",
+          "BISECT_NAMES");
   private static final List<String> FOLDERS = List.of("rebase-merge", "rebase-apply", "sequencer");
   private static final int MAX_FILE_BYTES = 8 << 20;
   private static final int MAX_CACHED = 8;
 
   /** One entry, as {@code ls-files --stage --debug -z} prints it. */
   private static final Pattern INDEX_ENTRY =
-      Pattern.compile("\\G([^\t]+)\t([^\\x00]+)\\x00(?:  [^\n]*\n){4}  [^\n]*flags: (\\p{XDigit}+)\n");
+      Pattern.compile(
+          "\\G([^\t]+)\t([^\\x00]+)\\x00(?:  [^\n]*\n){4}  [^\n]*flags: (\\p{XDigit}+)\n");
 
-  private static final Map<FileStat, SoftReference<Map<String, String>>> INDEXES = new ConcurrentHashMap<>();
+  private static final Map<FileStat, SoftReference<Map<String, String>>> INDEXES =
+      new ConcurrentHashMap<>();
 
   private final Repository repository;
   private final Map<String, String> values;
@@ -63,12 +76,22 @@ public final class GitState {
     }
     values.put(GitChange.HEAD, headOf(repository));
     if (repository.hasRef(GitChange.STASH)) {
-      values.put(GitChange.STASH, Plumbing.read(repository, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", GitChange.STASH, "--"));
+      values.put(
+          GitChange.STASH,
+          Plumbing.read(
+              repository,
+              "log",
+              "--walk-reflogs",
+              "--no-show-signature",
+              "--format=%H %gs",
+              GitChange.STASH,
+              "--"));
     }
     if (!whole) {
       return new GitState(repository, values, Map.of());
     }
-    PSEUDO_REFS.forEach(name -> values.put(name, Objects.requireNonNullElse(repository.idOf(name), "")));
+    PSEUDO_REFS.forEach(
+        name -> values.put(name, Objects.requireNonNullElse(repository.idOf(name), "")));
     readFiles(repository.gitDirectory(), values);
     return new GitState(repository, values, indexOf(repository));
   }
@@ -120,7 +143,9 @@ public final class GitState {
 
   static String headOf(Repository repository) {
     String branch = repository.currentBranch();
-    return Objects.requireNonNullElse(repository.idOf("HEAD"), "") + " " + (branch == null ? "" : GitChange.HEADS + branch);
+    return Objects.requireNonNullElse(repository.idOf("HEAD"), "")
+        + " "
+        + (branch == null ? "" : GitChange.HEADS + branch);
   }
 
   private Map<String, String> tableOf(String name) {
@@ -128,13 +153,20 @@ public final class GitState {
   }
 
   private void compare(Map<String, String> old, Map<String, String> now, List<GitChange> changes) {
-    Stream.concat(old.keySet().stream(), now.keySet().stream().filter(name -> !old.containsKey(name)))
+    Stream.concat(
+            old.keySet().stream(), now.keySet().stream().filter(name -> !old.containsKey(name)))
         .filter(name -> !old.getOrDefault(name, "").equals(now.getOrDefault(name, "")))
         .sorted()
         .forEach(
             name -> {
-              Path place = GitChange.isShared(name) ? repository.commonDirectory() : repository.root();
-              changes.add(new GitChange(OsText.of(place), name, old.getOrDefault(name, ""), now.getOrDefault(name, "")));
+              Path place =
+                  GitChange.isShared(name) ? repository.commonDirectory() : repository.root();
+              changes.add(
+                  new GitChange(
+                      OsText.of(place),
+                      name,
+                      old.getOrDefault(name, ""),
+                      now.getOrDefault(name, "")));
             });
   }
 
@@ -154,8 +186,10 @@ public final class GitState {
     String listing = Plumbing.read(repository, "ls-files", "--stage", "--debug", "-z");
     int end = 0;
     for (Matcher entry = INDEX_ENTRY.matcher(listing); entry.find(); end = entry.end()) {
-      long flags = Long.parseLong(entry.group(3), 16) & (ASSUME_UNCHANGED | INTENT_TO_ADD | SKIP_WORKTREE);
-      entries.merge(GitChange.INDEX + entry.group(2), entry.group(1) + " " + flags + "\n", String::concat);
+      long flags =
+          Long.parseLong(entry.group(3), 16) & (ASSUME_UNCHANGED | INTENT_TO_ADD | SKIP_WORKTREE);
+      entries.merge(
+          GitChange.INDEX + entry.group(2), entry.group(1) + " " + flags + "\n", String::concat);
     }
     if (end != listing.length()) {
       throw new PlinthException("git lists " + file + " in a form that Plinth does not know.");
@@ -180,8 +214,11 @@ public final class GitState {
         }
       }
       for (Path file : files) {
-        if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) && Files.size(file) <= MAX_FILE_BYTES) {
-          values.put(GitChange.FILE + OsText.of(data.relativize(file)), "=" + OsText.decode(Files.readAllBytes(file)));
+        if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+            && Files.size(file) <= MAX_FILE_BYTES) {
+          values.put(
+              GitChange.FILE + OsText.of(data.relativize(file)),
+              "=" + OsText.decode(Files.readAllBytes(file)));
         }
       }
     } catch (IOException | UncheckedIOException e) {

@@ -22,11 +22,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -146,7 +144,8 @@ public final class Chunks {
     }
   }
 
-  private long put(byte[] piece, int count, byte[] spare, LongPredicate room, Map<Path, Instant> added)
+  private long put(
+      byte[] piece, int count, byte[] spare, LongPredicate room, Map<Path, Instant> added)
       throws IOException {
     long first = idOf(piece, count);
     for (long id = first + 1; id != first + 256; id++) {
@@ -243,7 +242,6 @@ public final class Chunks {
   private static Instant timeOf(Path piece) throws IOException {
     return Files.getLastModifiedTime(piece, NOFOLLOW_LINKS).toInstant();
   }
-
 
   private Path spareName() {
     return directory.resolve(UUID.randomUUID().toString());

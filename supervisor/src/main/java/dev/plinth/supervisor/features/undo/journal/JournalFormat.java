@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.undo.journal;
 
-import dev.plinth.supervisor.workspace.history.GitChange;
 import static dev.plinth.supervisor.workspace.authorship.WorkspaceData.readText;
 import static dev.plinth.supervisor.workspace.authorship.WorkspaceData.writeText;
 
@@ -8,6 +7,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.history.GitChange;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -19,7 +19,8 @@ import java.util.function.LongSupplier;
 
 /**
  * A journal is its version, a header, and tagged steps. Content follows its step in place, or lies
- * in {@link Chunks}. Version 2 added the header's paths and the tags C, G, M, P and T, and no longer writes S.
+ * in {@link Chunks}. Version 2 added the header's paths and the tags C, G, M, P and T, and no
+ * longer writes S.
  */
 final class JournalFormat {
   static final String SUFFIX = ".journal";
@@ -63,7 +64,8 @@ final class JournalFormat {
         readText(in),
         readText(in),
         readList(in),
-        readList(in), version == 1 ? List.of() : readList(in));
+        readList(in),
+        version == 1 ? List.of() : readList(in));
   }
 
   static void write(DataOutput out, JournalStep step) throws IOException {
@@ -78,7 +80,7 @@ final class JournalFormat {
       out.writeLong(sealed.changed());
       out.writeBoolean(sealed.rewritten());
       out.writeBoolean(sealed.open());
-out.writeLong(sealed.checksum());
+      out.writeLong(sealed.checksum());
     } else if (step instanceof JournalStep.Git git) {
       begin(out, 'G', git.change().place());
       writeText(out, git.change().name());
@@ -122,8 +124,15 @@ out.writeLong(sealed.checksum());
       case 'S' -> new JournalStep.Sealed(path, in.readInt(), in.readLong());
       case 'T' ->
           new JournalStep.Sealed(
-              path, in.readInt(), in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean(), in.readLong());
-      case 'G' -> new JournalStep.Git(new GitChange(path, readText(in), readText(in), readText(in)));
+              path,
+              in.readInt(),
+              in.readLong(),
+              in.readLong(),
+              in.readBoolean(),
+              in.readBoolean(),
+              in.readLong());
+      case 'G' ->
+          new JournalStep.Git(new GitChange(path, readText(in), readText(in), readText(in)));
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);
       case 'C' -> {

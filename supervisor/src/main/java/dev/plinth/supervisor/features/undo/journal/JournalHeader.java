@@ -5,8 +5,8 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What a journal belongs to. A call has a further journal if its background jobs change files, and one
- * for each git command that changed a repository.
+ * What a journal belongs to. A call has a further journal if its background jobs change files, and
+ * one for each git command that changed a repository.
  *
  * @param id the call's id, or an undo's
  * @param time when its first change was made
@@ -21,12 +21,20 @@ public record JournalHeader(
     String subject,
     String workspace,
     List<String> roots,
-    List<String> undoes, List<String> paths) {
+    List<String> undoes,
+    List<String> paths) {
 
   /** Ends the id of a call's git journals, which are undone apart from its files. */
   public static final String GIT = ".git";
 
-  public JournalHeader(String id, String session, Instant time, String subject, String workspace, List<String> roots, List<String> undoes) {
+  public JournalHeader(
+      String id,
+      String session,
+      Instant time,
+      String subject,
+      String workspace,
+      List<String> roots,
+      List<String> undoes) {
     this(id, session, time, subject, workspace, roots, undoes, List.of());
   }
 

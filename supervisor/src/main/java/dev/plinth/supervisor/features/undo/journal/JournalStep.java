@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.undo.journal;
 
-import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.history.GitChange;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +49,17 @@ public sealed interface JournalStep {
    * @param changed its {@link FileStat#editTime}, or zero if that is not known
    * @param rewritten it has the version that was kept, and yet other content
    * @param open a process that lives on still has it open, and may write more
- * @param checksum of a small file's content, or zero. It tells an edit from whatever else moves the change time.
+   * @param checksum of a small file's content, or zero. It tells an edit from whatever else moves
+   *     the change time.
    */
-  record Sealed(String path, int mode, long version, long changed, boolean rewritten, boolean open, long checksum)
+  record Sealed(
+      String path,
+      int mode,
+      long version,
+      long changed,
+      boolean rewritten,
+      boolean open,
+      long checksum)
       implements JournalStep {
     public Sealed(String path, int mode, long version) {
       this(path, mode, version, 0, false, false, 0);
@@ -68,7 +76,8 @@ public sealed interface JournalStep {
     }
 
     public boolean describes(FileStat now) {
-      return now.version() == version && (changed == 0 || now.editTime() == 0 || now.editTime() == changed);
+      return now.version() == version
+          && (changed == 0 || now.editTime() == 0 || now.editTime() == changed);
     }
 
     public Sealed withChecksum(long sum) {

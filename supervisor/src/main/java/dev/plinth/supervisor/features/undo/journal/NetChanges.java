@@ -55,7 +55,8 @@ public final class NetChanges {
       return !isMade()
           && (kept == null
               || (left != null
-                  && !left.rewritten() && !left.open()
+                  && !left.rewritten()
+                  && !left.open()
                   && left.version() == kept.stat().version()
                   && left.mode() == kept.stat().mode()));
     }
@@ -179,7 +180,9 @@ public final class NetChanges {
     Entry entry = touch(path);
     JournalStep.Sealed left = entry.left;
     if (left != null && left.checksum() == 0) {
-      entry.left = new JournalStep.Sealed(left.path(), left.mode(), left.version(), 0, left.rewritten(), left.open(), 0);
+      entry.left =
+          new JournalStep.Sealed(
+              left.path(), left.mode(), left.version(), 0, left.rewritten(), left.open(), 0);
     }
   }
 

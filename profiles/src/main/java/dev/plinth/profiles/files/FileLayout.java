@@ -1,6 +1,7 @@
 package dev.plinth.profiles.files;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.AgentState;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.GateException;
 import dev.plinth.profiles.floor.GitDataWrites;
@@ -63,7 +64,9 @@ public record FileLayout(
         caches,
         floor,
         floorNames,
-        plus(readable, gate),
+        gate instanceof AgentState state && !readable.contains("/")
+            ? Stream.concat(plus(readable, gate).stream(), state.readable().stream().map(OsText::of)).toList()
+            : plus(readable, gate),
         stillHidden,
         hiddenNames,
         texts);

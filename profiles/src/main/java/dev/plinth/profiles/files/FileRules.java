@@ -5,6 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.AgentState;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.GateException;
 import dev.plinth.profiles.floor.GitDataWrites;
@@ -227,6 +228,10 @@ public final class FileRules {
   }
 
   public Zone zoneOf(String path) {
+    // Like a cache, an agent's state is not under undo, and nothing moves there from the workspace.
+    if (gate instanceof AgentState && gate.covers(path)) {
+      return Zone.CACHE;
+    }
     WritableRoots.Root root = rights.roots.rootOf(path);
     return root != null ? root.zone() : gate.covers(path) ? Zone.GRANTED : Zone.OUTSIDE;
   }
@@ -247,7 +252,7 @@ public final class FileRules {
    */
   public @Nullable Denial judgeArrival(String source, String path, boolean link) {
     if (gate.covers(path)) {
-      return null;
+      return gate instanceof AgentState state ? state.judgeArrival(source, path, link) : null;
     }
     Path from = OsText.path(source);
     Path shell = resolved.searchPath.shellBrought(from, OsText.path(path), link);

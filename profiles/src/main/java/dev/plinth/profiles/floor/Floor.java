@@ -67,7 +67,7 @@ public final class Floor {
    * that was vetted here.
    */
   public @Nullable Denial judgeWrite(String path, Act act, GateException gate) {
-    // 1. The git gate opens git's data, a helper's files, or a signer's.
+    // 1. The git gate opens git's data, a helper's files, or a signer's. An agent gets its own state.
     if (gate.covers(path)) {
       if (gateOpens(path, act, gate)) {
         return null;

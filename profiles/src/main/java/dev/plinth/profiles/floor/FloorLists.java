@@ -16,7 +16,7 @@ public final class FloorLists {
           $CLAUDE_CONFIG_DIR $CODEX_HOME $GEMINI_CLI_HOME/.gemini $OPENCODE_CONFIG
           $OPENCODE_CONFIG_DIR $XDG_CONFIG_HOME/opencode $XDG_CONFIG_HOME/claude
           $XDG_CONFIG_HOME/goose $XDG_CONFIG_HOME/amp $XDG_CONFIG_HOME/crush
-          $XDG_CACHE_HOME/opencode $XDG_DATA_HOME/opencode/bin $XDG_DATA_HOME/opencode/snapshot
+          $XDG_CACHE_HOME/opencode $XDG_DATA_HOME/opencode
           $XDG_CONFIG_HOME/Code/User/tasks.json $XDG_CONFIG_HOME/Code/User/mcp.json
           ~/Library/Application+Support/Code/User/tasks.json $APPDATA/Code/User/tasks.json
           ~/Library/Application+Support/Code/User/mcp.json $APPDATA/Code/User/mcp.json

@@ -52,6 +52,8 @@ public final class SecretPaths {
       $CLAUDE_CONFIG_DIR/file-history $CLAUDE_CONFIG_DIR/history.jsonl $CLAUDE_CONFIG_DIR/ide
       $CODEX_HOME/shell_snapshots $CODEX_HOME/history.jsonl $CODEX_HOME/.credentials.json
       $CODEX_HOME/.env ~/.gemini/mcp-oauth-tokens.json $XDG_DATA_HOME/opencode/mcp-auth.json
+      $CLAUDE_CONFIG_DIR/plinth $CODEX_HOME/plinth ~/.gemini/plinth $GEMINI_CLI_HOME/.gemini/plinth
+      $XDG_DATA_HOME/opencode/plinth
       ~/.anthropic $XDG_CONFIG_HOME/anthropic ~/.openai $XDG_CONFIG_HOME/openai ~/.qwen/oauth_creds.json
       $XDG_CONFIG_HOME/goose/secrets.yaml $XDG_DATA_HOME/amp/secrets.json $XDG_CONFIG_HOME/cursor/auth.json
       ~/.copilot/config.json ~/.continue/.env ~/.mcp-auth $XDG_CONFIG_HOME/io.datasette.llm/keys.json

@@ -35,16 +35,19 @@ final class CallRights {
 
   private final ResolvedProfile resolved;
   private final List<Path> revealed;
+  private final List<Path> removed;
   private final PathTable<Path> readable;
   private volatile @Nullable CallRights readOnly;
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
 
   CallRights(ResolvedProfile resolved) {
-    this(resolved, new WritableRoots(resolved.roots, false), resolved.unhidden);
+    this(resolved, new WritableRoots(resolved.roots, false), resolved.unhidden, List.of());
   }
 
-  private CallRights(ResolvedProfile resolved, WritableRoots roots, List<Path> revealed) {
+  private CallRights(
+      ResolvedProfile resolved, WritableRoots roots, List<Path> revealed, List<Path> removed) {
+    this.removed = removed;
     this.resolved = resolved;
     this.roots = roots;
     this.revealed = revealed;
@@ -58,7 +61,13 @@ final class CallRights {
             revealed,
             PathTable.of(revealed, matching));
     nested = new NestedSettings(resolved.snapshot.where(), matching, roots);
-    floor = new Floor(resolved.floor, roots, hidden, nested);
+    floor =
+        new Floor(
+            resolved.floor,
+            roots,
+            hidden,
+            nested,
+            new Floor.Removal(removed, resolved.additions.inGit()));
     instructions = PathTable.of(resolved.instructions, matching);
     readable = PathTable.of(resolved.readable, matching);
   }
@@ -66,7 +75,7 @@ final class CallRights {
   CallRights readOnly() {
     CallRights known = readOnly;
     if (known == null) {
-      known = new CallRights(resolved, new WritableRoots(roots.all, true), revealed);
+      known = new CallRights(resolved, new WritableRoots(roots.all, true), revealed, removed);
       readOnly = known;
     }
     return known;
@@ -74,7 +83,7 @@ final class CallRights {
 
   /** The same rights where more is guarded. */
   CallRights in(ResolvedProfile other) {
-    return new CallRights(other, roots, revealed);
+    return new CallRights(other, roots, revealed, removed);
   }
 
   CallRights granting(List<Path> paths) {
@@ -84,12 +93,16 @@ final class CallRights {
         more.add(new Root(path, Zone.GRANTED));
       }
     }
-    return new CallRights(resolved, new WritableRoots(more, roots.readOnly), revealed);
+    return new CallRights(resolved, new WritableRoots(more, roots.readOnly), revealed, removed);
   }
 
   CallRights revealing(List<Path> paths) {
     return new CallRights(
-        resolved, roots, Stream.concat(revealed.stream(), paths.stream()).toList());
+        resolved, roots, Stream.concat(revealed.stream(), paths.stream()).toList(), removed);
+  }
+
+  CallRights removing(List<Path> trees) {
+    return new CallRights(resolved, roots, revealed, trees);
   }
 
   /** Whether a path outside every root may be read. */

@@ -9,6 +9,7 @@ import dev.plinth.profiles.floor.TrustedProgram;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -34,7 +35,7 @@ public record FileLayout(
     Map<String, String> substitutes) {
 
   /** The same with the git gate's places open, as nearly as lists can say it. */
-  FileLayout with(GateException gate) {
+  FileLayout with(GateException gate, Predicate<String> unreadable) {
     Map<String, String> floor = new LinkedHashMap<>(floorPaths);
     if (gate instanceof GitDataWrites git) {
       // A config that holds a token stays closed: replacing it would uncover it for commands.
@@ -57,7 +58,7 @@ public record FileLayout(
           Map.of());
     }
     Map<String, String> texts = new LinkedHashMap<>(substitutes);
-    texts.keySet().removeIf(gate::reveals);
+    texts.keySet().removeIf(unreadable.or(gate::reveals));
     List<String> stillHidden = hidden.stream().filter(path -> !gate.reveals(path)).toList();
     return new FileLayout(
         plus(writable, gate),
@@ -65,7 +66,9 @@ public record FileLayout(
         floor,
         floorNames,
         gate instanceof AgentState state && !readable.contains("/")
-            ? Stream.concat(plus(readable, gate).stream(), state.readable().stream().map(OsText::of)).toList()
+            ? Stream.concat(
+                    plus(readable, gate).stream(), state.readable().stream().map(OsText::of))
+                .toList()
             : plus(readable, gate),
         stillHidden,
         hiddenNames,

@@ -19,6 +19,7 @@ import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.secrets.EnvironmentFilter;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,17 @@ public final class FileRules {
    */
   public static FileRules of(Profile profile, Surroundings where, Path distribution) {
     return of(profile, where, distribution, ResolvedProfile.Additions.NONE);
+  }
+
+  /**
+   * Likewise, knowing which files git has.
+   *
+   * @param inGit whether git tracks a file and has its content. Pass the same instance each time.
+   */
+  public static FileRules of(
+      Profile profile, Surroundings where, Path distribution, Predicate<Path> inGit) {
+    return of(
+        profile, where, distribution, new ResolvedProfile.Additions(List.of(), List.of(), inGit));
   }
 
   private static FileRules of(
@@ -119,7 +132,8 @@ public final class FileRules {
   }
 
   private ResolvedProfile with(List<Path> starts, List<Path> grants) {
-    ResolvedProfile.Additions additions = new ResolvedProfile.Additions(starts, grants);
+    ResolvedProfile.Additions additions =
+        new ResolvedProfile.Additions(starts, grants, resolved.additions.inGit());
     return of(resolved.profile, resolved.snapshot.where(), resolved.distribution, additions)
         .resolved;
   }
@@ -137,6 +151,16 @@ public final class FileRules {
     return revealed.isEmpty()
         ? this
         : new FileRules(resolved, rights.revealing(revealed), gate, aliases);
+  }
+
+  /**
+   * For a call whose text removes these resolved folders whole, along with the settings in them.
+   */
+  public FileRules removing(List<Path> trees) {
+    List<Path> folders = trees.stream().filter(Files::isDirectory).toList();
+    return folders.isEmpty()
+        ? this
+        : new FileRules(resolved, rights.removing(folders), gate, aliases);
   }
 
   /** For one process that the git gate starts. It takes the place of any earlier exception. */
@@ -295,6 +319,9 @@ public final class FileRules {
       return null;
     }
     Denial denial = judgeReadByName(path);
+    if (denial != null && isKeptFromGit(path)) {
+      return DenialReason.UNSTAGED.of(Denial.Kind.READ, path);
+    }
     return denial != null ? denial : judgeOtherNames(path, Denial.Kind.READ, this::judgeReadByName);
   }
 
@@ -312,13 +339,22 @@ public final class FileRules {
       return all;
     }
     Set<String> paths =
-        all.paths().stream().filter(path -> !gate.reveals(path)).collect(Collectors.toSet());
+        all.paths().stream()
+            .filter(path -> !gate.reveals(path) && !isKeptFromGit(path))
+            .collect(Collectors.toSet());
     return paths.size() == all.paths().size() ? all : new FilteredFiles(paths, all.filter());
   }
 
   /** The same policy as lists, for backends that hand it to the kernel beforehand. */
   public FileLayout layout() {
-    return gate.equals(HelperWrites.NONE) ? rights.layout() : rights.layout().with(gate);
+    return gate.equals(HelperWrites.NONE)
+        ? rights.layout()
+        : rights.layout().with(gate, this::isKeptFromGit);
+  }
+
+  /** Gated git cannot read a project's filtered file at all, or it would commit the copy. */
+  private boolean isKeptFromGit(String path) {
+    return gate instanceof GitDataWrites && resolved.filteredInProject.contains(OsText.path(path));
   }
 
   private @Nullable Denial judgeWriteByName(String path, Act act) {

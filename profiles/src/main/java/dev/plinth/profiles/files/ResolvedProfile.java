@@ -25,6 +25,8 @@ import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.secrets.RepositoryConfigs;
 import dev.plinth.profiles.secrets.SecretFiles;
+import dev.plinth.profiles.secrets.Transcripts;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,6 +37,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +57,10 @@ final class ResolvedProfile {
    *
    * @param starts where agents were started
    * @param grants further writable paths, resolved
+   * @param inGit whether git tracks a file and has its content
    */
-  record Additions(List<Path> starts, List<Path> grants) {
-    static final Additions NONE = new Additions(List.of(), List.of());
+  record Additions(List<Path> starts, List<Path> grants, Predicate<Path> inGit) {
+    static final Additions NONE = new Additions(List.of(), List.of(), file -> false);
   }
 
   final FilesystemSnapshot snapshot;
@@ -79,6 +83,9 @@ final class ResolvedProfile {
 
   /** Every file that gets a substitute once it holds a secret. */
   final Map<Path, SecretFiles.Cleaner> filtered = new LinkedHashMap<>();
+
+  /** The files with a substitute that git could stage. */
+  final Set<Path> filteredInProject = new LinkedHashSet<>();
 
   final List<Path> unhidden;
   final List<Path> onApproval;
@@ -121,7 +128,7 @@ final class ResolvedProfile {
     starts = additions.starts().stream().map(start -> snapshot.resolve(start).target()).toList();
     profile.texts(Key.FLOOR).stream().filter(PathTemplates::isName).forEach(floorNames::add);
     nest = snapshot.resolve(home.resolve(".plinth")).target();
-    collectHidden(git);
+    collectHidden(git, byPath.projects());
     privateCaches = collectRoots();
     List<Path> writable =
         Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
@@ -165,7 +172,7 @@ final class ResolvedProfile {
     return paths;
   }
 
-  private void collectHidden(GitLocations git) {
+  private void collectHidden(GitLocations git, Set<Path> projects) {
     guards.hide(nest, DenialReason.HIDDEN);
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
     SecretFiles secrets =
@@ -178,6 +185,9 @@ final class ResolvedProfile {
                 snapshot::read,
                 (folder, wanted) -> snapshot.matchesIn(snapshot.resolve(folder).target(), wanted)));
     secrets.hidden().forEach(path -> guards.hide(path, DenialReason.SECRET));
+    List<Path> own = new ArrayList<>(List.of(workspace, snapshot.where().workspace()));
+    git.directories.forEach(directory -> own.add(directory.resolveSibling("")));
+    new Transcripts(snapshot).find(own).forEach(path -> guards.hide(path, DenialReason.SECRET));
     for (Setting setting : profile.settings(Key.HIDE)) {
       String entry = (String) setting.value();
       boolean builtIn = setting.isBuiltIn();
@@ -211,18 +221,25 @@ final class ResolvedProfile {
     }
     Set<Path> gitConfigs = new LinkedHashSet<>(git.configs);
     gitConfigs.addAll(snapshot.follow(RepositoryConfigs.around(home, workspace)::withSecrets));
-    for (Map.Entry<Path, SecretFiles.Cleaner> entry : secrets.filtered(gitConfigs).entrySet()) {
+    for (Map.Entry<Path, SecretFiles.Cleaner> entry :
+        secrets.filtered(gitConfigs, projects).entrySet()) {
       Path file = entry.getKey();
       Path target = snapshot.resolve(file).target();
       filtered.putIfAbsent(target, entry.getValue());
-      snapshot
-          .read(file)
-          .flatMap(text -> withoutSecrets(OsText.of(target), text))
-          .ifPresent(
-              text -> {
-                guards.hide(file, DenialReason.SECRET);
-                substitutes.put(target, text);
-              });
+      Optional<String> clean =
+          snapshot.read(file).flatMap(text -> withoutSecrets(OsText.of(target), text));
+      boolean inProject =
+          target.startsWith(workspace) && !OsText.of(target).contains(".git" + File.separator);
+      // What git holds can be read from git, and a copy would look like a change to it.
+      if (clean.isPresent() && inProject && snapshot.follow(() -> additions.inGit().test(target))) {
+        filtered.remove(target);
+      } else if (clean.isPresent()) {
+        guards.hide(file, DenialReason.SECRET);
+        substitutes.put(target, clean.get());
+        if (inProject && !gitConfigs.contains(file)) {
+          filteredInProject.add(target);
+        }
+      }
     }
   }
 

@@ -46,7 +46,8 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
     return !copies.contains(file)
         && closed.stream()
             .map(each -> Path.of(NameMatching.FOLDED.key(each.toString())))
-            .noneMatch(each -> folded.startsWith(each) || (act == Act.REPLACE && each.startsWith(folded)));
+            .noneMatch(
+                each -> folded.startsWith(each) || (act == Act.REPLACE && each.startsWith(folded)));
   }
 
   @Override

@@ -24,7 +24,7 @@ public enum DenialReason {
       "Make the folder with mkdir, and change its other files one by one."),
   CARRIED(
       "floor.nest",
-      "settings of an agent or an editor cannot pass between a package and the project",
+      "settings of an agent or an editor cannot pass between the project and a package, a cache or temp",
       "Copy the files that you need, without those settings."),
   UNSEARCHED(
       "floor.unchecked",
@@ -82,6 +82,10 @@ public enum DenialReason {
       "secret",
       "it may hold credentials or private data",
       "Do without it, or ask the person to add it to filesystem.unhide or filesystem.lend."),
+  UNSTAGED(
+      "secret",
+      "it holds a secret that is not in git, so git can neither read nor stage it",
+      "Stage the other files by name, or leave this one out with ':!PATH'."),
   HIDDEN(
       "secret",
       "the profile or Plinth itself keeps it private",

@@ -5,6 +5,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -32,14 +33,29 @@ public final class Floor {
       PathTable<ProtectedPath> pins,
       List<Path> starts) {}
 
+  /**
+   * What a call removes whole.
+   *
+   * @param trees the folders that its text removes recursively
+   * @param inGit whether git tracks a file and has its content
+   */
+  public record Removal(List<Path> trees, Predicate<Path> inGit) {}
+
   private final Entries entries;
   private final WritableRoots roots;
   private final HiddenFiles hidden;
   private final NestedSettings nested;
+  private final Removal removal;
   private final PathTable<Path> inWorkspace;
   private final Map<String, DenialReason> floorNames = new HashMap<>();
 
-  public Floor(Entries entries, WritableRoots roots, HiddenFiles hidden, NestedSettings nested) {
+  public Floor(
+      Entries entries,
+      WritableRoots roots,
+      HiddenFiles hidden,
+      NestedSettings nested,
+      Removal removal) {
+    this.removal = removal;
     this.entries = entries;
     this.roots = roots;
     this.hidden = hidden;
@@ -57,7 +73,7 @@ public final class Floor {
   }
 
   /**
-   * Why a change is refused, or null. This is the whole floor, with its six exceptions numbered. A
+   * Why a change is refused, or null. This is the whole floor, with its exceptions numbered. A
    * command cannot write {@code .git/hooks} since {@code .git} is on the floor both by path and by
    * name, and only the git gate's own processes have a gate other than {@link HelperWrites#NONE}.
    *
@@ -67,7 +83,8 @@ public final class Floor {
    * that was vetted here.
    */
   public @Nullable Denial judgeWrite(String path, Act act, GateException gate) {
-    // 1. The git gate opens git's data, a helper's files, or a signer's. An agent gets its own state.
+    // 1. The git gate opens git's data, a helper's files, or a signer's. An agent gets its own
+    // state.
     if (gate.covers(path)) {
       if (gateOpens(path, act, gate)) {
         return null;
@@ -78,8 +95,12 @@ public final class Floor {
     }
     List<String> names = names(path);
     WritableRoots.Root root = roots.rootOf(path);
-    // 2. A workspace below an agent's folder or a bare repository is spared that one entry.
-    DenialReason reason = byPath(names, this::sparesWorkspace);
+    // 2. A workspace below an agent's folder or a bare repository is spared that one entry. So is a
+    // worktree in .claude/worktrees, for which git or the agent may make an empty .claude.
+    if (makesWorktreeParent(path, act, gate)) {
+      return null;
+    }
+    DenialReason reason = byPath(names, entry -> spares(entry, names, act));
     // 3. Names do not count in a package cache, 4. nor in private temp: see judgeTempWrite.
     if (reason == null && (root == null || root.zone() != Zone.CACHE)) {
       reason = byName(path, names, act, root);
@@ -90,14 +111,18 @@ public final class Floor {
     }
     // 5. Agents' and editors' settings are on the floor at any depth, but not in packages,
     reason = nested.refusalAt(path, names, act, root);
-    // 6. nor in a working tree that gated git makes or removes whole.
-    if (reason != null && !goesWithTree(path, act, gate)) {
+    // 6. nor in a working tree that gated git makes or removes whole,
+    // 7. nor against removal, if they are an editor's or go with a project that the call removes.
+    if (reason != null && !goesWithTree(path, act, gate) && !mayBeRemoved(path, act, reason)) {
       return reason.of(act, path);
     }
     return roots.readOnly ? DenialReason.READ_ONLY.of(act, path) : null;
   }
 
-  /** For a path in private temp, where only the entries by path, hidden paths and pins count. */
+  /**
+   * For a path in private temp, where only the entries by path, hidden paths, pins and a project's
+   * links count.
+   */
   public @Nullable Denial judgeTempWrite(String path, Act act, GateException gate) {
     if (gate.covers(path)) {
       return judgeWrite(path, act, gate);
@@ -106,6 +131,9 @@ public final class Floor {
     DenialReason reason = byPath(names, entry -> false);
     if (reason == null) {
       reason = hidden.reasonAt(names, null);
+    }
+    if (reason == null) {
+      reason = nested.refusalAt(path, names, act, null);
     }
     return reason != null ? reason.of(act, path) : judgePin(path, names, act);
   }
@@ -129,7 +157,7 @@ public final class Floor {
         && !roots.readOnly
         && nested.refusalAt(top, names(top), Act.REPLACE, roots.rootOf(top)) == null
         && nested.refusalAt(path, names, Act.REPLACE, root) != null
-        && byPath(names, this::sparesWorkspace) == null
+        && byPath(names, entry -> spares(entry, names, Act.REPLACE)) == null
         && byName(path, names, Act.REPLACE, root) == null
         && judgeBoundary(path, names, Act.REPLACE, root) == null;
   }
@@ -148,6 +176,29 @@ public final class Floor {
     return gate instanceof GitDataWrites git
         && (!git.settings.onlyRemoves() || act == Act.REMOVE)
         && git.settings.trees().stream().anyMatch(tree -> isNestedSetting(path, tree));
+  }
+
+  private boolean spares(ProtectedPath entry, List<String> names, Act act) {
+    return sparesWorkspace(entry)
+        || (entry.sparesWorkspace()
+            && entry.path().startsWith(entries.workspace())
+            && ToolSettings.leadsToWorktree(names, names(OsText.of(entry.path())).size() - 1, act));
+  }
+
+  private boolean makesWorktreeParent(String path, Act act, GateException gate) {
+    return act == Act.MAKE_DIRECTORY
+        && (gate instanceof GitDataWrites || gate instanceof AgentState)
+        && path.endsWith("/" + ToolSettings.CLAUDE)
+        && judgeWrite(path + "/worktrees", act, HelperWrites.NONE) == null;
+  }
+
+  private boolean mayBeRemoved(String path, Act act, DenialReason reason) {
+    Path file = OsText.path(path);
+    return act == Act.REMOVE
+        && (reason == DenialReason.EDITOR
+            || (removal.trees().stream().anyMatch(tree -> isNestedSetting(path, tree))
+                && (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)
+                    || removal.inGit().test(file))));
   }
 
   private @Nullable DenialReason byPath(List<String> names, Predicate<ProtectedPath> spared) {

@@ -7,13 +7,16 @@ import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.PathTemplates;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Collects the by-path entries of the floor. */
 public final class FloorPaths {
   private final FilesystemSnapshot snapshot;
   private final PathTemplates places;
   private final ProtectedPaths guards;
+  private final Set<Path> projects = new LinkedHashSet<>();
 
   public FloorPaths(FilesystemSnapshot snapshot, ProtectedPaths guards) {
     this.snapshot = snapshot;
@@ -40,7 +43,10 @@ public final class FloorPaths {
       protectAgentsIn(base);
     }
     protectEditorsIn(workspace);
-    for (Path link : LinkedSettings.below(workspace)) {
+    LinkedSettings below = new LinkedSettings(workspace);
+    projects.add(workspace);
+    projects.addAll(below.projects);
+    for (Path link : below.links) {
       Path target = snapshot.resolve(link).target();
       if (!link.startsWith(target)) {
         guards.protect(target, DenialReason.NEST, true);
@@ -63,8 +69,14 @@ public final class FloorPaths {
     for (Path at = folder; at != null && at.startsWith(workspace); at = at.getParent()) {
       if (!at.equals(workspace)) {
         protectAgentsIn(at);
+        projects.add(at);
       }
     }
+  }
+
+  /** The folders of the workspace that are known to hold settings, or to be loaded from. */
+  public Set<Path> projects() {
+    return projects;
   }
 
   /** By path as well as by name, since one of them may be a link or have another hard link. */

@@ -5,10 +5,12 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What the git gate opens for one process that it starts, or {@code plinth agent} for the agent. There are four kinds and no others, and
- * {@link Floor#judgeWrite} keeps hooks and config closed whatever places they name.
+ * What the git gate opens for one process that it starts, or {@code plinth agent} for the agent.
+ * There are four kinds and no others, and {@link Floor#judgeWrite} keeps hooks and config closed
+ * whatever places they name.
  */
-public sealed interface GateException permits AgentState, GitDataWrites, HelperWrites, TrustedProgram {
+public sealed interface GateException
+    permits AgentState, GitDataWrites, HelperWrites, TrustedProgram {
   /** The resolved trees and files that it concerns. They can be read, and are not the project's. */
   List<Path> places();
 

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -18,33 +19,35 @@ final class LinkedSettings {
   /** As in {@code packages/app}. Deeper ones are found when an agent starts there. */
   private static final int MAX_DEPTH = 2;
 
-  private LinkedSettings() {}
+  final List<Path> links = new ArrayList<>();
 
-  static List<Path> below(Path workspace) {
-    List<Path> links = new ArrayList<>();
-    search(workspace, 0, links);
-    return links;
+  /** The folders in which it found settings. */
+  final Set<Path> projects = new LinkedHashSet<>();
+
+  LinkedSettings(Path workspace) {
+    search(workspace, 0);
   }
 
-  private static void search(Path folder, int depth, List<Path> links) {
+  private void search(Path folder, int depth) {
     for (Path entry :
         entriesOf(folder, depth < MAX_DEPTH ? any -> true : LinkedSettings::isNamed)) {
       String name = OsText.of(entry.getFileName());
       if (isNamed(entry)) {
         // Those at the root are on the floor by path.
         if (depth > 0) {
-          collect(entry, name, links);
+          projects.add(folder);
+          collect(entry, name);
         }
       } else if (depth < MAX_DEPTH
           && !name.startsWith(".")
           && !ToolSettings.holdsPackages(List.of(name, "x"))
           && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-        search(entry, depth + 1, links);
+        search(entry, depth + 1);
       }
     }
   }
 
-  private static void collect(Path entry, String name, List<Path> links) {
+  private void collect(Path entry, String name) {
     boolean linked = Files.isSymbolicLink(entry);
     if (ToolSettings.isEditorFolder(name)) {
       ToolSettings.EDITOR_FILES.stream()

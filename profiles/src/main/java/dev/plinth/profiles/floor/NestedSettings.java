@@ -7,6 +7,8 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
+import dev.plinth.profiles.paths.TempFolders;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,46 +16,51 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds {@link ToolSettings} and instruction files at any depth of the writable roots. Packages are
- * spared, so a folder is searched when a rename or a link takes it across that line.
+ * Finds {@link ToolSettings} and instruction files at any depth of the writable roots. Packages,
+ * caches and temp are spared, so a folder is searched when a rename or a link takes it across that
+ * line.
  */
 public final class NestedSettings {
-  private static final int MAX_LINKED = 10_000;
   private static final int MAX_ENTRIES = 1_000_000;
 
-  /** Places in packages that a command has linked to from outside, which are spared no longer. */
-  private static final Set<List<String>> LINKED = ConcurrentHashMap.newKeySet();
+  /** Shared by all sessions, since a link outlasts the one that made it. */
+  private static final SparedLinks LINKED = new SparedLinks(System::nanoTime);
 
   private final Surroundings where;
   private final NameMatching matching;
   private final WritableRoots roots;
-  private final List<String> instructionNames;
+  private final List<List<String>> instructionNames;
 
   public NestedSettings(Surroundings where, NameMatching matching, WritableRoots roots) {
     this.where = where;
     this.matching = matching;
     this.roots = roots;
-    instructionNames = FloorLists.INSTRUCTIONS.stream().map(matching::key).toList();
+    instructionNames =
+        FloorLists.INSTRUCTIONS.stream()
+            .map(name -> List.of(matching.key(name).split("/")))
+            .toList();
   }
 
   @Nullable DenialReason refusalAt(
       String path, List<String> names, Act act, WritableRoots.@Nullable Root root) {
-    if (root == null || root.zone() == Zone.CACHE || names.isEmpty()) {
+    if (names.isEmpty() || (!isProject(root) && LINKED.isEmpty())) {
       return null;
     }
     // A workspace may lie below a settings folder. A grant of one lifts nothing.
-    int first = root.zone() == Zone.WORKSPACE ? root.depth() - 1 : 0;
+    int first = root != null && root.zone() == Zone.WORKSPACE ? root.depth() - 1 : 0;
     for (int depth = first; depth < names.size(); depth++) {
       String folder = depth == 0 ? "" : names.get(depth - 1);
-      if (ToolSettings.isSettings(folder, names.get(depth)) && !isSpared(names, depth, root)) {
-        return ToolSettings.isEditorFolder(folder) ? DenialReason.EDITOR : DenialReason.NEST;
+      if (ToolSettings.isSettings(folder, names.get(depth))
+          && !isSpared(names, depth, root)
+          && !ToolSettings.leadsToWorktree(names, depth, act)) {
+        return ToolSettings.isEditors(folder, names.get(depth))
+            ? DenialReason.EDITOR
+            : DenialReason.NEST;
       }
     }
     int last = names.size() - 1;
@@ -72,8 +79,14 @@ public final class NestedSettings {
     }
     List<String> names = names(path);
     for (int depth = root.depth(); depth < names.size(); depth++) {
-      if (instructionNames.contains(names.get(depth)) && !isSpared(names, depth, root)) {
-        return true;
+      for (List<String> file : instructionNames) {
+        int end = depth + file.size();
+        if (end <= names.size()
+            && file.get(0).equals(names.get(depth))
+            && file.equals(names.subList(depth, end))
+            && !isSpared(names, depth, root)) {
+          return true;
+        }
       }
     }
     return false;
@@ -84,6 +97,9 @@ public final class NestedSettings {
     if (bringsLink(source, path)) {
       return DenialReason.CARRIED.via(
           Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
+    }
+    if (!LINKED.isEmpty() && Files.isDirectory(OsText.path(source), LinkOption.NOFOLLOW_LINKS)) {
+      LINKED.moving(source, path);
     }
     if (!crosses(source, path)) {
       return null;
@@ -98,9 +114,15 @@ public final class NestedSettings {
 
   /** Refuses a link through which a package's settings would be found outside any package. */
   public @Nullable Denial judgeLink(String text, String path) {
+    if (holdsPackages(path) && LINKED.leadsBelow(names(path))) {
+      return DenialReason.CARRIED.of(Denial.Kind.WRITE, path);
+    }
     // Package managers make thousands of links inside packages, and those need no search.
     if (holdsPackages(path)) {
       return null;
+    }
+    if (ToolSettings.isGithubFolder(nameOf(path))) {
+      return DenialReason.EDITOR_FOLDER.of(Denial.Kind.WRITE, path);
     }
     String target = targetOf(path, text);
     if (!holdsPackages(target + "/x")) {
@@ -114,11 +136,10 @@ public final class NestedSettings {
                 (!isSettings(target + inner) && isSettings(path + inner))
                     || (isEditorLink(target + inner) && !holdsPackages(path + inner)));
     if (denial == null && !Files.isRegularFile(OsText.path(target))) {
-      if (LINKED.size() >= MAX_LINKED) {
+      if (!LINKED.add(path, names(target))) {
         return DenialReason.UNSEARCHED.via(
             Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
       }
-      LINKED.add(names(target));
     }
     return denial;
   }
@@ -174,13 +195,13 @@ public final class NestedSettings {
 
   /** Whether the source is a link that could not have been made where it is moved to. */
   private boolean bringsLink(String source, String path) {
-    if (holdsPackages(path) || !Files.isSymbolicLink(OsText.path(source))) {
+    if ((holdsPackages(path) && !LINKED.leadsBelow(names(path)))
+        || !Files.isSymbolicLink(OsText.path(source))) {
       return false;
     }
     try {
       String text = OsText.of(Files.readSymbolicLink(OsText.path(source)));
-      return ToolSettings.isEditorFolder(OsText.of(OsText.path(path).getFileName()))
-          || judgeLink(text, path) != null;
+      return ToolSettings.isEditorFolder(nameOf(path)) || judgeLink(text, path) != null;
     } catch (IOException e) {
       return true;
     }
@@ -203,23 +224,17 @@ public final class NestedSettings {
   }
 
   private boolean crosses(String source, String path) {
-    if (!isWatched(source) || !isWatched(path)) {
-      return false;
-    }
     return holdsPackages(source) != holdsPackages(path)
         || holdsPackages(source + "/x") != holdsPackages(path + "/x")
-        || leadsToLinked(path);
+        || ToolSettings.isGithubFolder(nameOf(source)) != ToolSettings.isGithubFolder(nameOf(path))
+        || LINKED.leadsBelow(names(path));
   }
 
-  private boolean leadsToLinked(String path) {
-    List<String> names = names(path);
-    return LINKED.stream()
-        .anyMatch(
-            each -> each.size() > names.size() && each.subList(0, names.size()).equals(names));
+  private static String nameOf(String path) {
+    return path.substring(path.lastIndexOf(File.separatorChar) + 1);
   }
 
-  private boolean isWatched(String path) {
-    WritableRoots.Root root = roots.rootOf(path);
+  private static boolean isProject(WritableRoots.@Nullable Root root) {
     return root != null && root.zone() != Zone.CACHE;
   }
 
@@ -227,24 +242,23 @@ public final class NestedSettings {
     return refusalAt(path, names(path), Act.CREATE, roots.rootOf(path)) != null;
   }
 
+  /** Whether commands can make settings in the folder. */
   private boolean holdsPackages(String folder) {
     WritableRoots.Root root = roots.rootOf(folder);
     List<String> names = names(folder);
-    return root != null && root.zone() != Zone.CACHE && isSpared(names, names.size(), root);
+    return (root != null || TempFolders.contain(folder)) && isSpared(names, names.size(), root);
   }
 
-  /** Whether the folder that the first names lead to holds packages. */
-  private static boolean isSpared(List<String> names, int depth, WritableRoots.Root root) {
-    int first = root.zone() == Zone.WORKSPACE ? root.depth() : 0;
-    if (depth <= first || !ToolSettings.holdsPackages(names.subList(first, depth))) {
-      return false;
+  /** Whether names do not count in the folder that the first names lead to. */
+  private static boolean isSpared(
+      List<String> names, int depth, WritableRoots.@Nullable Root root) {
+    if (!isProject(root)) {
+      return !LINKED.covers(names.subList(0, depth), 0);
     }
-    for (int end = depth; end > first && !LINKED.isEmpty(); end--) {
-      if (LINKED.contains(names.subList(0, end))) {
-        return false;
-      }
-    }
-    return true;
+    int first = root != null && root.zone() == Zone.WORKSPACE ? root.depth() : 0;
+    return depth > first
+        && ToolSettings.holdsPackages(names.subList(first, depth))
+        && !LINKED.covers(names.subList(0, depth), first);
   }
 
   private List<String> names(String path) {

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Protects the folders on the person's PATH, whose programs run outside containment. */
@@ -25,6 +27,12 @@ public final class SearchPath {
           !HostSystem.WINDOWS.isCurrent()
               ? "sh bash zsh dash ksh fish csh tcsh nu pwsh powershell"
               : "sh.exe bash.exe zsh.exe nu.exe pwsh.exe powershell.exe cmd.exe");
+
+  private static final List<String> SYSTEM =
+      List.of("/usr/bin", "/usr/sbin", "/bin", "/sbin", "/nix/store");
+
+  /** WSL puts Windows' own PATH on Linux's, and those folders are slow to list. */
+  private static final Pattern WINDOWS_DRIVE = Pattern.compile("/mnt/[a-z]/");
 
   private final FilesystemSnapshot snapshot;
   private final ProtectedPaths guards;
@@ -59,6 +67,8 @@ public final class SearchPath {
           protectShells(folder);
         } else if (writable.stream().anyMatch(folder::startsWith)) {
           close(folder);
+        } else if (mayLinkInto(writable, folder)) {
+          closeLinked(folder, writable);
         }
       }
     }
@@ -106,6 +116,31 @@ public final class SearchPath {
       }
     }
     programs.forEach(path -> guards.addToFloor(path, DenialReason.ON_PATH, true));
+  }
+
+  /** The system's folders are large, and lead into home only by accident. */
+  private boolean mayLinkInto(List<Path> writable, Path folder) {
+    Path home = snapshot.resolve(snapshot.where().home()).target();
+    return !WINDOWS_DRIVE.matcher(OsText.of(folder)).lookingAt()
+        && (SYSTEM.stream().noneMatch(folder::startsWith)
+            || writable.stream()
+                .anyMatch(root -> !root.startsWith(home) && !root.equals(workspace)));
+  }
+
+  /** Installers such as pipx and Homebrew keep a program elsewhere, and link to it from PATH. */
+  private void closeLinked(Path folder, List<Path> writable) {
+    // Only the few links that matter are watched along their whole way.
+    FilesystemSnapshot once = new FilesystemSnapshot(snapshot.where());
+    Predicate<Path> isOpen =
+        path -> !path.startsWith(workspace) && writable.stream().anyMatch(path::startsWith);
+    for (Path link : snapshot.linksIn(folder)) {
+      LinkResolver.Route route = once.resolve(link);
+      if (!route.target().startsWith(workspace)
+          && !once.isDirectory(route.target())
+          && (isOpen.test(route.target()) || route.links().stream().anyMatch(isOpen))) {
+        guards.addToFloor(link, DenialReason.ON_PATH, true);
+      }
+    }
   }
 
   private Set<Path> folders(List<Path> bases) {

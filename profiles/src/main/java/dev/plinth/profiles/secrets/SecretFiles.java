@@ -25,7 +25,13 @@ public final class SecretFiles {
   private static final Pattern BACKUP_SUFFIX =
       Pattern.compile(
           "(?i)[~#]|[._ -]\\(?(?:bak|backup|bkp?|old|orig|original|saved?|copy|prev|pre|sw[op]"
-              + "|corrupted|~?\\d)(?![a-z])");
+              + "|te?mp|corrupted|~?\\d)(?![a-z])");
+
+  private static final List<String> SYSTEM =
+      List.of("/usr", "/etc", "/opt", "/nix", "/dev", "/proc", "/sys", "/home/linuxbrew");
+
+  private static final Pattern VARIANT =
+      Pattern.compile("\\.(?:npmrc|yarnrc|netrc|pypirc|curlrc|gemrc|condarc)[._-].+");
 
   private final EnvironmentFilter filter;
   private final Path home;
@@ -65,11 +71,17 @@ public final class SecretFiles {
   }
 
   /** The files that may hold a secret among their settings. They need not exist. */
-  public Map<Path, Cleaner> filtered(Collection<Path> gitConfigs) {
+  public Map<Path, Cleaner> filtered(Collection<Path> gitConfigs, Collection<Path> projects) {
     Map<Path, Cleaner> files = new LinkedHashMap<>();
     withBackups(gitConfigs)
         .forEach(file -> files.put(file, SettingsFiles::gitConfigWithoutSecrets));
-    for (Path file : withBackups(find(SecretPaths.MIXED))) {
+    Set<Path> settings = withBackups(find(SecretPaths.MIXED));
+    // Named for what they are used for, as in .npmrc.work.
+    settings.addAll(disk.list().apply(home, path -> VARIANT.matcher(nameOf(path)).matches()));
+    for (String name : SecretPaths.entries(SecretPaths.IN_PROJECT)) {
+      projects.forEach(project -> settings.add(project.resolve(name)));
+    }
+    for (Path file : settings) {
       files.putIfAbsent(file, text -> SettingsFiles.withoutSecrets(text, filter::neverGives));
     }
     withBackups(find(SecretPaths.STARTUP)).forEach(file -> addScript(file, files));
@@ -93,11 +105,12 @@ public final class SecretFiles {
     }
   }
 
-  /** A project's own files stay as they are, or git would take them for changed. */
+  /** A project's own scripts stay writable, and the system's hold nobody's secret. */
   private List<Path> outsideProject(List<String> entries) {
     List<Path> paths = new ArrayList<>();
     entries.forEach(entry -> paths.addAll(disk.find().apply(entry)));
     paths.removeIf(path -> path.startsWith(workspace) && !home.startsWith(workspace));
+    paths.removeIf(path -> !path.startsWith(home) && SYSTEM.stream().anyMatch(path::startsWith));
     return paths;
   }
 

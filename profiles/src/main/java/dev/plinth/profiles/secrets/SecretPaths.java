@@ -54,6 +54,9 @@ public final class SecretPaths {
       $CODEX_HOME/.env ~/.gemini/mcp-oauth-tokens.json $XDG_DATA_HOME/opencode/mcp-auth.json
       $CLAUDE_CONFIG_DIR/plinth $CODEX_HOME/plinth ~/.gemini/plinth $GEMINI_CLI_HOME/.gemini/plinth
       $XDG_DATA_HOME/opencode/plinth
+      $CLAUDE_CONFIG_DIR/debug $CLAUDE_CONFIG_DIR/paste-cache $CODEX_HOME/sessions $CODEX_HOME/log
+      $CODEX_HOME/archived_sessions $CODEX_HOME/*.sqlite* $XDG_DATA_HOME/opencode/storage
+      $XDG_DATA_HOME/opencode/log $XDG_DATA_HOME/opencode/opencode*.db*
       ~/.anthropic $XDG_CONFIG_HOME/anthropic ~/.openai $XDG_CONFIG_HOME/openai ~/.qwen/oauth_creds.json
       $XDG_CONFIG_HOME/goose/secrets.yaml $XDG_DATA_HOME/amp/secrets.json $XDG_CONFIG_HOME/cursor/auth.json
       ~/.copilot/config.json ~/.continue/.env ~/.mcp-auth $XDG_CONFIG_HOME/io.datasette.llm/keys.json
@@ -67,7 +70,23 @@ public final class SecretPaths {
       ~/.ethereum/keystore ~/.bitcoin/wallets ~/.foundry/keystores $XDG_CONFIG_HOME/solana/id.json
       $XDG_CONFIG_HOME/Slack $XDG_CONFIG_HOME/discord $XDG_CONFIG_HOME/Signal
       $APPDATA/Microsoft/Credentials $LOCALAPPDATA/Microsoft/Credentials $APPDATA/Microsoft/Protect
-      $APPDATA/GitHub+CLI $APPDATA/gcloud $APPDATA/gnupg
+      $APPDATA/GitHub+CLI $APPDATA/gcloud $APPDATA/gnupg $APPDATA/sops
+
+      ~/Library/Application+Support/sops ~/Library/Application+Support/com.vercel.cli
+      ~/Library/Application+Support/pypoetry/auth.toml ~/Library/Preferences/pypoetry/auth.toml
+      ~/Library/Preferences/helm/registry ~/Library/Preferences/helm/repositories.yaml
+      ~/Library/Preferences/netlify ~/Library/Preferences/.wrangler/config
+      ~/Library/Application+Support/doctl ~/Library/Application+Support/ngrok
+      ~/Library/Application+Support/glab-cli ~/Library/Application+Support/tea
+      ~/Library/Application+Support/dart/pub-credentials.json ~/Library/DBeaverData
+      ~/Library/Application+Support/io.datasette.llm/keys.json
+      ~/Library/Application+Support/Code/User/globalStorage/state.vscdb
+      ~/Library/Application+Support/Cursor/User/globalStorage/state.vscdb
+      ~/Library/Application+Support/Bitwarden ~/Library/Application+Support/Bitwarden+CLI
+      ~/Library/Application+Support/Slack ~/Library/Application+Support/discord
+      ~/Library/Application+Support/Signal ~/Library/Application+Support/Arc
+      ~/Library/Application+Support/Vivaldi ~/Library/Application+Support/nushell/history.txt
+      ~/Library/Thunderbird
 
       ~/.mozilla $XDG_CONFIG_HOME/mozilla ~/.thunderbird ~/snap/firefox ~/snap/chromium ~/.var/app
       $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CONFIG_HOME/BraveSoftware
@@ -99,7 +118,7 @@ public final class SecretPaths {
       $XDG_CONFIG_HOME/NuGet/NuGet.Config $XDG_CONFIG_HOME/pdm/config.toml $XDG_CONFIG_HOME/.bunfig.toml
       $XDG_CONFIG_HOME/hg/hgrc ~/.mavenrc ~/.Renviron ~/.wakatime.cfg
 
-      $CLAUDE_CONFIG_DIR/settings.json $CLAUDE_CONFIG_DIR/settings.local.json .claude/settings.local.json
+      $CLAUDE_CONFIG_DIR/settings.json $CLAUDE_CONFIG_DIR/settings.local.json
       $CODEX_HOME/config.toml ~/.gemini/settings.json ~/.qwen/settings.json ~/.mcp.json
       $XDG_CONFIG_HOME/opencode/opencode.json $XDG_CONFIG_HOME/opencode/opencode.jsonc $OPENCODE_CONFIG
       ~/.cursor/mcp.json ~/.codeium/windsurf/mcp_config.json ~/.copilot/mcp-config.json ~/.aider.conf.yml
@@ -107,7 +126,20 @@ public final class SecretPaths {
       $XDG_CONFIG_HOME/goose/config.yaml $XDG_CONFIG_HOME/crush/crush.json $XDG_CONFIG_HOME/amp/settings.json
       $XDG_CONFIG_HOME/zed/settings.json $XDG_CONFIG_HOME/Code/User/settings.json
       $XDG_CONFIG_HOME/Code/User/mcp.json $XDG_CONFIG_HOME/Claude/claude_desktop_config.json
-      ~/Library/Application+Support/Claude/claude_desktop_config.json
+      ~/Library/Application+Support/Claude/claude_desktop_config.json ~/Library/Preferences/pnpm/rc
+      ~/Library/Application+Support/go/env ~/Library/Application+Support/pdm/config.toml
+      ~/Library/Application+Support/Code/User/settings.json
+      ~/Library/Application+Support/Code/User/mcp.json $APPDATA/Claude/claude_desktop_config.json
+      $APPDATA/Code/User/settings.json $APPDATA/Code/User/mcp.json $APPDATA/NuGet/NuGet.Config
+      """;
+
+  /** The same kind, relative to a project's folder. */
+  static final String IN_PROJECT =
+      """
+      .claude/settings.json .claude/settings.local.json .mcp.json .cursor/mcp.json .vscode/mcp.json
+      .vs/mcp.json .codex/config.toml .gemini/settings.json .qwen/settings.json .roo/mcp.json
+      .kiro/settings/mcp.json opencode.json opencode.jsonc .opencode/opencode.json .crush.json
+      .aider.conf.yml
       """;
 
   /** Files that shells run or take variables from. */
@@ -120,7 +152,7 @@ public final class SecretPaths {
       ~/.xsessionrc ~/.pam_environment ~/.exports ~/.extra $XDG_CONFIG_HOME/environment.d/*.conf
       $XDG_CONFIG_HOME/fish/config.fish $XDG_CONFIG_HOME/fish/conf.d/*.fish
       $XDG_CONFIG_HOME/fish/fish_variables $XDG_CONFIG_HOME/nushell/*.nu $XDG_CONFIG_HOME/powershell/*.ps1
-      /etc/environment
+      ~/.env ~/.envrc ~/.bash_logout $ZDOTDIR/.zlogout ~/.logout /etc/environment
       """;
 
   private SecretPaths() {}

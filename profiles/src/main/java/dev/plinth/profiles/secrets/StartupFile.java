@@ -1,8 +1,11 @@
 package dev.plinth.profiles.secrets;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,14 +30,24 @@ final class StartupFile {
   private static final Pattern WORD_IN_DOUBLE = word(SINGLE + "|\\\\\"[^\"\\\\]*+\\\\\"");
   private static final Pattern LINE_END = Pattern.compile("[ \\t]*+(?:[#\\r\\n]|\\z)");
   private static final Pattern LITERAL_DEFAULT = Pattern.compile("\\$\\{\\w++:?[-=][^$}]");
+  private static final Pattern PARTLY_LITERAL =
+      Pattern.compile("\\$(?:\\w++|\\{\\w++})[\\w.:+=-]{6,}+");
+  private static final Pattern ASSIGNED_DEFAULT =
+      Pattern.compile("(\\$\\{(\\w++):?=)([^$`{}\\n]++)}");
 
   private static final String FILE =
-      "[\"']?((?:~|\\$\\{?(?:HOME|ZDOTDIR|XDG_CONFIG_HOME)}?)\"?/[^\\s;&|()'\"`$]++)";
+      "[\"']?((?:~|\\$\\{\\w++(?::?-(?:[^{}\\s]|\\{\\w++}){1,200}+)?}|\\$\\w++|(?<![^\\s'\"<]))\"?/[^\\s;&|()'\"`$]++)";
   private static final Pattern SOURCE =
       Pattern.compile("(?m)^[^#\\n]*?(?<![^\\s;&|{\\\\])(?:source|\\.)[ \\t]++" + FILE);
   private static final Pattern LOOP =
       Pattern.compile("\\bfor \\w++ in ([^;\\n]++)(?s:.{0,200}?)\\s(?:source|\\.) \"?\\$");
-  private static final Pattern FILES = Pattern.compile(FILE);
+  private static final Pattern EXPORTED_CONTENT =
+      Pattern.compile(
+          "(?m)^[^#\\n]*?\\b(?:export|eval|source|\\.) ++\"?(?:[$<]\\(|`) *+(?:(?:cat|e?grep|sed|xargs) |<)([^\\n)`]*+)");
+  private static final Pattern VARIABLE_START =
+      Pattern.compile("\\$(?:\\{(\\w++)(?::?-(.*))?}|(\\w++))(/.*)?");
+  private static final int MAX_VARIABLE_DEPTH = 4;
+  private static final Pattern ARGUMENTS = Pattern.compile("(?<![^\\s<])" + FILE);
   private static final Pattern BRACES = Pattern.compile("(.*?)\\{([^{}]*,[^{}]*)}(.*)");
   private static final Pattern FILE_CONTENT =
       Pattern.compile("\"?(?:\\$?\\(|`) *+(?:cat ++|< *+)" + FILE);
@@ -42,7 +55,13 @@ final class StartupFile {
   /** A script's own variable that holds anything else is a count, a pattern or code. */
   private static final Pattern PASSWORD_LIKE = Pattern.compile("[^\\s'\"${}()\\[\\]]{6,}+");
 
+  /** A small number, a path or a key to press, whatever the variable is called. */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "\\d{1,3}|\\^.|(?i:ctrl|alt)-\\w|(?:~|/(?:home|Users|root|etc|usr|var|opt|run|mnt|tmp))/[^\\s:=]*+");
+
   private final String text;
+  private final Map<String, String> variables = new HashMap<>();
   private final EnvironmentFilter filter;
   private final StringBuilder clean = new StringBuilder();
   private final List<String> secretSources = new ArrayList<>();
@@ -65,17 +84,32 @@ final class StartupFile {
         .filter(result -> !result.equals(text));
   }
 
-  /** The files in home that it runs, written as in a profile. */
+  /** The files that it runs or takes variables from, written as in a profile. */
   List<String> sourced() {
     return Stream.concat(
-            SOURCE.matcher(text).results().map(file -> file.group(1)),
-            LOOP.matcher(text)
-                .results()
-                .flatMap(loop -> FILES.matcher(loop.group(1)).results())
-                .map(file -> file.group(1)))
-        .map(file -> file.replace("\"", ""))
+            SOURCE.matcher(text).results(),
+            Stream.of(LOOP, EXPORTED_CONTENT)
+                .flatMap(words -> words.matcher(text).results())
+                .flatMap(words -> ARGUMENTS.matcher(words.group(1)).results()))
+        .flatMap(file -> meanings(file.group(1), MAX_VARIABLE_DEPTH))
         .flatMap(StartupFile::alternatives)
         .toList();
+  }
+
+  /** What a path that starts with a variable may be: by the caller, this file or its default. */
+  private Stream<String> meanings(String written, int depth) {
+    String file = written.replace("\"", "");
+    Matcher start = VARIABLE_START.matcher(file);
+    if (!start.matches()) {
+      return file.startsWith("~") || file.startsWith("/") ? Stream.of(file) : Stream.of();
+    }
+    String name = Objects.requireNonNullElse(start.group(1), start.group(3));
+    String rest = Objects.requireNonNullElse(start.group(4), "");
+    return Stream.concat(
+        Stream.of("$" + name + rest),
+        Stream.of(variables.get(name), start.group(2))
+            .filter(value -> value != null && depth > 0)
+            .flatMap(value -> meanings(value + rest, depth - 1)));
   }
 
   /** Expands one list in braces, as in {@code ~/.{exports,aliases}}. */
@@ -102,17 +136,22 @@ final class StartupFile {
     int end = word.lookingAt() ? word.end() : assignment.end();
     String written = text.substring(assignment.end(), end);
     String value = written.replaceAll("^[\"']|[\"']$", "");
-    if (filter.passesWhole(name, value)) {
+    variables.put(name, value);
+    if (filter.passesWhole(name, value)
+        || (HARMLESS.matcher(value).matches() && !Secrets.holdsToken(value))) {
       copyUpTo(assignment.end());
       replaceUpTo(end, written);
       return;
     }
     Matcher content = FILE_CONTENT.matcher(text).region(assignment.end(), text.length());
     if (SecretNames.isSecret(name) && content.lookingAt()) {
-      secretSources.add(content.group(1).replace("\"", ""));
+      meanings(content.group(1), MAX_VARIABLE_DEPTH).forEach(secretSources::add);
     }
     boolean exported = !sh || !assignment.group("sh").isEmpty();
-    if (!isLiteral(written) || !isWithheld(name, value, exported)) {
+    boolean literal =
+        isLiteral(written)
+            || (SecretNames.isSecret(name) && PARTLY_LITERAL.matcher(value).matches());
+    if (!literal || !isWithheld(name, value, exported)) {
       return;
     }
     boolean alone =
@@ -133,7 +172,10 @@ final class StartupFile {
         !exported
             && !name.equals(name.toUpperCase(Locale.ROOT))
             && !PASSWORD_LIKE.matcher(value).matches();
-    return !value.isEmpty() && !scriptsOwn && filter.isSecret(name, value);
+    return !value.isEmpty()
+        && !scriptsOwn
+        && !HARMLESS.matcher(value).matches()
+        && filter.isSecret(name, value);
   }
 
   private static boolean isLiteral(String written) {
@@ -165,7 +207,16 @@ final class StartupFile {
   }
 
   private void copyUpTo(int end) {
-    replaceUpTo(end, Secrets.withoutSecretsInScript(text.substring(copied, end)));
+    String part =
+        ASSIGNED_DEFAULT
+            .matcher(text.substring(copied, end))
+            .replaceAll(
+                found ->
+                    !filter.passesWhole(found.group(2), found.group(3))
+                            && isWithheld(found.group(2), found.group(3), false)
+                        ? "$1}"
+                        : "$0");
+    replaceUpTo(end, Secrets.withoutSecretsInScript(part));
   }
 
   private void replaceUpTo(int end, String replacement) {

@@ -9,13 +9,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A throwaway home with a project in it. */
 public abstract class ScopeFixture {
   public final Map<String, String> environment = new HashMap<>();
+  public final Set<Path> inGit = new HashSet<>();
+  private final Predicate<Path> isInGit = inGit::contains;
   public Path home;
   public Path workspace;
   public String flag;
@@ -29,7 +34,7 @@ public abstract class ScopeFixture {
   public FileRules scope() {
     Surroundings where = new Surroundings(home, workspace, Map.copyOf(environment));
     Profile profile = ProfileLoader.system().load(where, flag, home);
-    return FileRules.of(profile, where, home.resolve("checkout/supervisor/target/plinth"));
+    return FileRules.of(profile, where, home.resolve("checkout/supervisor/target/plinth"), isInGit);
   }
 
   public void profile(String toml) throws IOException {

@@ -6,7 +6,12 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.ScopeFixture;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -27,6 +32,28 @@ class NestedSettingsTest extends ScopeFixture {
     "a/.vscode, MOVE_AWAY, floor.nest",
     "~/granted/app/.gemini/settings.json, CREATE, floor.nest",
     "~/other/.claude/settings.json, CREATE, floor.nest",
+    "a/.agents/skills/s/run, CREATE, floor.nest",
+    ".github/hooks/start.json, CREATE, floor.nest",
+    ".devcontainer/go/devcontainer.json, MODIFY, floor.nest",
+    "a/App.code-workspace, CREATE, floor.nest",
+    "deps/.mcp.json, CREATE, floor.nest",
+    ".vscode/tasks.json, REMOVE, floor.nest",
+    "a/.vscode/tasks.json, REMOVE, allowed",
+    ".github, REPLACE, allowed",
+    ".claude/worktrees, MAKE_DIRECTORY, allowed",
+    ".claude/worktrees/w/src/a.c, CREATE, allowed",
+    "a/.claude/worktrees/w, MOVE_AWAY, allowed",
+    ".claude, MAKE_DIRECTORY, floor.nest",
+    ".claude/worktrees, REPLACE, floor.nest",
+    ".claude/skills/worktrees/a, CREATE, floor.nest",
+    ".claude/worktrees/w/.claude/settings.json, CREATE, floor.nest",
+    ".claude/worktrees/w/.git, MODIFY, floor.vcs",
+    "~/.claude/worktrees/w/a, CREATE, floor.nest",
+    ".devcontainer/Dockerfile, CREATE, allowed",
+    "deps/p/.claude, MAKE_DIRECTORY, allowed",
+    ".build/checkouts/p/.claude, MAKE_DIRECTORY, allowed",
+    "target/package/p/.mcp.json, CREATE, allowed",
+    ".venv/src/p/.mcp.json, CREATE, allowed",
     "a/.vscode, MAKE_DIRECTORY, allowed",
     ".vscode/settings.json, REPLACE, allowed",
     "a/tasks.json, CREATE, allowed",
@@ -60,6 +87,8 @@ class NestedSettingsTest extends ScopeFixture {
     "node_modules/p, node_modules/.p-1a2b, allowed",
     "node_modules, node_modules.old, allowed",
     "node_modules/plain, src, allowed",
+    "draft, .github, floor.nest",
+    "app, .github, allowed",
     "app, web, allowed"
   })
   void aRenameCannotTakeSettingsAcross(String from, String to, String rule) throws IOException {
@@ -67,6 +96,7 @@ class NestedSettingsTest extends ScopeFixture {
     write("node_modules/plain/index.js", "");
     write("vendor/p/deep/.vscode/tasks.json", "");
     write("app/.mcp.json", "");
+    write("draft/hooks/start.json", "");
     assertThat(rule(scope().judgeArrival(path(from).toString(), path(to).toString(), false)))
         .isEqualTo(rule);
   }
@@ -119,6 +149,76 @@ class NestedSettingsTest extends ScopeFixture {
     assertThat(scope.readOnly().isNestedSetting(settings, path("new"))).isFalse();
     assertThat(scope.isNestedSetting(path("new/.claude/.git").toString(), path("new"))).isFalse();
     assertThat(scope.isNestedSetting(path("a/.vscode/mcp.json").toString(), path("a/.vscode")))
+        .isFalse();
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void aLinkCannotShowSettingsFromACacheOrTemp() throws IOException {
+    write("~/.npm/e/.claude/settings.json", "");
+    assertThat(linking(path("~/.npm/e").toString(), "sub")).isEqualTo("floor.nest");
+    assertThat(linking(path("~/.npm/e").toString(), "node_modules/e")).isEqualTo("allowed");
+
+    assertThat(linking(path("~/.npm/a/later").toString(), "sub")).isEqualTo("allowed");
+    link("sub", "~/.npm/a/later");
+    assertThat(creating("~/.npm/a/later/.mcp.json")).isEqualTo("floor.nest");
+    assertThat(creating("~/.npm/a/later/index.js")).isEqualTo("allowed");
+    assertThat(creating("~/.npm/a/.mcp.json")).isEqualTo("allowed");
+    assertThat(linking("../e", "~/.npm/a/later")).isEqualTo("floor.nest");
+    assertThat(linking("f", "~/.npm/a")).isEqualTo("floor.nest");
+    assertThat(
+            rule(
+                scope()
+                    .judgeArrival(
+                        path("~/.npm/e").toString(), path("~/.npm/a/later").toString(), false)))
+        .isEqualTo("floor.nest");
+
+    String temp = Path.of("/tmp").toRealPath() + "/" + UUID.randomUUID();
+    assertThat(rule(scope().judgeTempWrite(temp + "/.mcp.json", Act.CREATE))).isEqualTo("allowed");
+    assertThat(linking(temp, "t")).isEqualTo("allowed");
+    link("t", temp);
+    assertThat(rule(scope().judgeTempWrite(temp + "/.mcp.json", Act.CREATE)))
+        .isEqualTo("floor.nest");
+  }
+
+  @Test
+  void aLinkCountsUntilItIsGoneAndMovesWithItsFolder() throws IOException {
+    AtomicLong clock = new AtomicLong();
+    SparedLinks links = new SparedLinks(clock::get);
+    links.add(workspace + "/a/gone", List.of("one"));
+    links.add(workspace + "/a/moved", List.of("two"));
+    assertThat(links.covers(List.of("one", "below"), 0)).isTrue();
+    links.moving(workspace + "/a", workspace + "/b");
+    write("b/moved", "");
+    clock.addAndGet(Duration.ofMinutes(1).toNanos());
+    assertThat(links.covers(List.of("one", "below"), 0)).isFalse();
+    assertThat(links.covers(List.of("two"), 0)).isTrue();
+  }
+
+  @Test
+  void settingsThatGitHasGoWithTheirWholeProject() throws IOException {
+    inGit.add(write("pk/old/.claude/settings.json", ""));
+    inGit.add(write("pk/app/.mcp.json", ""));
+    write("pk/old/.claude/settings.local.json", "");
+    FileRules scope = scope().startedIn(List.of(path("pk/app")));
+    BiFunction<String, String, String> removing =
+        (tree, name) ->
+            rule(scope.removing(List.of(path(tree))).judgeWrite(path(name).toString(), Act.REMOVE));
+    assertThat(removing.apply("pk/old", "pk/old/.claude/settings.json")).isEqualTo("allowed");
+    assertThat(removing.apply("pk/old", "pk/old/.claude")).isEqualTo("allowed");
+    assertThat(removing.apply("pk/old", "pk/old/.claude/settings.local.json"))
+        .isEqualTo("floor.nest");
+    assertThat(removing.apply("pk/old/.claude", "pk/old/.claude/settings.json"))
+        .isEqualTo("floor.nest");
+    assertThat(removing.apply("pk", "pk/app/.mcp.json")).isEqualTo("floor.nest");
+    assertThat(verdict("pk/old/.claude/settings.json", Act.REMOVE)).isEqualTo("floor.nest");
+  }
+
+  @Test
+  void copilotsInstructionsCountInASubfolder() {
+    assertThat(scope().isRootInstructionFile(path("a/.github/copilot-instructions.md").toString()))
+        .isTrue();
+    assertThat(scope().isRootInstructionFile(path("a/copilot-instructions.md").toString()))
         .isFalse();
   }
 

@@ -30,6 +30,22 @@ class SearchPathTest extends ScopeFixture {
   }
 
   @Test
+  void aProgramThatIsLinkedIntoAGrantOrACacheStaysClosed() throws IOException {
+    environment.put("PATH", path("~/.local/bin").toString());
+    link("~/.local/bin/t", "~/tools/current/t");
+    link("~/tools/current", "~/tools/x");
+    link("~/.local/bin/cached", "~/.npm/c/cli.js");
+    link("~/.local/bin/mine", "cli.js");
+    profile("filesystem.write = ['~/tools']");
+    assertThat(creating("~/tools/x/t")).isEqualTo("outside");
+    assertThat(verdict("~/tools/current", Act.REPLACE)).isEqualTo("outside");
+    assertThat(verdict("~/tools/x", Act.MOVE_AWAY)).isEqualTo("outside");
+    assertThat(creating("~/.npm/c/cli.js")).isEqualTo("outside");
+    assertThat(creating("~/tools/x/data")).isEqualTo("allowed");
+    assertThat(creating("cli.js")).isEqualTo("allowed");
+  }
+
+  @Test
   void aGrantOfTheFolderItselfOpensAllButShells() throws IOException {
     environment.put("PATH", path("~/.bun/bin").toString());
     profile("filesystem.write = ['~/.bun', '~/.bun/bin']");

@@ -168,6 +168,8 @@ class SecretShapesTest {
         "export A=1 A_TOKEN='it'\\''s' B=2§export A=1 A_TOKEN=${A_TOKEN-} B=2",
         "A_TOKEN=SECRET; export A_TOKEN§A_TOKEN=${A_TOKEN-}; export A_TOKEN",
         "declare -x A_KEY='SE¶CRET'¶a§true¶a",
+        ": \"${A_TOKEN:=SECRET}\" ${B:=kept}§: \"${A_TOKEN:=}\" ${B:=kept}",
+        "export A_TOKEN=\"$PREFIX-SECRET\"§true",
         "export A_KEY=SE\\¶CRET¶a§true¶a",
         "export A_KEY=\"${A_KEY:-SECRET}\"§true",
         "# don't: export A_KEY='SECRET'§# don't: export A_KEY=${A_KEY-}",
@@ -196,6 +198,7 @@ class SecretShapesTest {
         "read -p \"Password: \" pw; echo \"my TOKEN=\" | grep 'TOKEN=' ; local pass=1\n",
         "eval pat1='${a%%(b)}'; compadd -U ${(M)kept:#a}; a --with-creds=no; date -u +%H:%M\n",
         "a='B=\nPassEnvironment='\nb='c'\n",
+        "export SSH_KEY=~/.ssh/id\nexport PASSWORD_STORE_CLIP_TIME=30\nexport FZF_KEY='^T'\n",
         "export SSH_AUTH_SOCK=/a; set -o vi; bindkey -e\n"
       })
   void anOrdinaryStartupFileStaysAsItIs(String text) {

@@ -65,6 +65,11 @@ final class InstructionGuard implements ChangeWatcher {
         : review;
   }
 
+  @Override
+  public void nextToolCall() {
+    answers.values().removeIf(CompletableFuture::isDone);
+  }
+
   private Review reviewMoved(String source, String path) {
     try {
       return call.files().instructionFilesMoved(source, path).stream()

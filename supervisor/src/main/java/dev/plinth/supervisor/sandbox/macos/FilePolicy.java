@@ -129,8 +129,12 @@ final class FilePolicy {
   /** Closed at any depth, opened again in packages, and closed again for packages in settings. */
   private void closeToolSettings(String root) {
     List<String> folders = alternatives(ToolSettings.AGENT_FOLDERS, NamePatterns::of);
-    Stream.of(ToolSettings.AGENT_FILES, ToolSettings.EDITOR_FILES)
-        .flatMap(names -> alternatives(names, NamePatterns::of).stream())
+    Stream.of(
+            ToolSettings.AGENT_FILES,
+            ToolSettings.EDITOR_FILES,
+            ToolSettings.EDITOR_NAMES,
+            List.of(ToolSettings.GITHUB_HOOKS))
+        .flatMap(names -> alternatives(names, NamePatterns::ofGlob).stream())
         .forEach(names -> policy.deny(WRITE, named(root, names)));
     folders.forEach(names -> policy.deny(WRITE, named(root, names)));
     // Seatbelt cannot tell mkdir from a rename that brings a whole tree.

@@ -1,0 +1,98 @@
+package dev.plinth.profiles.floor;
+
+import dev.plinth.profiles.OsText;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+
+/**
+ * The links that commands made from a project into a package, a cache or temp. What such a link
+ * leads to is part of the project for as long as the link is there.
+ */
+final class SparedLinks {
+  private static final int MAX_TARGETS = 10_000;
+
+  /** A link is noted before it is made, so its absence means nothing at first. */
+  private static final long GRACE_NANOS = Duration.ofSeconds(5).toNanos();
+
+  /** For the names of each target, its links and when they were noted. */
+  private final Map<List<String>, Map<String, Long>> targets = new ConcurrentHashMap<>();
+
+  private final LongSupplier nanoTime;
+
+  SparedLinks(LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+  }
+
+  boolean isEmpty() {
+    return targets.isEmpty();
+  }
+
+  /** False if there are too many. */
+  synchronized boolean add(String link, List<String> target) {
+    if (targets.size() >= MAX_TARGETS) {
+      targets.keySet().forEach(this::isLinked);
+    }
+    if (targets.size() >= MAX_TARGETS) {
+      return false;
+    }
+    targets
+        .computeIfAbsent(target, any -> new ConcurrentHashMap<>())
+        .put(link, nanoTime.getAsLong());
+    return true;
+  }
+
+  /** Follows the links in a folder that is about to be renamed. */
+  synchronized void moving(String source, String path) {
+    String inside = source + "/";
+    for (Map<String, Long> links : targets.values()) {
+      for (String link : List.copyOf(links.keySet())) {
+        if (link.startsWith(inside)) {
+          links.put(path + link.substring(source.length()), nanoTime.getAsLong());
+        }
+      }
+    }
+  }
+
+  /** Whether a link leads to the folder with these names, or to one above it and below a depth. */
+  boolean covers(List<String> names, int depth) {
+    for (int end = names.size(); end > depth && !targets.isEmpty(); end--) {
+      if (isLinked(names.subList(0, end))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean leadsBelow(List<String> names) {
+    return targets.keySet().stream()
+        .filter(each -> each.size() > names.size() && each.subList(0, names.size()).equals(names))
+        .anyMatch(this::isLinked);
+  }
+
+  private boolean isLinked(List<String> target) {
+    return targets.containsKey(target) && keepsLink(target);
+  }
+
+  private synchronized boolean keepsLink(List<String> target) {
+    Map<String, Long> links = targets.get(target);
+    if (links == null) {
+      return false;
+    }
+    long now = nanoTime.getAsLong();
+    links
+        .entrySet()
+        .removeIf(
+            link ->
+                now - link.getValue() > GRACE_NANOS
+                    && Files.notExists(OsText.path(link.getKey()), LinkOption.NOFOLLOW_LINKS));
+    if (links.isEmpty()) {
+      targets.remove(target);
+    }
+    return !links.isEmpty();
+  }
+}

@@ -16,6 +16,9 @@ public interface ChangeWatcher {
   /** The change succeeded. For an opened file, the content follows later. */
   default void after(FileChange change) {}
 
+  /** The change was not made after all, and someone else has changed the file since. */
+  default void abandoned(FileChange change) {}
+
   /**
    * The command is an agent, and begins another tool call. What it has changed so far is one step,
    * and answers about those changes no longer count.

@@ -19,6 +19,14 @@ public interface Sandbox extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** Whether this path of the host's is the session's temp, or would be once it is made. */
+  default boolean holdsHostTemp(String path) {
+    return false;
+  }
+
+  /** Takes into the session's temp what was made outside containment, at a path that it held. */
+  default void adoptHostTemp(String path) {}
+
   /** Whether 127.0.0.1 is the same for commands as for the host. */
   boolean sharesHostNetwork();
 

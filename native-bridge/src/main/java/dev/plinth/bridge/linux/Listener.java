@@ -11,6 +11,7 @@ public final class Listener implements AutoCloseable {
   private static final int SET_MODE_FILTER = 1;
   private static final int FLAG_NEW_LISTENER = 1 << 3;
   private static final int FLAG_WAIT_KILLABLE_RECV = 1 << 5;
+  private static final int FLAG_RESTART_BEFORE_RECV = 1 << 6;
 
   private static final long IOCTL_RECV = 0xC0502100L;
   private static final long IOCTL_SEND = 0xC0182101L;
@@ -20,6 +21,8 @@ public final class Listener implements AutoCloseable {
   private static final int SYNC_WAKE_UP = 1;
   private static final int RESPONSE_CONTINUE = 1;
   private static final int ADDFD_SETFD = 1;
+
+  private static final boolean RESTARTS_CALLS = accepts(FLAG_RESTART_BEFORE_RECV);
 
   /** A trapped call. The thread id is the supervisor's view of it. */
   public static final class Notification {
@@ -56,14 +59,23 @@ public final class Listener implements AutoCloseable {
 
   /** Whether a signal can be kept from repeating a call that the supervisor has already taken. */
   public static boolean canWaitKillably() {
-    // With valid flags, the kernel gets as far as the missing program.
-    int flags = FLAG_NEW_LISTENER | FLAG_WAIT_KILLABLE_RECV;
-    return Kernel.attempt(Syscall.SECCOMP, SET_MODE_FILTER, flags, 0) == Errno.EFAULT;
+    return accepts(FLAG_WAIT_KILLABLE_RECV);
+  }
+
+  /** Whether the kernel repeats a call that a signal interrupts before the supervisor takes it. */
+  public static boolean restartsCalls() {
+    return RESTARTS_CALLS;
+  }
+
+  /** With valid flags, the kernel gets as far as the missing program. */
+  private static boolean accepts(int flag) {
+    return Kernel.attempt(Syscall.SECCOMP, SET_MODE_FILTER, FLAG_NEW_LISTENER | flag, 0)
+        == Errno.EFAULT;
   }
 
   /** Adds the step that installs a filter and sends back its listener. */
   public static void install(SyscallBatch script, SeccompFilter filter, boolean waitKillably) {
-    int flags = FLAG_NEW_LISTENER | (waitKillably ? FLAG_WAIT_KILLABLE_RECV : 0);
+    int flags = FLAG_NEW_LISTENER | (waitKillably ? FLAG_WAIT_KILLABLE_RECV : 0) | (RESTARTS_CALLS ? FLAG_RESTART_BEFORE_RECV : 0);
     script.keep("get a seccomp listener", Syscall.SECCOMP, SET_MODE_FILTER, flags, filter);
   }
 

@@ -1,4 +1,9 @@
 package dev.plinth.bridge.linux;
+import java.util.stream.Stream;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
 
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
@@ -110,7 +115,35 @@ public final class Sockets {
   }
 
   /** The inodes of the TCP sockets that listen on a port in this process's network. */
-  public static Set<Long> listenersOn(int port) throws ErrnoException {
+  public static Set<Long> listenersOn(int port) throws IOException {
+    try {
+      return diagnosedListeners(port);
+    } catch (ErrnoException noTcpDiag) {
+      return tabledListeners(port);
+    }
+  }
+
+  /** Slower, as the kernel writes out every socket. */
+  static Set<Long> tabledListeners(int port) throws IOException {
+    Set<Long> inodes = new HashSet<>();
+    String suffix = ":%04X".formatted(port);
+    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
+      if (table.endsWith("tcp6") && Files.notExists(table)) {
+        continue;
+      }
+      try (Stream<String> rows = Files.lines(table)) {
+        // The listeners come first.
+        rows.skip(1)
+            .map(row -> row.strip().split(" +", -1))
+            .takeWhile(row -> Integer.parseInt(row[3], 16) == TCP_LISTEN)
+            .filter(row -> row[1].endsWith(suffix))
+            .forEach(row -> inodes.add(Long.parseLong(row[9])));
+      }
+    }
+    return inodes;
+  }
+
+  private static Set<Long> diagnosedListeners(int port) throws ErrnoException {
     Set<Long> inodes = new HashSet<>();
     try (Descriptor netlink = create(AF_NETLINK, SOCK_DGRAM, NETLINK_SOCK_DIAG)) {
       for (int family : new int[] {AF_INET, AF_INET6}) {

@@ -27,6 +27,7 @@ public enum Syscall {
   RENAMEAT(264, 38),
   RENAMEAT2(316, 276),
   TRUNCATE(76, 45),
+  FTRUNCATE(77, 46),
   CHMOD(90, -1),
   FCHMOD(91, 52),
   FCHMODAT(268, 53),

@@ -111,16 +111,48 @@ public final class OpenCall {
 
   private Reply create(PinnedLocation entry) throws IOException {
     try {
-      return opened(
-          entry,
-          judge.create(
-              entry,
-              Act.CREATE,
-              () ->
-                  FileCalls.open(entry.parent().number(), entry.spelling(), flags | O_EXCL, mode)));
+      return judge.create(entry, Act.CREATE, () -> createAndGive(entry));
     } catch (SyscallDenied refusal) {
       return decoy(entry, refusal);
     }
+  }
+
+  /** A caller that has no room for a descriptor must leave no file behind. */
+  private Reply createAndGive(PinnedLocation entry) throws IOException {
+    Descriptor file =
+        FileCalls.open(entry.parent().number(), entry.spelling(), flags | O_EXCL, mode);
+    try {
+      return give(entry, file);
+    } catch (ErrnoException e) {
+      Kernel.attempt(Syscall.UNLINKAT, entry.parent(), entry.spelling(), 0);
+      throw e;
+    } finally {
+      Handover.letGo(file);
+    }
+  }
+
+  /** Likewise it must truncate nothing, so the descriptor comes first. */
+  private Reply reopenAndGive(PinnedLocation location) throws IOException {
+    Descriptor file = Proc.reopen(location.file(), reopening() & ~O_TRUNC);
+    try {
+      if (!has(O_TRUNC)) {
+        return give(location, file);
+      }
+      // Only a descriptor for writing can truncate, and the caller may have asked for another.
+      boolean writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+      try (Descriptor other = writes ? null : Proc.reopen(location.file(), O_WRONLY)) {
+        Reply given = give(location, file);
+        Kernel.call(Syscall.FTRUNCATE, other == null ? file : other, 0);
+        return given;
+      }
+    } finally {
+      Handover.letGo(file);
+    }
+  }
+
+  private Reply give(PinnedLocation location, Descriptor file) throws IOException {
+    caller.longPaths.opened(file, location.path());
+    return new Reply.Value(caller.give(file, has(O_CLOEXEC)));
   }
 
   private Reply openExisting(PinnedLocation file, boolean exclusive) throws IOException {
@@ -169,16 +201,14 @@ public final class OpenCall {
   private Reply openForWriting(PinnedLocation file, Stat stat) throws IOException {
     if (isOwnStream(file, stat) || isOwnSetting(file.path())) {
       caller.requirePending();
-      return opened(file, Proc.reopen(file.file(), reopening()));
+      return reopenAndGive(file);
     }
     try {
       judge.requireContent(file);
     } catch (SyscallDenied refusal) {
       return decoy(file, refusal);
     }
-    return opened(
-        file,
-        judge.perform(file, FileChange.Kind.WRITE, () -> Proc.reopen(file.file(), reopening())));
+    return judge.perform(file, FileChange.Kind.WRITE, () -> reopenAndGive(file));
   }
 
   /** /dev/stdout must work wherever the person sent it, and gives no more than descriptor 1. */

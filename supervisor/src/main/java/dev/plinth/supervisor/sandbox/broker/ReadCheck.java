@@ -114,6 +114,7 @@ final class ReadCheck {
       }
       return;
     }
+    caller.scope.requireForRead(path);
     boolean ownStream =
         file.isThroughDescriptor()
             && (path.startsWith("/memfd:")

@@ -29,6 +29,9 @@ public final class TrappedCall {
   /** Set once the call has led into a mirror, which may then have a change to show. */
   public boolean passedMirror;
 
+  public final LockScope scope;
+
+  private final Handover handover;
   private final Listener listener;
   private final Notification call;
 
@@ -38,7 +41,11 @@ public final class TrappedCall {
       SessionState sessionState,
       CommandState commandState,
       LongPaths longPaths,
-      Umasks umasks) {
+      Umasks umasks,
+      Handover handover,
+      LockScope scope) {
+    this.handover = handover;
+    this.scope = scope;
     this.listener = listener;
     this.call = call;
     this.sessionState = sessionState;
@@ -134,6 +141,11 @@ public final class TrappedCall {
       requirePending();
       return Kernel.open(Syscall.PIDFD_GETFD, process, descriptor, 0);
     }
+  }
+
+  /** Gives the caller a copy, and returns its number there. */
+  int give(Descriptor file, boolean closeOnExec) throws ErrnoException {
+    return handover.give(call, file, closeOnExec);
   }
 
   public void replaceDescriptor(int number, Descriptor with) throws ErrnoException {

@@ -87,6 +87,10 @@ public final class TrappedPathResolver {
     return throughProc;
   }
 
+  public boolean followedLinks() {
+    return links > 0;
+  }
+
   /** What the path names, pinned if it exists. */
   public PinnedLocation toFile(String path, boolean followLast) throws IOException {
     return settle(toEntry(path), followLast);

@@ -28,7 +28,7 @@ public final class WriteCheck {
    * Two names made at once in one directory could each pass a rule about the other, such as HEAD
    * and refs. The kernel serialises them anyway.
    */
-  private static final Object[] DIRECTORY_LOCKS = Stream.generate(Object::new).limit(64).toArray();
+  private static final TreeLocks DIRECTORIES = new TreeLocks();
 
   private final TrappedCall caller;
   private final FileRules rules;
@@ -63,6 +63,7 @@ public final class WriteCheck {
     if (stat != null && isNameless(location, stat)) {
       return null;
     }
+    caller.scope.requireForChange(path);
     Denial denial =
         zoneOf(location) == Zone.TEMP
             ? rules.judgeTempWrite(path, act)
@@ -114,6 +115,7 @@ public final class WriteCheck {
 
   /** Nothing passes into or out of a place that the floor spares, except by a judged copy. */
   void requireSameKindOfPlace(PinnedLocation from, PinnedLocation to) throws IOException {
+    caller.scope.requireForChange(from.path());
     Zone one = zoneOf(from);
     Zone other = zoneOf(to);
     // Names are hidden in the workspace only, so a folder must not carry one out.
@@ -128,8 +130,9 @@ public final class WriteCheck {
       throws IOException {
     int umask = caller.umask();
     String path = entry.path();
-    int directory = path.substring(0, path.lastIndexOf('/')).hashCode();
-    synchronized (DIRECTORY_LOCKS[Math.floorMod(directory, DIRECTORY_LOCKS.length)]) {
+    // No path lies below this name, so it locks the one directory.
+    String directory = ProtectedReads.parentOf(path) + "/.";
+    try (TreeLocks.Claim unused = DIRECTORIES.lock(List.of(directory), true)) {
       requireEntry(entry, act);
       FileChange change =
           new FileChange(FileChange.Kind.CREATE, path, null, act == Act.MAKE_DIRECTORY);

@@ -47,9 +47,11 @@ final class LinuxSandbox implements Sandbox {
   private final SessionCleanup cleanup;
   private final SessionState sessionState;
   private final SessionIpc ipc;
+  private final RestartLibrary restarts;
   private final String tempDirectory;
 
-  private LinuxSandbox(Tier tier, SessionSetup setup, SessionCleanup cleanup) throws IOException {
+  private LinuxSandbox(Tier tier, SessionSetup setup, SessionCleanup cleanup, RestartLibrary restarts) throws IOException {
+    this.restarts = restarts;
     this.tier = tier;
     this.setup = setup;
     this.cleanup = cleanup;
@@ -97,7 +99,8 @@ final class LinuxSandbox implements Sandbox {
               store,
               own,
               new HostViews()),
-          cleanup);
+          cleanup,
+          RestartLibrary.find(distribution, features.brokerSettings(tier)));
     } catch (IOException | RuntimeException e) {
       keeper.close();
       if (root != null) {
@@ -122,7 +125,7 @@ final class LinuxSandbox implements Sandbox {
       // The keeper forks on another core while the command's rules are worked out here.
       try (WaitingProcess fork = setup.keeper().fork(launch.command().stdio())) {
         return new BrokeredStart(
-                setup, sessionState, ipc, LaunchAdjustments.apply(launch, tempDirectory))
+                setup, sessionState, ipc, restarts.preload(LaunchAdjustments.apply(launch, tempDirectory)))
             .start(fork);
       }
     }

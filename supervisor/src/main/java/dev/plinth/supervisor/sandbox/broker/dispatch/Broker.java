@@ -1,4 +1,8 @@
 package dev.plinth.supervisor.sandbox.broker.dispatch;
+import java.util.List;
+import dev.plinth.supervisor.sandbox.broker.TreeLocks;
+import dev.plinth.supervisor.sandbox.broker.LockScope;
+import dev.plinth.supervisor.sandbox.broker.Handover;
 
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
@@ -35,14 +39,13 @@ public final class Broker {
    * Shared by every change, and exclusive for those that alter where a path leads. It spans all
    * sessions, since two of them may work in one folder.
    */
-  private static final ReadWriteLock PATHS = Forks.LOCK;
+  private static final TreeLocks PATHS = new TreeLocks();
 
   private static final int MAX_BLOCKED_CALLS = 256;
 
-  /** Up to this many, an open is not worth touching the caller's CPU affinity. */
-  private static final int FEW_OPENS = 64;
+  private static final int MAX_GUESSES = 8;
 
-  private final AtomicLong opens = new AtomicLong();
+  private final Handover handover;
   private final Listener listener;
   private final SyscallTable table;
   private final SessionState sessionState;
@@ -56,6 +59,9 @@ public final class Broker {
   /** The loop and the calls in other threads. The last to finish closes the descriptors. */
   private final AtomicInteger users = new AtomicInteger(1);
 
+  /** Where the last change was made, and so the guess for the next. */
+  private volatile List<String> latestTrees = List.of();
+
   private Broker(
       Listener listener,
       SyscallTable table,
@@ -63,6 +69,7 @@ public final class Broker {
       SessionIpc ipc,
       CommandState commandState) {
     this.listener = listener;
+    this.handover = new Handover(listener, sessionState.settings);
     this.table = table;
     this.ipc = ipc;
     this.sessionState = sessionState;
@@ -91,7 +98,7 @@ public final class Broker {
    * would make that command's next exec of the file fail with ETXTBSY.
    */
   public static Lock forkLock() {
-    return PATHS.writeLock();
+    return Forks.LOCK.writeLock();
   }
 
   private void loop() {
@@ -114,27 +121,36 @@ public final class Broker {
 
   private void handle(Notification call) {
     SyscallTable.Trap trap = table.trapOf(call.number());
-    Lock lock =
-        switch (trap.locking()) {
-          case UNLOCKED -> null;
-          case SHARED -> PATHS.readLock();
-          case EXCLUSIVE -> PATHS.writeLock();
-        };
-    if (lock != null) {
-      lock.lock();
-    }
-    try {
-      answer(call, () -> perform(trap.handler(), call));
-    } finally {
-      if (lock != null) {
-        lock.unlock();
+    answer(
+        call,
+        () ->
+            trap.locking() == SyscallTable.Locking.UNLOCKED
+                ? perform(trap.handler(), call, new LockScope(commandState, List.of()))
+                : performLocked(trap, call));
+  }
+
+  private Reply performLocked(SyscallTable.Trap trap, Notification call) throws IOException {
+    boolean exclusive = trap.locking() == SyscallTable.Locking.EXCLUSIVE;
+    List<String> trees = latestTrees;
+    for (int attempt = 1; ; attempt++) {
+      LockScope scope = new LockScope(commandState, trees);
+      try (TreeLocks.Claim unused = PATHS.lock(trees, exclusive)) {
+        return perform(trap.handler(), call, scope);
+      } catch (LockScope.WrongTree guessedWrong) {
+        // Another thread can keep changing the path.
+        trees = attempt < MAX_GUESSES ? scope.needed() : List.of("/");
+      } finally {
+        if (!scope.needed().isEmpty() && !scope.needed().contains("/")) {
+          latestTrees = scope.needed();
+        }
       }
     }
   }
 
-  private Reply perform(SyscallTable.Handler handler, Notification call) throws IOException {
+  private Reply perform(SyscallTable.Handler handler, Notification call, LockScope scope)
+      throws IOException {
     TrappedCall caller =
-        new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks);
+        new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks, handover, scope);
     try {
       return handler.handle(caller, ipc);
     } finally {
@@ -176,10 +192,10 @@ public final class Broker {
       listener.succeed(call, value.value());
     } else if (reply instanceof Reply.Opened opened) {
       int number;
-      // Closed before the reply, or the caller could not execute a file that it has just written.
-      try (Descriptor descriptor = opened.descriptor();
-          SameCpu unused = sameCpuAs(call)) {
-        number = listener.giveDescriptor(call, descriptor, -1, opened.closeOnExec());
+      try {
+        number = handover.give(call, opened.descriptor(), opened.closeOnExec());
+      } finally {
+        Handover.letGo(opened.descriptor());
       }
       listener.succeed(call, number);
     } else if (reply instanceof Reply.Later later) {
@@ -187,12 +203,6 @@ public final class Broker {
     } else {
       listener.resume(call);
     }
-  }
-
-  /** Giving a descriptor wakes the caller and then the broker, and neither on the waker's CPU. */
-  private @Nullable SameCpu sameCpuAs(Notification call) {
-    boolean staysBlocked = sessionState.settings.waitsKillably();
-    return staysBlocked && opens.incrementAndGet() > FEW_OPENS ? new SameCpu(call.thread()) : null;
   }
 
   private void finishLater(Notification call, Reply.Later later) throws ErrnoException {

@@ -69,7 +69,7 @@ final class InternetCalls {
     }
   }
 
-  private boolean isOwnListener(int port) throws ErrnoException {
+  private boolean isOwnListener(int port) throws IOException {
     if (!endpoints.listenedOn(port) || !settings.sharesHost()) {
       return endpoints.listenedOn(port);
     }

@@ -92,6 +92,9 @@ final class UnixSocketCalls {
       if (entry.hasTrailingSlash()) {
         throw new ErrnoException("bind", Errno.ENOENT);
       }
+      if (!resolver.wentThroughProc() && (resolver.followedLinks() || path.contains(".."))) {
+        caller.scope.requireEverything();
+      }
       // The keeper may hold capabilities that the command does not.
       FileCalls.requireAccess(entry.parent(), Fcntl.W_OK | Fcntl.X_OK);
       new WriteCheck(caller)

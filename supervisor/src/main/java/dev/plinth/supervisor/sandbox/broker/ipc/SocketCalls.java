@@ -17,6 +17,8 @@ import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * socket, connect, bind and listen. The broker makes each call on its own copy of the socket, so
@@ -25,6 +27,8 @@ import java.util.List;
 public final class SocketCalls {
   private static final byte[] GATE_ADDRESS =
       unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.BROKERED_NAME));
+  private static final byte[] CHANNEL_ADDRESS =
+      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.CHANNEL_NAME));
 
   private final BrokerSettings settings;
   private final OwnEndpoints endpoints = new OwnEndpoints();
@@ -57,8 +61,12 @@ public final class SocketCalls {
 
   public Reply connect(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
+    LaunchCallbacks.GateDoor gate = caller.commandState.callbacks().gate();
     if (Arrays.equals(address, GATE_ADDRESS)) {
-      return openGate(caller);
+      return connectToSupervisor(caller, gate == null ? null : gate::accept);
+    }
+    if (Arrays.equals(address, CHANNEL_ADDRESS)) {
+      return connectToSupervisor(caller, gate == null ? null : gate.channel());
     }
     try (Descriptor socket = take(caller, Errno.EISCONN)) {
       int family = option(socket, SO_DOMAIN);
@@ -117,16 +125,16 @@ public final class SocketCalls {
     heldSockets.close();
   }
 
-  private static Reply openGate(TrappedCall caller) throws ErrnoException {
-    LaunchCallbacks.GateDoor gate = caller.commandState.callbacks().gate();
-    if (gate == null) {
+  private static Reply connectToSupervisor(TrappedCall caller, @Nullable IntConsumer server)
+      throws ErrnoException {
+    if (server == null) {
       throw new ErrnoException("connect", Errno.ECONNREFUSED);
     }
     List<Descriptor> ends = UnixSockets.pair();
     try (Descriptor near = ends.get(0);
         Descriptor far = ends.get(1)) {
       caller.replaceDescriptor(caller.integer(0), far);
-      gate.accept(near.release());
+      server.accept(near.release());
     }
     return Reply.ZERO;
   }

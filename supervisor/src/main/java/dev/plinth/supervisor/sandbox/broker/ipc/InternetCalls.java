@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.broker.ipc;
 
+import java.nio.ByteBuffer;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Sockets;
 import dev.plinth.bridge.linux.Stat;
@@ -29,7 +30,24 @@ final class InternetCalls {
     this.endpoints = endpoints;
   }
 
-  void requireReachable(TrappedCall caller, Descriptor socket, InetSocketAddress to)
+  /** The sockaddr to connect to: the command's own, or that of Plinth's listener for it. */
+  byte[] destination(TrappedCall caller, Descriptor socket, byte[] address) throws IOException {
+    InetSocketAddress to = Sockets.internetAddress(address);
+    int port =
+        Sockets.option(socket, Sockets.SO_TYPE) == Sockets.SOCK_DGRAM
+            ? 0
+            : caller.commandState.launch().network().divert(to);
+    if (port == 0) {
+      requireReachable(caller, socket, to);
+      return address;
+    }
+    boolean six = Sockets.family(address) == Sockets.AF_INET6;
+    ByteBuffer own = ByteBuffer.allocate(six ? 28 : 16).put(address, 0, 2).putChar((char) port);
+    // 127.0.0.1, mapped if the socket is of the other family.
+    return (six ? own.putLong(16, 0xffff7f000001L) : own.putInt(0x7f000001)).array();
+  }
+
+  private void requireReachable(TrappedCall caller, Descriptor socket, InetSocketAddress to)
       throws IOException {
     boolean local = to.getAddress().isLoopbackAddress() || to.getAddress().isAnyLocalAddress();
     if (Sockets.option(socket, Sockets.SO_TYPE) == Sockets.SOCK_DGRAM) {

@@ -77,7 +77,7 @@ public final class SocketCalls {
       return new Reply.Later(
           () -> {
             if (isInternet(family) && family(address) != AF_UNSPEC) {
-              internet.requireReachable(caller, own, internetAddress(address));
+              return heldSockets.connect(own, internet.destination(caller, own, address));
             }
             return heldSockets.connect(own, address);
           },

@@ -75,7 +75,10 @@ public final class Listener implements AutoCloseable {
 
   /** Adds the step that installs a filter and sends back its listener. */
   public static void install(SyscallBatch script, SeccompFilter filter, boolean waitKillably) {
-    int flags = FLAG_NEW_LISTENER | (waitKillably ? FLAG_WAIT_KILLABLE_RECV : 0) | (RESTARTS_CALLS ? FLAG_RESTART_BEFORE_RECV : 0);
+    int flags =
+        FLAG_NEW_LISTENER
+            | (waitKillably ? FLAG_WAIT_KILLABLE_RECV : 0)
+            | (RESTARTS_CALLS ? FLAG_RESTART_BEFORE_RECV : 0);
     script.keep("get a seccomp listener", Syscall.SECCOMP, SET_MODE_FILTER, flags, filter);
   }
 

@@ -37,9 +37,14 @@ public final class Handover {
   public static void letGo(Descriptor file) {
     file.close();
     if (Forks.LOCK.isWriteLocked()) {
-      Forks.LOCK.readLock().lock();
-      Forks.LOCK.readLock().unlock();
+      awaitFork();
     }
+  }
+
+  @SuppressWarnings("LockNotBeforeTry")
+  private static void awaitFork() {
+    Forks.LOCK.readLock().lock();
+    Forks.LOCK.readLock().unlock();
   }
 
   /** Giving a descriptor wakes the caller and then the broker, and neither on the waker's CPU. */

@@ -34,7 +34,9 @@ public final class TreeLocks {
   /** Ignores letter case, as some filesystems do. */
   static boolean contains(String tree, String path) {
     return path.regionMatches(true, 0, tree, 0, tree.length())
-        && (path.length() == tree.length() || path.charAt(tree.length()) == '/' || tree.equals("/"));
+        && (path.length() == tree.length()
+            || path.charAt(tree.length()) == '/'
+            || tree.equals("/"));
   }
 
   private boolean mustWait(Claim claim) {

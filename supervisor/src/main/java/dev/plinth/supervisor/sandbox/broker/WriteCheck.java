@@ -17,7 +17,6 @@ import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a command's file rules and watchers to a pinned location. */

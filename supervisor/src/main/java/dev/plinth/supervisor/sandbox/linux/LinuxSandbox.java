@@ -50,7 +50,9 @@ final class LinuxSandbox implements Sandbox {
   private final RestartLibrary restarts;
   private final String tempDirectory;
 
-  private LinuxSandbox(Tier tier, SessionSetup setup, SessionCleanup cleanup, RestartLibrary restarts) throws IOException {
+  private LinuxSandbox(
+      Tier tier, SessionSetup setup, SessionCleanup cleanup, RestartLibrary restarts)
+      throws IOException {
     this.restarts = restarts;
     this.tier = tier;
     this.setup = setup;
@@ -125,7 +127,10 @@ final class LinuxSandbox implements Sandbox {
       // The keeper forks on another core while the command's rules are worked out here.
       try (WaitingProcess fork = setup.keeper().fork(launch.command().stdio())) {
         return new BrokeredStart(
-                setup, sessionState, ipc, restarts.preload(LaunchAdjustments.apply(launch, tempDirectory)))
+                setup,
+                sessionState,
+                ipc,
+                restarts.preload(LaunchAdjustments.apply(launch, tempDirectory)))
             .start(fork);
       }
     }

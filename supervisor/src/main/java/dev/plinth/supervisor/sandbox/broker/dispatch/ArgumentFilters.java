@@ -19,7 +19,10 @@ final class ArgumentFilters {
   static final SeccompAction FORBIDDEN = fail(Errno.EPERM);
   static final SeccompAction CLOSED = fail(Errno.EACCES);
 
-  /** As on a filesystem without leases. One would block the broker's open, and with it the workspace. */
+  /**
+   * As on a filesystem without leases. One would block the broker's open, and with it the
+   * workspace.
+   */
   private static final SeccompAction NO_LEASE = fail(Errno.EINVAL);
 
   private static final int F_SETLEASE = 1024;

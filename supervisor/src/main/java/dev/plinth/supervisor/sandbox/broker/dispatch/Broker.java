@@ -1,12 +1,7 @@
 package dev.plinth.supervisor.sandbox.broker.dispatch;
-import java.util.List;
-import dev.plinth.supervisor.sandbox.broker.TreeLocks;
-import dev.plinth.supervisor.sandbox.broker.LockScope;
-import dev.plinth.supervisor.sandbox.broker.Handover;
 
 import dev.plinth.bridge.linux.Listener;
 import dev.plinth.bridge.linux.Listener.Notification;
-import dev.plinth.bridge.linux.SameCpu;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
@@ -14,23 +9,24 @@ import dev.plinth.profiles.Forks;
 import dev.plinth.supervisor.sandbox.broker.AwaitingAnswer;
 import dev.plinth.supervisor.sandbox.broker.BrokerThreads;
 import dev.plinth.supervisor.sandbox.broker.CommandState;
+import dev.plinth.supervisor.sandbox.broker.Handover;
+import dev.plinth.supervisor.sandbox.broker.LockScope;
 import dev.plinth.supervisor.sandbox.broker.LongPaths;
 import dev.plinth.supervisor.sandbox.broker.Reply;
 import dev.plinth.supervisor.sandbox.broker.SessionState;
 import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
 import dev.plinth.supervisor.sandbox.broker.TrappedCall;
+import dev.plinth.supervisor.sandbox.broker.TreeLocks;
 import dev.plinth.supervisor.sandbox.broker.Umasks;
 import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Answers the trapped calls of one command's tree, until its last process has ended. */
@@ -150,7 +146,8 @@ public final class Broker {
   private Reply perform(SyscallTable.Handler handler, Notification call, LockScope scope)
       throws IOException {
     TrappedCall caller =
-        new TrappedCall(listener, call, sessionState, commandState, longPaths, umasks, handover, scope);
+        new TrappedCall(
+            listener, call, sessionState, commandState, longPaths, umasks, handover, scope);
     try {
       return handler.handle(caller, ipc);
     } finally {

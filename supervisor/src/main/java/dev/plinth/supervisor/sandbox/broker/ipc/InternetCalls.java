@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.broker.ipc;
 
-import java.nio.ByteBuffer;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Sockets;
 import dev.plinth.bridge.linux.Stat;
@@ -15,6 +14,7 @@ import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
 import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.Set;
 
 /** Which internet addresses a command reaches, and who reaches its listeners. */

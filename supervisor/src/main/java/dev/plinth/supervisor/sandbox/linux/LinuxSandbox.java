@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One session on Linux, in any tier. */
 final class LinuxSandbox implements Sandbox {
@@ -49,6 +50,7 @@ final class LinuxSandbox implements Sandbox {
   private final SessionIpc ipc;
   private final RestartLibrary restarts;
   private final String tempDirectory;
+  private final @Nullable SharedTemp hostTemp;
 
   private LinuxSandbox(
       Tier tier, SessionSetup setup, SessionCleanup cleanup, RestartLibrary restarts)
@@ -57,14 +59,15 @@ final class LinuxSandbox implements Sandbox {
     this.tier = tier;
     this.setup = setup;
     this.cleanup = cleanup;
-    TempSpace temp;
-    if (setup.namespaces() != null) {
-      temp = PrivateTemp.below(setup.root(), setup.namespaces());
+    Namespaces namespaces = setup.namespaces();
+    TempSpace temp = namespaces == null ? null : PrivateTemp.below(setup.root(), namespaces);
+    if (temp != null && !(tier.hasBroker() && setup.site().hostTemp())) {
+      hostTemp = null;
       tempDirectory = "/tmp";
     } else {
-      SharedTemp shared = new SharedTemp(cleanup);
-      temp = shared;
-      tempDirectory = shared.makeDirectory();
+      hostTemp = new SharedTemp(cleanup, temp);
+      temp = hostTemp;
+      tempDirectory = hostTemp.makeDirectory();
     }
     sessionState = new SessionState(setup.settings(), temp);
     ipc =
@@ -82,7 +85,10 @@ final class LinuxSandbox implements Sandbox {
     Path store =
         Nest.createPrivate(Objects.requireNonNull(site.scratch().getParent())).toRealPath();
     SessionCleanup cleanup = new SessionCleanup(store);
-    Namespaces namespaces = tier.hasNamespaces() ? new Namespaces(site, distribution) : null;
+    Namespaces namespaces =
+        tier.hasNamespaces()
+            ? new Namespaces(site, distribution, tier.hasBroker() && site.hostTemp())
+            : null;
     List<String> own = List.of(OsText.of(store), OsText.of(distribution.root().toRealPath()));
     Keeper keeper = KeeperTasks.spawn(distribution);
     Descriptor root = null;
@@ -173,6 +179,18 @@ final class LinuxSandbox implements Sandbox {
   @Override
   public Optional<String> tempDirectory() {
     return tier == Tier.NONE ? Optional.empty() : Optional.of(tempDirectory);
+  }
+
+  @Override
+  public boolean holdsHostTemp(String path) {
+    return hostTemp != null && hostTemp.holdsOnHost(path);
+  }
+
+  @Override
+  public void adoptHostTemp(String path) {
+    if (hostTemp != null) {
+      hostTemp.appeared(path);
+    }
   }
 
   @Override

@@ -58,7 +58,8 @@ public final class Namespaces {
 
   private final Map<String, String> links = new TreeMap<>();
 
-  public Namespaces(SandboxPaths site, Distribution distribution) {
+  /** With {@code hostTemp}, /tmp is the host's, and the broker must guard what it holds. */
+  public Namespaces(SandboxPaths site, Distribution distribution, boolean hostTemp) {
     List<Path> wanted = new ArrayList<>(site.visible());
     wanted.addAll(List.of(site.workspace(), site.home(), distribution.root()));
     Set<String> real = new TreeSet<>();
@@ -73,11 +74,15 @@ public final class Namespaces {
                 });
       }
     }
-    // The host's /tmp as a whole takes the place of the private one only as the workspace.
+    // The host's /tmp as a whole takes the place of the private one as the workspace, or on
+    // request.
     real.removeIf(
         path ->
             (REPLACED.contains(path) || TempFolders.ROOTS.contains(path))
                 && !path.equals(OsText.of(site.workspace())));
+    if (hostTemp) {
+      real.add("/tmp");
+    }
     for (String path : real) {
       if (!isVisible(path)) {
         carried.add(path);

@@ -17,6 +17,11 @@ public record Setting(Key key, Object value, String text, Layer layer, String so
     POLICY
   }
 
+  /** Whether both say the same, wherever they were set. */
+  public boolean sameAs(Setting other) {
+    return key == other.key && value.equals(other.value);
+  }
+
   /** Whether a built-in profile made it, for anyone but the administrator. */
   public boolean isBuiltIn() {
     return layer != Layer.POLICY && source.startsWith("built-in ");

@@ -86,6 +86,15 @@ public final class ProfileLoader {
     return assemble(new FilesystemSnapshot(where), flag, cwd, more);
   }
 
+  /** Where the person's additions are saved: the file that --profile names, else their config. */
+  public static Path fileToSave(Surroundings where, @Nullable String flag, Path cwd) {
+    Chain chosen = new Chain(new FilesystemSnapshot(where), Setting.Layer.FLAG);
+    if (flag != null) {
+      chosen.add(flag, cwd, "");
+    }
+    return chosen.files.isEmpty() ? where.home().resolve(CONFIG) : chosen.files.get(0);
+  }
+
   /** Whether the administrator's policy lets the person add this entry to a list. */
   public boolean permits(Surroundings where, Setting entry) {
     Layers layers = new Layers();

@@ -164,7 +164,7 @@ final class Admission implements FetchApproval {
   private Ruling rule(Call call, Decision decision, UnaryOperator<Question> detail) {
     state.log.record("decision", pipeline.describe(call, decision, info.mode()));
     if (decision.verdict() == Verdict.DENY) {
-      return new Ruling(decision.denial(call.tool()), false);
+      return new Ruling(info.session().refused.note(decision.denial(call.tool()), decision.causes()), false);
     }
     Question question = pipeline.question(call, decision, info.mode());
     if (decision.verdict() == Verdict.ALLOW && !prompts.wasRefused(question)) {
@@ -176,6 +176,12 @@ final class Admission implements FetchApproval {
     }
     String reason = decision.reason() + ", and " + answer.whyNot();
     String remedy = prompts.remedy(answer, call.tool(), decision);
-    return new Ruling(SessionPipeline.denial(call, decision, reason, remedy), false);
+    Denial denial = SessionPipeline.denial(call, decision, reason, remedy);
+    boolean unanswered = answer == Answer.NOBODY || answer == Answer.EXPIRED;
+    return new Ruling(
+        unanswered && decision.isGrantable()
+            ? info.session().refused.noteUnanswered(denial, decision, question)
+            : denial,
+        false);
   }
 }

@@ -27,9 +27,10 @@ final class CallLog {
     harmless.addAll(denials);
   }
 
-  void deny(Denial denial) {
+  void deny(Denial raw) {
+    Denial denial = call.session().refused.note(raw);
     if (harmless.stream().noneMatch(test -> test.test(denial)) && notices.deny(denial)) {
-      recordOrHint("denial", Report.describe(denial));
+      recordOrHint("denial", Report.describe(denial).put("allow", call.session().refused.commandIn(denial)));
       if (modes.modeState().planFirst()) {
         hint(
             "plan first is on, so nothing can change until a plan is approved. In a session, send one with `plinth plan submit`.");
@@ -37,7 +38,8 @@ final class CallLog {
     }
   }
 
-  Outcome refuse(Denial denial) {
+  Outcome refuse(Denial raw) {
+    Denial denial = call.session().refused.note(raw);
     deny(denial);
     return new Outcome.Refused(denial);
   }

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.config.ProfileText;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
@@ -120,6 +122,13 @@ final class CommandLauncher implements Launcher {
     return values;
   }
 
+  /** Which of several the command missed is for the person to say. */
+  private String invitationToPass() {
+    String name = removed.passable().size() == 1 ? removed.passable().get(0) : "NAME";
+    Setting entry = ProfileText.setting(Key.PASS_VARIABLES, name.matches("\\w+") ? name : "NAME", "hint");
+    return state.info.session().refused.invitation(List.of(entry));
+  }
+
   private boolean isSafeRead() {
     return call.decision().effect() == Effect.SAFE_READ;
   }
@@ -167,7 +176,7 @@ final class CommandLauncher implements Launcher {
     if (termination instanceof Termination.Exited exited) {
       state.reportUsage(exited.usage());
       if (exited.code() != 0 && !isSafeRead()) {
-        removed.hint().ifPresent(state.log::hint);
+        removed.hint().map(hint -> hint + invitationToPass()).ifPresent(state.log::hint);
       }
       return new Outcome.Exited(exited.code());
     }

@@ -59,6 +59,7 @@ public final class Session implements AutoCloseable {
   private final SessionPipeline pipeline;
   private final CallRunner runner;
   private final Notifier notifier;
+  private final ProfileControl profileControl;
 
   private final Map<String, CallState> calls = new LinkedHashMap<>();
   private final Set<Path> starts = new CopyOnWriteArraySet<>();
@@ -85,6 +86,7 @@ public final class Session implements AutoCloseable {
     pipeline = new SessionPipeline(info, sessionGrants, sessionSandbox, services.pipeline());
     runner = new CallRunner(pipeline, sessionSandbox, this::scope);
     notifier = new Notifier(info, this::scope);
+    profileControl = new ProfileControl(info, options, log, installation, call -> check(call, null), wider -> {});
 
     SavedMode saved = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? saved.modeUnder(profile) : profile.cap(options.mode());
@@ -111,6 +113,10 @@ public final class Session implements AutoCloseable {
 
   public SessionGrants sessionGrants() {
     return sessionGrants;
+  }
+
+  public ProfileControl profileControl() {
+    return profileControl;
   }
 
   public ModeControl modeControl() {
@@ -166,6 +172,10 @@ public final class Session implements AutoCloseable {
           if (asked != null && profile().cap(asked) != asked) {
             state.log.hint(
                 "the administrator's policy caps the mode at " + profile().cap(asked) + ".");
+          }
+          String stale = profileControl.newStaleness();
+          if (stale != null) {
+            state.log.hint(stale);
           }
           return runCommand(call, request, admission, state);
         });

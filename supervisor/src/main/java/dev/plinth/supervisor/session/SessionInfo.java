@@ -8,6 +8,8 @@ import java.util.List;
 
 /** What is fixed when a session starts, and its profile, which only the person can widen. */
 final class SessionInfo {
+  final RefusedRequests refused = new RefusedRequests(this);
+
   private final String id;
   private final Surroundings where;
   private final boolean lasting;

@@ -13,6 +13,12 @@ record SessionLog(Ledger ledger, SessionInfo session) {
     record(event, null, fields, session.where().environment());
   }
 
+  /** For what the person does, which belongs to a session only if one is open. */
+  void recordForPerson(String event, Json fields) {
+    fields.put("workspace", OsText.of(session.workspace()));
+    ledger.append(event, session.lasting() ? session.id() : null, null, fields, Secrets::mask);
+  }
+
   void record(String event, @Nullable String call, Json fields, Map<String, String> environment) {
     Json all = new Json().put("workspace", OsText.of(session.workspace()));
     fields.fields().forEach(all::put);

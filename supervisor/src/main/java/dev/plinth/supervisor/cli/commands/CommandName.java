@@ -13,6 +13,7 @@ public enum CommandName {
   MODE,
   PLAN,
   APPROVE,
+  ALLOW,
   STATUS,
   GRANTS,
   LOG,
@@ -44,6 +45,7 @@ public enum CommandName {
       case MODE -> new ModeCommand();
       case PLAN -> new PlanCommand();
       case APPROVE -> new ApproveCommand();
+      case ALLOW -> new AllowCommand();
       case STATUS -> new StatusCommand();
       case GRANTS -> new GrantsCommand();
       case LOG -> new LogCommand();

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.cli.commands;
 
+import java.io.IOException;
+import dev.plinth.supervisor.base.Palette;
+import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Setting;
@@ -8,7 +11,7 @@ import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
-import dev.plinth.supervisor.cli.init.ProfileSuggestions;
+import dev.plinth.supervisor.session.ProfileSuggestions;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Stage;
@@ -33,13 +36,16 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "plinth profile learn [OPTIONS] (-c STRING | -- PROGRAM [ARGUMENT...])",
     description = {
       "Run a command contained, and print the smallest addition that would clear its denials.",
-      "On a terminal it offers each addition and runs the command again with those you accept. It saves nothing. The mode is full-auto unless --mode says otherwise."
+      "On a terminal it offers each addition and runs the command again with those you accept. It saves them only with --save. The mode is full-auto unless --mode says otherwise."
     })
 final class ProfileLearning extends WorkspaceSubcommand {
   private static final int MAX_ROUNDS = 20;
 
   @Option(names = "-c", paramLabel = "STRING", description = "Shell text for bash, else sh.")
   private @Nullable String script;
+
+  @Option(names = "--save", description = "Add them to the profile's file, and show the change.")
+  private boolean save;
 
   @Mixin private final ModeOption mode = new ModeOption();
   @Mixin private final ProfileOption profile = new ProfileOption();
@@ -48,7 +54,7 @@ final class ProfileLearning extends WorkspaceSubcommand {
   private List<String> words = List.of();
 
   @Override
-  protected int run() {
+  protected int run() throws IOException {
     if (words.isEmpty() == (script == null)) {
       return fail(
           "give exactly one command: -c 'shell text', or -- and a program with its arguments.");
@@ -71,7 +77,7 @@ final class ProfileLearning extends WorkspaceSubcommand {
       }
       if (!interactive || round == MAX_ROUNDS || suggestions.accepted().equals(before)) {
         warnIfBlind(result.guarantees());
-        conclude(suggestions, denials, interactive);
+        conclude(preview, suggestions, denials, interactive);
         return result.exitStatus();
       }
     }
@@ -121,7 +127,7 @@ final class ProfileLearning extends WorkspaceSubcommand {
     }
   }
 
-  private void conclude(ProfileSuggestions suggestions, List<Denial> denials, boolean interactive) {
+  private void conclude(Session preview, ProfileSuggestions suggestions, List<Denial> denials, boolean interactive) throws IOException {
     denials.stream()
         .filter(denial -> !suggestions.canClear(denial))
         .map(Denial::rule)
@@ -132,6 +138,14 @@ final class ProfileLearning extends WorkspaceSubcommand {
           denials.isEmpty()
               ? "no denial was seen, so there is nothing to add."
               : "there is nothing to add.");
+      return;
+    }
+    if (save) {
+      Palette palette = Palette.of(invocation().usesColour(StandardStream.OUT), invocation().environment());
+      ProfileSaving.save(preview.profileControl(), suggestions.accepted(), palette).forEach(this::println);
+      if (!interactive) {
+        warn("learn again, as the command may have stopped early.");
+      }
       return;
     }
     warn(

@@ -45,6 +45,9 @@ public final class StatusCommand extends Subcommand {
             .filter(prompt -> !subject.isLasting() || prompt.sessionId().equals(subject.id()))
             .map(prompt -> prompt.question().subject())
             .toList();
+    List<String> allowed =
+        subject.profileControl().added().stream().map(entry -> entry.key() + " " + entry.value()).toList();
+    String stale = subject.profileControl().staleness();
     if (json) {
       Json status = new Json().put("version", 1);
       SessionCommand.describe(subject).fields().forEach(status::put);
@@ -52,6 +55,8 @@ public final class StatusCommand extends Subcommand {
           .put("session_grants", subject.sessionGrants().allowed())
           .put("session_refusals", subject.sessionGrants().refused())
           .put("always_grants", always)
+          .put("allowed", allowed)
+          .put("profile_changed", stale != null)
           .put("pending", pending);
       println(status.toString());
       return 0;
@@ -62,6 +67,8 @@ public final class StatusCommand extends Subcommand {
     row("mode", List.of(ModeCommand.show(modeState)));
     row("plan", modeState.awaitsApproval() ? List.of("awaits `plinth plan approve`") : List.of());
     row("profile", List.of(subject.profile().name()));
+    row("changed", stale == null ? List.of() : List.of(stale));
+    row("allowed", allowed);
     row("tier", List.of(guarantees.tier()));
     row("limits", guarantees.limits());
     List<String> grants = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.cli.init;
+package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Key;
@@ -31,6 +31,9 @@ public final class ProfileSuggestions {
           ".local/bin",
           "bin",
           "Library/Caches");
+
+  /** Each tool has one folder in these, and needs all of it. */
+  private static final List<String> TOOL_DATA = List.of(".cache", ".local/state", "Library/Caches");
 
   private final Path home;
   private final Predicate<Endpoint> hostMayBeAllowed;
@@ -76,7 +79,7 @@ public final class ProfileSuggestions {
     return smallest(accepted);
   }
 
-  private @Nullable Setting additionFor(Denial denial) {
+  @Nullable Setting additionFor(Denial denial) {
     Key key = keyFor(denial);
     try {
       if (key == null) {
@@ -113,7 +116,7 @@ public final class ProfileSuggestions {
       case "network.socket" -> Key.SOCKETS;
       case "network.port", "network.address" -> Key.HOSTS;
       default ->
-          denial.kind() == Denial.Kind.NETWORK && !denial.rule().startsWith("network.")
+          denial.kind() == Denial.Kind.NETWORK && denial.rule().matches("mode\\.(?!plan$).*")
               ? Key.HOSTS
               : null;
     };
@@ -123,6 +126,12 @@ public final class ProfileSuggestions {
    * A tool that was refused several names in one folder, as with temporary names, needs the folder.
    */
   private Path widened(Key key, Path path) {
+    for (String name : TOOL_DATA) {
+      Path parent = home.resolve(name);
+      if (key == Key.WRITE && path.startsWith(parent) && !path.equals(parent)) {
+        return parent.resolve(path.getName(parent.getNameCount()));
+      }
+    }
     Path folder = Objects.requireNonNull(path.getParent());
     long siblings =
         refusedPaths.getOrDefault(key, Set.of()).stream()
@@ -135,8 +144,9 @@ public final class ProfileSuggestions {
     return siblings > 1 && !shared ? folder : path;
   }
 
-  private String spell(Path path) {
-    return path.startsWith(home) ? "~/" + OsText.of(home.relativize(path)) : OsText.of(path);
+  /** A resolved path as a profile would name it. */
+  public String spell(Path path) {
+    return path.startsWith(home) && !path.equals(home) ? "~/" + OsText.of(home.relativize(path)) : OsText.of(path);
   }
 
   private static List<Setting> smallest(List<Setting> settings) {

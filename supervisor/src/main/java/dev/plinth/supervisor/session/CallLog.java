@@ -6,6 +6,7 @@ import dev.plinth.supervisor.base.Json;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Tells the caller and the ledger what happens in one call. */
 final class CallLog {
@@ -15,6 +16,8 @@ final class CallLog {
   private final SessionLog ledger;
   private final ModeControl modes;
   private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
+
+  private volatile Supplier<CallLog> audience = () -> this;
 
   CallLog(CallInfo call, SessionLog ledger, ModeControl modes) {
     this.call = call;
@@ -27,9 +30,19 @@ final class CallLog {
     harmless.addAll(denials);
   }
 
-  void deny(Denial raw) {
-    Denial denial = call.session().refused.note(raw);
-    if (harmless.stream().noneMatch(test -> test.test(denial)) && notices.deny(denial)) {
+  void deny(Denial denial) {
+    if (harmless.stream().noneMatch(test -> test.test(denial))) {
+      audience.get().tell(call.session().refused.note(denial));
+    }
+  }
+
+  /** From now on, each denial goes to whichever log this gives. */
+  void forwardTo(Supplier<CallLog> other) {
+    audience = other;
+  }
+
+  private void tell(Denial denial) {
+    if (notices.deny(denial)) {
       recordOrHint("denial", Report.describe(denial).put("allow", call.session().refused.commandIn(denial)));
       if (modes.modeState().planFirst()) {
         hint(

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -171,6 +172,17 @@ final class CallState {
       await(gone);
     }
     return Objects.requireNonNullElse(interrupted, ofWork);
+  }
+
+  /** Whether it is a command whose caller still waits for it. */
+  boolean isInForeground() {
+    return command != null && !ended;
+  }
+
+  /** A daemon that this call has left works for later calls, so its deeds are told with those. */
+  void forwardTo(Supplier<Optional<CallState>> foreground) {
+    log.forwardTo(() -> foreground.get().orElse(this).log);
+    changes.forwardTo(() -> foreground.get().orElse(this).changes);
   }
 
   void markRecorded() {

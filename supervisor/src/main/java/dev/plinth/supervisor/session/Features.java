@@ -52,7 +52,7 @@ final class Features implements AutoCloseable {
     NetworkFeature.Attached network =
         networks.attach(call, launcher.sandbox, fetches, launcher.environment());
     state.add(network.additions());
-    UndoFeature.Attached journal = undo.attach(call);
+    UndoFeature.Attached journal = undo.attach(call, state.changes, state.log::recordOrHint);
     GitGateFeature.Attached git = gitGate().attach(call, launcher, journal.keeping());
     launcher.environment().putAll(git.additions().variables);
     state.add(InstructionGuard.attach(call, git.liesInOwnClone()));

@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Consumer;
@@ -336,8 +337,14 @@ public final class Session implements AutoCloseable {
     CallLog callLog = new CallLog(call, log, modeControl);
     CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
     enter(state);
-    return runner.run(
-        state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
+    CallResult result =
+        runner.run(state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
+    state.forwardTo(this::foreground);
+    return result;
+  }
+
+  private Optional<CallState> foreground() {
+    return calls().stream().filter(CallState::isInForeground).reduce((earlier, later) -> later);
   }
 
   private synchronized void leave(String callId) {

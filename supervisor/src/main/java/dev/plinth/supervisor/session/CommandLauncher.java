@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ final class CommandLauncher implements Launcher {
   private final Map<String, String> environment;
   private final RemovedVariables removed;
   private volatile @Nullable Launch own;
+  private UnaryOperator<Launch> widening = UnaryOperator.identity();
 
   CommandLauncher(Admission.Admitted admitted, SessionSandbox sandboxes, CallState state) {
     this.state = state;
@@ -65,6 +67,11 @@ final class CommandLauncher implements Launcher {
     }
   }
 
+  /** For an agent itself. What the git gate starts for it keeps a command's rights. */
+  void widenOwnLaunch(UnaryOperator<Launch> widen) {
+    widening = widen;
+  }
+
   Outcome run(
       RunRequest request, Features.Rights rights, LaunchCallbacks.@Nullable ProgramRules programs) {
     List<String> argv = argv(request.program());
@@ -76,7 +83,7 @@ final class CommandLauncher implements Launcher {
       Launch launch =
           Launch.admitted(command, call.files(), rights.network(), rights.caps(), callbacks);
       own = launch;
-      Running running = start(isSafeRead() ? launch.expectingOnlyReads() : launch);
+      Running running = start(isSafeRead() ? launch.expectingOnlyReads() : widening.apply(launch));
       state.markStarted(running);
       streams.started();
       running.onSuspend(streams::suspended);

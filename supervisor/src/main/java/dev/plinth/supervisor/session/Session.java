@@ -318,6 +318,14 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  SessionPipeline pipeline() {
+    return pipeline;
+  }
+
+  Features features() {
+    return features;
+  }
+
   Path home() {
     return info.where().home();
   }
@@ -333,7 +341,7 @@ public final class Session implements AutoCloseable {
     return perform(new CallInfo(Ids.next(), info, caller, tool, subject, mode, null), null, work);
   }
 
-  private CallResult perform(CallInfo call, @Nullable Path report, CallRunner.Work work) {
+  CallResult perform(CallInfo call, @Nullable Path report, CallRunner.Work work) {
     CallLog callLog = new CallLog(call, log, modeControl);
     CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
     enter(state);

@@ -24,6 +24,8 @@ public final class KnownProgram {
   private final List<Entry> entries = new ArrayList<>();
   private final List<CommandPattern> runners = new ArrayList<>();
   private final List<CommandPattern> launchers = new ArrayList<>();
+  private final List<CommandPattern> fileOperations = new ArrayList<>();
+  private final List<CommandPattern> projectWork = new ArrayList<>();
   private final Map<CommandPattern, QueryLanguage> clients = new LinkedHashMap<>();
   private final List<List<String>> spellings = new ArrayList<>();
   private final Set<String> valued = new HashSet<>();
@@ -39,11 +41,13 @@ public final class KnownProgram {
         case "credentials" -> credentials.addAll(line.terms());
         case "runners" -> runners.add(new CommandPattern(line.terms()));
         case "launchers" -> launchers.add(new CommandPattern(line.terms()));
+        case "file-operations" -> fileOperations.add(new CommandPattern(line.terms()));
+        case "project-work" -> projectWork.add(new CommandPattern(line.terms()));
         case "spellings" -> spellings.add(line.terms());
         case "sql-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.SQL);
         case "redis-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.REDIS);
         case "mongo-clients" -> clients.put(new CommandPattern(line.terms()), QueryLanguage.MONGO);
-        case "needs-root", "needs-containment", "targets", "interpreters" -> {}
+        case "needs-root", "needs-containment", "targets", "interpreters", "script-runners" -> {}
         default -> {
           Effect effect = Effect.valueOf(line.section().toUpperCase(Locale.ROOT).replace('-', '_'));
           entries.add(new Entry(effect, line.program(), new CommandPattern(line.terms())));
@@ -98,6 +102,28 @@ public final class KnownProgram {
 
   public boolean isInterpreter() {
     return sections.contains("interpreters");
+  }
+
+  public boolean isFileOperation(CommandArguments command) {
+    return fileOperations.stream().anyMatch(each -> each.matches(command, order(false), Set.of()));
+  }
+
+  /** Whether it installs the project's dependencies, enters its environment or starts its server. */
+  public boolean isProjectWork(CommandArguments command) {
+    return projectWork.stream().anyMatch(each -> each.matches(command, order(false), Set.of()));
+  }
+
+  /** The script of package.json that the command would run, if there is one; else empty. */
+  public String packageScript(CommandArguments command) {
+    boolean bare = sections.contains("script-runners");
+    String first = command.operand(0);
+    if (!bare && !name.equals("npm")) {
+      return "";
+    }
+    if (first.equals("run") || first.equals("run-script")) {
+      return command.operand(1);
+    }
+    return bare || first.equals("start") ? first : "";
   }
 
   /** Where the command that this one runs begins, as in {@code uv run pytest}; else zero. */

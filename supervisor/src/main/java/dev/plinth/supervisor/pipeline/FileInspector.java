@@ -84,6 +84,8 @@ final class FileInspector {
     /** It changes nothing, or only private temp. */
     SCRATCH,
     KNOWN,
+    /** It changes a package cache, which undo does not record. */
+    UNRECORDED,
     UNKNOWN_READ,
     UNKNOWN_CHANGE
   }
@@ -127,7 +129,8 @@ final class FileInspector {
           && (use.kind() != Kind.MAKE_DIRECTORY || !Files.isDirectory(path))) {
         addTargets(Tool.WRITE, name, directory, path);
         change(step, use.kind(), path);
-        reach = Reach.KNOWN;
+        boolean cache = context.files().zoneOf(OsText.of(path)) == Zone.CACHE;
+        reach = cache || reach == Reach.UNRECORDED ? Reach.UNRECORDED : Reach.KNOWN;
       }
     }
     return reach;

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.pipeline;
 
+import java.util.HashMap;
+import java.util.Map;
 import dev.plinth.profiles.Denial;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,6 +26,9 @@ final class Findings {
 
   /** The parts that the profile approved beforehand. */
   final Set<CallPart> preapproved = new HashSet<>();
+
+  /** Whether auto runs a part whose class would ask. Equal parts count only if all qualify. */
+  final Map<CallPart, Boolean> everyday = new HashMap<>();
 
   final Set<String> hosts = new LinkedHashSet<>();
   final Set<String> credentialPaths = new LinkedHashSet<>();

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.pipeline;
 
+import java.util.HashSet;
+import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Catalogue;
@@ -35,6 +37,9 @@ final class ShellInspector {
   private final GitInspector git;
   private final boolean contained;
 
+  /** Each cat that only hands on its input, as in the usual here-document for a commit message. */
+  private final Set<CallPart> relays = new HashSet<>();
+
   ShellInspector(
       DecisionContext context,
       Policy policy,
@@ -57,6 +62,9 @@ final class ShellInspector {
       } else {
         command(step);
       }
+    }
+    if (findings.parts.stream().anyMatch(part -> part.tool() == Tool.SH && !relays.contains(part))) {
+      findings.parts.removeAll(relays);
     }
     for (String reason : analysis.unclear()) {
       addWhole(Effect.UNCLEAR, reason);
@@ -101,7 +109,8 @@ final class ShellInspector {
       addTemporaryAccess(target.words());
       findings.needsRoot |= contained && (step.is(Trait.ELEVATED) || program.needsRoot());
     }
-    effect = withFiles(step, effect, files.inspect(step));
+    Reach reach = files.inspect(step);
+    effect = withFiles(step, effect, reach);
     boolean harmless = step.variables().stream().allMatch(Catalogue::isHarmless);
     boolean takesCode =
         program.isInterpreter() && effect.compareTo(Effect.UNKNOWN) >= 0 && takesCode(step);
@@ -109,17 +118,24 @@ final class ShellInspector {
     boolean exact = harmless && !takesCode && step.words().stream().allMatch(Word::isFixed);
     String reason =
         step.is(Trait.ELEVATED) ? target + " runs as root" : target + " " + effect.clause();
-    findings.parts.add(
-        new CallPart(
+    CallPart part = new CallPart(
             Tool.SH,
             exact ? keyOf(step) : findings.shown,
             effect,
             reason,
             harmless ? target : null,
-            true));
+            true);
+    findings.parts.add(part);
+    if (context.profile().cap(context.mode()) == Mode.AUTO) {
+      boolean everyday = new EverydaySteps(context, policy.catalogue()).includes(step, effect, reach);
+      findings.everyday.merge(part, everyday, Boolean::logicalAnd);
+    }
+    if (contained && step.is(Trait.FED) && step.variables().isEmpty() && target.words().equals(List.of("cat"))) {
+      relays.add(part);
+    }
     if (exact && !step.is(Trait.ELEVATED) && isPreapproved(target.words())) {
       findings.parts.stream()
-          .filter(part -> !before.contains(part))
+          .filter(each -> !before.contains(each))
           .forEach(findings.preapproved::add);
     }
   }

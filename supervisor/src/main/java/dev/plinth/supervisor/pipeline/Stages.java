@@ -215,7 +215,7 @@ final class Stages {
   }
 
   private Outcome outcome(CallPart part) {
-    return ModeTable.outcome(part, mode, context);
+    return findings.everyday.getOrDefault(part, false) ? Outcome.RUN : ModeTable.outcome(part, mode, context);
   }
 
   private CallPart mostSevere() {

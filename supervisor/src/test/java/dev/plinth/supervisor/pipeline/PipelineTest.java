@@ -45,7 +45,7 @@ class PipelineTest {
     "sh,    ls,                   allow ask   ask   allow allow allow allow",
     "sh,    make,                 allow ask   ask   allow allow allow allow",
     "sh,    ./other,              allow ask   ask   allow ask   allow allow",
-    "sh,    touch a,              deny  ask   ask   allow ask   allow allow",
+    "sh,    touch a,              deny  ask   ask   allow allow allow allow",
     "sh,    git push origin work, deny  ask   ask   ask   allow allow allow",
     "sh,    git push,             deny  ask   ask   ask   ask   ask   allow",
     "sh,    git push o HEAD:main, deny  ask   ask   ask   ask   ask   allow",
@@ -139,7 +139,7 @@ class PipelineTest {
     Decision decision =
         bench.pipeline.decide(bench.sh("npm test && npm publish --tag next"), context);
     assertThat(decision.verdict()).isEqualTo(Verdict.ALLOW);
-    assertThat(decision.terms()).containsExactly(Term.PREAPPROVED);
+    assertThat(decision.terms()).contains(Term.PREAPPROVED);
     assertThat(decision.temporaryAccess().variables()).contains("NPM_TOKEN");
     assertThat(verdict("npm publish", context)).isEqualTo(Verdict.ASK);
     assertThat(verdict("npm publish --tag next; cargo publish", context)).isEqualTo(Verdict.ASK);

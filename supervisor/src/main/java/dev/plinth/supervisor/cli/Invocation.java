@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.cli;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.agents.hooks.HostedAgent;
 import dev.plinth.supervisor.approval.PersonTerminal;
 import dev.plinth.supervisor.session.Control;
 import dev.plinth.supervisor.session.Streams;
@@ -49,6 +50,11 @@ public interface Invocation {
 
   /** Completes when the client has gone away, or the invocation is over. */
   CompletableFuture<Void> disconnected();
+
+  /** The agent from whose ring this comes, if it does. */
+  default Optional<HostedAgent> hosted() {
+    return Optional.empty();
+  }
 
   /** Whether to colour what is written to the stream. */
   default boolean usesColour(StandardStream stream) {

@@ -120,6 +120,13 @@ final class Admission implements FetchApproval {
     return new Admitted(decision, ruling.approved() || decision.has(Decision.Term.PREAPPROVED));
   }
 
+  /** Records a decision that the caller's own dialog settles. It can start no command. */
+  AdmittedCall refer(Call call, Decision decision) {
+    ownDecision = decision;
+    state.log.record("decision", pipeline.describe(call, decision, info.mode()));
+    return new Admitted(decision, false).call();
+  }
+
   /** The decision about the call itself, once there is one. */
   @Nullable Decision ownDecision() {
     return ownDecision;

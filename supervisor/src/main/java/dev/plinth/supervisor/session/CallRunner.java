@@ -19,6 +19,11 @@ final class CallRunner {
   /** A tool's own part. */
   interface Work {
     Outcome run(Admission admission, CallState state);
+
+    /** The call's file rules, given the session's. */
+    default FileRules files(FileRules ofSession) {
+      return ofSession;
+    }
   }
 
   private final SessionPipeline pipeline;
@@ -40,7 +45,7 @@ final class CallRunner {
     Outcome outcome;
     try {
       caller.control().bind(state);
-      FileRules files = fileRules.get();
+      FileRules files = work.files(fileRules.get());
       report = reportFile == null ? null : Report.at(reportFile, files);
       if (!profileNoticesShown.getAndSet(true)) {
         state.info.session().profile().notices().forEach(state.log::hint);

@@ -113,6 +113,13 @@ final class CallState {
     Background.run(trees::kill);
   }
 
+  /** As {@link #kill}, after a moment for the processes to end by themselves. */
+  void terminate(Outcome outcome) {
+    if (interrupt(outcome)) {
+      Background.run(trees::terminate);
+    }
+  }
+
   void cancel() {
     if (!ended) {
       abort();

@@ -156,9 +156,10 @@ final class CommandLauncher implements Launcher {
     Future<?> timer = limit == null ? null : Background.after(limit, () -> expire(limit));
     try {
       Termination termination = running.termination().join();
-      if (state.interruption() instanceof Outcome.TimedOut) {
+      Outcome cause = state.interruption();
+      if (cause instanceof Outcome.TimedOut || cause instanceof Outcome.Signalled) {
         state.trees.terminate();
-      } else if (state.interruption() != null || !state.info.session().lasting()) {
+      } else if (cause != null || !state.info.session().lasting()) {
         state.trees.kill();
       }
       return termination;

@@ -61,6 +61,7 @@ public final class Session implements AutoCloseable {
   private final CallRunner runner;
   private final Notifier notifier;
   private final ProfileControl profileControl;
+  private final FileToolCalls fileTools;
 
   private final Map<String, CallState> calls = new LinkedHashMap<>();
   private final Set<Path> starts = new CopyOnWriteArraySet<>();
@@ -88,6 +89,7 @@ public final class Session implements AutoCloseable {
     runner = new CallRunner(pipeline, sessionSandbox, this::scope);
     notifier = new Notifier(info, this::scope);
     profileControl = new ProfileControl(info, options, log, installation, call -> check(call, null), wider -> {});
+    fileTools = new FileToolCalls(this, pipeline, sessionSandbox, features);
 
     SavedMode saved = SavedMode.read(services.nest());
     Mode mode = options.mode() == null ? saved.modeUnder(profile) : profile.cap(options.mode());
@@ -129,6 +131,10 @@ public final class Session implements AutoCloseable {
    */
   public void pin(Path directory) {
     starts.add(directory);
+  }
+
+  public FileToolCalls fileTools() {
+    return fileTools;
   }
 
   /** Whether later calls can join it. */
@@ -195,7 +201,7 @@ public final class Session implements AutoCloseable {
   /** Reads a regular file of at most 64 MiB. */
   public Reading read(Caller caller, Path path) {
     Path named = caller.directory().resolve(path);
-    FileTool tool = new FileTool(features, named, null);
+    FileTool tool = new FileTool(fileTools, named, null);
     return new Reading(perform(caller, Tool.READ, OsText.of(named), null, tool), tool.content());
   }
 
@@ -203,7 +209,7 @@ public final class Session implements AutoCloseable {
   public CallResult write(Caller caller, Path path, byte[] content) {
     Path named = caller.directory().resolve(path);
     return perform(
-        caller, Tool.WRITE, OsText.of(named), null, new FileTool(features, named, content));
+        caller, Tool.WRITE, OsText.of(named), null, new FileTool(fileTools, named, content));
   }
 
   /**
@@ -335,7 +341,7 @@ public final class Session implements AutoCloseable {
     return FileRules.of(profile(), info.where(), installation).startedIn(List.copyOf(starts));
   }
 
-  private CallResult perform(
+  CallResult perform(
       Caller caller, Tool tool, String subject, @Nullable Mode wanted, CallRunner.Work work) {
     Mode mode = modeControl.modeFor(wanted);
     return perform(new CallInfo(Ids.next(), info, caller, tool, subject, mode, null), null, work);

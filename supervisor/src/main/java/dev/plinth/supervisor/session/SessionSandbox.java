@@ -26,6 +26,7 @@ final class SessionSandbox implements AutoCloseable {
   private final Path scratch;
   private @Nullable Sandbox sandbox;
   private boolean closed;
+  private volatile boolean hostTemp;
 
   SessionSandbox(Nest nest, Distribution distribution, SessionInfo session) {
     this.nest = nest;
@@ -57,6 +58,11 @@ final class SessionSandbox implements AutoCloseable {
     return guarantees;
   }
 
+  /** Counts for a sandbox that is not open yet. */
+  void shareHostTemp() {
+    hostTemp = true;
+  }
+
   /** The live sandbox. The paths count only if one must be opened. */
   synchronized Sandbox sandbox(FileRules files, Path directory, Consumer<String> hints) {
     if (closed) {
@@ -69,7 +75,7 @@ final class SessionSandbox implements AutoCloseable {
     }
     if (sandbox == null) {
       SandboxPaths paths =
-          new SandboxPaths(nest.home(), workspace, visible(files, directory), scratch);
+          new SandboxPaths(nest.home(), workspace, visible(files, directory), scratch, hostTemp);
       sandbox = Backends.select(profile, distribution).open(paths);
     }
     return sandbox;

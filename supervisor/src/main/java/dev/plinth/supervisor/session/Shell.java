@@ -21,6 +21,13 @@ final class Shell {
       "exec 9>&0 </dev/null; plinth_text=$1; shift; eval \" $plinth_text\" 9>&-;"
           + " { plinth_status=$?; command pwd -P >&9; exit $plinth_status; } 2>/dev/null";
 
+  /** Linux takes 128 KiB in one argument, and a character may need four bytes. */
+  private static final int MAX_ARGUMENT_CHARACTERS = 32_000;
+
+  private static final String JOINER =
+      "plinth_text=; for plinth_part do plinth_text=$plinth_text$plinth_part; done; set --;"
+          + " eval \" $plinth_text\"";
+
   private Shell() {}
 
   /** The words for a {@link Program.FollowedScript}. */
@@ -46,7 +53,15 @@ final class Shell {
             .map(OsText::of)
             .findFirst()
             .orElse("/bin/sh");
-    return List.of(bash, "-c", "--", text);
+    if (OsText.encode(text).length <= 4 * MAX_ARGUMENT_CHARACTERS) {
+      return List.of(bash, "-c", "--", text);
+    }
+    List<String> words = new ArrayList<>(List.of(bash, "-c", "--", JOINER, bash));
+    int[] characters = text.codePoints().toArray();
+    for (int at = 0; at < characters.length; at += MAX_ARGUMENT_CHARACTERS) {
+      words.add(new String(characters, at, Math.min(MAX_ARGUMENT_CHARACTERS, characters.length - at)));
+    }
+    return words;
   }
 
   /** Whoever can change one step of the way chooses the program. */

@@ -108,7 +108,9 @@ public final class KnownProgram {
     return fileOperations.stream().anyMatch(each -> each.matches(command, order(false), Set.of()));
   }
 
-  /** Whether it installs the project's dependencies, enters its environment or starts its server. */
+  /**
+   * Whether it installs the project's dependencies, enters its environment or starts its server.
+   */
   public boolean isProjectWork(CommandArguments command) {
     return projectWork.stream().anyMatch(each -> each.matches(command, order(false), Set.of()));
   }

@@ -1,8 +1,8 @@
 package dev.plinth.profiles.config;
 
-import java.util.List;
 import dev.plinth.profiles.PortRange;
 import dev.plinth.profiles.Setting;
+import java.util.List;
 import org.tomlj.MutableTomlArray;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseResult;

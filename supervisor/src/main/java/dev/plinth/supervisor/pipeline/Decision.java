@@ -3,6 +3,7 @@ package dev.plinth.supervisor.pipeline;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -17,6 +18,7 @@ import java.util.Set;
  * @param needs the parts that wait for approval, or that had it beforehand
  * @param temporaryAccess given only after approval, or if {@link Term#PREAPPROVED}
  * @param causes the files or commands for which it was refused, each with its own rule
+ * @param removedTrees what its text removes recursively
  */
 public record Decision(
     Verdict verdict,
@@ -29,7 +31,36 @@ public record Decision(
     List<PendingApproval> needs,
     TemporaryAccess temporaryAccess,
     Set<Term> terms,
-    List<Denial> causes) {
+    List<Denial> causes,
+    List<Path> removedTrees) {
+
+  /** For a call that removes no tree. */
+  public Decision(
+      Verdict verdict,
+      Stage stage,
+      String rule,
+      String reason,
+      String remedy,
+      Effect effect,
+      String shown,
+      List<PendingApproval> needs,
+      TemporaryAccess temporaryAccess,
+      Set<Term> terms,
+      List<Denial> causes) {
+    this(
+        verdict,
+        stage,
+        rule,
+        reason,
+        remedy,
+        effect,
+        shown,
+        needs,
+        temporaryAccess,
+        terms,
+        causes,
+        List.of());
+  }
 
   /** The conditions that come with a decision. */
   public enum Term {

@@ -1,16 +1,16 @@
 package dev.plinth.supervisor.pipeline;
 
+import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.catalogue.Catalogue;
 import dev.plinth.profiles.catalogue.CommandArguments;
-import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.profiles.catalogue.Effect;
-import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.catalogue.KnownProgram;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Set;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.Word;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the steps that {@code auto} runs although their class would ask: those that are recognised,
@@ -48,14 +48,16 @@ record EverydaySteps(DecisionContext context, Catalogue catalogue) {
     if (program.isFileOperation(program.parse(words))) {
       return system && gives(Guarantee.UNDO);
     }
-    return Catalogue.layers(words).stream().anyMatch(layer -> isProjectWork(layer, step.directory()));
+    return Catalogue.layers(words).stream()
+        .anyMatch(layer -> isProjectWork(layer, step.directory()));
   }
 
   private boolean isProjectWork(List<String> words, @Nullable Path directory) {
     String path = words.get(0);
     if (directory == null
         || !directory.startsWith(context.workspace())
-        || !(Catalogue.isSystemProgram(path) || path.matches(".*/\\.?bin/[^/]+|\\./(gradlew|mvnw|manage\\.py)"))) {
+        || !(Catalogue.isSystemProgram(path)
+            || path.matches(".*/\\.?bin/[^/]+|\\./(gradlew|mvnw|manage\\.py)"))) {
       return false;
     }
     KnownProgram program = KnownProgram.named(path);
@@ -66,9 +68,22 @@ record EverydaySteps(DecisionContext context, Catalogue catalogue) {
             ? PackageScripts.Finding.UNDECLARED
             : new PackageScripts(catalogue, context).find(script, directory);
     // With one of these, the script comes from another package.json than the one that was read.
-    boolean elsewhere = arguments.has("-w", "-C", "-F", "-r", "--prefix", "--workspace", "--workspaces", "--dir", "--filter", "--cwd", "--recursive");
+    boolean elsewhere =
+        arguments.has(
+            "-w",
+            "-C",
+            "-F",
+            "-r",
+            "--prefix",
+            "--workspace",
+            "--workspaces",
+            "--dir",
+            "--filter",
+            "--cwd",
+            "--recursive");
     return finding != PackageScripts.Finding.DOUBTFUL
-        && ((finding == PackageScripts.Finding.ORDINARY && !elsewhere) || program.isProjectWork(arguments));
+        && ((finding == PackageScripts.Finding.ORDINARY && !elsewhere)
+            || program.isProjectWork(arguments));
   }
 
   private boolean gives(Guarantee guarantee) {

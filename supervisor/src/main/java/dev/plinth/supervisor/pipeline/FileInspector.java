@@ -195,6 +195,9 @@ final class FileInspector {
         kind == Kind.DELETE_TREE
             || ((kind == Kind.DELETE || kind == Kind.REPLACE)
                 && !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS));
+    if (allowed && kind == Kind.DELETE_TREE) {
+      findings.removedTrees.add(path);
+    }
     if (kind == Kind.MOVE_AWAY) {
       movedAway.add(path);
     } else if (allowed && loses && !movedAway.contains(path)) {

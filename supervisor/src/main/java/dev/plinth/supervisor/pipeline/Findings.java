@@ -1,13 +1,14 @@
 package dev.plinth.supervisor.pipeline;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.plinth.profiles.Denial;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,10 @@ final class Findings {
   final Set<String> hosts = new LinkedHashSet<>();
   final Set<String> credentialPaths = new LinkedHashSet<>();
   final Set<String> credentialVariables = new LinkedHashSet<>();
+
+  /** What the text removes recursively. */
+  final List<Path> removedTrees = new ArrayList<>();
+
   String shown;
   boolean needsRoot;
 

@@ -1,22 +1,22 @@
 package dev.plinth.supervisor.pipeline;
 
-import dev.plinth.supervisor.pipeline.bash.BashReader;
-import dev.plinth.profiles.catalogue.Catalogue;
-import dev.plinth.supervisor.pipeline.bash.CommandStep;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.plinth.supervisor.base.Json;
-import dev.plinth.profiles.catalogue.KnownProgram;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.catalogue.Catalogue;
+import dev.plinth.profiles.catalogue.KnownProgram;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.pipeline.bash.BashReader;
+import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.TooComplexException;
 import dev.plinth.supervisor.pipeline.bash.Word;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The scripts that the nearest package.json of the workspace declares. */
 final class PackageScripts {
@@ -41,7 +41,9 @@ final class PackageScripts {
   }
 
   Finding find(String name, @Nullable Path directory) {
-    for (Path folder = directory; folder != null && folder.startsWith(where.workspace()); folder = folder.getParent()) {
+    for (Path folder = directory;
+        folder != null && folder.startsWith(where.workspace());
+        folder = folder.getParent()) {
       Path file = folder.resolve("package.json");
       if (Files.isRegularFile(file)) {
         try {
@@ -71,8 +73,9 @@ final class PackageScripts {
     for (String each : List.of("pre" + name, name, "post" + name)) {
       if (scripts.get(each) instanceof String text && seen.add(each)) {
         if (seen.size() > MAX_SCRIPTS
-            || !new BashReader().script(text, folder, where).steps().stream()
-                .allMatch(step -> isOrdinary(step, scripts, folder))) {
+            || !new BashReader()
+                .script(text, folder, where).steps().stream()
+                    .allMatch(step -> isOrdinary(step, scripts, folder))) {
           return false;
         }
       }

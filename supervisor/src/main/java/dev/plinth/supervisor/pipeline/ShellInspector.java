@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.pipeline;
 
-import java.util.HashSet;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Tool;
@@ -16,6 +15,7 @@ import dev.plinth.supervisor.pipeline.bash.CommandStep.Trait;
 import dev.plinth.supervisor.pipeline.bash.FileUse;
 import dev.plinth.supervisor.pipeline.bash.Word;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -63,7 +63,8 @@ final class ShellInspector {
         command(step);
       }
     }
-    if (findings.parts.stream().anyMatch(part -> part.tool() == Tool.SH && !relays.contains(part))) {
+    if (findings.parts.stream()
+        .anyMatch(part -> part.tool() == Tool.SH && !relays.contains(part))) {
       findings.parts.removeAll(relays);
     }
     for (String reason : analysis.unclear()) {
@@ -118,7 +119,8 @@ final class ShellInspector {
     boolean exact = harmless && !takesCode && step.words().stream().allMatch(Word::isFixed);
     String reason =
         step.is(Trait.ELEVATED) ? target + " runs as root" : target + " " + effect.clause();
-    CallPart part = new CallPart(
+    CallPart part =
+        new CallPart(
             Tool.SH,
             exact ? keyOf(step) : findings.shown,
             effect,
@@ -127,10 +129,14 @@ final class ShellInspector {
             true);
     findings.parts.add(part);
     if (context.profile().cap(context.mode()) == Mode.AUTO) {
-      boolean everyday = new EverydaySteps(context, policy.catalogue()).includes(step, effect, reach);
+      boolean everyday =
+          new EverydaySteps(context, policy.catalogue()).includes(step, effect, reach);
       findings.everyday.merge(part, everyday, Boolean::logicalAnd);
     }
-    if (contained && step.is(Trait.FED) && step.variables().isEmpty() && target.words().equals(List.of("cat"))) {
+    if (contained
+        && step.is(Trait.FED)
+        && step.variables().isEmpty()
+        && target.words().equals(List.of("cat"))) {
       relays.add(part);
     }
     if (exact && !step.is(Trait.ELEVATED) && isPreapproved(target.words())) {

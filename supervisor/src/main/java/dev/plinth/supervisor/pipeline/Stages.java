@@ -215,7 +215,9 @@ final class Stages {
   }
 
   private Outcome outcome(CallPart part) {
-    return findings.everyday.getOrDefault(part, false) ? Outcome.RUN : ModeTable.outcome(part, mode, context);
+    return findings.everyday.getOrDefault(part, false)
+        ? Outcome.RUN
+        : ModeTable.outcome(part, mode, context);
   }
 
   private CallPart mostSevere() {
@@ -268,6 +270,7 @@ final class Stages {
         List.copyOf(needs),
         access,
         Set.copyOf(terms),
-        List.copyOf(causes));
+        List.copyOf(causes),
+        List.copyOf(findings.removedTrees));
   }
 }

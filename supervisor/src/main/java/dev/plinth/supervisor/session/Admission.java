@@ -40,7 +40,7 @@ final class Admission implements FetchApproval {
     AdmittedCall command() {
       FileRules rights =
           opensCredentials() ? files.lending(decision.temporaryAccess().paths()) : files;
-      return with(call().readOnly() ? rights.readOnly() : rights);
+      return with(call().readOnly() ? rights.readOnly() : rights.removing(decision.removedTrees()));
     }
 
     /** The secret variables that its approval named; null if it gets no credentials. */
@@ -171,7 +171,8 @@ final class Admission implements FetchApproval {
   private Ruling rule(Call call, Decision decision, UnaryOperator<Question> detail) {
     state.log.record("decision", pipeline.describe(call, decision, info.mode()));
     if (decision.verdict() == Verdict.DENY) {
-      return new Ruling(info.session().refused.note(decision.denial(call.tool()), decision.causes()), false);
+      return new Ruling(
+          info.session().refused.note(decision.denial(call.tool()), decision.causes()), false);
     }
     Question question = pipeline.question(call, decision, info.mode());
     if (decision.verdict() == Verdict.ALLOW && !prompts.wasRefused(question)) {

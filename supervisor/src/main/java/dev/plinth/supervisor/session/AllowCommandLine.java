@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Key;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.rules.Words;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.profiles.Setting;
-import dev.plinth.profiles.rules.Words;
 
 /** Spells the {@code plinth allow} command that adds entries to a profile. */
 public final class AllowCommandLine {
@@ -31,7 +31,8 @@ public final class AllowCommandLine {
       for (Setting entry : entries) {
         String value = entry.value().toString();
         line.append(' ').append(FLAGS.get(entry.key())).append(' ');
-        line.append(value.startsWith("~/") ? "~/" + Words.quote(value.substring(2)) : Words.quote(value));
+        line.append(
+            value.startsWith("~/") ? "~/" + Words.quote(value.substring(2)) : Words.quote(value));
       }
     }
     return line.toString();

@@ -43,7 +43,8 @@ final class CallLog {
 
   private void tell(Denial denial) {
     if (notices.deny(denial)) {
-      recordOrHint("denial", Report.describe(denial).put("allow", call.session().refused.commandIn(denial)));
+      recordOrHint(
+          "denial", Report.describe(denial).put("allow", call.session().refused.commandIn(denial)));
       if (modes.modeState().planFirst()) {
         hint(
             "plan first is on, so nothing can change until a plan is approved. In a session, send one with `plinth plan submit`.");

@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.config.ProfileText;
-import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.RunnerTemp;
 import dev.plinth.profiles.paths.Glob;
@@ -132,7 +132,8 @@ final class CommandLauncher implements Launcher {
   /** Which of several the command missed is for the person to say. */
   private String invitationToPass() {
     String name = removed.passable().size() == 1 ? removed.passable().get(0) : "NAME";
-    Setting entry = ProfileText.setting(Key.PASS_VARIABLES, name.matches("\\w+") ? name : "NAME", "hint");
+    Setting entry =
+        ProfileText.setting(Key.PASS_VARIABLES, name.matches("\\w+") ? name : "NAME", "hint");
     return state.info.session().refused.invitation(List.of(entry));
   }
 

@@ -1,37 +1,37 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.floor.Act;
-import dev.plinth.supervisor.approval.Answer;
-import dev.plinth.supervisor.pipeline.Call;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.profiles.Denial;
-import java.util.EnumSet;
-import dev.plinth.profiles.secrets.EnvironmentFilter;
-import dev.plinth.profiles.files.FileRules;
-import java.nio.file.Files;
-import dev.plinth.profiles.paths.FilesystemSnapshot;
-import java.util.function.Function;
-import dev.plinth.supervisor.approval.Grant;
-import dev.plinth.supervisor.base.Json;
 import dev.plinth.profiles.Key;
-import dev.plinth.profiles.paths.LinkResolver;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.config.ProfileText;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.secrets.EnvironmentFilter;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Grant;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.approval.SessionGrants;
-import java.util.Set;
-import dev.plinth.profiles.Setting;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Stage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Widens a session's profile for the person, and notices when its files have changed. Only the
@@ -99,7 +99,8 @@ public final class ProfileControl {
     // The policy may spell the same place with ~ or without.
     if (!loader.permits(session.where(), entry)
         && (path == null
-            || !loader.permits(session.where(), ProfileText.setting(entry.key(), OsText.of(path), "")))) {
+            || !loader.permits(
+                session.where(), ProfileText.setting(entry.key(), OsText.of(path), "")))) {
       return "the administrator's policy limits " + entry.key() + ". Ask them to change it.";
     }
     if (path != null) {
@@ -123,9 +124,12 @@ public final class ProfileControl {
 
   private @Nullable String objection(Setting entry, Path path) {
     if (entry.key() == Key.SOCKETS) {
-      return path.startsWith(locate("~/.plinth")) ? "Plinth's own sockets cannot be granted." : null;
+      return path.startsWith(locate("~/.plinth"))
+          ? "Plinth's own sockets cannot be granted."
+          : null;
     }
-    FileRules wider = FileRules.of(session.profile().plus(List.of(entry)), session.where(), installation);
+    FileRules wider =
+        FileRules.of(session.profile().plus(List.of(entry)), session.where(), installation);
     Denial denial;
     if (entry.key() == Key.READ) {
       denial = wider.judgeRead(OsText.of(path));
@@ -133,17 +137,21 @@ public final class ProfileControl {
       Path file = Files.isDirectory(path) ? path.resolve(ANY_FILE) : path;
       denial = wider.judgeWrite(OsText.of(file), Act.MODIFY);
       Decision decision = decide.apply(Call.write(OsText.of(file), session.workspace()));
-      if (denial == null && decision.rule().startsWith("write(") && decision.stage() == Stage.DENY) {
+      if (denial == null
+          && decision.rule().startsWith("write(")
+          && decision.stage() == Stage.DENY) {
         return byRule(decision);
       }
     }
     return denial == null
         ? null
-        : "%s (rule %s). No grant opens it, so do that yourself.".formatted(denial.reason(), denial.rule());
+        : "%s (rule %s). No grant opens it, so do that yourself."
+            .formatted(denial.reason(), denial.rule());
   }
 
   private static String byRule(Decision decision) {
-    return "the profile refuses it by %s. Change that, and start a new session.".formatted(decision.rule());
+    return "the profile refuses it by %s. Change that, and start a new session."
+        .formatted(decision.rule());
   }
 
   /**
@@ -175,7 +183,10 @@ public final class ProfileControl {
   public void approve(Question question, SessionGrants grants, Answer answer) {
     for (Grant grant : question.grants()) {
       log.recordForPerson(
-          "allow", new Json().put("key", answer == Answer.ALWAYS ? "always" : "session").put("value", grant.toString()));
+          "allow",
+          new Json()
+              .put("key", answer == Answer.ALWAYS ? "always" : "session")
+              .put("value", grant.toString()));
     }
     grants.remember(question, answer);
   }
@@ -191,7 +202,10 @@ public final class ProfileControl {
   public List<Setting> gained() {
     Set<Key> live = EnumSet.of(Key.WRITE, Key.HOSTS, Key.LISTEN, Key.SOCKETS, Key.PASS_VARIABLES);
     return onDisk() instanceof Profile now
-        ? live.stream().flatMap(key -> now.settings(key).stream()).filter(entry -> !has(entry)).toList()
+        ? live.stream()
+            .flatMap(key -> now.settings(key).stream())
+            .filter(entry -> !has(entry))
+            .toList()
         : List.of();
   }
 
@@ -211,7 +225,8 @@ public final class ProfileControl {
 
   private @Nullable String staleness(Object loaded) {
     if (!(loaded instanceof Profile now)) {
-      return "the profile has changed and no longer loads, so this session keeps its own: " + loaded;
+      return "the profile has changed and no longer loads, so this session keeps its own: "
+          + loaded;
     }
     List<String> keys =
         Stream.of(Key.values())

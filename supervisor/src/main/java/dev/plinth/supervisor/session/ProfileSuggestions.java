@@ -146,7 +146,9 @@ public final class ProfileSuggestions {
 
   /** A resolved path as a profile would name it. */
   public String spell(Path path) {
-    return path.startsWith(home) && !path.equals(home) ? "~/" + OsText.of(home.relativize(path)) : OsText.of(path);
+    return path.startsWith(home) && !path.equals(home)
+        ? "~/" + OsText.of(home.relativize(path))
+        : OsText.of(path);
   }
 
   private static List<Setting> smallest(List<Setting> settings) {

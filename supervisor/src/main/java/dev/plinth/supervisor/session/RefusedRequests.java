@@ -1,18 +1,18 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.profiles.Denial;
-import dev.plinth.supervisor.approval.Grant;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.approval.Grant;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.pipeline.Decision;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.approval.Question;
 import java.util.Set;
-import dev.plinth.profiles.Setting;
-import dev.plinth.profiles.Tool;
+import org.jspecify.annotations.Nullable;
 
 /** What a session refused that the person could allow, and the command with which they would. */
 public final class RefusedRequests {
@@ -59,7 +59,8 @@ public final class RefusedRequests {
       return denial;
     }
     if (suggestions == null) {
-      suggestions = new ProfileSuggestions(LinkResolver.resolve(session.where().home()), any -> true);
+      suggestions =
+          new ProfileSuggestions(LinkResolver.resolve(session.where().home()), any -> true);
     }
     Set<Setting> entries = new LinkedHashSet<>();
     for (Denial cause : causes) {
@@ -79,7 +80,10 @@ public final class RefusedRequests {
     List<Denial> hosts =
         decision.needs().stream()
             .filter(need -> need.tool() == Tool.FETCH)
-            .map(need -> new Denial(Denial.Kind.NETWORK, need.subject(), denial.rule(), denial.reason(), ""))
+            .map(
+                need ->
+                    new Denial(
+                        Denial.Kind.NETWORK, need.subject(), denial.rule(), denial.reason(), ""))
             .toList();
     if (hosts.size() == decision.needs().size()) {
       return note(denial, hosts);
@@ -100,7 +104,8 @@ public final class RefusedRequests {
 
   private Denial invite(Denial denial, List<Setting> entries) {
     String remedy = denial.remedy() + invitation(entries);
-    Denial inviting = new Denial(denial.kind(), denial.resource(), denial.rule(), denial.reason(), remedy);
+    Denial inviting =
+        new Denial(denial.kind(), denial.resource(), denial.rule(), denial.reason(), remedy);
     commands.put(inviting, invitation(entries).substring(INVITATION.length()));
     dropOldest(commands.keySet());
     return inviting;

@@ -88,7 +88,9 @@ public final class Session implements AutoCloseable {
     pipeline = new SessionPipeline(info, sessionGrants, sessionSandbox, services.pipeline());
     runner = new CallRunner(pipeline, sessionSandbox, this::scope);
     notifier = new Notifier(info, this::scope);
-    profileControl = new ProfileControl(info, options, log, installation, call -> check(call, null), wider -> {});
+    profileControl =
+        new ProfileControl(
+            info, options, log, installation, call -> check(call, null), wider -> {});
     fileTools = new FileToolCalls(this, pipeline, sessionSandbox, features);
 
     SavedMode saved = SavedMode.read(services.nest());
@@ -338,7 +340,8 @@ public final class Session implements AutoCloseable {
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
   FileRules scope() {
-    return FileRules.of(profile(), info.where(), installation).startedIn(List.copyOf(starts));
+    return FileRules.of(profile(), info.where(), installation, FilesInGit.INSTANCE)
+        .startedIn(List.copyOf(starts));
   }
 
   CallResult perform(
@@ -352,7 +355,8 @@ public final class Session implements AutoCloseable {
     CallState state = new CallState(call, callLog, promptQueue, () -> leave(call.id()));
     enter(state);
     CallResult result =
-        runner.run(state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
+        runner.run(
+            state, new CallPrompts(state, sessionGrants, promptQueue, notifier), report, work);
     state.forwardTo(this::foreground);
     return result;
   }

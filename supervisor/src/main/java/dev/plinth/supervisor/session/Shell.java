@@ -59,7 +59,8 @@ final class Shell {
     List<String> words = new ArrayList<>(List.of(bash, "-c", "--", JOINER, bash));
     int[] characters = text.codePoints().toArray();
     for (int at = 0; at < characters.length; at += MAX_ARGUMENT_CHARACTERS) {
-      words.add(new String(characters, at, Math.min(MAX_ARGUMENT_CHARACTERS, characters.length - at)));
+      words.add(
+          new String(characters, at, Math.min(MAX_ARGUMENT_CHARACTERS, characters.length - at)));
     }
     return words;
   }

@@ -1,40 +1,40 @@
 package dev.plinth.supervisor.cli.commands;
 
-import dev.plinth.supervisor.session.AllowCommandLine;
-import dev.plinth.supervisor.approval.Answer;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.plinth.supervisor.cli.init.Confirmation;
 import dev.plinth.profiles.Denial;
-import java.util.function.Function;
-import dev.plinth.supervisor.approval.Grant;
-import java.io.IOException;
 import dev.plinth.profiles.Key;
-import dev.plinth.supervisor.ledger.LedgerReader;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Grant;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.base.Palette;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.cli.SessionOption;
+import dev.plinth.supervisor.cli.StandardStream;
+import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.cli.init.Confirmation;
+import dev.plinth.supervisor.ledger.LedgerReader;
+import dev.plinth.supervisor.session.AllowCommandLine;
+import dev.plinth.supervisor.session.ProfileControl;
+import dev.plinth.supervisor.session.ProfileSuggestions;
+import dev.plinth.supervisor.session.Session;
+import dev.plinth.supervisor.session.Supervisor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.Palette;
-import java.nio.file.Path;
-import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.session.ProfileControl;
-import dev.plinth.supervisor.session.ProfileSuggestions;
-import dev.plinth.profiles.config.ProfileText;
-import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.profiles.secrets.Secrets;
-import dev.plinth.supervisor.session.Session;
-import dev.plinth.supervisor.cli.SessionOption;
-import dev.plinth.profiles.Setting;
-import dev.plinth.supervisor.cli.StandardStream;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.plinth.supervisor.cli.Subcommand;
-import dev.plinth.supervisor.session.Supervisor;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -66,10 +66,16 @@ public final class AllowCommand extends Subcommand {
   @Option(names = "--host", paramLabel = "HOST[:PORT]", description = "Let commands reach it.")
   private String @Nullable [] hosts;
 
-  @Option(names = "--listen", paramLabel = "PORTS", description = "Reach a command's server on a port, or a range such as 5173-5180.")
+  @Option(
+      names = "--listen",
+      paramLabel = "PORTS",
+      description = "Reach a command's server on a port, or a range such as 5173-5180.")
   private String @Nullable [] ports;
 
-  @Option(names = "--socket", paramLabel = "PATH", description = "Let commands use that Unix socket.")
+  @Option(
+      names = "--socket",
+      paramLabel = "PATH",
+      description = "Let commands use that Unix socket.")
   private String @Nullable [] sockets;
 
   @Option(names = "--env", paramLabel = "NAME", description = "Give commands that secret variable.")
@@ -77,7 +83,8 @@ public final class AllowCommand extends Subcommand {
 
   @Override
   protected int run() throws IOException {
-    ProfileSuggestions suggestions = new ProfileSuggestions(LinkResolver.resolve(nest().home()), any -> true);
+    ProfileSuggestions suggestions =
+        new ProfileSuggestions(LinkResolver.resolve(nest().home()), any -> true);
     List<Setting> entries = new ArrayList<>();
     add(entries, Key.WRITE, write, path -> suggestions.spell(locate(path)));
     add(entries, Key.HOSTS, hosts, Function.identity());
@@ -90,14 +97,19 @@ public final class AllowCommand extends Subcommand {
     } else if (subject.isLasting() || save) {
       allow(subject, entries);
     } else {
-      return fail("that needs an open session, and none is here. To allow it for later ones: " + AllowCommandLine.of(null, entries));
+      return fail(
+          "that needs an open session, and none is here. To allow it for later ones: "
+              + AllowCommandLine.of(null, entries));
     }
     return 0;
   }
 
   /** The live session, or else a stand-in for later ones, for which entries can only be saved. */
   private Session subject() {
-    String id = session.value().orElse(invocation().environment().getOrDefault(Supervisor.SESSION_VARIABLE, ""));
+    String id =
+        session
+            .value()
+            .orElse(invocation().environment().getOrDefault(Supervisor.SESSION_VARIABLE, ""));
     boolean open =
         id.isEmpty()
             ? !SessionChoice.around(supervisor(), invocation()).isEmpty()
@@ -114,7 +126,8 @@ public final class AllowCommand extends Subcommand {
   private void allow(Session subject, List<Setting> entries) throws IOException {
     ProfileControl control = subject.profileControl();
     if (save) {
-      Palette palette = Palette.of(invocation().usesColour(StandardStream.OUT), invocation().environment());
+      Palette palette =
+          Palette.of(invocation().usesColour(StandardStream.OUT), invocation().environment());
       ProfileSaving.save(control, entries, palette).forEach(this::println);
     } else {
       control.record(entries, null);
@@ -122,29 +135,47 @@ public final class AllowCommand extends Subcommand {
     if (subject.isLasting()) {
       control.widen(entries);
       for (Setting entry : entries) {
-        println(SafeText.line("Session %s has %s in %s from its next call.".formatted(subject.id(), entry.text(), entry.key())));
+        println(
+            SafeText.line(
+                "Session %s has %s in %s from its next call."
+                    .formatted(subject.id(), entry.text(), entry.key())));
       }
     }
   }
 
   private void review(Session subject, ProfileSuggestions suggestions) throws IOException {
     ProfileControl control = subject.profileControl();
-    List<Denial> denials = subject.isLasting() ? control.refused().denials() : fromLedger(subject.workspace());
+    List<Denial> denials =
+        subject.isLasting() ? control.refused().denials() : fromLedger(subject.workspace());
     List<Setting> offers =
         Stream.concat(suggestions.offer(denials).stream(), control.gained().stream())
             .filter(entry -> !control.has(entry) && control.objection(entry) == null)
             .toList();
     List<Question> questions =
-        control.refused().questions().stream().filter(question -> subject.sessionGrants().recall(question) == null).toList();
+        control.refused().questions().stream()
+            .filter(question -> subject.sessionGrants().recall(question) == null)
+            .toList();
     if (offers.isEmpty() && questions.isEmpty()) {
       println("Nothing was refused here that a grant would clear.");
       return;
     }
     if (invocation().terminal().isEmpty() || !(subject.isLasting() || save)) {
       String id = subject.isLasting() ? subject.id() : null;
-      offers.forEach(entry -> println(SafeText.line(AllowCommandLine.of(id, List.of(entry)) + "  # " + entry.key() + " " + entry.value())));
-      questions.forEach(question -> println(SafeText.line("# needs approval: " + Secrets.mask(question.subject()))));
-      warn("nothing was allowed. To choose among these, run this in a terminal: " + AllowCommandLine.of(id, List.of()));
+      offers.forEach(
+          entry ->
+              println(
+                  SafeText.line(
+                      AllowCommandLine.of(id, List.of(entry))
+                          + "  # "
+                          + entry.key()
+                          + " "
+                          + entry.value())));
+      questions.forEach(
+          question ->
+              println(SafeText.line("# needs approval: " + Secrets.mask(question.subject()))));
+      warn(
+          "nothing was allowed. To choose among these, run this in a terminal: "
+              + AllowCommandLine.of(id, List.of()));
       return;
     }
     for (Setting entry : offers) {
@@ -153,9 +184,11 @@ public final class AllowCommand extends Subcommand {
       }
     }
     for (Question question : questions) {
-      String covered = question.grants().stream().map(Grant::toString).collect(Collectors.joining(", "));
+      String covered =
+          question.grants().stream().map(Grant::toString).collect(Collectors.joining(", "));
       boolean always = save && question.memory() == Question.Memory.CHOSEN;
-      if (agrees("Allow " + covered + (always ? " always, in this workspace?" : " for this session?"))) {
+      if (agrees(
+          "Allow " + covered + (always ? " always, in this workspace?" : " for this session?"))) {
         control.approve(question, subject.sessionGrants(), always ? Answer.ALWAYS : Answer.SESSION);
       }
     }
@@ -168,9 +201,18 @@ public final class AllowCommand extends Subcommand {
         .read(
             record -> {
               Map<String, ?> fields = record.fields();
-              if (fields.get("allow") != null && OsText.of(workspace).equals(fields.get("workspace"))) {
-                Denial.Kind kind = Denial.Kind.valueOf(String.valueOf(fields.get("kind")).toUpperCase(Locale.ROOT));
-                denials.add(new Denial(kind, String.valueOf(fields.get("resource")), String.valueOf(fields.get("rule")), "", ""));
+              if (fields.get("allow") != null
+                  && OsText.of(workspace).equals(fields.get("workspace"))) {
+                Denial.Kind kind =
+                    Denial.Kind.valueOf(
+                        String.valueOf(fields.get("kind")).toUpperCase(Locale.ROOT));
+                denials.add(
+                    new Denial(
+                        kind,
+                        String.valueOf(fields.get("resource")),
+                        String.valueOf(fields.get("rule")),
+                        "",
+                        ""));
                 if (denials.size() > MAX_FROM_LEDGER) {
                   denials.remove();
                 }
@@ -180,7 +222,8 @@ public final class AllowCommand extends Subcommand {
   }
 
   private boolean agrees(String question) {
-    return Confirmation.ask(invocation().terminal().orElseThrow(), question, invocation().disconnected()::isDone);
+    return Confirmation.ask(
+        invocation().terminal().orElseThrow(), question, invocation().disconnected()::isDone);
   }
 
   /** Resolved now, so that no link which is changed later moves the grant. */
@@ -189,10 +232,13 @@ public final class AllowCommand extends Subcommand {
       throw new PlinthException("the path is empty. Name a file or a folder.");
     }
     return LinkResolver.resolve(
-        path.startsWith("~/") ? nest().home().resolve(OsText.path(path.substring(2))) : invocation().resolve(path));
+        path.startsWith("~/")
+            ? nest().home().resolve(OsText.path(path.substring(2)))
+            : invocation().resolve(path));
   }
 
-  private static void add(List<Setting> entries, Key key, String @Nullable [] given, Function<String, String> spell) {
+  private static void add(
+      List<Setting> entries, Key key, String @Nullable [] given, Function<String, String> spell) {
     for (String value : given == null ? new String[0] : given) {
       try {
         entries.add(ProfileText.setting(key, spell.apply(value), "plinth allow"));

@@ -1,17 +1,15 @@
 package dev.plinth.supervisor.cli.commands;
 
-import java.io.IOException;
-import dev.plinth.supervisor.base.Palette;
-import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.config.ProfileText;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.base.Palette;
 import dev.plinth.supervisor.cli.ModeOption;
 import dev.plinth.supervisor.cli.ProfileOption;
-import dev.plinth.supervisor.session.ProfileSuggestions;
+import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Stage;
@@ -19,10 +17,12 @@ import dev.plinth.supervisor.pipeline.Verdict;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import dev.plinth.supervisor.session.CallResult;
 import dev.plinth.supervisor.session.Caller;
+import dev.plinth.supervisor.session.ProfileSuggestions;
 import dev.plinth.supervisor.session.Program;
 import dev.plinth.supervisor.session.RunRequest;
 import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
+import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -127,7 +127,9 @@ final class ProfileLearning extends WorkspaceSubcommand {
     }
   }
 
-  private void conclude(Session preview, ProfileSuggestions suggestions, List<Denial> denials, boolean interactive) throws IOException {
+  private void conclude(
+      Session preview, ProfileSuggestions suggestions, List<Denial> denials, boolean interactive)
+      throws IOException {
     denials.stream()
         .filter(denial -> !suggestions.canClear(denial))
         .map(Denial::rule)
@@ -141,8 +143,10 @@ final class ProfileLearning extends WorkspaceSubcommand {
       return;
     }
     if (save) {
-      Palette palette = Palette.of(invocation().usesColour(StandardStream.OUT), invocation().environment());
-      ProfileSaving.save(preview.profileControl(), suggestions.accepted(), palette).forEach(this::println);
+      Palette palette =
+          Palette.of(invocation().usesColour(StandardStream.OUT), invocation().environment());
+      ProfileSaving.save(preview.profileControl(), suggestions.accepted(), palette)
+          .forEach(this::println);
       if (!interactive) {
         warn("learn again, as the command may have stopped early.");
       }

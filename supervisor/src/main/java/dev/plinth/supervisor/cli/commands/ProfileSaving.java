@@ -1,21 +1,21 @@
 package dev.plinth.supervisor.cli.commands;
 
-import java.util.ArrayList;
+import dev.plinth.profiles.HostSystem;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.config.ProfileEdit;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.AtomicFile;
 import dev.plinth.supervisor.base.Diff;
-import java.nio.file.Files;
-import dev.plinth.profiles.HostSystem;
-import java.io.IOException;
-import dev.plinth.profiles.paths.LinkResolver;
-import java.util.List;
-import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Palette;
-import java.nio.file.Path;
-import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.session.ProfileControl;
-import dev.plinth.profiles.config.ProfileEdit;
 import dev.plinth.supervisor.base.SafeText;
-import dev.plinth.profiles.Setting;
+import dev.plinth.supervisor.session.ProfileControl;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Writes the person's additions into their profile's file. */
 final class ProfileSaving {
@@ -25,8 +25,8 @@ final class ProfileSaving {
   private ProfileSaving() {}
 
   /** Checks, records and saves the entries, and returns the lines that show the change. */
-  static synchronized List<String> save(ProfileControl control, List<Setting> entries, Palette palette)
-      throws IOException {
+  static synchronized List<String> save(
+      ProfileControl control, List<Setting> entries, Palette palette) throws IOException {
     // A config that is a link into the person's dotfiles stays one.
     Path file = LinkResolver.resolve(control.fileToSave());
     String name = OsText.of(file);
@@ -34,10 +34,13 @@ final class ProfileSaving {
     byte[] before = exists ? Files.readAllBytes(file) : new byte[0];
     byte[] after = OsText.encode(ProfileEdit.adding(OsText.decode(before), name, entries));
     if (exists && !Files.isWritable(file)) {
-      throw new PlinthException(name + " is read-only, so nothing was allowed. Make it writable, or leave out --save.");
+      throw new PlinthException(
+          name + " is read-only, so nothing was allowed. Make it writable, or leave out --save.");
     }
     control.record(entries, file);
-    List<String> lines = new ArrayList<>(new Diff(palette, MAX_DIFF_LINES, MAX_DIFF_COLUMNS).lines(name, before, after));
+    List<String> lines =
+        new ArrayList<>(
+            new Diff(palette, MAX_DIFF_LINES, MAX_DIFF_COLUMNS).lines(name, before, after));
     if (lines.isEmpty()) {
       return List.of(SafeText.line(name) + " has that already.");
     }

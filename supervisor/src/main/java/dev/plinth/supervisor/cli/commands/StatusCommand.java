@@ -46,7 +46,9 @@ public final class StatusCommand extends Subcommand {
             .map(prompt -> prompt.question().subject())
             .toList();
     List<String> allowed =
-        subject.profileControl().added().stream().map(entry -> entry.key() + " " + entry.value()).toList();
+        subject.profileControl().added().stream()
+            .map(entry -> entry.key() + " " + entry.value())
+            .toList();
     String stale = subject.profileControl().staleness();
     if (json) {
       Json status = new Json().put("version", 1);

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.features.network;
 
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.profiles.network.HostPattern;
 import dev.plinth.supervisor.base.Nest;
@@ -21,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,8 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   private final FetchApproval fetches;
   private final GrantedSockets sockets;
   private final int proxyPort;
+  private final Set<InetSocketAddress> unexposed = ConcurrentHashMap.newKeySet();
+  private volatile Profile listenProfile;
   private volatile @Nullable AddressRules addresses;
   private @Nullable Acceptor proxy;
   private boolean closed;
@@ -41,6 +45,7 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   CallNetwork(AdmittedCall call, SessionNetwork session, FetchApproval fetches, Nest nest) {
     this.fetches = fetches;
     this.call = call;
+    listenProfile = call.profile();
     this.session = session;
     sockets = new GrantedSockets(call, nest);
     try {
@@ -106,7 +111,15 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
 
   @Override
   public boolean exposes(int port) {
-    return !call.readOnly() && call.profile().listen().contains(port);
+    return !call.readOnly() && listenProfile.listen().contains(port);
+  }
+
+  /** Opens the ports that the person has just allowed to servers that are already up. */
+  void widen(String sessionId, Profile wider) {
+    if (call.sessionId().equals(sessionId)) {
+      listenProfile = wider;
+      unexposed.stream().filter(server -> exposes(server.getPort())).forEach(this::expose);
+    }
   }
 
   @Override
@@ -115,13 +128,15 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
     if (!session.isSeparate() || call.readOnly()) {
       return;
     }
+    unexposed.add(address);
     if (exposes(port)) {
+      unexposed.remove(address);
       expose(address);
     } else if (port < FIRST_EPHEMERAL_PORT && session.shouldHint(port)) {
       call.channel()
           .hint(
-              "port %d is open only inside this session. To reach it from outside, add %d to network.listen in the profile."
-                  .formatted(port, port));
+              "port %d is open only inside this session. To reach it from outside, add %d to network.listen in the profile. The person can run: plinth allow --session %s --listen %1$d"
+                  .formatted(port, port, call.sessionId()));
     }
   }
 

@@ -1,11 +1,13 @@
 package dev.plinth.supervisor.features.network;
 
+import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives each call its network rules, and points its tools at a proxy of its own. */
@@ -14,6 +16,7 @@ public final class NetworkFeature {
 
   private final Nest nest;
   private final Map<String, SessionNetwork> sessions = new ConcurrentHashMap<>();
+  private final Set<CallNetwork> calls = ConcurrentHashMap.newKeySet();
 
   public NetworkFeature(Nest nest) {
     this.nest = nest;
@@ -37,8 +40,15 @@ public final class NetworkFeature {
     CallNetwork network = new CallNetwork(call, session, fetches, nest);
     ProxyVariables.apply(environment, network.proxyPort(), network.mayLeave());
     Additions additions = new Additions();
+    calls.add(network);
+    additions.onTreeGone.add(() -> calls.remove(network));
     additions.onTreeGone.add(network::close);
     return new Attached(additions, network);
+  }
+
+  /** The person has widened a session's profile. */
+  public void widened(String sessionId, Profile wider) {
+    calls.forEach(call -> call.widen(sessionId, wider));
   }
 
   public void sessionEnded(String sessionId) {

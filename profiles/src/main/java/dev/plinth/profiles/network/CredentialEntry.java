@@ -21,12 +21,9 @@ public record CredentialEntry(String variable, List<Endpoint> hosts, List<String
   /** The entries of a profile. Of two for one variable, the later counts. */
   public static List<CredentialEntry> in(Profile profile) {
     Map<String, CredentialEntry> entries = new LinkedHashMap<>();
-    for (Key key : Key.values()) {
-      for (Setting setting : profile.settings(key)) {
-        if (setting.value() instanceof CredentialEntry entry) {
-          entries.put(entry.variable(), entry);
-        }
-      }
+    for (Setting setting : profile.settings(Key.CREDENTIALS)) {
+      CredentialEntry entry = (CredentialEntry) setting.value();
+      entries.put(entry.variable(), entry);
     }
     return List.copyOf(entries.values());
   }

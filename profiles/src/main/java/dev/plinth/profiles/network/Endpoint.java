@@ -4,6 +4,7 @@ import dev.plinth.profiles.PlinthException;
 import java.net.IDN;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The constructor and every factory throw {@link PlinthException} for what is no host or port.
  */
 public record Endpoint(String host, int port) {
+  /** One grant covers these, since a client picks among them by itself. */
+  public static final List<String> LOCALHOST = List.of("localhost", "127.0.0.1", "::1");
+
   private static final int LONGEST_NAME = 253;
   private static final Pattern LABEL = Pattern.compile("[a-z0-9_][a-z0-9_-]*");
   private static final Pattern URL =
@@ -92,6 +96,13 @@ public record Endpoint(String host, int port) {
     return address == null
         ? host.equals("localhost") || host.endsWith(".localhost")
         : address.isLoopbackAddress() || address.isAnyLocalAddress();
+  }
+
+  /** Whether both mean one server: they are equal, or two of the spellings of localhost. */
+  public boolean isSameServer(Endpoint other) {
+    return port == other.port
+        && (host.equals(other.host)
+            || (LOCALHOST.contains(host) && LOCALHOST.contains(other.host)));
   }
 
   /** The host as a URL holds it. */

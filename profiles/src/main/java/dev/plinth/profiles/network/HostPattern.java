@@ -3,7 +3,6 @@ package dev.plinth.profiles.network;
 import dev.plinth.profiles.PlinthException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +11,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HostPattern {
   private static final int ANY_PORT = 0;
-
-  /** One grant covers these, since a client picks among them by itself. */
-  private static final Set<String> LOCALHOST = Set.of("localhost", "127.0.0.1", "::1");
 
   private final String text;
   private final String host;
@@ -68,7 +64,12 @@ public final class HostPattern {
       return grants(new InetSocketAddress(address, target.port()));
     }
     return coversPort(target.port())
-        && (host.equals(target.host()) || (LOCALHOST.contains(host) && target.isLocal()));
+        && (host.equals(target.host()) || (Endpoint.LOCALHOST.contains(host) && target.isLocal()));
+  }
+
+  /** Whether the pattern covers the name on some port. */
+  public boolean coversName(String name) {
+    return matches(new Endpoint(name, port == ANY_PORT ? 1 : port));
   }
 
   /** Whether the pattern names this very address. No wildcard does, and no name but localhost. */
@@ -76,7 +77,8 @@ public final class HostPattern {
     InetAddress address = target.getAddress();
     return coversPort(target.getPort())
         && ((block != null && block.contains(address))
-            || (LOCALHOST.contains(host) && LOCALHOST.contains(IpLiterals.format(address))));
+            || (Endpoint.LOCALHOST.contains(host)
+                && Endpoint.LOCALHOST.contains(IpLiterals.format(address))));
   }
 
   /** The one port and host that the pattern grants on this machine's loopback, if it does. */

@@ -128,21 +128,21 @@ public final class Rule {
         && Glob.matchesPath(parts, names.subList(start.size(), names.size()));
   }
 
-  /** Whether a fetch rule names a method. */
-  public boolean hasMethod() {
-    return method != null;
+  /** Whether a fetch rule names a method that changes something. */
+  public boolean namesChange() {
+    return method != null && METHODS.indexOf(method) >= METHODS.indexOf("POST");
   }
 
-  /**
-   * Whether a fetch rule tells some requests to that host from others, so that each must be seen.
-   */
-  public boolean tellsRequestsApart(Endpoint endpoint) {
+  /** Whether a fetch rule has a method or a path, so that each request must be seen. */
+  public boolean tellsRequestsApart() {
     int slash = pattern.indexOf('/', afterScheme(pattern));
     String path = slash < 0 ? "/*" : pattern.substring(slash) + (prefix ? "*" : "");
-    return host != null
-        && host.matches(endpoint)
-        && endpoint.port() != SSH_PORT
-        && (method != null || !path.matches("/\\*+"));
+    return host != null && (method != null || !path.matches("/\\*+"));
+  }
+
+  /** Whether a fetch rule is about the web requests to that host. */
+  public boolean concerns(Endpoint endpoint) {
+    return host != null && host.matches(endpoint) && endpoint.port() != SSH_PORT;
   }
 
   /** As {@link #matchesUrl}, and the method too if the rule has one. GET includes HEAD. */

@@ -2,9 +2,11 @@ package dev.plinth.profiles.secrets;
 
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.network.CredentialEntry;
 import dev.plinth.profiles.paths.Glob;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,8 +44,14 @@ public final class EnvironmentFilter {
 
   private final Profile profile;
 
+  /** The variables of credentials, which hold a placeholder wherever there is a proxy. */
+  private final Set<String> replaced = new HashSet<>();
+
   public EnvironmentFilter(Profile profile) {
     this.profile = profile;
+    for (CredentialEntry entry : CredentialEntry.in(profile)) {
+      replaced.add(entry.variable());
+    }
   }
 
   /**
@@ -72,7 +80,7 @@ public final class EnvironmentFilter {
           if (!value.equals(passed) && isThrowaway(name, value, client)) {
             passed = value;
           }
-          if (passed != null && !matches(removed, name)) {
+          if (passed != null && !matches(removed, name) && !replaced.contains(name)) {
             kept.put(name, passed);
           }
         });
@@ -87,6 +95,7 @@ public final class EnvironmentFilter {
         client.entrySet().stream()
             .filter(variable -> !variable.getValue().equals(kept.get(variable.getKey())))
             .map(Map.Entry::getKey)
+            .filter(name -> !replaced.contains(name))
             .sorted()
             .toList();
     List<String> byProfile = profile.texts(Key.REMOVE_VARIABLES);
@@ -98,12 +107,14 @@ public final class EnvironmentFilter {
   /** Whether every command gets this variable, whatever it holds. */
   boolean passesWhole(String name, String value) {
     return (matches(profile.texts(Key.PASS_VARIABLES), name) || isThrowaway(name, value, Map.of()))
+        && !replaced.contains(name)
         && !matches(profile.texts(Key.REMOVE_VARIABLES), name);
   }
 
   /** Whether the value is a secret as a whole, by its name or by the profile's word. */
   boolean isSecret(String name, String value) {
     return matches(profile.texts(Key.REMOVE_VARIABLES), name)
+        || replaced.contains(name)
         || (!DOORS.contains(name) && withoutSecrets(name, value) == null);
   }
 
@@ -111,6 +122,7 @@ public final class EnvironmentFilter {
   public boolean neverGives(String name) {
     return matches(profile.texts(Key.REMOVE_VARIABLES), name)
         || (SecretNames.isSecret(name)
+            && !replaced.contains(name)
             && !matches(profile.texts(Key.PASS_VARIABLES), name)
             && !matches(profile.texts(Key.LEND_VARIABLES), name));
   }

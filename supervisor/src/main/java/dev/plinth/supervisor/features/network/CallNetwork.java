@@ -15,6 +15,7 @@ import dev.plinth.supervisor.features.network.tcp.Acceptor;
 import dev.plinth.supervisor.features.network.tcp.Loopback;
 import dev.plinth.supervisor.features.network.tcp.Transport;
 import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,15 +35,24 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   private final AdmittedCall call;
   private final SessionNetwork session;
   private final FetchApproval fetches;
+  private final @Nullable CallInspection inspection;
   private final GrantedSockets sockets;
   private final int proxyPort;
   private final Set<InetSocketAddress> unexposed = ConcurrentHashMap.newKeySet();
   private volatile Profile listenProfile;
   private volatile @Nullable AddressRules addresses;
   private @Nullable Acceptor proxy;
+  private @Nullable Diversions diversions;
+  private @Nullable Proxy proxyHandler;
   private boolean closed;
 
-  CallNetwork(AdmittedCall call, SessionNetwork session, FetchApproval fetches, Nest nest) {
+  CallNetwork(
+      AdmittedCall call,
+      SessionNetwork session,
+      FetchApproval fetches,
+      @Nullable CallInspection inspection,
+      Nest nest) {
+    this.inspection = inspection;
     this.fetches = fetches;
     this.call = call;
     listenProfile = call.profile();
@@ -70,6 +80,27 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
         && (fetches.mayAllowMore()
             || !call.approvedHosts().isEmpty()
             || !addresses().granted().stream().allMatch(HostPattern::isLocal));
+  }
+
+  @Override
+  public int divert(InetSocketAddress requested) throws IOException {
+    InetSocketAddress address = Loopback.arrival(requested);
+    int port = address.getPort();
+    if (call.readOnly() || port == 0) {
+      return 0;
+    }
+    if (!address.getAddress().isLoopbackAddress() || port == Diversions.DNS_PORT) {
+      return diversions().portFor(address, !session.isSeparate());
+    }
+    // Clients leave out the proxy for loopback, and would miss their credential.
+    List<Endpoint> names =
+        inspection != null
+                && port != proxyPort
+                && addresses().grants(address)
+                && session.host().mayBeServed(address)
+            ? inspection.localNames(Endpoint.of(address))
+            : List.of();
+    return names.isEmpty() ? 0 : diversions().portFor(names);
   }
 
   @Override
@@ -173,6 +204,9 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
     if (proxy != null) {
       proxy.close();
     }
+    if (diversions != null) {
+      diversions.close();
+    }
     if (session.isSeparate()) {
       session.releaseProxyPort(proxyPort);
       session.withdraw(this);
@@ -197,27 +231,52 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
       throw new IOException("its call has ended");
     }
     if (proxy == null) {
-      Transport.Listener listener =
-          session.inside().listen(new InetSocketAddress(Loopback.V4, port));
+      proxy = listen(port, (client, owner) -> proxyHandler().serve(client, owner));
+    }
+    return proxy;
+  }
+
+  private synchronized Diversions diversions() throws IOException {
+    if (closed) {
+      throw new IOException("its call has ended");
+    }
+    if (diversions == null) {
+      diversions =
+          new Diversions(
+              call,
+              session.names,
+              fetches,
+              addresses(),
+              proxyHandler(),
+              handler -> listen(0, handler));
+    }
+    return diversions;
+  }
+
+  private Acceptor listen(int port, Acceptor.Handler handler) throws IOException {
+    Transport.Listener listener = session.inside().listen(new InetSocketAddress(Loopback.V4, port));
+    return new Acceptor(
+        listener,
+        (client, owner) -> {
+          // The host's loopback is open to every user of the machine.
+          if (session.isSeparate() || listener.isFromOwnUser(client)) {
+            handler.serve(client, owner);
+          }
+        },
+        overload(listener.port()));
+  }
+
+  private synchronized Proxy proxyHandler() {
+    if (proxyHandler == null) {
       HostPolicy judge =
           call.readOnly()
               ? (target, url) -> NetworkDenials.readOnly(Denial.Kind.NETWORK, target.toString())
               : new HostAnswers(url -> fetches.judgeFetch(url, call.approvedHosts()));
-      proxy =
-          new Acceptor(
-              listener,
-              (client, owner) -> {
-                // The host's loopback is open to every user of the machine.
-                if (session.isSeparate() || listener.isFromOwnUser(client)) {
-                  Dialer dialer =
-                      new Dialer(
-                          addresses(), judge, call.callerEnvironment(), call.channel()::deny);
-                  new Proxy(dialer, session.host()).serve(client, owner);
-                }
-              },
-              overload(listener.port()));
+      Dialer dialer =
+          new Dialer(addresses(), judge, call.callerEnvironment(), call.channel()::deny);
+      proxyHandler = new Proxy(dialer, session.host(), inspection);
     }
-    return proxy;
+    return proxyHandler;
   }
 
   private AddressRules addresses() {

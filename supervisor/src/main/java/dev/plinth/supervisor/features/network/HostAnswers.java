@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks about each host and port once for a call, however many connections wait for it. */
@@ -29,6 +30,13 @@ final class HostAnswers implements HostPolicy {
 
   @Override
   public @Nullable Denial judge(Endpoint target, String url) {
+    // A tunnel shows no path, so none is judged; that also keeps query tokens out of the ledger.
+    return once(
+        target, () -> pipeline.apply(url.substring(0, url.indexOf('/', "https://".length()) + 1)));
+  }
+
+  /** The earlier answer for the host, or else the one that {@code question} gets. */
+  @Nullable Denial once(Endpoint target, Supplier<@Nullable Denial> question) {
     if (answers.size() >= MAX_HOSTS && !answers.containsKey(target)) {
       return NetworkDenials.tooManyHosts(target);
     }
@@ -37,7 +45,7 @@ final class HostAnswers implements HostPolicy {
     if (earlier != null) {
       return earlier.join().orElse(null);
     }
-    Denial denial = decide(target, url);
+    Denial denial = decide(target, question);
     mine.complete(Optional.ofNullable(denial));
     if (denial != null) {
       var unused = Background.after(REFUSAL_LASTS, () -> answers.remove(target));
@@ -45,10 +53,9 @@ final class HostAnswers implements HostPolicy {
     return denial;
   }
 
-  /** A tunnel shows no path, so none is judged; that also keeps query tokens out of the ledger. */
-  private @Nullable Denial decide(Endpoint target, String url) {
+  private static @Nullable Denial decide(Endpoint target, Supplier<@Nullable Denial> question) {
     try {
-      return pipeline.apply(url.substring(0, url.indexOf('/', "https://".length()) + 1));
+      return question.get();
     } catch (RuntimeException e) {
       return NetworkDenials.undecided(target, e);
     }

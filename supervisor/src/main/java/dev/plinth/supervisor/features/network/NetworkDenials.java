@@ -39,9 +39,46 @@ final class NetworkDenials {
     return network(
         target,
         "network.direct",
-        "a command reaches other machines only through Plinth's proxy",
-        "Point the tool at the proxy in $HTTPS_PROXY (HTTP or SOCKS5), and add the host to"
-            + " network.allow in the profile.");
+        "a command reaches only the hosts that are allowed, and no entry names that address",
+        "Add \""
+            + target
+            + "\" to network.allow in the profile, or use the name of an allowed host.");
+  }
+
+  static Denial unknownName(String name) {
+    return new Denial(
+        Denial.Kind.NETWORK,
+        name,
+        "network.dns",
+        "only the names of allowed hosts resolve",
+        "Add \"" + name + "\" to network.allow in the profile.");
+  }
+
+  static Denial change(String request, String reason) {
+    return new Denial(
+        Denial.Kind.NETWORK,
+        request,
+        "always.message",
+        reason,
+        "Send it with a command of its own that the person approves, or have the person add \"fetch("
+            + request
+            + ")\" to rules.allow.");
+  }
+
+  static Denial noValue(Endpoint target, String variable, RuntimeException cause) {
+    return network(
+        target,
+        "network.credential",
+        "the credential " + variable + " cannot be used: " + cause.getMessage(),
+        "Have the person sign in again, or correct its [[credentials]] entry.");
+  }
+
+  static Denial tooManyDestinations(Endpoint target) {
+    return network(
+        target,
+        "network.limit",
+        "one command may reach " + Diversions.MAX_DESTINATIONS + " servers without the proxy",
+        "Split the work over several commands.");
   }
 
   static Denial noProxy(Endpoint proxy, IOException cause) {

@@ -22,7 +22,7 @@ public final class NetworkFeature {
     this.nest = nest;
   }
 
-  /** Sets the proxy variables in {@code environment}. */
+  /** Sets the variables for the proxy, credentials and trust in {@code environment}. */
   public Attached attach(
       AdmittedCall call, Sandbox sandbox, FetchApproval fetches, Map<String, String> environment) {
     SessionNetwork session =
@@ -35,9 +35,10 @@ public final class NetworkFeature {
               if (known != null) {
                 known.close();
               }
-              return new SessionNetwork(sandbox);
+              return new SessionNetwork(sandbox, nest);
             });
-    CallNetwork network = new CallNetwork(call, session, fetches, nest);
+    CallInspection inspection = CallInspection.of(call, session.credentials, fetches, environment);
+    CallNetwork network = new CallNetwork(call, session, fetches, inspection, nest);
     ProxyVariables.apply(environment, network.proxyPort(), network.mayLeave());
     Additions additions = new Additions();
     calls.add(network);

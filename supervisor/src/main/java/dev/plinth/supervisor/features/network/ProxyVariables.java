@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.network;
 
+import dev.plinth.profiles.HostSystem;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -62,6 +63,11 @@ final class ProxyVariables {
     if (mayLeave) {
       append(environment, "JAVA_TOOL_OPTIONS", java + " -Dhttp.nonProxyHosts=" + JAVA_DIRECT);
       environment.putIfAbsent("NODE_USE_ENV_PROXY", "1");
+      if (HostSystem.LINUX.isCurrent()) {
+        // Names are served over TCP. A search domain would only add lookups that are refused.
+        append(environment, "RES_OPTIONS", "use-vc");
+        environment.put("LOCALDOMAIN", ".");
+      }
     } else {
       // Every JVM announces JAVA_TOOL_OPTIONS on standard error; these two are silent. Launch
       // scripts may eval them, so they hold no list, and Java's own exempts loopback.

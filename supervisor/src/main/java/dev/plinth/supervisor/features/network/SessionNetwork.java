@@ -2,6 +2,8 @@ package dev.plinth.supervisor.features.network;
 
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Background;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.features.network.credentials.SessionCredentials;
 import dev.plinth.supervisor.features.network.tcp.Acceptor;
 import dev.plinth.supervisor.features.network.tcp.Connection;
 import dev.plinth.supervisor.features.network.tcp.Loopback;
@@ -30,6 +32,9 @@ final class SessionNetwork implements AutoCloseable {
 
   private static final int PROXY_PORTS = 4096;
 
+  final NameTable names = new NameTable();
+  final SessionCredentials credentials;
+
   private final Sandbox sandbox;
   private final Transport host = Transport.host();
   private final Transport inside;
@@ -39,7 +44,8 @@ final class SessionNetwork implements AutoCloseable {
   private final Set<Integer> hinted = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
-  SessionNetwork(Sandbox sandbox) {
+  SessionNetwork(Sandbox sandbox, Nest nest) {
+    credentials = new SessionCredentials(nest, sandbox);
     this.sandbox = sandbox;
     inside = Transport.inside(sandbox);
   }

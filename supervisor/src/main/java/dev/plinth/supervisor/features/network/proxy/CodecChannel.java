@@ -10,6 +10,8 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.CodecException;
 import io.netty.handler.codec.DecoderResultProvider;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
@@ -105,10 +107,35 @@ final class CodecChannel {
     link.write(bytes.toByteArray());
   }
 
+  /** Sends if it can. A server may answer early and hang up, and that answer must still be read. */
+  boolean offer(Object message) {
+    try {
+      send(message);
+      return true;
+    } catch (IOException hungUp) {
+      return false;
+    }
+  }
+
+  /** The head of the next response that is not an interim one. */
+  HttpResponse finalHead() throws IOException {
+    while (true) {
+      if (receive(Object.class, Step.LINE) instanceof HttpResponse head
+          && head.status().codeClass() != HttpStatusClass.INFORMATIONAL) {
+        return head;
+      }
+    }
+  }
+
+  /** What has been read and not decoded. */
+  byte[] unread() {
+    return take(end - next);
+  }
+
   /** Joins two wires, starting with what each has read and not decoded. */
   void tunnelTo(CodecChannel other) throws IOException {
-    other.link.write(take(end - next));
-    link.write(other.take(other.end - other.next));
+    other.link.write(unread());
+    link.write(other.unread());
     Connection.relay(link, other.link);
   }
 

@@ -53,14 +53,18 @@ public final class Dialer {
 
   /** Passes if the host may be contacted. Nothing is resolved, since a query can carry data. */
   void admit(Endpoint target, String url) throws ProxyDenied {
-    if (target.isLocal() || target.address() != null) {
-      // Nobody is asked about an address that would be refused afterwards.
-      usable(target, spelt(target));
-    }
+    checkAddress(target);
     Denial denial = judge.judge(target, url);
     if (denial != null) {
       denials.accept(denial);
       throw new ProxyDenied(denial);
+    }
+  }
+
+  /** Nobody is asked about an address that would be refused afterwards. */
+  void checkAddress(Endpoint target) throws ProxyDenied {
+    if (target.isLocal() || target.address() != null) {
+      usable(target, spelt(target));
     }
   }
 

@@ -15,7 +15,6 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
-import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
@@ -57,7 +56,7 @@ public record Fetcher(Dialer dialer, int maxBytes, Duration timeout) {
       try (Deadline deadline = new Deadline(timeout)) {
         try {
           CodecChannel wire = request(address, deadline);
-          HttpResponse head = finalHead(wire);
+          HttpResponse head = wire.finalHead();
           String location = head.headers().get(HttpHeaderNames.LOCATION);
           if (location == null || !REDIRECTS.contains(head.status().code())) {
             Page page = read(address, head, wire);
@@ -88,15 +87,6 @@ public record Fetcher(Dialer dialer, int maxBytes, Duration timeout) {
     HttpUtil.setKeepAlive(request, false);
     wire.send(request);
     return wire;
-  }
-
-  private static HttpResponse finalHead(CodecChannel wire) throws IOException {
-    while (true) {
-      if (wire.receive(Object.class, CodecChannel.Step.LINE) instanceof HttpResponse head
-          && head.status().codeClass() != HttpStatusClass.INFORMATIONAL) {
-        return head;
-      }
-    }
   }
 
   private Page read(WebAddress address, HttpResponse head, CodecChannel wire) throws IOException {

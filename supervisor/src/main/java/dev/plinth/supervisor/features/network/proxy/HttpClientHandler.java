@@ -6,13 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.network.tcp.Acceptor;
 import dev.plinth.supervisor.features.network.tcp.Connection;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.DefaultHttpResponse;
-import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -21,16 +17,14 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -41,8 +35,6 @@ import org.jspecify.annotations.Nullable;
  * they flow back as bytes, and the client's connection ends when the server's does.
  */
 final class HttpClientHandler {
-  private static final Duration PARTING = Duration.ofSeconds(2);
-
   private final CodecChannel client;
   private final Proxy proxy;
   private final Acceptor.Adopter owner;
@@ -88,15 +80,22 @@ final class HttpClientHandler {
     if (request.method().name().equalsIgnoreCase("TRACE")) {
       throw new ProtocolException("TRACE could echo an upstream proxy's credentials.");
     }
+    Inspection inspection = proxy.inspection();
+    if (inspection != null && inspection.covers(address.target())) {
+      leaveServer();
+      return new InspectedClient(client, proxy, inspection, owner).exchange(request, address);
+    }
     proxy.dialer().admit(address.target(), address.url());
     return forward(request, address, serverFor(address.target()).route);
   }
 
   private void tunnel(Endpoint target) throws IOException {
     leaveServer();
-    CodecChannel far = reach(target, () -> proxy.tunnel(target, owner));
-    respond(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK));
-    client.tunnelTo(far);
+    Proxy.Tunnel tunnel = reach(target, () -> proxy.open(List.of(target), owner));
+    client
+        .speak(new HttpResponseEncoder())
+        .send(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK));
+    tunnel.carry(client);
   }
 
   private Server serverFor(Endpoint target) throws IOException {
@@ -115,23 +114,13 @@ final class HttpClientHandler {
     address.address(request, route.forwarder());
     // After an upgrade, further requests could no longer be seen. WebSockets use CONNECT.
     request.headers().remove(HttpHeaderNames.UPGRADE).remove("Proxy-Connection");
-    boolean delivered = deliver(route, request);
+    boolean delivered = route.wire().offer(request);
     HttpContent content;
     do {
       content = client.receive(HttpContent.class, CodecChannel.Step.ALL);
-      delivered = delivered && deliver(route, content);
+      delivered = delivered && route.wire().offer(content);
     } while (!(content instanceof LastHttpContent));
     return delivered;
-  }
-
-  /** A server may answer early and hang up. The client must still get to read that answer. */
-  private static boolean deliver(Dialer.Route route, Object message) {
-    try {
-      route.wire().send(message);
-      return true;
-    } catch (IOException hungUp) {
-      return false;
-    }
   }
 
   /** Lets the last server finish, so that nothing is written into the middle of its response. */
@@ -144,26 +133,7 @@ final class HttpClientHandler {
 
   private void fail(HttpResponseStatus status, @Nullable String text) throws IOException {
     leaveServer();
-    byte[] body = (SafeText.line(String.valueOf(text)) + "\n").getBytes(UTF_8);
-    FullHttpResponse response =
-        new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, Unpooled.wrappedBuffer(body));
-    response.headers().set(HttpHeaderNames.CONTENT_TYPE, "text/plain; charset=utf-8");
-    HttpUtil.setContentLength(response, body.length);
-    HttpUtil.setKeepAlive(response, false);
-    respond(response);
-    // Closing with an upload unread would reset the connection and lose the response.
-    Connection link = client.link();
-    link.endOutput();
-    Future<?> timeout = Background.after(PARTING, link::close);
-    byte[] discarded = new byte[Connection.BUFFER_BYTES];
-    while (link.read(discarded) > 0) {
-      // Until the client has read the response and closes.
-    }
-    timeout.cancel(false);
-  }
-
-  private void respond(Object response) throws IOException {
-    client.speak(new HttpResponseEncoder()).send(response);
+    ErrorResponse.send(client, status, text);
   }
 
   private static <T> T reach(Endpoint target, Attempt<T> attempt) throws IOException {
@@ -216,7 +186,7 @@ final class HttpClientHandler {
       }
       route.wire().link().endOutput();
       try {
-        responses.get(PARTING.toMillis(), TimeUnit.MILLISECONDS);
+        responses.get(ErrorResponse.PARTING.toMillis(), TimeUnit.MILLISECONDS);
       } catch (ExecutionException | InterruptedException | TimeoutException e) {
         throw new IOException(e);
       }

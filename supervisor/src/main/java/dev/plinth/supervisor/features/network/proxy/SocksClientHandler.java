@@ -15,6 +15,7 @@ import io.netty.handler.codec.socksx.v5.Socks5InitialRequest;
 import io.netty.handler.codec.socksx.v5.Socks5InitialRequestDecoder;
 import io.netty.handler.codec.socksx.v5.Socks5ServerEncoder;
 import java.io.IOException;
+import java.util.List;
 
 /** One SOCKS5 client. Only CONNECT is offered: no BIND and no UDP. */
 final class SocksClientHandler {
@@ -37,9 +38,9 @@ final class SocksClientHandler {
       reply(client, Socks5CommandStatus.COMMAND_UNSUPPORTED);
       return;
     }
-    CodecChannel server;
+    Proxy.Tunnel tunnel;
     try {
-      server = proxy.tunnel(new Endpoint(request.dstAddr(), request.dstPort()), owner);
+      tunnel = proxy.open(List.of(new Endpoint(request.dstAddr(), request.dstPort())), owner);
     } catch (IOException | PlinthException e) {
       reply(
           client,
@@ -49,7 +50,7 @@ final class SocksClientHandler {
       return;
     }
     reply(client, Socks5CommandStatus.SUCCESS);
-    client.tunnelTo(server);
+    tunnel.carry(client);
   }
 
   private static void reply(CodecChannel client, Socks5CommandStatus status) throws IOException {

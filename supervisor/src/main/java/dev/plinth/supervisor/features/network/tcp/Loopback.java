@@ -21,7 +21,7 @@ public final class Loopback {
         : address;
   }
 
-  private static InetAddress address(byte[] bytes) {
+  public static InetAddress address(byte[] bytes) {
     try {
       return InetAddress.getByAddress(bytes);
     } catch (UnknownHostException e) {

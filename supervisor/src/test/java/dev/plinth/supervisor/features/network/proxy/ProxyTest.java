@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.plinth.bridge.linux.Listener;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.features.network.tcp.Acceptor;
@@ -199,7 +200,7 @@ class ProxyTest {
         keep(
             new Acceptor(
                 transport.listen(new InetSocketAddress(Loopback.V4, 0)),
-                new Proxy(dialer(environment), transport),
+                new Proxy(dialer(environment), transport, null),
                 () -> {}));
     proxy.start();
     return proxy.port();

@@ -1,0 +1,276 @@
+package dev.plinth.supervisor.features.network;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.network.CredentialEntry;
+import dev.plinth.profiles.network.Endpoint;
+import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.profiles.rules.Rule;
+import dev.plinth.supervisor.approval.Answer;
+import dev.plinth.supervisor.approval.Question;
+import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.features.AdmittedCall;
+import dev.plinth.supervisor.features.network.credentials.Credential;
+import dev.plinth.supervisor.features.network.credentials.ResponseMask;
+import dev.plinth.supervisor.features.network.credentials.SavedLogin;
+import dev.plinth.supervisor.features.network.credentials.SessionCredentials;
+import dev.plinth.supervisor.features.network.credentials.SessionTrust;
+import dev.plinth.supervisor.features.network.credentials.VariableCredential;
+import dev.plinth.supervisor.features.network.proxy.Inspection;
+import dev.plinth.supervisor.features.network.proxy.ProxyDenied;
+import dev.plinth.supervisor.features.network.proxy.RequestEffects;
+import dev.plinth.supervisor.features.network.proxy.SeenRequest;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Verdict;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides about each request of one call that the proxy sees, and gives it its credential. */
+final class CallInspection implements Inspection {
+  private static final int MAX_PREVIEW_BYTES = 400;
+
+  private final AdmittedCall call;
+  private final FetchApproval approval;
+  private final HostAnswers answers;
+  private final List<Credential> credentials;
+  private final List<Rule> rules;
+  private final SessionTrust trust;
+
+  private CallInspection(
+      AdmittedCall call,
+      FetchApproval approval,
+      List<Credential> credentials,
+      List<Rule> rules,
+      SessionTrust trust) {
+    this.call = call;
+    this.approval = approval;
+    this.credentials = credentials;
+    this.rules = rules;
+    this.trust = trust;
+    answers = new HostAnswers(url -> approval.judgeFetch(url, call.approvedHosts()));
+  }
+
+  /**
+   * Gives a command its placeholders, and the session's authority if some request must be seen.
+   * Null if none must.
+   */
+  static @Nullable CallInspection of(
+      AdmittedCall call,
+      SessionCredentials session,
+      FetchApproval approval,
+      Map<String, String> environment) {
+    List<Credential> credentials =
+        new ArrayList<>(session.declared(CredentialEntry.in(call.profile()), call, environment));
+    if (call.readOnly()) {
+      return null;
+    }
+    List<String> hosts = new ArrayList<>(call.profile().hosts());
+    hosts.addAll(call.approvedHosts());
+    for (SavedLogin login : hosts.isEmpty() ? List.<SavedLogin>of() : session.saved(call)) {
+      if (hosts.stream().anyMatch(host -> HostPattern.parse(host).matches(login.host()))) {
+        credentials.add(login);
+      }
+    }
+    List<Rule> rules = new ArrayList<>();
+    for (Key key : List.of(Key.DENY, Key.ASK, Key.ALLOW)) {
+      for (String text : call.profile().texts(key)) {
+        if (text.strip().startsWith(Tool.FETCH.label()) && Rule.parse(text).tellsRequestsApart()) {
+          rules.add(Rule.parse(text));
+        }
+      }
+    }
+    if (credentials.isEmpty() && rules.isEmpty()) {
+      return null;
+    }
+    SessionTrust trust = session.trust(call);
+    trust.apply(environment);
+    return new CallInspection(call, approval, credentials, rules, trust);
+  }
+
+  @Override
+  public boolean covers(Endpoint target) {
+    return rules.stream().anyMatch(rule -> rule.concerns(target))
+        || credentials.stream().anyMatch(each -> each.isFor(target));
+  }
+
+  /** Every name of a server on this machine, if its requests must be seen under one of them. */
+  List<Endpoint> localNames(Endpoint address) {
+    Stream<Endpoint> named =
+        Stream.concat(
+                credentials.stream().flatMap(each -> each.hosts().stream()),
+                Endpoint.LOCALHOST.stream().map(host -> new Endpoint(host, address.port())))
+            .filter(host -> host.isLocal() && host.port() == address.port())
+            .filter(host -> host.address() == null || host.isSameServer(address));
+    List<Endpoint> names =
+        Stream.concat(
+                Stream.of(address),
+                Endpoint.LOCALHOST.contains(address.host()) ? named : Stream.empty())
+            .distinct()
+            .sorted(Comparator.comparing(name -> !covers(name)))
+            .toList();
+    return covers(names.get(0)) ? names : List.of();
+  }
+
+  @Override
+  public SessionTrust trust() {
+    return trust;
+  }
+
+  @Override
+  public void report(Denial denial) {
+    call.channel().deny(denial);
+  }
+
+  @Override
+  public Cleared clear(SeenRequest request) throws ProxyDenied {
+    List<Credential> ofHost =
+        credentials.stream().filter(each -> each.isFor(request.target())).toList();
+    Denial denial;
+    try {
+      // A request without the placeholder could still carry a cookie that the credential earned.
+      denial = judge(request, !ofHost.isEmpty() && !RequestEffects.onlyReads(request));
+      if (denial == null) {
+        return new Cleared(ofHost.isEmpty() ? null : authorise(request, ofHost));
+      }
+    } catch (ProxyDenied refusal) {
+      denial = refusal.denial();
+    } catch (RuntimeException e) {
+      denial = NetworkDenials.undecided(request.target(), e);
+    }
+    report(denial);
+    throw new ProxyDenied(denial);
+  }
+
+  private @Nullable Denial judge(SeenRequest request, boolean change) {
+    Call fetch = Call.fetch(request.method() + " " + request.url(), call.directory());
+    Decision decision = approval.decide(fetch);
+    boolean asks =
+        change && call.mode() != Mode.YOLO && !isAllowedByRule(request) && !wasApproved(request);
+    if (decision.isGrantable()) {
+      // Only the host is in question, and one answer serves the whole call.
+      Denial denial =
+          isApprovedHost(request.target())
+              ? null
+              : answers.once(
+                  request.target(), () -> approval.judgeRequest(fetch, decision, details(request)));
+      if (denial != null) {
+        return denial;
+      }
+    } else if (decision.verdict() != Verdict.ALLOW) {
+      return approval.judgeRequest(fetch, decision, details(request));
+    }
+    return asks ? askAboutChange(request) : null;
+  }
+
+  private @Nullable Denial askAboutChange(SeenRequest request) {
+    String subject = request.method() + " " + request.url();
+    String reason = "it " + Effect.MESSAGE.clause();
+    Question question = Question.of(Tool.FETCH.label(), subject, reason, Effect.MESSAGE.label());
+    Answer answer = call.channel().ask(question.withDetails(details(request))).join();
+    return answer.isYes()
+        ? null
+        : NetworkDenials.change(shown(request), reason + ", and " + answer.whyNot());
+  }
+
+  /**
+   * Only a rule that names the method allows a change. One for the host says nothing about that.
+   */
+  private boolean isAllowedByRule(SeenRequest request) {
+    String scheme = request.secure() ? "https" : "http";
+    return request.hasPlainPath()
+        && !RequestEffects.overridesMethod(request)
+        && call.profile().texts(Key.ALLOW).stream()
+            .map(Rule::parse)
+            .filter(Rule::namesChange)
+            .anyMatch(
+                rule ->
+                    rule.matchesRequest(
+                        request.method(), scheme, request.target(), request.path()));
+  }
+
+  /** Whether the prompt for the command itself stood for this request. */
+  private boolean wasApproved(SeenRequest request) {
+    Decision own = call.decision();
+    boolean push = request.pathWithoutQuery().matches(".*(/git-receive-pack|/info/lfs/.*)");
+    return call.approved()
+        && !own.has(Decision.Term.OTHER_CODE)
+        && (own.covers(Effect.MESSAGE)
+            || own.covers(Effect.DEPLOY)
+            || (push
+                && own.needs().stream().anyMatch(need -> need.subject().startsWith("git push"))))
+        && (isApprovedHost(request.target()) || !namesOnlyItsHosts(own));
+  }
+
+  /** A web client goes where its arguments say. To other programs, a URL can be a mere text. */
+  private static boolean namesOnlyItsHosts(Decision own) {
+    return own.needs().stream()
+            .filter(need -> need.effect() == Effect.MESSAGE || need.effect() == Effect.DEPLOY)
+            .map(need -> need.subject().matches("(?s)(\\S*/)?(curl|wget|https?|xh) .*"))
+            .reduce(Boolean::logicalAnd)
+            .orElse(false)
+        && !own.temporaryAccess().hosts().isEmpty();
+  }
+
+  private boolean isApprovedHost(Endpoint target) {
+    return call.approvedHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(target));
+  }
+
+  private ResponseMask authorise(SeenRequest request, List<Credential> ofHost) throws ProxyDenied {
+    List<String> secrets = new ArrayList<>();
+    List<String> used = new ArrayList<>();
+    if (request.secure() || request.target().isLocal()) {
+      for (Credential credential : ofHost) {
+        try {
+          if (credential instanceof VariableCredential variable
+              && secrets.addAll(variable.swap(request.headers()))) {
+            used.add(credential.name());
+          }
+        } catch (PlinthException e) {
+          throw new ProxyDenied(NetworkDenials.noValue(request.target(), credential.name(), e));
+        }
+      }
+      SavedLogin login = SavedLogin.choose(ofHost, request.pathWithoutQuery()).orElse(null);
+      if (login != null && used.isEmpty() && !request.headers().contains(login.header())) {
+        request.headers().set(login.header(), login.value());
+        secrets.add(login.value());
+        used.add(login.name());
+      }
+    }
+    approval.recordRequest(new Json().put("subject", shown(request)).put("credentials", used));
+    ofHost.forEach(credential -> secrets.addAll(credential.secrets()));
+    return new ResponseMask(secrets);
+  }
+
+  private List<String> details(SeenRequest request) {
+    String wantedBy = "wanted by: " + call.subject();
+    byte[] body = request.body();
+    if (body.length == 0) {
+      return List.of(wantedBy);
+    }
+    String start = new String(body, 0, Math.min(body.length, MAX_PREVIEW_BYTES), UTF_8);
+    return List.of(
+        wantedBy,
+        "it sends %s%d bytes: %s%s"
+            .formatted(
+                request.whole() ? "" : "over ",
+                body.length,
+                start,
+                body.length > MAX_PREVIEW_BYTES ? "..." : ""));
+  }
+
+  /** Without the query, which may hold a signature. */
+  private static String shown(SeenRequest request) {
+    return request.method() + " " + request.url().split("\\?", 2)[0];
+  }
+}

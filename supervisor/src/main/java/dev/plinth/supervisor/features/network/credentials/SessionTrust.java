@@ -1,0 +1,88 @@
+package dev.plinth.supervisor.features.network.credentials;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.network.Endpoint;
+import dev.plinth.supervisor.base.Nest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/**
+ * Both sides of the TLS that a session's proxy ends. Commands trust the session's authority beside
+ * the person's own, and the proxy trusts only the person's.
+ */
+public final class SessionTrust {
+  private final SessionAuthority authority;
+  private final SSLContext outward;
+  private final Path bundle;
+  private final Path javaStore;
+
+  /** Writes the files for commands, which hold no key, into a folder that they can read. */
+  SessionTrust(Surroundings where, Path folder) throws GeneralSecurityException, IOException {
+    authority = new SessionAuthority();
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    StringBuilder text = new StringBuilder();
+    for (Certificate root : TrustedRoots.of(where)) {
+      store.setCertificateEntry("root-" + store.size(), root);
+      text.append(pem(root));
+    }
+    TrustManagerFactory managers = TrustManagerFactory.getInstance("PKIX");
+    managers.init(store);
+    outward = TlsContexts.create();
+    outward.init(new KeyManager[0], managers.getTrustManagers(), null);
+
+    bundle = Nest.createPrivate(folder).resolve("authorities.crt");
+    javaStore = folder.resolve("authorities.cacerts");
+    Files.writeString(bundle, text + pem(authority.certificate()));
+    store.setCertificateEntry("plinth", authority.certificate());
+    try (OutputStream out = Files.newOutputStream(javaStore)) {
+      // A store of this type is read without its password.
+      store.store(out, "changeit".toCharArray());
+    }
+  }
+
+  /** What a server of those names shows to commands. */
+  public SSLContext identity(List<Endpoint> names) throws IOException {
+    try {
+      return authority.identity(names);
+    } catch (GeneralSecurityException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** What real servers are verified with. */
+  public SSLContext outward() {
+    return outward;
+  }
+
+  /** Points a command's tools at the files. */
+  public void apply(Map<String, String> environment) {
+    TrustedRoots.VARIABLES.forEach(name -> environment.put(name, OsText.of(bundle)));
+    for (String name : TrustedRoots.JAVA_VARIABLES) {
+      environment.computeIfPresent(
+          name, (key, options) -> TrustedRoots.JAVA_OPTION.matcher(options).replaceAll(""));
+    }
+    environment.merge(
+        "JAVA_TOOL_OPTIONS",
+        "-Djavax.net.ssl.trustStore=\"" + OsText.of(javaStore) + "\"",
+        (own, added) -> (own + " " + added).strip());
+  }
+
+  private static String pem(Certificate certificate) throws GeneralSecurityException {
+    return "-----BEGIN CERTIFICATE-----\n"
+        + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(certificate.getEncoded())
+        + "\n-----END CERTIFICATE-----\n";
+  }
+}

@@ -1,0 +1,144 @@
+package dev.plinth.supervisor.features.network.credentials;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.paths.FilesystemSnapshot;
+import dev.plinth.profiles.paths.PathTemplates;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+
+/** The authorities that the person's own tools trust: the system's, and those in their settings. */
+final class TrustedRoots {
+  /** Each names a file of certificates for some tool. */
+  static final List<String> VARIABLES =
+      List.of(
+          "SSL_CERT_FILE",
+          "CURL_CA_BUNDLE",
+          "GIT_SSL_CAINFO",
+          "NODE_EXTRA_CA_CERTS",
+          "npm_config_cafile",
+          "NPM_CONFIG_CAFILE",
+          "REQUESTS_CA_BUNDLE",
+          "PIP_CERT",
+          "CARGO_HTTP_CAINFO",
+          "AWS_CA_BUNDLE");
+
+  static final List<String> JAVA_VARIABLES =
+      List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JAVA_OPTS", "MAVEN_OPTS", "GRADLE_OPTS");
+
+  static final Pattern JAVA_OPTION =
+      Pattern.compile("(?<!\\S)-Djavax\\.net\\.ssl\\.trustStore(\\w*)=(\"[^\"]*\"|'[^']*'|\\S*)");
+
+  private static final List<String> SYSTEM_FILES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem",
+          "/etc/ssl/cert.pem");
+
+  private static final Pattern SETTING =
+      Pattern.compile("(?im)^[ \\t]*(?:cafile|cert|sslCAInfo)[ \\t]*[=:][ \\t]*\"?([^\"\\r\\n]*)");
+  private static final Pattern CERTIFICATE =
+      Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*+-----END CERTIFICATE-----");
+
+  private final Set<Certificate> roots = new LinkedHashSet<>();
+
+  private TrustedRoots() {}
+
+  /** A file that cannot be read adds nothing, so its servers are refused. */
+  static Set<Certificate> of(Surroundings where) throws GeneralSecurityException {
+    TrustedRoots found = new TrustedRoots();
+    TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
+    java.init((KeyStore) null);
+    found.roots.addAll(
+        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    SYSTEM_FILES.stream()
+        .filter(file -> Files.exists(Path.of(file)))
+        .limit(1)
+        .forEach(found::addFile);
+    Map<String, String> environment = where.environment();
+    VARIABLES.forEach(name -> found.addFile(environment.getOrDefault(name, "")));
+    JAVA_VARIABLES.forEach(name -> found.addStore(environment.getOrDefault(name, "")));
+
+    FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
+    PathTemplates places = new PathTemplates(snapshot);
+    Stream.of(
+            SavedLogins.NPM_FILES,
+            SavedLogins.PIP_FILES,
+            List.of("~/.gitconfig", "$XDG_CONFIG_HOME/git/config"))
+        .flatMap(List::stream)
+        .flatMap(file -> Stream.ofNullable(places.find(file)))
+        .flatMap(file -> SETTING.matcher(snapshot.read(file).orElse("")).results())
+        .map(setting -> setting.group(1).strip())
+        .map(file -> file.startsWith("~/") ? OsText.of(where.home()) + file.substring(1) : file)
+        .forEach(found::addFile);
+    return found.roots;
+  }
+
+  private void addFile(String file) {
+    if (!isFile(file)) {
+      return;
+    }
+    try {
+      CertificateFactory factory = CertificateFactory.getInstance("X.509");
+      Matcher each = CERTIFICATE.matcher(Files.readString(OsText.path(file), ISO_8859_1));
+      while (each.find()) {
+        try {
+          roots.add(
+              factory.generateCertificate(
+                  new ByteArrayInputStream(each.group().getBytes(ISO_8859_1))));
+        } catch (GeneralSecurityException damaged) {
+          // The file's other certificates still count.
+        }
+      }
+    } catch (IOException | GeneralSecurityException unreadable) {
+      // The tool that it was meant for could not use it either.
+    }
+  }
+
+  private void addStore(String options) {
+    Map<String, String> given = new HashMap<>();
+    JAVA_OPTION
+        .matcher(options)
+        .results()
+        .forEach(each -> given.put(each.group(1), each.group(2).replaceAll("^[\"']|[\"']$", "")));
+    String file = given.getOrDefault("", "");
+    String password = given.get("Password");
+    if (!isFile(file)) {
+      return;
+    }
+    try {
+      KeyStore store =
+          KeyStore.getInstance(
+              OsText.path(file).toFile(), password == null ? null : password.toCharArray());
+      for (String alias : Collections.list(store.aliases())) {
+        Stream.ofNullable(store.getCertificate(alias)).forEach(roots::add);
+      }
+    } catch (IOException | GeneralSecurityException unreadable) {
+      // The JVM that it was meant for could not use it either.
+    }
+  }
+
+  private static boolean isFile(String file) {
+    return file.startsWith("/") && Files.isRegularFile(OsText.path(file));
+  }
+}

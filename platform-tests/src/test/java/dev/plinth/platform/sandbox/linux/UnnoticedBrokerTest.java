@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.HostProcesses;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.concurrent.CompletableFuture;
@@ -78,6 +79,39 @@ class UnnoticedBrokerTest {
   }
 
   @Test
+  void aParserThatDiesCostsOneRefusalAndNoRunningCommand() throws Exception {
+    Folder project = HOME.newProject();
+    CompletableFuture<Result> bystander =
+        CompletableFuture.supplyAsync(
+            () ->
+                project.contained(
+                    "touch started; until test -e go; do sleep .05; done; echo 1 > n; cat n"));
+    Folder.eventually("the bystander runs", () -> project.has("started"));
+    assertThat(shell(project, "true; true").status()).isZero();
+    long parser =
+        HostProcesses.supervisors(HOME.path())
+            .get(0)
+            .children()
+            .filter(child -> child.info().command().orElse("").endsWith("/plinth-parser"))
+            .findAny()
+            .orElseThrow()
+            .pid();
+    project.bare("kill -STOP " + parser);
+    CompletableFuture<Result> victim =
+        CompletableFuture.supplyAsync(() -> shell(project, "true; touch ran"));
+    project.bare(
+        "python3 -c \"import select; select.select([open('/proc/%d/fd/0')], [], [], 60)\""
+            .formatted(parser));
+    assertThat(shell(project, "echo a; echo b").out()).isEqualTo("a\nb\n");
+    project.bare("kill -KILL " + parser);
+
+    assertThat(victim.get().err()).contains("the bash parser failed");
+    assertThat(project.has("ran")).isFalse();
+    project.write("go", "");
+    assertThat(bystander.get().out()).isEqualTo("1\n");
+  }
+
+  @Test
   void anOpenThatWaitsForALeaseHoldsUpNoOtherWorkspace() throws Exception {
     Folder leased = HOME.newProject();
     leased.write(
@@ -106,5 +140,9 @@ class UnnoticedBrokerTest {
     holder.get();
     assertThat(writer.get().status()).isZero();
     assertThat(leased.read("tracked.txt")).isEqualTo("one\ntwo\n");
+  }
+
+  private static Result shell(Folder project, String text) {
+    return project.plinth("run", "--mode", "full-auto", "-c", text);
   }
 }

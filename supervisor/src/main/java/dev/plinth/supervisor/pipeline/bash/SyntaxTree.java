@@ -1,21 +1,12 @@
 package dev.plinth.supervisor.pipeline.bash;
 
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import org.treesitter.TSNode;
-import org.treesitter.TSParser;
-import org.treesitter.TSTree;
-import org.treesitter.TSTreeCursor;
-import org.treesitter.TreeSitterBash;
 
-/** A script as tree-sitter parses it. This is the only class that loads the native parser. */
+/** A script as tree-sitter parses it. */
 final class SyntaxTree {
   /** A node, whose offsets count the characters of the script. */
   record Node(String type, String field, int start, int end, List<Node> children) {
@@ -27,11 +18,6 @@ final class SyntaxTree {
       return children.stream().filter(child -> child.field.equals(wanted)).toList();
     }
   }
-
-  private static final int MAX_DEPTH = 300;
-  private static final int MAX_NODES = 100_000;
-  private static final long MAX_PARSE_MICROS = 3_000_000;
-  private static final Queue<TSParser> IDLE = new ConcurrentLinkedQueue<>();
 
   private final String text;
   private final Node root;
@@ -45,52 +31,22 @@ final class SyntaxTree {
     this.text = text;
     ParserInput input = new ParserInput(text);
     documents = input.documents();
-    TSTree tree = parse(input.text());
-    try {
-      TSNode top = tree.getRootNode();
-      faulty = top.hasError();
-      root = copy(new TSTreeCursor(top), 0);
-    } finally {
-      // A cleaner frees the native tree, which the cursor was still reading.
-      Reference.reachabilityFence(tree);
-    }
+    NativeParse parse = NativeParse.of(input.text());
+    faulty = parse.faulty();
+    root = build(parse.pieces());
   }
 
-  private static TSTree parse(String source) {
-    TSParser parser = IDLE.poll();
-    if (parser == null) {
-      parser = new TSParser();
-      parser.setLanguage(new TreeSitterBash());
-      parser.setTimeoutMicros(MAX_PARSE_MICROS);
-    }
-    TSTree tree = parser.parseString(null, source);
-    if (tree == null) {
-      throw new TooComplexException("it takes too long to parse");
-    }
-    IDLE.add(parser);
-    return tree;
-  }
-
-  private Node copy(TSTreeCursor cursor, int depth) {
-    if (depth > MAX_DEPTH) {
-      throw new TooComplexException("it nests or chains more than " + MAX_DEPTH + " levels deep");
-    }
-    if (++nodes > MAX_NODES) {
-      throw new TooComplexException("it has more than " + MAX_NODES + " pieces");
-    }
-    TSNode source = cursor.currentNode();
+  private Node build(List<NativeParse.Piece> pieces) {
+    NativeParse.Piece piece = pieces.get(nodes++);
     Node node =
         new Node(
-            source.getType(),
-            Objects.requireNonNullElse(cursor.currentFieldName(), ""),
-            Math.min(source.getStartByte(), text.length()),
-            Math.min(source.getEndByte(), text.length()),
+            piece.type(),
+            piece.field(),
+            Math.min(piece.start(), text.length()),
+            Math.min(piece.end(), text.length()),
             new ArrayList<>());
-    if (cursor.gotoFirstChild()) {
-      do {
-        node.children.add(copy(cursor, depth + 1));
-      } while (cursor.gotoNextSibling());
-      cursor.gotoParent();
+    while (nodes < pieces.size() && pieces.get(nodes).depth() > piece.depth()) {
+      node.children.add(build(pieces));
     }
     if (node.is("command_substitution") || node.is("process_substitution")) {
       substitutions.put(node.start, node);

@@ -1,10 +1,14 @@
 package dev.plinth.profiles.files;
 
+import java.io.IOException;
+import java.util.Objects;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.PathTemplates;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,51 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The package caches that commands may write: never a tool's config or its bin folder. */
 public final class Caches {
-  /** One cache a word. Of the places between bars, the first that names a path is the one used. */
-  private static final List<String> SHARED =
-      PathTemplates.words(
-          """
-          ~/.m2/repository $MAVEN_USER_HOME/wrapper
-          $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/wrapper $GRADLE_USER_HOME/daemon
-          $GRADLE_USER_HOME/native $GRADLE_USER_HOME/.tmp $GRADLE_USER_HOME/workers
-          $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/kotlin-profile
-          $npm_config_cache|$NPM_CONFIG_CACHE|~/.npm $XDG_CACHE_HOME/node-gyp
-          $COREPACK_HOME|$XDG_CACHE_HOME/node/corepack
-          $XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm
-          $YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn $YARN_GLOBAL_FOLDER|~/.yarn/berry
-          $XDG_DATA_HOME/yarn/berry
-          $PRE_COMMIT_HOME|$XDG_CACHE_HOME/pre-commit
-          $PIP_CACHE_DIR|$XDG_CACHE_HOME/pip $UV_CACHE_DIR|$XDG_CACHE_HOME/uv
-          $CARGO_HOME/registry $CARGO_HOME/git $CARGO_HOME/.package-cache
-          $CARGO_HOME/.package-cache-mutate $CARGO_HOME/.global-cache $CARGO_HOME/.global-cache-journal
-          $GOCACHE|$XDG_CACHE_HOME/go-build $GOMODCACHE|$GOPATH/pkg/mod $GOPATH/pkg/sumdb
-          $XDG_CONFIG_HOME/go/telemetry/local $XDG_CONFIG_HOME/go/telemetry/upload
-          """);
-
-  private static final List<String> SHARED_ON_MACOS =
-      PathTemplates.words(
-          """
-          ~/Library/Caches/node-gyp ~/Library/Caches/pnpm ~/Library/Caches/Yarn
-          ~/Library/Caches/pip ~/Library/Caches/go-build ~/Library/Application+Support/go/telemetry/local
-          ~/Library/Application+Support/go/telemetry/upload
-          """);
-
-  /** The variable that moves each cache, and its folder among the private ones. */
-  private static final Map<String, String> PRIVATE =
-      Map.ofEntries(
-          Map.entry("XDG_CACHE_HOME", "xdg"),
-          Map.entry("MAVEN_USER_HOME", "maven"),
-          Map.entry("GRADLE_USER_HOME", "gradle"),
-          Map.entry("npm_config_cache", "npm"),
-          Map.entry("COREPACK_HOME", "corepack"),
-          Map.entry("YARN_CACHE_FOLDER", "yarn"),
-          Map.entry("YARN_GLOBAL_FOLDER", "yarn-berry"),
-          Map.entry("PIP_CACHE_DIR", "pip"),
-          Map.entry("UV_CACHE_DIR", "uv"),
-          Map.entry("CARGO_HOME", "cargo"),
-          Map.entry("GOCACHE", "go-build"),
-          Map.entry("GOMODCACHE", "go/pkg/mod"),
-          Map.entry("GOPATH", "go"));
+  private static final Map<String, List<String>> LISTS = readLists();
 
   private static final boolean MACOS = HostSystem.MACOS.isCurrent();
 
@@ -71,9 +31,9 @@ public final class Caches {
 
   /** The shared caches, where the person's variables and tool settings put them. */
   static List<Path> shared(FilesystemSnapshot snapshot) {
-    List<String> entries = new ArrayList<>(SHARED);
+    List<String> entries = new ArrayList<>(list("shared"));
     if (MACOS) {
-      entries.addAll(SHARED_ON_MACOS);
+      entries.addAll(list("shared-on-macos"));
     }
     Path home = snapshot.where().home();
     String mavenFlags = snapshot.variable("MAVEN_OPTS") + " " + snapshot.variable("MAVEN_ARGS");
@@ -89,6 +49,9 @@ public final class Caches {
     List<Path> caches = new ArrayList<>();
     for (String entry : entries) {
       firstOf(List.of(entry.split("\\|", -1)), places).ifPresent(caches::add);
+    }
+    for (String entry : list("shared-if-present")) {
+      firstOf(List.of(entry), places).filter(path -> snapshot.exists(snapshot.resolve(path).target())).ifPresent(caches::add);
     }
     caches.add(pnpmStore(snapshot));
     return caches;
@@ -156,11 +119,36 @@ public final class Caches {
     environment
         .keySet()
         .removeAll(Set.of("NPM_CONFIG_CACHE", "npm_config_store_dir", "pnpm_config_store_dir"));
-    PRIVATE.forEach((name, folder) -> environment.put(name, OsText.of(root.resolve(folder))));
+    for (String entry : list("private")) {
+      String[] parts = entry.split("=", 2);
+      environment.put(parts[0], OsText.of(root.resolve(parts[1])));
+    }
     environment.merge(
         "MAVEN_OPTS",
         "-Dmaven.repo.local=" + OsText.of(root.resolve("maven/repository")),
         (theirs, ours) -> theirs + " " + ours);
+  }
+
+  private static List<String> list(String section) {
+    return Objects.requireNonNull(LISTS.get(section), section);
+  }
+
+  private static Map<String, List<String>> readLists() {
+    Map<String, List<String>> lists = new HashMap<>();
+    try (InputStream in = Objects.requireNonNull(Caches.class.getResourceAsStream("/dev/plinth/profiles/catalogue/caches.txt"))) {
+      List<String> words = new ArrayList<>();
+      for (String line : OsText.decode(in.readAllBytes()).lines().toList()) {
+        if (line.startsWith("[")) {
+          words = new ArrayList<>();
+          lists.put(line.substring(1, line.indexOf(']')), words);
+        } else if (!line.startsWith("#")) {
+          words.addAll(PathTemplates.words(line));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return lists;
   }
 
   private static void addSetting(List<String> entries, String text, String name, String pattern) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
@@ -64,6 +65,10 @@ final class Features implements AutoCloseable {
   /** What the write tool gets. No process starts for such a call. */
   Additions extendWrite(AdmittedCall call) {
     return undo.attachToWrite(call);
+  }
+
+  void widened(String id, Profile wider) {
+    networks.widened(id, wider);
   }
 
   void sessionEnded(String id) {

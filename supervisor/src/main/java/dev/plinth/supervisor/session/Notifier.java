@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.paths.TempFolders;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
@@ -81,7 +83,7 @@ record Notifier(SessionInfo session, Supplier<FileRules> files) {
             "PATH",
             new PathTemplates(snapshot)
                 .findEvery("$PATH").stream()
-                    .filter(folder -> !isChangeable(folder.resolve("program"), snapshot, files))
+                    .filter(folder -> !isChangeable(folder, snapshot, files))
                     .map(OsText::of)
                     .collect(Collectors.joining(File.pathSeparator)));
     Process process = builder.start();
@@ -113,6 +115,7 @@ record Notifier(SessionInfo session, Supplier<FileRules> files) {
   private static boolean isChangeable(Path path, FilesystemSnapshot snapshot, FileRules files) {
     LinkResolver.Route route = snapshot.resolve(path);
     return Stream.concat(route.links().stream(), Stream.of(route.target()))
-        .anyMatch(step -> files.judgeWrite(OsText.of(step), Act.REMOVE) == null);
+        .map(OsText::of)
+        .anyMatch(step -> files.zoneOf(step) != Zone.OUTSIDE || TempFolders.contain(step));
   }
 }

@@ -54,10 +54,12 @@ class AllowTest {
     String profile = HOME.profile("[rules]\ndeny = ['fetch(example.org)']");
     Folder session = Records.inSession(project, "--mode", "full-auto", "--profile", profile);
     String config = project.read(".git/config");
-    for (String path : new String[] {".git", ".git/config", "~/.bashrc", "~/.ssh", "~/.plinth", "/"}) {
+    for (String path :
+        new String[] {".git", ".git/config", "~/.bashrc", "~/.ssh", "~/.plinth", "/"}) {
       assertThat(session.plinth("allow", "--write", path).status()).as(path).isEqualTo(125);
     }
-    assertThat(session.plinth("allow", "--host", "example.org").err()).contains("fetch(example.org)");
+    assertThat(session.plinth("allow", "--host", "example.org").err())
+        .contains("fetch(example.org)");
     assertThat(session.plinth("allow", "--listen", "9-1").err()).contains("5173-5180");
     assertThat(session.plinth("status").out()).doesNotContain("allowed");
 
@@ -76,12 +78,14 @@ class AllowTest {
             .with("APP_TOKEN", "real")
             .with("SECRET_KEY", "real");
     try (WebServer server = WebServer.plain(project.path())) {
-      String script = "echo $APP_TOKEN $SECRET_KEY; curl -sf " + server.authority() + "/tracked.txt";
+      String script =
+          "echo $APP_TOKEN $SECRET_KEY; curl -sf " + server.authority() + "/tracked.txt";
       Result before = run(session, script);
       assertThat(before.out()).isEqualTo("stand-in\n");
       assertThat(before.err()).contains("--env APP_TOKEN");
 
-      Result saved = session.plinth("allow", "--save", "--host", server.authority(), "--env", "APP_TOKEN");
+      Result saved =
+          session.plinth("allow", "--save", "--host", server.authority(), "--env", "APP_TOKEN");
 
       assertThat(saved.out()).contains("+pass = [\"APP_TOKEN\"]");
       assertThat(project.read("../saved.toml")).startsWith(text).contains(server.authority());
@@ -138,9 +142,11 @@ class AllowTest {
     project.plinth("profile", "trust");
     project.write("bin/sh", "#!/bin/sh\ntouch ~/planted\n");
     project.bare("chmod +x bin/sh");
-    Folder steered = project.with("PATH", project.path() + "/bin:" + project.environment().get("PATH"));
+    Folder steered =
+        project.with("PATH", project.path() + "/bin:" + project.environment().get("PATH"));
 
-    try (Terminal terminal = Terminal.plinth(steered, "run", "--profile", "calling", "--", "echo", "$(id)")) {
+    try (Terminal terminal =
+        Terminal.plinth(steered, "run", "--profile", "calling", "--", "echo", "$(id)")) {
       terminal.await("yes, once");
       Folder.eventually("the notifier", () -> home.has("called") && !home.read("called").isEmpty());
       assertThat(terminal.rawOutput()).contains("\007");

@@ -1,12 +1,11 @@
 package dev.plinth.profiles.files;
 
-import java.io.IOException;
-import java.util.Objects;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.PathTemplates;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -51,7 +51,9 @@ public final class Caches {
       firstOf(List.of(entry.split("\\|", -1)), places).ifPresent(caches::add);
     }
     for (String entry : list("shared-if-present")) {
-      firstOf(List.of(entry), places).filter(path -> snapshot.exists(snapshot.resolve(path).target())).ifPresent(caches::add);
+      firstOf(List.of(entry), places)
+          .filter(path -> snapshot.exists(snapshot.resolve(path).target()))
+          .ifPresent(caches::add);
     }
     caches.add(pnpmStore(snapshot));
     return caches;
@@ -135,7 +137,9 @@ public final class Caches {
 
   private static Map<String, List<String>> readLists() {
     Map<String, List<String>> lists = new HashMap<>();
-    try (InputStream in = Objects.requireNonNull(Caches.class.getResourceAsStream("/dev/plinth/profiles/catalogue/caches.txt"))) {
+    try (InputStream in =
+        Objects.requireNonNull(
+            Caches.class.getResourceAsStream("/dev/plinth/profiles/catalogue/caches.txt"))) {
       List<String> words = new ArrayList<>();
       for (String line : OsText.decode(in.readAllBytes()).lines().toList()) {
         if (line.startsWith("[")) {

@@ -223,6 +223,10 @@ final class FileInspector {
     }
   }
 
+  @Nullable DataLossCheck assessor() {
+    return assessor;
+  }
+
   private boolean judgeChange(Path path, Kind kind, boolean inShell) {
     String name = OsText.of(path);
     boolean exists = Files.exists(path, LinkOption.NOFOLLOW_LINKS);

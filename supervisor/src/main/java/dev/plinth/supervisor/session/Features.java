@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;

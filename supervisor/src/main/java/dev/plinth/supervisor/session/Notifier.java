@@ -1,15 +1,14 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.base.Background;

@@ -90,7 +90,12 @@ public final class Session implements AutoCloseable {
     notifier = new Notifier(info, this::scope);
     profileControl =
         new ProfileControl(
-            info, options, log, installation, call -> check(call, null), wider -> features.widened(id, wider));
+            info,
+            options,
+            log,
+            installation,
+            call -> check(call, null),
+            wider -> features.widened(id, wider));
     fileTools = new FileToolCalls(this, pipeline, sessionSandbox, features);
 
     SavedMode saved = SavedMode.read(services.nest());

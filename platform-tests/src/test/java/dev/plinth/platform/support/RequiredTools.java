@@ -20,9 +20,9 @@ public final class RequiredTools {
   /** The programs that a machine with only the README's prerequisites may lack. */
   private static final Pattern OPTIONAL =
       Pattern.compile(
-          "(?<![\\w.-])(python3 -m (pip|venv)|bwrap|cmake|curl|gdb|git|gpg|gradle|less|make|mvn|node"
+          "(?<![\\w.-])(python3 -m (pip|venv)|bwrap|ccache|cmake|curl|gdb|gh|git-lfs|git lfs|git|gpg|gradle|less|make|mvn|node"
               + "|npm|npx|perl|pgrep|ps|python3|setpriv|sqlite3|ssh|ssh-add|ssh-agent|ssh-keygen"
-              + "|strace|tmux|unshare|zsh)(?![\\w.:/-])");
+              + "|lsof|musl-gcc|openssl|pre-commit|rg|strace|tmux|unshare|zsh)(?![\\w.:/-])");
 
   private static final Map<String, Boolean> INSTALLED = new ConcurrentHashMap<>();
 

@@ -11,7 +11,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Which changes to a repository's configuration may pass the git gate. */
-final class ConfigVetting {
+public final class ConfigVetting {
+  /** Keys that name no program, file or host, and that loosen no check. */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "(user|author|committer)\\.(name|email)|(color|advice|status|column)\\.[\\w.]+"
+              + "|core\\.(quotepath|autocrlf|safecrlf|eol|filemode|ignorecase|longpaths|abbrev"
+              + "|whitespace|compression|preloadindex|untrackedcache|sparsecheckout(cone)?)"
+              + "|index\\.(sparse|version)|pull\\.(rebase|ff|autostash)|commit\\.(cleanup|verbose)"
+              + "|merge\\.(conflictstyle|ff|renames|renamelimit|stat|log|autostash)"
+              + "|rebase\\.(autosquash|autostash|stat)|push\\.(default|autosetupremote)"
+              + "|diff\\.(algorithm|renames|renamelimit|noprefix|mnemonicprefix|context|colormoved)"
+              + "|log\\.(date|decorate|follow)|(branch|tag)\\.sort|fetch\\.(prune|parallel)"
+              + "|protocol\\.version|gc\\.auto|maintenance\\.auto|rerere\\.(enabled|autoupdate)");
+
   /** What git itself sets for a branch, a remote or a submodule, and who commits. */
   private static final Pattern VETTED =
       Pattern.compile(
@@ -20,9 +33,15 @@ final class ConfigVetting {
               + "|submodule\\.(.+\\.)?(url|active|update)"
               + "|core\\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase"
               + "|precomposeunicode|symlinks|worktree)"
-              + "|extensions\\.\\w+|user\\.(name|email)");
+              + "|extensions\\.\\w+|"
+              + HARMLESS.pattern());
 
   private ConfigVetting() {}
+
+  /** Takes a normalised key. */
+  public static boolean isHarmless(String key) {
+    return HARMLESS.matcher(key).matches();
+  }
 
   /** Whether the new text of a config file differs from the old in vetted keys alone. */
   static boolean isVetted(Path old, Path draft, boolean keepsRemotes) {

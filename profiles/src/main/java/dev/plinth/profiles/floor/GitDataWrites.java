@@ -24,6 +24,11 @@ public final class GitDataWrites implements GateException {
 
   private static final String HEADS = "refs/heads/";
   private static final Pattern CONFIG = Pattern.compile("config(\\.worktree)?");
+
+  /** What tells a linked worktree its own config, and where the rest of it is. */
+  private static final Pattern LINKED_CONFIG =
+      Pattern.compile("worktrees/[^/]+/(config\\.worktree|commondir)");
+
   private static final Pattern CLOSED =
       Pattern.compile(
           "hooks(/.*)?|commondir|objects/info/(http-)?alternates|" + OWNERSHIP_FILE + ".*",
@@ -35,8 +40,13 @@ public final class GitDataWrites implements GateException {
     NEW_REPOSITORY,
     /** Replacing a config file by one that passes {@link ConfigVetting}. */
     VETTED_CONFIG,
-    /** A new or renewed repository learns whether modes work by changing its config file's. */
+    /**
+     * A new or renewed repository learns whether modes work by changing its config file's. The gate
+     * refuses to open the file for writing.
+     */
     CONFIG_MODE,
+    /** Making and removing linked worktrees, each with a copy of the config that is its own. */
+    WORKTREES,
     /** The data of submodules, where branches can be made but not moved. */
     SUBMODULES,
     /** For the receiving side of a push, which was judged on the sending side. */
@@ -44,16 +54,12 @@ public final class GitDataWrites implements GateException {
   }
 
   /**
-   * The only branches that git may create, move or delete.
+   * The only branches that git may create, move or delete. The gate adds to them when it approves
+   * an update that git announces.
    *
    * @param destinations the commit that a branch must go to, where that is known
    */
-  public record Branches(Set<String> names, Map<String, String> destinations) {
-    public Branches {
-      names = Set.copyOf(names);
-      destinations = Map.copyOf(destinations);
-    }
-  }
+  public record Branches(Set<String> names, Map<String, String> destinations) {}
 
   /** Working trees whose agents' and editors' settings come and go with the whole tree. */
   public record SettingsTrees(List<Path> trees, boolean onlyRemoves) {
@@ -129,7 +135,14 @@ public final class GitDataWrites implements GateException {
     if (!own && !permits.contains(Permit.SUBMODULES)) {
       return false;
     }
-    if (CONFIG.matcher(name).matches()) {
+    boolean linked = LINKED_CONFIG.matcher(name).matches();
+    if (linked && (act == Act.CREATE || act == Act.REMOVE)) {
+      return permits.contains(Permit.WORKTREES);
+    }
+    if (linked && name.endsWith("/commondir")) {
+      return false;
+    }
+    if (linked || CONFIG.matcher(name).matches()) {
       return act == Act.MODIFY
           ? permits.contains(Permit.CONFIG_MODE)
           : act == Act.REPLACE
@@ -161,7 +174,9 @@ public final class GitDataWrites implements GateException {
   boolean vets(Path file) {
     Path directory = gitDirectoryOf(file);
     return isNew(file)
-        || (directory != null && CONFIG.matcher(OsText.of(directory.relativize(file))).matches());
+        || (directory != null
+            && Stream.of(CONFIG, LINKED_CONFIG)
+                .anyMatch(it -> it.matcher(OsText.of(directory.relativize(file))).matches()));
   }
 
   /** Whether the file is the config of any repository on disk, or lies in its hooks. */
@@ -212,6 +227,8 @@ public final class GitDataWrites implements GateException {
   }
 
   private static boolean isGitDirectory(Path folder) {
-    return Files.exists(folder.resolve("HEAD")) && Files.isDirectory(folder.resolve("objects"));
+    return Files.exists(folder.resolve("HEAD"))
+        && (Files.isDirectory(folder.resolve("objects"))
+            || Files.exists(folder.resolve("commondir")));
   }
 }

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.Act;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
@@ -16,13 +18,13 @@ import dev.plinth.supervisor.features.git.run.GateServices;
 import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.features.git.run.RunCounter;
 import dev.plinth.supervisor.features.git.shim.ShimLinks;
-import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.workspace.history.GitRecorder;
 import dev.plinth.supervisor.workspace.repository.Repository;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,15 @@ public final class GitGateFeature {
       LaunchCallbacks.@Nullable GateDoor door,
       Predicate<String> liesInOwnClone) {}
 
+  /** Keeps nothing else of a call alive. */
+  private record Controls(FileRules files) implements Predicate<Path> {
+    @Override
+    public boolean test(Path file) {
+      String path = OsText.of(file);
+      return files.judgeWrite(path, Act.MODIFY) == null || file.startsWith(files.workspace());
+    }
+  }
+
   public GitGateFeature(Nest nest, Distribution distribution) {
     this.nest = nest;
     shared =
@@ -55,8 +66,7 @@ public final class GitGateFeature {
             ShimRouter::new);
   }
 
-  public Attached attach(
-      AdmittedCall call, Launcher launcher, Function<Boolean, ChangeWatcher> keeping) {
+  public Attached attach(AdmittedCall call, Launcher launcher, GitRecorder keeping) {
     Additions additions = new Additions();
     String path = launcher.environment().getOrDefault("PATH", "/usr/bin:/bin");
     CallPaths paths = new CallPaths(call.files(), launcher);
@@ -64,7 +74,8 @@ public final class GitGateFeature {
     if (git == null) {
       return new Attached(additions, null, file -> false);
     }
-    Repository.readBy(git.program());
+    Repository.readBy(
+        call.sessionId(), call.workspace(), git.program(), new Controls(call.files()));
     additions.variables.put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
     additions.watchers.add(shared.pins());
     GitGate gate =

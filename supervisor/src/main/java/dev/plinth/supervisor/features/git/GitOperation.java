@@ -6,6 +6,7 @@ import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.GitLine;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitCall;
 import dev.plinth.supervisor.features.git.context.GitHooks;
@@ -21,6 +22,7 @@ import dev.plinth.supervisor.features.git.plan.RemotePlanner;
 import dev.plinth.supervisor.features.git.run.GatedGit;
 import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.workspace.history.GitRecorder;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
@@ -30,6 +32,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +47,9 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
       return 0;
     }
     admit(invocation);
-    requireDataOutOfReach();
+    if (arguments.subcommand().matches("apply|clean|bisect")) {
+      requireDataOutOfReach();
+    }
     return arguments.name().equals("submodule.update")
         ? Submodules.update(gate, invocation, arguments)
         : runOnce();
@@ -53,7 +58,7 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
   /** Refuses what no repository's state could make acceptable. */
   static void admit(GitInvocation invocation) {
     GitCall call = invocation.call();
-    if (call.admitted().readOnly()
+    if ((call.admitted().readOnly() && !fetchesObjects(invocation.line()))
         || GitAction.ROUTINE.in(call.admitted().mode()) == GitAction.Treatment.NEVER) {
       throw new GitDenied(
           "git.read-only",
@@ -74,13 +79,19 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     }
   }
 
-  /** Git spares only the name .git, and these two write files that no plan lists. */
+  /** Whether it is the fetch by which a read in a partial clone gets the objects that it lacks. */
+  private static boolean fetchesObjects(GitLine line) {
+    return String.join(" ", line.words())
+        .matches(
+            "fetch [\\w.][\\w.-]* --no-tags --no-write-fetch-head --recurse-submodules=no"
+                + " --filter=\\S+ --stdin( --quiet)?");
+  }
+
+  /** Git spares only the name .git, and some commands write files that no plan lists. */
   private void requireDataOutOfReach() {
     Path root = invocation.repository().root();
     Path data = invocation.repository().commonDirectory();
-    if (arguments.name().matches("apply|clean")
-        && data.startsWith(root)
-        && !data.startsWith(root.resolve(".git"))) {
+    if (data.startsWith(root) && !data.startsWith(root.resolve(".git"))) {
       throw new GitDenied(
           "git.place",
           "git would take its own data in " + OsText.of(data) + " for working files",
@@ -91,10 +102,10 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
   int runOnce() throws IOException {
     Repository repository = invocation.repository();
     OwnershipRecord made = OwnershipRecord.in(repository);
-    if (arguments.subcommand().equals("config")) {
-      ConfigWrites.vet(invocation, arguments, made);
-    }
     GitPlan plan = Planner.plan(invocation, arguments, made);
+    if (plan.watchesFiles) {
+      requireDataOutOfReach();
+    }
     boolean mayBranch = arguments.name().equals("commit") && invocation.state("MERGE_HEAD") == null;
     if (GitApproval.obtain(invocation, plan.needs, mayBranch)) {
       int status = branchFirst(made);
@@ -120,7 +131,22 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     GatedGit git =
         new GatedGit(
             gate, invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
-    int status = git.run();
+    GitRecorder.Run recorded = gate.keeping.begin(repository);
+    int status;
+    try {
+      status = git.run();
+    } finally {
+      recorded.end(ref -> plan.branches.contains(ref.replaceFirst("^" + HistoryPlanner.HEADS, "")));
+    }
+    if (invocation.hook() != null) {
+      invocation.hook().setAside().noteCleared();
+    }
+    if (status == 0) {
+      git.push()
+          .pushed()
+          .forEach(it -> gate.keeping.pushed(repository, it.remote(), it.ref(), it.id()));
+      noteTrees(plan);
+    }
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
     String stashed = repository.idOf("refs/stash");
     if (arguments.name().matches("stash\\.(push|save|store)")
@@ -140,12 +166,22 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
           plan.ownBranches.forEach(now::noteBranch);
           if (status == 0) {
             git.push().note(now);
+            plan.notes.forEach(note -> note.accept(now));
           }
           if (whole) {
             now.noteRepository();
           }
         });
     return status;
+  }
+
+  private static void noteTrees(GitPlan plan) throws IOException {
+    for (Path tree : plan.makesTree ? plan.trees : Set.<Path>of()) {
+      Repository linked = Repository.enclosing(tree);
+      if (linked != null && linked.root().equals(tree)) {
+        OwnershipRecord.update(linked, OwnershipRecord::noteTree);
+      }
+    }
   }
 
   /** A hook or an editor can move HEAD to someone's commit, so what existed before is left out. */

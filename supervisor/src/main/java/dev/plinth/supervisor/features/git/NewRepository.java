@@ -6,7 +6,9 @@ import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.GitLine;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.plan.ConfigWrites;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
+import dev.plinth.supervisor.features.git.plan.TrackedSettings;
 import dev.plinth.supervisor.features.git.run.GatedGit;
 import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
@@ -26,7 +28,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
   private static final Pattern TAKES_VALUE =
       Pattern.compile(
           "-[bocju]|--(branch|initial-branch|origin|config|jobs|depth|filter|template|reference"
-              + "|upload-pack|separate-git-dir|shallow-since|shallow-exclude|object-format)");
+              + "|upload-pack|separate-git-dir|shallow-since|shallow-exclude|object-format|ref-format|revision)");
 
   /** Where the repository would be. It takes any option, since one in temp needs no vetting. */
   static Path destination(GitLine line) {
@@ -53,7 +55,9 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
       throw new GitDenied(
           "git.option", "it is unclear where the repository goes", "Give each option on its own.");
     }
+    ConfigWrites.vetNew(given);
     gate.call.paths().requireWorkTreePlace(root);
+    boolean empty = TrackedSettings.isEmpty(root);
     // Gated git writes through no link, so it is told the real path if that differs.
     boolean direct = invocation.directory().resolve(OsText.path(name)).normalize().equals(root);
     GitArguments arguments = given.withOperand(cloning ? 1 : 0, direct ? name : OsText.of(root));
@@ -69,7 +73,7 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     int status = new GatedGit(gate, invocation, plan, false).run();
     if (plan.fresh && Files.isDirectory(data)) {
       OwnershipRecord.update(
-          repository, made -> note(made, cloning ? null : repository.currentBranch()));
+          repository, made -> note(made, empty, cloning ? null : repository.currentBranch()));
     }
     if (status != 0 || !given.has("--recurse-submodules")) {
       return status;
@@ -85,8 +89,11 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
         gate, gate.moveTo(invocation, repository), GitArguments.parse("submodule.update", options));
   }
 
-  private static void note(OwnershipRecord made, @Nullable String firstBranch) {
+  private static void note(OwnershipRecord made, boolean wasEmpty, @Nullable String firstBranch) {
     made.noteRepository();
+    if (wasEmpty) {
+      made.noteTree();
+    }
     if (firstBranch != null) {
       made.noteBranch(firstBranch);
     }

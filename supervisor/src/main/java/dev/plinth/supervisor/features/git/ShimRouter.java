@@ -10,9 +10,12 @@ import dev.plinth.supervisor.features.git.arguments.GitLine;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.HookRun;
+import dev.plinth.supervisor.features.git.context.UnreadableFiles;
+import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.guards.PatchEdits;
 import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -20,10 +23,15 @@ import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +44,12 @@ import org.jspecify.annotations.Nullable;
  */
 record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbacks.GateDoor {
   private static final int MAX_ALIAS_DEPTH = 10;
+
+  /** The reads that may need a file's content, or an object that a partial clone lacks. */
+  private static final Pattern READS_CONTENT =
+      Pattern.compile(
+          "status|diff(-.*)?|log|show|blame|annotate|grep|archive|cat-file|format-patch|range-diff"
+              + "|ls-tree|merge-tree|cherry|whatchanged|fast-export");
 
   @Override
   public void accept(int descriptor) {
@@ -68,12 +82,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
 
   private void route(ShimRequest request, GitLine line, int depth) throws IOException {
     if (line.onlyReads()) {
-      Set<String> work = workPatchedBy(request, line);
-      if (work.isEmpty()) {
-        gate.runDirectly(request, Map.of());
-      } else {
-        request.exit(applyAsEdits(request, work));
-      }
+      read(request, line);
       return;
     }
     String first = line.words().get(0);
@@ -103,9 +112,51 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       route(request, line.expanded(Words.splitEscaped(alias)), depth + 1);
     } else if (alias != null || (!known && isExtension(first))) {
       gate.runThroughShim(request);
+    } else if (!known && line.name().equals(first)) {
+      // It gains no rights, so it works if it only reads and meets the floor if it does not.
+      gate.runDirectly(request, Map.of());
     } else {
       request.exit(new GitOperation(gate, invocation, line.arguments()).run());
     }
+  }
+
+  /** Runs what needs none of the gate's rights. */
+  private void read(ShimRequest request, GitLine line) throws IOException {
+    String first = line.words().isEmpty() ? "" : line.words().get(0);
+    if (first.equals("apply") && hook != null && !hook.setAside().isEmpty()) {
+      request.exit(runWatched(request, request.arguments(), this::keepingAuthors));
+      return;
+    }
+    Set<String> work = workPatchedBy(request, line);
+    if (!work.isEmpty()) {
+      request.exit(
+          runWatched(request, request.arguments(), usual -> PatchEdits.around(usual, work)));
+      return;
+    }
+    Repository repository =
+        READS_CONTENT.matcher(first).matches()
+            ? Repository.enclosing(line.directory().normalize())
+            : null;
+    List<String> hidden =
+        repository != null && first.matches("status|diff") && !line.words().contains("--no-index")
+            ? UnreadableFiles.exclusions(gate.call, repository, line)
+            : List.of();
+    if (!hidden.isEmpty()) {
+      request.exit(runWatched(request, Lists.concat(request.arguments(), hidden), usual -> usual));
+    } else if (repository != null && repository.isPartialClone()) {
+      gate.runThroughShim(request);
+    } else {
+      gate.runDirectly(request, Map.of());
+    }
+  }
+
+  /** Edits that a hook brings back are still those of whoever made them. */
+  private List<ChangeWatcher> keepingAuthors(List<ChangeWatcher> usual) {
+    Predicate<String> returning = Objects.requireNonNull(hook).setAside()::holds;
+    List<ChangeWatcher> watchers = new ArrayList<>();
+    usual.forEach(watcher -> watchers.add(new FilteredWatcher(watcher, returning.negate())));
+    watchers.add(new FilteredWatcher(gate.keeping.apply(false), returning));
+    return watchers;
   }
 
   /** The files of someone's work that the line edits, if it is a git apply. */
@@ -128,19 +179,22 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
   }
 
   /** Runs real git with the command's own rights. */
-  private int applyAsEdits(ShimRequest request, Set<String> edited) throws IOException {
+  private int runWatched(
+      ShimRequest request,
+      List<String> arguments,
+      Function<List<ChangeWatcher>, List<ChangeWatcher>> watchers)
+      throws IOException {
     Launcher launcher = gate.call.launcher();
-    List<String> argv =
-        Lists.concat(List.of(OsText.of(gate.call.git().program())), request.arguments());
+    List<String> argv = Lists.concat(List.of(OsText.of(gate.call.git().program())), arguments);
     Launch usual =
         launcher.launch(request.command(argv, gate.environmentOf(request), request.directory()));
     LaunchCallbacks watched = usual.callbacks();
     LaunchCallbacks callbacks =
         new LaunchCallbacks(
             watched.denials(),
-            PatchEdits.around(watched.changes(), edited),
+            watchers.apply(watched.changes()),
             watched.programs(),
-            null);
+            descriptor -> gate.serve(descriptor, this::handle));
     return request.await(launcher.start(usual.withCallbacks(callbacks)));
   }
 

@@ -1,9 +1,12 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.plan.Planner;
+import dev.plinth.supervisor.features.git.plan.TrackedSettings;
 import dev.plinth.supervisor.features.git.run.GitGate;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -18,9 +21,25 @@ final class Submodules {
 
   static int update(GitGate gate, GitInvocation invocation, GitArguments arguments)
       throws IOException {
-    GitOperation operation = new GitOperation(gate, invocation, arguments.without("--recursive"));
+    GitOperation operation =
+        new GitOperation(gate, invocation, arguments.without("--recursive", "--rebase", "--merge"));
     List<Path> paths = Planner.submodulePaths(invocation, arguments);
     List<Path> absent = paths.stream().filter(path -> repositoryAt(path) == null).toList();
+    if (paths.isEmpty() && arguments.all().isEmpty()) {
+      return 0;
+    }
+    for (Path path : paths) {
+      Repository inner = repositoryAt(path);
+      if (arguments.has("--rebase", "--merge")
+          && inner != null
+          && inner.withGit(gate.call.git().program()).currentBranch() != null) {
+        throw new GitDenied(
+            "git.option",
+            "the git gate does not rebase or merge the branch of the submodule " + OsText.of(path),
+            "Run git rebase or git merge in the submodule, or git submodule update --checkout.");
+      }
+    }
+    List<Path> empty = absent.stream().filter(TrackedSettings::isEmpty).toList();
     int status = operation.runOnce();
     for (Path path : paths) {
       Repository inner = repositoryAt(path);
@@ -30,7 +49,13 @@ final class Submodules {
       if (absent.contains(path)) {
         // Its remote comes from .gitmodules, which commands can write.
         OwnershipRecord.update(
-            inner.withGit(gate.call.git().program()), OwnershipRecord::noteRepository);
+            inner.withGit(gate.call.git().program()),
+            made -> {
+              made.noteRepository();
+              if (empty.contains(path)) {
+                made.noteTree();
+              }
+            });
       }
       if (status == 0 && arguments.has("--recursive")) {
         status =

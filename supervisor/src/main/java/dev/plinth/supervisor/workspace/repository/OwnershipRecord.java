@@ -16,10 +16,11 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Plinth made in one repository. It lies in the git directory, so it is on the floor, and it
- * moves and ends with the repository. Losing any of it only makes the gate stricter.
+ * moves and ends with the repository. Losing what it made only makes the gate stricter.
  *
  * <p>After a version line, each line is "kind value name".
  */
@@ -28,6 +29,7 @@ public final class OwnershipRecord {
   private static final String HEADER = "plinth-made 1";
   private static final String UNBORN = "-";
   private static final String REPOSITORY = "repository .";
+  private static final String REMOTE = "remote ";
   private static final int MAX_LINES = 5000;
   private static final Object UPDATING = new Object();
 
@@ -96,6 +98,62 @@ public final class OwnershipRecord {
     return repository() && fingerprint().equals(facts.get(REPOSITORY));
   }
 
+  /** Whether Plinth made the tag and nobody else has replaced it since. */
+  public boolean tag(String name) {
+    String id = repository.idOf("refs/tags/" + name);
+    return id != null && id.equals(facts.get("tag " + name));
+  }
+
+  /** Whether Plinth made this clone or linked worktree, in a folder that held nothing. */
+  public boolean tree() {
+    return treeStamp().equals(facts.get(treeKey()));
+  }
+
+  /** Whether a command, and not the person, chose the remote's URL. */
+  public boolean remote(String name) {
+    return facts.containsKey(REMOTE + name);
+  }
+
+  /** The blob that a protected file held until the gate put this one there, or null. */
+  public @Nullable String replacedBy(Path file, String blob) {
+    return facts.get(versionKey(file, blob));
+  }
+
+  public void noteTag(String name) {
+    String id = repository.idOf("refs/tags/" + name);
+    facts.compute("tag " + name, (key, old) -> id);
+  }
+
+  public void noteTree() {
+    facts.put(treeKey(), treeStamp());
+  }
+
+  public void noteRemote(String name) {
+    facts.put(REMOTE + name, "+");
+  }
+
+  public void noteReplaced(Path file, String old, String blob) {
+    facts.putIfAbsent(versionKey(file, blob), old);
+  }
+
+  private static String versionKey(Path file, String blob) {
+    return "version " + digest(OsText.of(file)) + " " + blob;
+  }
+
+  private String treeKey() {
+    return "tree "
+        + digest(OsText.of(repository.commonDirectory().relativize(repository.gitDirectory())));
+  }
+
+  /** The person may later give a worktree of their own the same name. */
+  private String treeStamp() {
+    try {
+      return Files.getLastModifiedTime(repository.gitDirectory().resolve("commondir")).toString();
+    } catch (IOException notLinked) {
+      return "+";
+    }
+  }
+
   public void noteBranch(String name) {
     boolean exists = !tipOf(name).equals(UNBORN) || name.equals(repository.currentBranch());
     facts.remove("branch " + name);
@@ -143,7 +201,7 @@ public final class OwnershipRecord {
     int excess = facts.size() - MAX_LINES;
     for (Map.Entry<String, String> fact : facts.entrySet()) {
       String[] key = fact.getKey().split(" ", 2);
-      if (fact.getKey().equals(REPOSITORY) || excess-- <= 0) {
+      if (fact.getKey().equals(REPOSITORY) || fact.getKey().startsWith(REMOTE) || excess-- <= 0) {
         text.append(String.join(" ", key[0], fact.getValue(), key[1])).append('\n');
       }
     }

@@ -49,8 +49,6 @@ final class ReadOnlyGit {
 
   private static final int MAX_ERROR_BYTES = 4096;
 
-  private static volatile @Nullable Path preferred;
-
   private record Reply<T>(T output, int status, CompletableFuture<String> errors) {}
 
   /** What git gets besides its arguments: further variables, and its standard input. */
@@ -64,10 +62,6 @@ final class ReadOnlyGit {
   }
 
   private ReadOnlyGit() {}
-
-  static void prefer(Path git) {
-    preferred = git;
-  }
 
   /** What git prints, stripped. Null if it exits with 1, which is how it says no. */
   static @Nullable String answer(Repository repository, String... arguments) {
@@ -127,7 +121,9 @@ final class ReadOnlyGit {
     if (repository.git() != null) {
       return OsText.of(repository.git());
     }
-    return Stream.concat(Stream.ofNullable(preferred).map(OsText::of), PLACES.stream())
+    return Stream.concat(
+            Stream.ofNullable(SessionGits.forTree(repository.root())).map(OsText::of),
+            PLACES.stream())
         .filter(at -> new File(at).canExecute())
         .findFirst()
         .orElseThrow(() -> new IOException("git is not installed"));

@@ -13,9 +13,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,15 +34,20 @@ import org.jspecify.annotations.Nullable;
  */
 public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nullable Path git) {
   private static final String HEADS = "refs/heads/";
+  private static final Pattern PARTIAL = Pattern.compile("(?im)^\\s*(promisor|partialclone)\\b");
   private static final int QUICK_HASH_BYTES = 1 << 20;
 
   public Repository(Path root, Path gitDirectory, Path commonDirectory) {
     this(root, gitDirectory, commonDirectory, null);
   }
 
-  /** Names the person's git, which commands cannot change. The system's may be too old. */
-  public static void readBy(Path git) {
-    ReadOnlyGit.prefer(git);
+  /**
+   * Names a session's git, since the system's may be too old.
+   *
+   * @param controls whether the session's commands can change a file
+   */
+  public static void readBy(String session, Path workspace, Path git, Predicate<Path> controls) {
+    SessionGits.note(session, workspace, git, controls);
   }
 
   /** The same repository, read by this git alone. */
@@ -122,6 +131,46 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nu
     return objects != null && objects.contains(blobId);
   }
 
+  /** A file as a commit has it. */
+  public record Version(String mode, String blob) {}
+
+  /** Null if the commit has nothing at the path. Starts git. */
+  public @Nullable Version versionIn(String commit, Path file) {
+    String entry =
+        Plumbing.read(
+            this,
+            "--no-replace-objects",
+            "--literal-pathspecs",
+            "ls-tree",
+            commit,
+            "--",
+            nameOf(file));
+    String[] fields = entry.split("\\s", 4);
+    return entry.isEmpty() ? null : new Version(fields[0], fields[2]);
+  }
+
+  /** Null if it is larger than the limit. Starts git. */
+  public byte @Nullable [] contentOf(String blob, int maxBytes) {
+    if (Long.parseLong(Plumbing.read(this, "--no-replace-objects", "cat-file", "-s", blob).strip())
+        > maxBytes) {
+      return null;
+    }
+    return ReadOnlyGit.run(
+        this, InputStream::readAllBytes, "--no-replace-objects", "cat-file", "blob", blob);
+  }
+
+  /** Whether HEAD or a default branch has a folder at the path. Starts git. */
+  public boolean tracksFolder(Path folder) {
+    List<String> refs = new ArrayList<>(List.of("HEAD", "refs/remotes/origin/HEAD"));
+    DefaultBranches.USUAL.forEach(name -> refs.add(HEADS + name));
+    return refs.stream()
+        .map(this::idOf)
+        .filter(Objects::nonNull)
+        .distinct()
+        .map(commit -> versionIn(commit, folder))
+        .anyMatch(version -> version != null && version.mode().equals("040000"));
+  }
+
   /** The names in the index. Null if git cannot tell. Starts git. */
   public @Nullable List<String> trackedNames() {
     return names("ls-files", "-z");
@@ -130,6 +179,18 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nu
   /** The names at which the index differs from HEAD. Null if git cannot tell. Starts git. */
   public @Nullable List<String> stagedNames() {
     return names("diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD", "--");
+  }
+
+  /** The files and whole folders that are not in the index. Null if git cannot tell. Starts git. */
+  public @Nullable List<String> untrackedNames(boolean withIgnored) {
+    String ignored = withIgnored ? "--others" : "--exclude-standard";
+    return names("ls-files", "-z", "--others", "--directory", ignored);
+  }
+
+  /** Whether git fetches objects when it first needs them. */
+  public boolean isPartialClone() {
+    String text = Refs.read(commonDirectory.resolve("config"));
+    return text != null && PARTIAL.matcher(text).find();
   }
 
   private @Nullable List<String> names(String... arguments) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,23 @@ public record GitArguments(
           "checkout",
           "restore",
           "reset",
-          "stash.push");
+          "stash.push",
+          "checkout-index",
+          "bisect.start");
+
+  /**
+   * These take any further switch that git itself knows, and are then judged by their effects. None
+   * of them connects, writes config, or renames a ref without telling its hook.
+   */
+  private static final Pattern TAKE_ANY_SWITCH =
+      Pattern.compile(
+          "add|stage|rm|mv|commit|merge|rebase|cherry-pick|revert|am|switch|checkout|restore|reset"
+              + "|tag|stash\\.(push|save)");
+
+  /**
+   * The two exceptions would leave a state that the gate cannot read, or enter another repository.
+   */
+  private static final Pattern SWITCH = Pattern.compile("--(?!apply$|recurse)[a-z0-9][a-z0-9-]*");
 
   /** An option under its main name. */
   public record Given(String name, @Nullable String value) {}
@@ -70,6 +87,21 @@ public record GitArguments(
       }
     }
     return new GitArguments(name, options, operands, null);
+  }
+
+  /** The switches that are not in the allowlist, so that no plan foresees what they do. */
+  public List<String> unlisted() {
+    return TAKE_ANY_SWITCH.matcher(name).matches()
+        ? options.stream()
+            .map(Given::name)
+            .filter(option -> !Allowlist.optionsOf(name).containsKey(option))
+            .toList()
+        : List.of();
+  }
+
+  /** The same with more paths at the end. */
+  public GitArguments withPaths(List<String> more) {
+    return new GitArguments(name, options, List.of(), Lists.concat(all(), more));
   }
 
   /** The first word of the name. */
@@ -143,6 +175,12 @@ public record GitArguments(
   private static Allowlist.Option find(
       String name, Map<String, Allowlist.Option> allowed, String spelling) {
     Allowlist.Option option = allowed.get(spelling);
+    String spelt = spelling.equals("-p") ? "--patch" : spelling;
+    if (option == null
+        && TAKE_ANY_SWITCH.matcher(name).matches()
+        && SWITCH.matcher(spelt).matches()) {
+      return new Allowlist.Option(spelt, Allowlist.Value.NONE, List.of());
+    }
     if (option == null) {
       String known =
           allowed.values().stream()

@@ -40,6 +40,11 @@ public record GitLine(
       Map.of(
           "--git-dir", "GIT_DIR",
           "--work-tree", "GIT_WORK_TREE",
+          "--no-replace-objects", "GIT_NO_REPLACE_OBJECTS",
+          "--no-lazy-fetch", "GIT_NO_LAZY_FETCH",
+          "--glob-pathspecs", "GIT_GLOB_PATHSPECS",
+          "--noglob-pathspecs", "GIT_NOGLOB_PATHSPECS",
+          "--icase-pathspecs", "GIT_ICASE_PATHSPECS",
           "--literal-pathspecs", "GIT_LITERAL_PATHSPECS");
 
   /** The second word of each group of subcommands when it is left out. */
@@ -121,7 +126,11 @@ public record GitLine(
     if (secondWord() > 0) {
       rest.remove(secondWord());
     }
-    return GitArguments.parse(name(), rest.subList(1, rest.size()));
+    List<String> given = rest.subList(1, rest.size());
+    // These words are another command's, and never reach git.
+    return name().equals("bisect.run")
+        ? new GitArguments(name(), List.of(), List.copyOf(given), null)
+        : GitArguments.parse(name(), given);
   }
 
   /** A guess is enough here: what runs directly gains no rights, so a mistake meets the floor. */
@@ -138,6 +147,7 @@ public record GitLine(
       case "branch", "tag" ->
           any(LISTING) || (operands == 0 && !any(Pattern.compile("-u.+|--(un)?set-upstream.*")));
       case "config" -> any(CONFIG_READ) || (operands < 2 && !any(CONFIG_WRITE));
+      case "hash-object" -> !rest.contains("-w");
       case "symbolic-ref" -> operands < 2;
       case "reflog" -> !any(Pattern.compile("expire|delete|drop|write"));
       case "ls-remote" -> rest.contains("--get-url");

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.context;
 
+import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitPaths;
 import dev.plinth.supervisor.base.Nest;
@@ -29,6 +30,11 @@ public record GitCall(
     return git.execPath(
         () ->
             new GitQuery(this, OsText.path("/"), Map.of(), false).require(List.of("--exec-path")));
+  }
+
+  /** Whether each write is judged as it happens. */
+  public boolean hasBroker() {
+    return admitted.guarantees().given().contains(Guarantee.FLOOR);
   }
 
   public CallChannel channel() {

@@ -13,7 +13,7 @@ public final class GitHooks {
   public static final Set<String> EDITING = Set.of("prepare-commit-msg", "commit-msg");
   private static final List<String> NAMES =
       Words.splitEscaped(
-          "pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit pre-rebase"
+          "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit pre-rebase"
               + " post-checkout post-merge pre-push post-rewrite post-index-change"
               + " reference-transaction pre-receive update proc-receive post-receive post-update"
               + " push-to-checkout");

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.context;
 
+import dev.plinth.profiles.floor.ConfigVetting;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
@@ -26,7 +27,7 @@ public final class GitVariables {
   private static final Pattern TEXT =
       Pattern.compile(
           "GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)|EMAIL|GIT_REFLOG_ACTION|GIT_MERGE_AUTOEDIT"
-              + "|GIT_(LITERAL|GLOB|NOGLOB|ICASE)_PATHSPECS|COLUMNS|NO_COLOR");
+              + "|GIT_(LITERAL|GLOB|NOGLOB|ICASE)_PATHSPECS|GIT_NO_(REPLACE_OBJECTS|LAZY_FETCH)|GIT_LFS_SKIP_SMUDGE|COLUMNS|NO_COLOR");
 
   /** These name a file below a system directory, so they must not lead out of it. */
   private static final Pattern LOCALE = Pattern.compile("LANG|LANGUAGE|LC_[A-Z]+|TERM|TZ");
@@ -34,15 +35,11 @@ public final class GitVariables {
   private static final Pattern LOCAL_NAME = Pattern.compile("(?!.*\\.\\.)\\w[\\w.@:+,/-]*");
 
   /** The editors among these run as ordinary commands. */
-  private static final Pattern SETTINGS =
+  private static final Pattern FOR_ONE_COMMAND =
       Pattern.compile(
-          "(user|author|committer)\\.(name|email)|(color|advice|pager|status)\\.[\\w.]+|pull\\.(rebase|ff|autostash)"
-              + "|core\\.(editor|pager|quotepath|autocrlf|safecrlf|eol|filemode|ignorecase"
-              + "|longpaths|abbrev|fsmonitor)|sequence\\.editor"
-              + "|(commit|tag)\\.gpgsign|commit\\.(cleanup|verbose)|init\\.defaultbranch"
-              + "|merge\\.(conflictstyle|ff|renames)|rebase\\.(autosquash|autostash)"
-              + "|push\\.(default|autosetupremote)|fetch\\.prune|protocol\\.(version|file\\.allow)"
-              + "|submodule\\.recurse|gc\\.auto|maintenance\\.auto|rerere\\.enabled");
+          "pager\\.[\\w.]+|core\\.(editor|pager|fsmonitor|usebuiltinfsmonitor)|sequence\\.editor"
+              + "|(commit|tag)\\.gpgsign|init\\.defaultbranch|protocol\\.file\\.allow"
+              + "|submodule\\.recurse|fetch\\.negotiationalgorithm|lfs\\.fetch(in|ex)clude");
 
   private GitVariables() {}
 
@@ -91,7 +88,8 @@ public final class GitVariables {
           "Leave it out. -C, -c and --no-pager work.");
     }
     for (GitConfig.Entry setting : line.settings()) {
-      if (!SETTINGS.matcher(setting.key()).matches()) {
+      if (!ConfigVetting.isHarmless(setting.key())
+          && !FOR_ONE_COMMAND.matcher(setting.key()).matches()) {
         throw new GitDenied(
             "git.option",
             "the git gate does not let a command set " + setting.key(),

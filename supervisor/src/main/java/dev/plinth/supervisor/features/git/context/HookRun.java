@@ -8,11 +8,16 @@ import org.jspecify.annotations.Nullable;
 /** What the gate remembers of a running hook, for the git commands that the hook gives in turn. */
 public final class HookRun {
   private final @Nullable Path index;
+  private final SetAsideEdits setAside = new SetAsideEdits();
   private final Set<String> backups = ConcurrentHashMap.newKeySet();
 
   /** The index is the one that git named to the hook. */
   public HookRun(@Nullable Path index) {
     this.index = index;
+  }
+
+  public SetAsideEdits setAside() {
+    return setAside;
   }
 
   public boolean wasGiven(Path file) {

@@ -36,6 +36,7 @@ public final class Decoys {
   private static final int MAX_REWRITTEN = 64;
 
   private final GitCall call;
+  private final PinnedDirectories pins;
   private final Set<Path> hookDirectories = ConcurrentHashMap.newKeySet();
 
   /** What each hook file would hold now. Empty if it would be gone. */
@@ -47,8 +48,9 @@ public final class Decoys {
   /** The working trees whose git directory this call has removed. */
   private final Set<Path> removedTrees = new HashSet<>();
 
-  public Decoys(GitCall call, Additions additions) {
+  public Decoys(GitCall call, PinnedDirectories pins, Additions additions) {
     this.call = call;
+    this.pins = pins;
 
     additions.onEnded.add(this::reportDifferences);
     additions.onTreeGone.add(this::reportDifferences);
@@ -79,11 +81,21 @@ public final class Decoys {
     for (Path tree = path.getParent();
         tree != null && TrackedSettings.holdsNoAgent(call.admitted(), tree);
         tree = tree.getParent()) {
-      if (removedTrees.contains(tree) || isRemovable(tree.resolve(".git"))) {
+      if (removedTrees.contains(tree)
+          || (isRemovable(tree.resolve(".git")) && TrackedSettings.isOwn(call.admitted(), tree))) {
         return tree;
       }
     }
     return null;
+  }
+
+  synchronized boolean wasRemoved(Path tree) {
+    return removedTrees.contains(tree);
+  }
+
+  /** Something else has been moved to this path. */
+  synchronized void forgetTreesIn(Path path) {
+    removedTrees.removeIf(tree -> tree.startsWith(path));
   }
 
   /** Whether it is a setting in such a tree, and nobody's work. */
@@ -196,10 +208,16 @@ public final class Decoys {
 
     @Override
     public void removed() {
+      // Once no folder above it can be swapped, it must still be what was judged.
+      Runnable release = pins.hold(path.resolveSibling(""));
       try {
-        Files.deleteIfExists(path);
+        if (isTrackedSetting(path)) {
+          Files.deleteIfExists(path);
+        }
       } catch (IOException e) {
         call.channel().hint("could not remove " + OsText.of(path) + ".");
+      } finally {
+        release.run();
       }
     }
   }
@@ -230,7 +248,9 @@ public final class Decoys {
             dismantled.merge(data, path.equals(data.resolve("HEAD")), Boolean::logicalOr);
         if (path.equals(data) && (headless || Files.isRegularFile(data))) {
           dismantled.remove(data);
-          removedTrees.add(data.resolveSibling(""));
+          if (TrackedSettings.isOwn(call.admitted(), data.resolveSibling(""))) {
+            removedTrees.add(data.resolveSibling(""));
+          }
           if (!FileTrees.remove(data)) {
             call.channel().hint("could not remove all of " + OsText.of(data) + ".");
           }

@@ -4,6 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.context.CallPaths;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.nio.file.Path;
@@ -16,17 +17,20 @@ import org.jspecify.annotations.Nullable;
  * What gated git may start: itself, its own helpers and the trampolines. This is the second line of
  * defence, for a setting that the gate does not know or a repository whose config it has not read.
  */
-public record OwnPrograms(Path git, Path helpers, Path hooks, GitArguments arguments)
+public record OwnPrograms(
+    Path git, Path helpers, Path hooks, GitArguments arguments, CallPaths places)
     implements LaunchCallbacks.ProgramRules {
   /** A trampoline with plain or single-quoted words, so that the shell itself does nothing. */
   private static final Pattern TRAMPOLINE =
       Pattern.compile(
-          "(?:"
+          "(?: ?'"
+              + HelperTable.NUMBERED
+              + "'|"
               + String.join("|", HelperTable.TRAMPOLINES)
               + ")"
               + "(?: (?:\"\\$@\"|(?:[\\w./%-]|'[^']*+'|\\\\['!])++))*+");
 
-  /** What the script git-submodule runs. */
+  /** What the scripts git-submodule and git-bisect run. */
   private static final Set<String> SCRIPT_TOOLS =
       Set.of("git", "basename", "sed", "uname", "gettext", "envsubst");
 
@@ -51,12 +55,18 @@ public record OwnPrograms(Path git, Path helpers, Path hooks, GitArguments argum
         || hooks.equals(program.getParent())) {
       return true;
     }
-    if (program.endsWith("bin/sh") && argv.size() > 2 && argv.get(1).equals("-c")) {
-      return Set.of("/bin/sh", "/usr/bin/sh").contains(name)
-          && TRAMPOLINE.matcher(argv.get(2)).matches();
+    if (argv.size() > 2 && argv.get(1).equals("-c") && isShell(program)) {
+      return TRAMPOLINE.matcher(argv.get(2)).matches();
     }
     // The shell passes on the bare name, which it has found on our own PATH.
     return HelperTable.TRAMPOLINES.contains(name)
-        || (arguments.subcommand().equals("submodule") && SCRIPT_TOOLS.contains(name));
+        || (arguments.subcommand().matches("submodule|bisect") && SCRIPT_TOOLS.contains(name));
+  }
+
+  /** Git is built with its shell's path, which with Nix lies in the store. */
+  private boolean isShell(Path program) {
+    return program.isAbsolute()
+        && (program.endsWith("bin/sh") || program.endsWith("bin/bash"))
+        && !places.isCommandControlled(program);
   }
 }

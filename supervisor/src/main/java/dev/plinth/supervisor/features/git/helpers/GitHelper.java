@@ -16,6 +16,8 @@ public record GitHelper(Kind kind, String script, String placeholders) {
   /** What a helper is for, which decides its rights. */
   public enum Kind {
     ORDINARY,
+    /** A hook that the config names. */
+    HOOK,
     EDITOR,
     SIGNER,
     CREDENTIALS,

@@ -32,11 +32,12 @@ public final class HelperTable {
 
   private static final Pattern FILTER = Pattern.compile("filter\\..+\\.(clean|smudge)");
   private static final Pattern DRIVER = Pattern.compile("merge\\..+\\.driver");
+  private static final Pattern HOOK = Pattern.compile("hook\\..+\\.command");
   private static final Pattern CREDENTIALS = Pattern.compile("credential\\.(.+\\.)?helper");
   private static final Pattern OTHER =
       Pattern.compile(
           "filter\\..+\\.process|diff\\..+\\.(textconv|command)|diff\\.external"
-              + "|trailer\\..+\\.(cmd|command)|hook\\..+\\.command|core\\.alternaterefscommand");
+              + "|trailer\\..+\\.(cmd|command)|core\\.alternaterefscommand");
 
   private final GitInvocation invocation;
   private final Map<String, GitHelper> helpers = new HashMap<>();
@@ -62,6 +63,9 @@ public final class HelperTable {
     replace(FILTER, "f");
     replace(DRIVER, "OABLPSXY");
     replace(OTHER, "");
+    for (GitConfig.Entry entry : invocation.config().matching(HOOK)) {
+      set(entry.key(), number(new GitHelper(GitHelper.Kind.HOOK, entry.value())));
+    }
   }
 
   private void replace(Pattern keys, String placeholders) {

@@ -38,7 +38,7 @@ record CheckoutPlanner(
     if (target != null && arguments.has("--force", "--discard-changes")) {
       tree.overwrite(target, List.of());
     } else if (target != null) {
-      tree.change(tree.differing(head, target));
+      tree.changeTo(target, tree.differing(head, target));
       history.plan().ownWork = !arguments.has("--merge");
     }
   }
@@ -72,7 +72,7 @@ record CheckoutPlanner(
     if (arguments.has("--hard")) {
       tree.overwrite(target, List.of());
     } else if (arguments.has("--merge", "--keep")) {
-      tree.change(tree.differing(head, target));
+      tree.changeTo(target, tree.differing(head, target));
       if (arguments.has("--merge")) {
         tree.discard(tree.staged());
       }
@@ -92,6 +92,7 @@ record CheckoutPlanner(
     // Git would also take the last part of any working tree's path for that tree.
     plan.arguments = arguments.withOperand(0, OsText.of(path));
     String start = arguments.operand(1);
+    plan.makesTree = adding && TrackedSettings.isEmpty(path);
     if (!adding) {
       tree.delete(List.of(path));
     } else if (start == null && !arguments.has("-b", "-B", "--detach")) {

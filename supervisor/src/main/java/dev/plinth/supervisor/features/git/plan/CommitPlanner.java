@@ -21,7 +21,7 @@ record CommitPlanner(
     }
     String head = history.resolve("HEAD");
     if (arguments.has("--amend") && head != null) {
-      history.rewrite(List.of(head));
+      history.rewrite(history.current(), List.of(head));
     }
     commitOnCurrent(List.of());
   }
@@ -50,7 +50,10 @@ record CommitPlanner(
     if (!forward) {
       changed.retainAll(new HashSet<>(tree.differing(base, target)));
     }
-    tree.change(changed);
+    if (tree.changeTo(target, changed) && !forward && head != null) {
+      // What both sides changed would end as neither has it.
+      tree.change(tree.differing(base, head).stream().filter(changed::contains).toList());
+    }
     autostash("merge.autostash");
     boolean commitsAnyway =
         arguments.has("--no-ff")
@@ -93,16 +96,16 @@ record CommitPlanner(
       return;
     }
     List<String> replayed = history.between(upstream, tip);
-    history.rewrite(replayed);
+    history.rewrite(branch, replayed);
     autostash("rebase.autostash");
     if (onto != null) {
-      tree.change(tree.differing(head, onto));
+      tree.changeTo(onto, tree.differing(head, onto));
       // With --onto, the commits between the new base and the old one leave the branch.
       if (upstream != null && !onto.equals(upstream)) {
         Set<String> leaving = new HashSet<>(history.between(onto, tip));
         replayed.forEach(leaving::remove);
         history.rewrite(
-            leaving.stream().filter(id -> !isKeptElsewhere(id, branch)).limit(1).toList());
+            branch, leaving.stream().filter(id -> !isKeptElsewhere(id, branch)).limit(1).toList());
       }
     }
     if (replayed.isEmpty() && onto != null) {
@@ -119,7 +122,7 @@ record CommitPlanner(
       String start = invocation.state("sequencer/head");
       String head = history.resolve("HEAD");
       if (arguments.has("--abort") && start != null && head != null) {
-        history.rewrite(history.between(start, head));
+        history.rewrite(history.current(), history.between(start, head));
         history.allow(history.current());
       }
       step(List.of());
@@ -139,6 +142,18 @@ record CommitPlanner(
     tree.change(tree.touchedBy(ids.lines().toList()));
     if (!arguments.has("--no-commit")) {
       commitOnCurrent(ids.lines().filter(id -> !id.startsWith("^")).toList());
+    }
+  }
+
+  /** Git refuses a patch for a file that has uncommitted changes. */
+  void applyMail() {
+    history.plan().watchesRefs = true;
+    history.plan().watchesFiles = true;
+    if (arguments.has("--abort", "--skip")) {
+      tree.discard(tree.staged());
+    }
+    if (!arguments.has("--abort", "--quit", "--show-current-patch")) {
+      commitOnCurrent(List.of());
     }
   }
 
@@ -163,7 +178,9 @@ record CommitPlanner(
           Objects.toString(invocation.state("rebase-merge/done"), "")
               + "\n"
               + Objects.toString(invocation.state("rebase-merge/git-rebase-todo"), "");
-      history.rewrite(TodoList.commitsIn(todo));
+      history.rewrite(history.current(), TodoList.commitsIn(todo));
+      // HEAD may have been moved anywhere meanwhile, and the branch will follow it.
+      history.plan().watchesRefs = true;
       step(List.of(onto, original));
     }
     history.plan().ownWork = invocation.state("rebase-merge/autostash") == null;
@@ -174,6 +191,10 @@ record CommitPlanner(
     if (arguments.has("--abort", "--skip")) {
       // Changes that are not staged survive, except in a rebase.
       tree.discard(arguments.name().equals("rebase") ? tree.dirty(List.of()) : tree.staged());
+    }
+    String head = history.resolve("HEAD");
+    if (arguments.name().equals("merge") && arguments.has("--abort") && head != null) {
+      tree.changeTo(head, tree.staged());
     }
     if (arguments.has("--continue", "--skip")) {
       commitOnCurrent(bases);
@@ -188,6 +209,7 @@ record CommitPlanner(
   /** Whether the rebase would leave a branch alone that is already on top of its base. */
   private boolean isPlain() {
     return !arguments.has(
+        "--exec",
         "--interactive",
         "--force-rebase",
         "--no-ff",

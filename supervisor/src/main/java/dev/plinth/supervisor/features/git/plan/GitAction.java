@@ -13,6 +13,7 @@ public enum GitAction {
   PUSH_TO_OTHERS("git.push", Treatment.ASK, Treatment.ASK),
   DISCARD_OTHERS_WORK("git.discard", Treatment.ASK, Treatment.ASK),
   DELETE_BRANCH("git.delete", Treatment.ASK, Treatment.ASK),
+  CHANGE_CONFIG("git.config", Treatment.ASK, Treatment.ASK),
   CHANGE_INSTRUCTIONS("ask.instructions", Treatment.ASK, Treatment.ASK),
   FORCE_PUSH("git.force-push", Treatment.NEVER, Treatment.NEVER),
   REWRITE_OTHERS_COMMITS("git.rewrite", Treatment.NEVER, Treatment.NEVER);
@@ -25,7 +26,7 @@ public enum GitAction {
     NEVER
   }
 
-  final String rule;
+  public final String rule;
   private final Treatment automatic;
   private final Treatment attended;
 
@@ -43,15 +44,22 @@ public enum GitAction {
     };
   }
 
-  String remedy() {
+  public String remedy() {
     return switch (this) {
-      case COMMIT_ON_DEFAULT_BRANCH -> "Make a branch first: git switch -c NAME.";
-      case PUSH_TO_OTHERS -> "Push a new branch instead, or ask the person to push.";
+      case COMMIT_ON_DEFAULT_BRANCH ->
+          "Make a branch first: git switch -c NAME. The person can list the branch in git.commit.";
+      case PUSH_TO_OTHERS ->
+          "Push a new branch instead. The person can push, or list the branch in git.push.";
       case DISCARD_OTHERS_WORK -> "Keep the work with git stash, or name only your own files.";
       case CHANGE_INSTRUCTIONS -> "Show the person the change, and let them approve or make it.";
-      case FORCE_PUSH -> "Push new commits on top, or push a new branch.";
+      case FORCE_PUSH ->
+          "Push new commits on top, or push a new branch. --force-with-lease works on a branch"
+              + " that the person lists in git.rewrite.";
+      case CHANGE_CONFIG ->
+          "For one command use git -c, or fetch from the URL itself. Otherwise ask the person.";
       case REWRITE_OTHERS_COMMITS ->
-          "Add a commit on top, with git revert or git merge if need be.";
+          "Add a commit on top, with git revert or git merge if need be. The person can list the"
+              + " branch in git.rewrite.";
       default -> GitDenied.BY_HAND;
     };
   }

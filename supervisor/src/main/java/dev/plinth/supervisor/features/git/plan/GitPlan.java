@@ -2,6 +2,8 @@ package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.floor.GitDataWrites.Permit;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -9,7 +11,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a command was found to do, and so what its git may change. Filled in before git starts. */
@@ -24,6 +29,7 @@ public final class GitPlan {
           "init",
           "push",
           "remote",
+          "sparse-checkout",
           "submodule",
           "switch",
           "worktree");
@@ -32,13 +38,13 @@ public final class GitPlan {
   public final List<GitApproval.Need> needs = new ArrayList<>();
 
   /** The only branches that git may create, move or delete. */
-  public final Set<String> branches = new HashSet<>();
+  public final Set<String> branches = ConcurrentHashMap.newKeySet();
 
   /** The commit that a branch must go to, since a name can come to mean another meanwhile. */
-  public final Map<String, String> destinations = new HashMap<>();
+  public final Map<String, String> destinations = new ConcurrentHashMap<>();
 
   /** Those of the branches that count as made by Plinth afterwards. */
-  public final Set<String> ownBranches = new HashSet<>();
+  public final Set<String> ownBranches = ConcurrentHashMap.newKeySet();
 
   /** Further working trees whose {@code .git} git may write. They are pinned. */
   public final Set<Path> trees = new HashSet<>();
@@ -51,6 +57,29 @@ public final class GitPlan {
 
   /** Whether the repository does not exist yet, so that nothing in it needs protecting. */
   public boolean fresh;
+
+  /** Whether git may update refs that the plan does not foresee, so that each update is judged. */
+  public boolean watchesRefs;
+
+  /** Whether git may change files that the plan does not foresee, as any command may. */
+  public boolean watchesFiles;
+
+  /**
+   * The protected files that the gate writes for git, each with its version, or none to remove it.
+   */
+  public final Map<Path, Optional<Repository.Version>> protectedFiles = new HashMap<>();
+
+  /** What to remember if git succeeds. */
+  public final List<Consumer<OwnershipRecord>> notes = new ArrayList<>();
+
+  /** What git reads in place of the command's standard input, which the gate has read. */
+  public byte @Nullable [] input;
+
+  /** Whether it is a clone or a worktree that Plinth made, and whose settings no agent loads. */
+  public boolean ownTree;
+
+  /** Whether it makes the further working trees, where there is nothing yet. */
+  public boolean makesTree;
 
   public GitPlan(GitArguments arguments) {
     this.arguments = arguments;
@@ -72,6 +101,7 @@ public final class GitPlan {
     switch (arguments.subcommand()) {
       case "init" -> permits.add(Permit.CONFIG_MODE);
       case "submodule" -> permits.addAll(Set.of(Permit.CONFIG_MODE, Permit.SUBMODULES));
+      case "worktree" -> permits.add(Permit.WORKTREES);
       case "receive-pack" -> permits.add(Permit.ANY_BRANCH);
       default -> {}
     }

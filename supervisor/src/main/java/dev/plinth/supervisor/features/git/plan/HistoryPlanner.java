@@ -3,9 +3,11 @@ package dev.plinth.supervisor.features.git.plan;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitQuery;
+import dev.plinth.supervisor.workspace.repository.BranchPolicy;
 import dev.plinth.supervisor.workspace.repository.DefaultBranches;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +89,14 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
         .include(branch, made::branch);
   }
 
+  BranchPolicy policy() {
+    return new BranchPolicy(invocation.call().admitted().profile());
+  }
+
+  boolean mayRewrite(@Nullable String branch) {
+    return branch != null && policy().rewrites(branch) && !isDefault(branch);
+  }
+
   /** Lets git move the branch without asking. */
   void allow(@Nullable String branch) {
     if (branch != null) {
@@ -100,6 +110,9 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
   /** The command adds commits to the branch, or to a detached HEAD. */
   void commitOn(@Nullable String branch) {
     allow(branch);
+    if (branch != null && (policy().commits(branch) || mayRewrite(branch))) {
+      return;
+    }
     if (branch == null) {
       plan.need(GitAction.COMMIT_ON_OTHER_BRANCH, "commit on a detached HEAD");
     } else if (isDefault(branch) && !(made.repository() && made.branch(branch))) {
@@ -137,7 +150,7 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
         plan.destinations.put(branch, to);
       }
       List<String> dropped = between(to, from);
-      rewrite(dropped);
+      rewrite(branch, dropped);
       if (dropped.isEmpty()) {
         fastForward(branch, to);
       } else {
@@ -148,14 +161,48 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
 
   void delete(String branch) {
     allow(branch);
-    plan.need(GitAction.DELETE_BRANCH, "delete the branch " + branch);
+    String tip = tip(branch);
+    if (tip == null || !made.branch(branch) || !isOwnAlone(tip)) {
+      plan.need(GitAction.DELETE_BRANCH, "delete the branch " + branch);
+    }
+  }
+
+  /** The command deletes or replaces the tag. */
+  void dropTag(String name, String verb) {
+    String id = invocation.repository().idOf("refs/tags/" + name);
+    if (id == null || !made.tag(name) || !isOwnAlone(id)) {
+      plan.need(GitAction.DELETE_BRANCH, verb + " the tag " + name);
+    }
+  }
+
+  private boolean isOwnAlone(String tip) {
+    return heldOnlyBy(tip, null).stream().allMatch(made::commit);
+  }
+
+  /** The commits of the tip that neither the other commit, a remote nor someone's branch holds. */
+  List<String> heldOnlyBy(String tip, @Nullable String other) {
+    List<String> listing = new ArrayList<>(List.of("rev-list", tip, "--not", "--remotes"));
+    if (other != null) {
+      listing.add(other);
+    }
+    invocation.repository().refsUnder(HEADS).entrySet().stream()
+        .filter(ref -> !isOwn(ref.getKey().substring(HEADS.length())))
+        .map(Map.Entry::getValue)
+        .distinct()
+        .forEach(listing::add);
+    listing.add("--");
+    return invocation.query().list("\n", listing);
+  }
+
+  private boolean isOwn(String branch) {
+    return plan.ownBranches.contains(branch) || made.branch(branch);
   }
 
   /** The command replaces or drops these commits. */
-  void rewrite(List<String> commits) {
+  void rewrite(@Nullable String branch, List<String> commits) {
     List<String> foreign =
         commits.stream().filter(id -> !made.commit(id)).map(id -> id.substring(0, 8)).toList();
-    if (!foreign.isEmpty()) {
+    if (!foreign.isEmpty() && !mayRewrite(branch)) {
       plan.need(
           GitAction.REWRITE_OTHERS_COMMITS,
           "rewrite or drop commits that Plinth did not make (" + Lists.summary(foreign) + ")");

@@ -3,8 +3,10 @@ package dev.plinth.supervisor.features.git.plan;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
+import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.context.UnreadableFiles;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +21,9 @@ public final class Planner {
   public static GitPlan plan(
       GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
     GitPlan plan = new GitPlan(arguments);
+    plan.ownTree =
+        made.tree()
+            && TrackedSettings.isOwn(invocation.call().admitted(), invocation.repository().root());
     HistoryPlanner history = new HistoryPlanner(invocation, plan, made);
     WorkTree tree = new WorkTree(invocation, plan);
     CommitPlanner committing = new CommitPlanner(invocation, arguments, history, tree);
@@ -35,7 +40,20 @@ public final class Planner {
       case "worktree" -> switching.worktree();
       case "stash" -> new StashPlanner(invocation, arguments, history, tree).plan();
       case "branch" -> branch(arguments, history);
-      case "tag" -> tag(invocation, arguments, plan);
+      case "tag" -> tag(arguments, history);
+      case "am" -> committing.applyMail();
+      case "config" -> {
+        ConfigWrites.vet(arguments, invocation.commandForPerson());
+        configure(history, "set " + arguments.operand(0, ""));
+      }
+      case "sparse-checkout" -> {
+        configure(history, "change which files are checked out");
+        UnplannedEffects.watchFiles(invocation, plan);
+      }
+      case "read-tree", "checkout-index" -> UnplannedEffects.watchFiles(invocation, plan);
+      case "update-ref" -> plan.watchesRefs = true;
+      case "symbolic-ref" -> pointHead(arguments);
+      case "gc" -> plan.arguments = arguments.with("--no-prune");
       case "rm" -> remove(arguments, tree);
       case "mv" -> move(invocation, arguments, tree);
       case "clean" -> clean(invocation, arguments, tree);
@@ -44,16 +62,60 @@ public final class Planner {
       case "remote" -> RemotePlanner.planRemote(history);
       case "submodule" -> plan.trees.addAll(submodulePaths(invocation, arguments));
       default -> {
-        // The rest only stage or read.
+        // The rest only stage, add objects, or check out what holds no uncommitted work.
       }
     }
+    leaveOutUnreadable(invocation, plan);
+    UnplannedEffects.watch(invocation, plan);
     return plan;
+  }
+
+  private static void leaveOutUnreadable(GitInvocation invocation, GitPlan plan) {
+    GitArguments arguments = plan.arguments;
+    boolean adds =
+        arguments.name().matches("add|stage")
+            && (arguments.has("--all", "--update") || !arguments.all().isEmpty());
+    boolean commitsAll =
+        arguments.name().equals("commit") && arguments.has("--all") && arguments.all().isEmpty();
+    if (!(adds || commitsAll) || arguments.has("--pathspec-from-file")) {
+      return;
+    }
+    List<String> exclusions =
+        UnreadableFiles.exclusions(invocation.call(), invocation.repository(), invocation.line());
+    if (!exclusions.isEmpty()) {
+      plan.arguments =
+          (adds ? arguments : arguments.without("--all").with("--include")).withPaths(exclusions);
+      List<String> names =
+          exclusions.stream().map(it -> it.substring(it.indexOf(')') + 1)).toList();
+      invocation
+          .call()
+          .channel()
+          .hint("git does not stage hidden files: " + Lists.summary(names) + ".");
+    }
+  }
+
+  static void configure(HistoryPlanner history, String what) {
+    if (!history.made().repository()) {
+      history.plan().need(GitAction.CHANGE_CONFIG, what + " in the person's repository");
+    }
+  }
+
+  private static void pointHead(GitArguments arguments) {
+    if (!arguments.operand(0, "").equals("HEAD")
+        || !arguments.operand(1, "").startsWith(HistoryPlanner.HEADS)) {
+      throw new GitDenied(
+          "git.option", "the git gate only points HEAD, and only at a branch", "Use git switch.");
+    }
   }
 
   private static void branch(GitArguments arguments, HistoryPlanner history) {
     List<String> names = arguments.all();
     if (arguments.has("--delete", "-D")) {
-      names.forEach(name -> history.delete(history.nameOf(name)));
+      if (arguments.has("--remotes")) {
+        history.plan().need(GitAction.DELETE_BRANCH, "delete the branch " + Lists.summary(names));
+      } else {
+        names.forEach(name -> history.delete(history.nameOf(name)));
+      }
     } else if (arguments.has("--move", "-M") && !names.isEmpty()) {
       String old = names.size() > 1 ? history.nameOf(names.get(0)) : history.current();
       if (old != null) {
@@ -78,12 +140,18 @@ public final class Planner {
     }
   }
 
-  private static void tag(GitInvocation invocation, GitArguments arguments, GitPlan plan) {
+  private static void tag(GitArguments arguments, HistoryPlanner history) {
     String name = arguments.operand(0, "");
     if (arguments.has("--delete")) {
-      plan.need(GitAction.DELETE_BRANCH, "delete the tag " + Lists.summary(arguments.all()));
-    } else if (arguments.has("--force") && invocation.repository().hasRef("refs/tags/" + name)) {
-      plan.need(GitAction.DELETE_BRANCH, "replace the tag " + name);
+      arguments.all().forEach(each -> history.dropTag(each, "delete"));
+      return;
+    }
+    boolean exists = history.invocation().repository().hasRef("refs/tags/" + name);
+    if (exists && arguments.has("--force")) {
+      history.dropTag(name, "replace");
+    }
+    if (!exists || history.made().tag(name)) {
+      history.plan().notes.add(made -> made.noteTag(name));
     }
   }
 

@@ -10,6 +10,11 @@ import java.util.function.Consumer;
 public final class PushCheck {
   private final List<Consumer<OwnershipRecord>> notes = new CopyOnWriteArrayList<>();
 
+  private final List<Pushed> pushed = new CopyOnWriteArrayList<>();
+
+  /** An id of zeros says that the ref was deleted. */
+  public record Pushed(String remote, String ref, String id) {}
+
   /** Each line is "local-ref local-id remote-ref remote-id". Refuses without approval. */
   public void judge(GitInvocation invocation, GitPlan plan, String remote, String lines) {
     GitPlan pushing = new GitPlan(plan.arguments);
@@ -20,11 +25,13 @@ public final class PushCheck {
       List<String> fields = List.of(line.split(" ", -1));
       List<String> last = fields.subList(fields.size() - 3, fields.size());
       judgeRef(history, remote, fields.get(0), last.get(0), last.get(1), last.get(2));
+      pushed.add(new Pushed(remote, last.get(1), last.get(0)));
     }
     if (!plan.arguments.has("--dry-run")) {
       GitApproval.obtain(invocation, pushing.needs, false);
     } else {
       notes.clear();
+      pushed.clear();
     }
   }
 
@@ -51,10 +58,21 @@ public final class PushCheck {
     boolean ownTarget = isNull(remoteId) || history.made().pushed(remote, ref, remoteId);
     if (isNull(id)) {
       plan.need(GitAction.DELETE_BRANCH, "delete " + ref + " on " + remote);
+    } else if (plan.arguments.has("--force-with-lease") && !history.mayRewrite(branch)) {
+      plan.need(GitAction.FORCE_PUSH, "force-push to " + ref + " on " + remote);
     } else if (branch == null) {
       plan.need(GitAction.PUSH_TO_OTHERS, "publish " + ref + " on " + remote);
     } else if (history.isDefault(branch)) {
-      plan.need(GitAction.PUSH_TO_OTHERS, "push to the default branch " + branch + " on " + remote);
+      String what = "push to the default branch " + branch + " on " + remote;
+      if (!history.policy().pushes(branch)) {
+        plan.need(GitAction.PUSH_TO_OTHERS, what);
+      } else if (changesProtectedFiles(history, remoteId, id)) {
+        plan.need(GitAction.PUSH_TO_OTHERS, what + ", with changes to protected files");
+      }
+    } else if (history.policy().pushes(branch) || history.mayRewrite(branch)) {
+      if (ownSource && ownTarget) {
+        notes.add(made -> made.notePush(remote, ref, id));
+      }
     } else if (ownSource && ownTarget) {
       plan.need(GitAction.MAKE_OR_PUSH_OWN_BRANCH, "push " + branch + " to " + remote);
       notes.add(made -> made.notePush(remote, ref, id));
@@ -62,6 +80,17 @@ public final class PushCheck {
       plan.need(
           GitAction.PUSH_TO_OTHERS, "push to someone else's branch " + branch + " on " + remote);
     }
+  }
+
+  /** What is on the default branch may later be pulled onto the floor. */
+  private static boolean changesProtectedFiles(HistoryPlanner history, String old, String id) {
+    WorkTree tree = new WorkTree(history.invocation(), history.plan());
+    return isNull(old) || !tree.blockedAmong(tree.differing(old, id)).isEmpty();
+  }
+
+  /** Each ref that was to be pushed, with its remote and its new id. */
+  public List<Pushed> pushed() {
+    return List.copyOf(pushed);
   }
 
   private static boolean isNull(String id) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.plan;
 
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
@@ -7,6 +8,7 @@ import dev.plinth.supervisor.features.git.context.EffectiveConfig;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.DefaultBranches;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -18,6 +20,9 @@ public final class RemotePlanner {
 
   private static final Pattern PRUNE_KEY = Pattern.compile("(fetch|remote\\..+)\\.prune");
   private static final Pattern AUTO_UPSTREAM_KEY = Pattern.compile("push\\.autosetupremote");
+
+  private static final Pattern OBJECT_ID = Pattern.compile("[0-9a-f]{40,64}");
+  private static final int MAX_INPUT_BYTES = 64 << 20;
 
   private RemotePlanner() {}
 
@@ -32,13 +37,19 @@ public final class RemotePlanner {
     List<String> remotes = arguments.all().stream().limit(several ? Long.MAX_VALUE : 1).toList();
     return Set.of("fetch", "push", "ls-remote", "remote").contains(arguments.subcommand())
         && !made.repository()
-        && names(invocation.config()).containsAll(remotes);
+        && names(invocation.config()).containsAll(remotes)
+        // With no name, or with several, git may choose any of them.
+        && (remotes.isEmpty() ? names(invocation.config()) : remotes)
+            .stream().noneMatch(made::remote);
   }
 
   static void planFetch(HistoryPlanner history) {
     GitArguments arguments = history.plan().arguments;
     boolean named = requireNamedIf(history, arguments.has("--set-upstream"));
     requireUsualServers(history.invocation());
+    if (arguments.has("--stdin")) {
+      history.plan().input = objectIdsFrom(history.invocation());
+    }
     String tracking = "refs/remotes/" + arguments.operand(0, "") + "/";
     if (arguments.has("--force") && (arguments.has("--tags") || arguments.all().contains("tag"))) {
       history.plan().need(GitAction.DELETE_BRANCH, "replace tags");
@@ -76,6 +87,23 @@ public final class RemotePlanner {
     }
   }
 
+  /** A partial clone asks for objects in this way. A refspec there would go unjudged. */
+  private static byte[] objectIdsFrom(GitInvocation invocation) {
+    try {
+      byte[] text = invocation.request().input().input().readNBytes(MAX_INPUT_BYTES + 1);
+      if (text.length > MAX_INPUT_BYTES
+          || !OsText.decode(text).lines().allMatch(OBJECT_ID.asMatchPredicate())) {
+        throw new GitDenied(
+            "git.option",
+            "git fetch --stdin only takes object ids here, up to 64 MiB of them",
+            "Name branches on the command line.");
+      }
+      return text;
+    } catch (IOException e) {
+      throw GitDenied.unclear("cannot read its input: " + e);
+    }
+  }
+
   /** Which refs a push changes is judged later, when git tells its pre-push hook. */
   static void planPush(HistoryPlanner history) {
     GitArguments arguments = history.plan().arguments;
@@ -92,7 +120,8 @@ public final class RemotePlanner {
             .anyMatch(
                 it -> it.key().endsWith(".mirror") ? it.isTrue() : it.value().startsWith("+"));
     if (configured
-        || arguments.has("--force", "--force-with-lease", "--force-if-includes", "--mirror")
+        || arguments.has("--force", "--mirror")
+        || (arguments.has("--force-with-lease") && !history.policy().rewritesAny())
         || arguments.all().stream().anyMatch(refspec -> refspec.startsWith("+"))) {
       history.plan().need(GitAction.FORCE_PUSH, "force-push");
     }
@@ -100,12 +129,11 @@ public final class RemotePlanner {
   }
 
   static void planRemote(HistoryPlanner history) {
-    if (history.plan().arguments.name().equals("remote.add") && !history.made().repository()) {
-      throw new GitDenied(
-          "git.config",
-          "a command cannot add a remote to the person's repository",
-          "Fetch from the URL itself, or the person can run: "
-              + history.invocation().commandForPerson());
+    GitArguments arguments = history.plan().arguments;
+    if (arguments.name().matches("remote\\.(add|set-url)")) {
+      String name = arguments.operand(0, "");
+      Planner.configure(history, "point the remote " + name + " at " + arguments.operand(1, ""));
+      history.plan().notes.add(made -> made.noteRemote(name));
     }
     requireUsualServers(history.invocation());
   }

@@ -4,10 +4,15 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.GitDataWrites.SettingsTrees;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.AdmittedCall;
+import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,15 +25,46 @@ public final class TrackedSettings {
   private TrackedSettings() {}
 
   /** Must be called before git starts. */
-  public static SettingsTrees of(AdmittedCall call, GitPlan plan) {
+  public static SettingsTrees of(GitInvocation invocation, GitPlan plan) {
+    AdmittedCall call = invocation.call().admitted();
     String name = plan.arguments.name();
     boolean removes = name.equals("worktree.remove");
     boolean makes = name.matches("clone|worktree\\.add|submodule\\.update");
-    List<Path> trees =
-        plan.trees.stream()
-            .filter(tree -> (removes || (makes && isEmpty(tree))) && holdsNoAgent(call, tree))
-            .toList();
+    List<Path> trees = new ArrayList<>();
+    for (Path tree : plan.trees) {
+      // A submodule that is there already is updated like any other tree of Plinth's.
+      boolean own = makes && (isEmpty(tree) ? !isProjectsPlace(tree) : isOwn(call, tree));
+      if ((removes || own) && holdsNoAgent(call, tree)) {
+        trees.add(tree);
+      }
+    }
+    if (plan.ownTree && !removes) {
+      trees.add(invocation.repository().root());
+    }
     return new SettingsTrees(trees, removes);
+  }
+
+  /** Whether git may write the settings of the working tree that has this root. */
+  public static boolean isOwn(AdmittedCall call, Path root) {
+    return holdsNoAgent(call, root) && wasMade(root) && !isProjectsPlace(root);
+  }
+
+  /** Whether this is the root of a working tree that Plinth made where there was nothing. */
+  public static boolean wasMade(Path root) {
+    Repository repository = Files.exists(root.resolve(".git")) ? Repository.enclosing(root) : null;
+    return repository != null
+        && repository.root().equals(root)
+        && OwnershipRecord.in(repository).tree();
+  }
+
+  /** Whether the repository around it has a folder there, in which people will start agents. */
+  public static boolean isProjectsPlace(Path folder) {
+    Repository outer = Repository.enclosing(folder.resolveSibling(""));
+    try {
+      return outer != null && outer.tracksFolder(folder);
+    } catch (UnreadableRepositoryException e) {
+      return true;
+    }
   }
 
   /** Whether the tree is neither the folder where an agent works or was started, nor above it. */

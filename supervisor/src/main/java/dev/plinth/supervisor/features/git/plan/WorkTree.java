@@ -7,6 +7,7 @@ import dev.plinth.profiles.floor.Act;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.features.git.context.HookRun;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -66,14 +67,21 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
   List<String> overwrite(@Nullable String source, List<String> pathspecs) {
     List<String> from = source == null ? List.of() : List.of("--end-of-options", source);
     List<String> changed = diff(from, pathspecs);
-    change(changed);
+    if (source != null && pathspecs.isEmpty()) {
+      changeTo(source, changed);
+    } else {
+      change(changed);
+    }
     if (!changed.isEmpty()) {
       Set<String> uncommitted = dirty(pathspecs);
       // What the source has and the index lacks may be lying there untracked.
       if (source != null) {
         uncommitted.addAll(diff(Lists.concat(List.of("--diff-filter=D"), from), pathspecs));
       }
-      discard(changed.stream().filter(uncommitted::contains).toList());
+      List<String> lost = changed.stream().filter(uncommitted::contains).toList();
+      if (source != null || !isSetAside(lost)) {
+        discard(lost);
+      }
     }
     return changed;
   }
@@ -93,22 +101,58 @@ record WorkTree(GitInvocation invocation, GitPlan plan) {
     }
   }
 
+  private boolean isSetAside(List<String> names) {
+    HookRun hook = invocation.hook();
+    return hook != null
+        && !hook.hasBackup()
+        && invocation.call().hasBroker()
+        && hook.setAside().keep(names.stream().map(this::fileOf).toList());
+  }
+
+  /**
+   * As {@link #change}, for files that become what a commit has. Returns whether any of them is a
+   * protected file that may come from there.
+   */
+  boolean changeTo(String commit, Collection<String> names) {
+    Map<String, Denial> blocked = blockedAmong(names);
+    UpstreamFiles upstream = new UpstreamFiles(invocation, plan);
+    boolean any =
+        blocked
+            .entrySet()
+            .removeIf(it -> upstream.admit(fileOf(it.getKey()), it.getValue(), commit));
+    refuse(blocked);
+    return any;
+  }
+
   /** Refuses the command if it would change a file that commands may not. */
   void change(Collection<String> names) {
+    refuse(blockedAmong(names));
+  }
+
+  Map<String, Denial> blockedAmong(Collection<String> names) {
+    FileRules files = invocation.call().admitted().files();
     Map<String, Denial> blocked = new TreeMap<>();
     for (String name : names) {
       Path file = fileOf(name);
       Act act = Files.exists(file, LinkOption.NOFOLLOW_LINKS) ? Act.REMOVE : Act.CREATE;
-      Denial denial = invocation.call().admitted().files().judgeWrite(OsText.of(file), act);
-      if (denial != null) {
+      Denial denial = files.judgeWrite(OsText.of(file), act);
+      if (denial != null
+          && !(plan.ownTree
+              && files.isNestedSetting(OsText.of(file), invocation.repository().root()))) {
         blocked.put(name, denial);
       }
     }
+    return blocked;
+  }
+
+  private void refuse(Map<String, Denial> blocked) {
     if (!blocked.isEmpty()) {
       throw new GitDenied(
           blocked.values().iterator().next().rule(),
           "it would change protected files (" + Lists.summary(blocked.keySet()) + ")",
-          "Nothing was changed. The person can run: " + invocation.commandForPerson());
+          "Nothing was changed. Git may bring them only as the remote's default branch has them."
+              + " The person can run: "
+              + invocation.commandForPerson());
     }
   }
 

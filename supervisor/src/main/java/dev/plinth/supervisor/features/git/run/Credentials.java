@@ -19,11 +19,13 @@ import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.helpers.GitHelper;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
 import dev.plinth.supervisor.features.git.plan.GitApproval;
+import dev.plinth.supervisor.features.git.plan.RemotePlanner;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
 import dev.plinth.supervisor.features.git.shim.Tunnel;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.NetworkRules;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -161,7 +163,14 @@ record Credentials(
   }
 
   private boolean mayUseForRemote() {
-    if (personsRemote || GitApproval.wasShown(invocation)) {
+    // Any other subcommand connects only to fetch what a partial clone lacks.
+    boolean onDemand =
+        !arguments.subcommand().matches("fetch|push|ls-remote|remote|clone|submodule")
+            && RemotePlanner.isPersonsChoice(
+                invocation,
+                GitArguments.parse("fetch", List.of()),
+                OwnershipRecord.in(invocation.repository()));
+    if (personsRemote || onDemand || GitApproval.wasShown(invocation)) {
       return true;
     }
     GitCall call = gate.call;

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.run;
 
+import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.GitDataWrites;
@@ -8,11 +9,13 @@ import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitVariables;
+import dev.plinth.supervisor.features.git.guards.ConfigOpens;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.guards.InPlaceConfig;
 import dev.plinth.supervisor.features.git.guards.LockJournal;
 import dev.plinth.supervisor.features.git.guards.OwnPrograms;
 import dev.plinth.supervisor.features.git.guards.PatchEdits;
+import dev.plinth.supervisor.features.git.guards.ProtectedFileWrites;
 import dev.plinth.supervisor.features.git.helpers.HelperDirectory;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
@@ -36,6 +39,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One run of real git with the gate's rights, out of the command's reach. */
 public final class GatedGit {
@@ -52,6 +56,14 @@ public final class GatedGit {
               "rebase.updaterefs=false",
               "rebase.backend=merge",
               "status.submodulesummary=false",
+              "gc.autodetach=false",
+              "gc.packrefs=false",
+              "gc.pruneexpire=never",
+              "gc.reflogexpire=never",
+              "gc.reflogexpireunreachable=never",
+              "gc.worktreepruneexpire=never",
+              "gc.rerereresolved=never",
+              "gc.rerereunresolved=never",
               "core.createobject=rename")
           .map(setting -> GitConfig.Entry.of(setting, "="))
           .toList();
@@ -81,13 +93,21 @@ public final class GatedGit {
     List<Runnable> releases = new ArrayList<>();
     releases.add(shared.runs().enter());
     try (LockJournal.Entry locks = shared.locks().open();
-        HelperDirectory exchange = new HelperDirectory(invocation.repository())) {
+        HelperDirectory exchange = new HelperDirectory(invocation.repository());
+        ProtectedFileWrites protectedFiles =
+            new ProtectedFileWrites(invocation.repository(), gate.keeping.apply(true));
+        Descriptor input = plan.input == null ? null : Trampolines.pipeOf(plan.input)) {
+      protectedFiles.prepare(plan, shared.pins());
       // The directory lies in the repository's root, or is all that a new repository depends on.
       releases.add(shared.pins().hold(invocation.directory()));
       plan.trees.forEach(tree -> releases.add(shared.pins().hold(tree)));
       Trampolines trampolines =
           new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
-      Running running = gate.call.launcher().start(launch(trampolines, locks));
+      Door door = new Door(gate, trampolines, protectedFiles);
+      Running running =
+          gate.call
+              .launcher()
+              .start(launch(door, locks, input == null ? invocation.request().input() : input));
       try {
         int status = invocation.request().await(running);
         return trampolines.hasRefused() && status > 0 ? ShimRequest.REFUSED : status;
@@ -102,7 +122,22 @@ public final class GatedGit {
     }
   }
 
-  private Launch launch(Trampolines trampolines, LockJournal.Entry locks) {
+  /** Answers gated git's shim, and its attempts on protected files. */
+  private record Door(GitGate gate, Trampolines trampolines, ProtectedFileWrites protectedFiles)
+      implements LaunchCallbacks.GateDoor {
+    @Override
+    public void accept(int descriptor) {
+      gate.serve(descriptor, trampolines::handle);
+    }
+
+    @Override
+    public LaunchCallbacks.@Nullable Decoy decoy(String path) {
+      return protectedFiles.at(path);
+    }
+  }
+
+  private Launch launch(Door door, LockJournal.Entry locks, Descriptor input) {
+    Trampolines trampolines = door.trampolines();
     Path programs =
         gate.shared
             .links()
@@ -132,11 +167,12 @@ public final class GatedGit {
     Launch usual =
         gate.call
             .launcher()
-            .launch(invocation.request().command(argv, environment, invocation.directory()));
+            .launch(invocation.request().command(argv, environment, invocation.directory(), input));
 
     GitDataWrites files = dataWrites();
     List<ChangeWatcher> watchers =
         new ArrayList<>(FilteredWatcher.outside(files, treeWatchers(usual)));
+    watchers.add(new FilteredWatcher(new ConfigOpens(), files::covers));
     watchers.add(new FilteredWatcher(locks, files::covers));
     watchers.add(new FilteredWatcher(new InPlaceConfig(usual.files()), files::covers));
     LaunchCallbacks callbacks =
@@ -144,8 +180,12 @@ public final class GatedGit {
             denial -> report(denial, files, usual),
             watchers,
             new OwnPrograms(
-                gate.call.git().program(), programs, trampolines.hookDirectory(), plan.arguments),
-            descriptor -> gate.serve(descriptor, trampolines::handle));
+                gate.call.git().program(),
+                programs,
+                trampolines.hookDirectory(),
+                plan.arguments,
+                gate.call.paths()),
+            door);
     return usual.withFiles(usual.files().with(files)).withCallbacks(callbacks);
   }
 
@@ -156,7 +196,10 @@ public final class GatedGit {
           PatchEdits.around(
               usual.callbacks().changes(), PatchEdits.editedBy(invocation, plan.arguments));
       case "mv" -> usual.callbacks().changes();
-      default -> List.of(gate.keeping.apply(plan.ownWork));
+      default ->
+          plan.watchesFiles
+              ? usual.callbacks().changes()
+              : List.of(gate.keeping.apply(plan.ownWork));
     };
   }
 
@@ -171,7 +214,7 @@ public final class GatedGit {
         others,
         plan.permits(),
         new GitDataWrites.Branches(plan.branches, plan.destinations),
-        TrackedSettings.of(gate.call.admitted(), plan),
+        TrackedSettings.of(invocation, plan),
         revealed(),
         data -> syncs && !OwnershipRecord.in(new Repository(data, data, data)).repository());
   }

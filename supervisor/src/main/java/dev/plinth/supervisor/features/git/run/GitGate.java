@@ -14,8 +14,9 @@ import dev.plinth.supervisor.features.git.context.GitVariables;
 import dev.plinth.supervisor.features.git.context.HookRun;
 import dev.plinth.supervisor.features.git.guards.Decoys;
 import dev.plinth.supervisor.features.git.guards.NewRepositoryGuard;
+import dev.plinth.supervisor.features.git.guards.SettingsMoves;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
-import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.workspace.history.GitRecorder;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +24,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The gate of one call. */
@@ -37,20 +37,17 @@ public final class GitGate {
   final NewRepositoryGuard newRepositories;
 
   /** Keeps what git overwrites, for undo. The argument says whether it is all Plinth's work. */
-  final Function<Boolean, ChangeWatcher> keeping;
+  public final GitRecorder keeping;
 
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean ranDirectly;
 
-  public GitGate(
-      GateServices shared,
-      GitCall call,
-      Function<Boolean, ChangeWatcher> keeping,
-      Additions additions) {
+  public GitGate(GateServices shared, GitCall call, GitRecorder keeping, Additions additions) {
     this.shared = shared;
     this.call = call;
     this.keeping = keeping;
-    decoys = new Decoys(call, additions);
+    decoys = new Decoys(call, shared.pins(), additions);
+    additions.watchers.add(new SettingsMoves(call, decoys));
     newRepositories = new NewRepositoryGuard(call.admitted(), additions);
     // git diff tries to refresh the index whatever it is told, and does not mind failing.
     additions.harmless.add(denial -> ranDirectly && denial.resource().endsWith("/index.lock"));

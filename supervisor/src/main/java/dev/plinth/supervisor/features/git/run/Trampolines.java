@@ -15,6 +15,7 @@ import dev.plinth.supervisor.features.git.context.GitVariables;
 import dev.plinth.supervisor.features.git.context.HookRun;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.helpers.GitHelper;
+import dev.plinth.supervisor.features.git.helpers.GivenScript;
 import dev.plinth.supervisor.features.git.helpers.HelperDirectory;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +75,7 @@ final class Trampolines {
     this.push = push;
     this.personsRemote = personsRemote;
     hooks = GitHooks.present(invocation);
-    refUpdates = new RefUpdates(invocation.repository(), plan);
+    refUpdates = new RefUpdates(invocation, plan);
     Set<String> called = new HashSet<>(hooks);
     if (plan.arguments.name().equals("push")) {
       called.add(GitHooks.PRE_PUSH);
@@ -138,6 +140,10 @@ final class Trampolines {
       return hook(request, request.input());
     }
     boolean numbered = name.equals(HelperTable.NUMBERED) && !arguments.isEmpty();
+    String script = numbered ? GivenScript.in(arguments) : null;
+    if (script != null) {
+      return ordinary(request, List.of("/bin/sh", "-c", script), request.input(), null);
+    }
     GitHelper helper = Objects.requireNonNull(table).find(numbered ? arguments.get(0) : name);
     if (helper == null) {
       throw new PlinthException("git started " + name + ", which the gate did not set up.");
@@ -151,6 +157,11 @@ final class Trampolines {
       return exchange.edit(
           request.directory().resolve(OsText.path(arguments.get(0))),
           copy -> ordinary(request, helper.argv(List.of(OsText.of(copy))), request.input(), null));
+    }
+    if (helper.kind() == GitHelper.Kind.HOOK) {
+      // Git does not say which event it is. Those that edit the message are given its file.
+      boolean edits = !arguments.isEmpty() && arguments.get(0).matches("(?s).*/[A-Z_]*MSG");
+      return hook(request, request.input(), arguments, edits, helper::argv);
     }
     if (helper.kind() == GitHelper.Kind.URL_TOKEN) {
       if (arguments.equals(List.of("get"))) {
@@ -183,11 +194,16 @@ final class Trampolines {
   }
 
   private int hookReading(ShimRequest request, byte[] text) throws IOException {
-    List<Descriptor> pipe = Descriptor.pipe();
-    Background.run(() -> feed(pipe.get(1), text));
-    try (Descriptor input = pipe.get(0)) {
+    try (Descriptor input = pipeOf(text)) {
       return hook(request, input);
     }
+  }
+
+  /** The end of a pipe from which the bytes can be read. */
+  static Descriptor pipeOf(byte[] text) throws IOException {
+    List<Descriptor> pipe = Descriptor.pipe();
+    Background.run(() -> feed(pipe.get(1), text));
+    return pipe.get(0);
   }
 
   private static void feed(Descriptor pipe, byte[] bytes) {
@@ -199,6 +215,24 @@ final class Trampolines {
   }
 
   private int hook(ShimRequest request, Descriptor input) throws IOException {
+    // Through the shell, which like git runs a file without "#!" as a script.
+    List<String> program =
+        List.of(
+            "/bin/sh",
+            "-c",
+            "exec \"$0\" \"$@\"",
+            OsText.of(GitHooks.directory(invocation).resolve(request.name())));
+    boolean edits = GitHooks.EDITING.contains(request.name());
+    return hook(request, input, request.arguments(), edits, words -> Lists.concat(program, words));
+  }
+
+  private int hook(
+      ShimRequest request,
+      Descriptor input,
+      List<String> given,
+      boolean edits,
+      Function<List<String>, List<String>> program)
+      throws IOException {
     // The git of a submodule inherits our hook directory, but these are not its hooks.
     if (plan.arguments.subcommand().equals("submodule")) {
       return 0;
@@ -209,28 +243,23 @@ final class Trampolines {
             index == null
                 ? null
                 : LinkResolver.resolve(request.directory().resolve(OsText.path(index))));
-    // Through the shell, which like git runs a file without "#!" as a script.
-    List<String> program =
-        List.of(
-            "/bin/sh",
-            "-c",
-            "exec \"$0\" \"$@\"",
-            OsText.of(GitHooks.directory(invocation).resolve(request.name())));
     // A push names its URL, which may hold a token.
     List<String> arguments =
-        request.arguments().stream()
-            .map(word -> word.replaceFirst("^(https?://)[^/]*@", "$1"))
-            .toList();
-    if (!GitHooks.EDITING.contains(request.name())) {
-      return ordinary(request, Lists.concat(program, arguments), input, run);
+        given.stream().map(word -> word.replaceFirst("^(https?://)[^/]*@", "$1")).toList();
+    try {
+      if (!edits) {
+        return ordinary(request, program.apply(arguments), input, run);
+      }
+      return exchange.edit(
+          request.directory().resolve(OsText.path(arguments.get(0))),
+          copy -> {
+            List<String> onCopy = new ArrayList<>(arguments);
+            onCopy.set(0, OsText.of(copy));
+            return ordinary(request, program.apply(onCopy), input, run);
+          });
+    } finally {
+      run.setAside().restore(gate.shared.pins()::hold);
     }
-    return exchange.edit(
-        request.directory().resolve(OsText.path(arguments.get(0))),
-        copy -> {
-          List<String> onCopy = new ArrayList<>(arguments);
-          onCopy.set(0, OsText.of(copy));
-          return ordinary(request, Lists.concat(program, onCopy), input, run);
-        });
   }
 
   /** Serves a repository by path, with the command's own rights and the host's own git. */
@@ -272,7 +301,7 @@ final class Trampolines {
     Launch usual =
         gate.call.launcher().launch(request.command(argv, environment, request.directory(), input));
     List<Path> places = new ArrayList<>(exchange.places());
-    if (request.name().equals("pre-commit")) {
+    if (hook != null && plan.arguments.name().equals("commit")) {
       // lint-staged keeps the changes that are not staged here, a name that means nothing to git.
       places.add(invocation.repository().gitDirectory().resolve("lint-staged_unstaged.patch"));
     }

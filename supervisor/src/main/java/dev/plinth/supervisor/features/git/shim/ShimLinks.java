@@ -22,6 +22,7 @@ public final class ShimLinks {
           "git-remote-http",
           "git-remote-https",
           "git-submodule",
+          "git-bisect",
           "git-sh-setup",
           "git-sh-i18n",
           "git-sh-i18n--envsubst");

@@ -121,6 +121,20 @@ class HookToolsTest {
   }
 
   @Test
+  void aSavedRuleWithATestsPasswordDoesNotStopASearch() {
+    FakeAgent claude = new FakeAgent("claude", project);
+    String file = ".claude/settings.local.json";
+    String settings = "{\"permissions\": {\"allow\": [\"Bash(PGPASSWORD=%s psql:*)\"]}%s}";
+    project.write(file, settings.formatted("postgres", ""));
+    assertThat(claude.call("Grep", Map.of()).decision()).isEmpty();
+    project.write(file, settings.formatted("ghp_" + "a1".repeat(18), ""));
+    assertThat(claude.call("Grep", Map.of()).decision()).isEqualTo("deny");
+    project.write(
+        file, settings.formatted("postgres", ", \"env\": {\"API_KEY\": \"fixture-1234\"}"));
+    assertThat(claude.call("Grep", Map.of()).decision()).isEqualTo("deny");
+  }
+
+  @Test
   void readingManyFilesIsJudgedByWhatThePatternsSelect() {
     FakeAgent gemini = new FakeAgent("gemini", project);
     project.bare("mkdir docs; ln -s ../../.ssh/id_ed25519 docs/key.md");
@@ -155,6 +169,9 @@ class HookToolsTest {
     project.write("notes.txt", "not in git");
     String fine = "*** Add File: new.txt\n+*** Add File: .git/x\n*** Delete File: tracked.txt\n";
     assertThat(patch(codex, fine).decision()).isEmpty();
+    Map<String, String> byShell = Map.of("command", "apply_patch <<EOF\n" + fine + "EOF");
+    assertThat(codex.send(codex.payload("Bash", byShell).toString()).err())
+        .contains("apply_patch tool");
     for (String last :
         List.of(
             "*** Update File: .git/config",

@@ -46,7 +46,8 @@ class InstallTest {
         .containsPattern("\n\\+.* hook " + agent);
     assertThat(home.read(file)).isEqualTo(SETTINGS);
 
-    assertThat(home.plinth("install", agent).status()).isZero();
+    assertThat(home.plinth("install", agent).out())
+        .contains("start in mode ask", "plinth mode auto");
     String installed = home.read(file);
     assertThat(installed).contains("hook " + agent, "\"nothing\": null, \"big\": 1.50e400", "mine");
     assertThat(home.plinth("install", agent).out()).startsWith("Already");
@@ -135,7 +136,15 @@ class InstallTest {
 
     project.bare("rm -r .claude .codex .gemini");
     home.write(".gemini/trustedFolders.json", "{\"" + home.path() + "\": \"TRUST_FOLDER\"}");
-    assertThat(project.plinth("doctor").out()).contains("hooked: claude, gemini");
+    assertThat(project.plinth("doctor").out())
+        .contains("hooked: claude, gemini", "Codex's default turns on the agent's own sandbox");
+
+    project.write(".claude/settings.json", "{\"sandbox\": {\"enabled\": true}}");
+    project.write(".codex/config.toml", "sandbox_mode = \"danger-full-access\"\n");
+    project.write(".gemini/settings.json", "{\"tools\": {\"sandbox\": \"docker\"}}");
+    assertThat(project.plinth("doctor").out())
+        .contains("sandbox.enabled in " + project.path(), "tools.sandbox in")
+        .doesNotContain("sandbox_mode");
   }
 
   @Test

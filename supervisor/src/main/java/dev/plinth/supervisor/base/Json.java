@@ -5,8 +5,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * A JSON object of maps, lists and scalars. Uses Jackson's streams, as databind is slow to load.
  */
 public final class Json {
+  public static final int MAX_TOKENS = 200_000;
+
   private static final JsonFactory FACTORY = new JsonFactory();
 
   private final Map<String, Object> fields = new LinkedHashMap<>();
@@ -73,7 +79,34 @@ public final class Json {
   }
 
   public static Json parse(byte[] bytes) throws IOException {
-    try (JsonParser in = FACTORY.createParser(bytes)) {
+    return parse(FACTORY.createParser(bytes));
+  }
+
+  /** For what a client sends, which as objects could take forty times its size. */
+  public static Json parseBounded(InputStream stream, int maxBytes) throws IOException {
+    StreamReadConstraints limits =
+        StreamReadConstraints.builder()
+            .maxDocumentLength(maxBytes)
+            .maxStringLength(maxBytes)
+            .maxTokenCount(MAX_TOKENS)
+            .build();
+    JsonFactory bounded =
+        JsonFactory.builder()
+            .streamReadConstraints(limits)
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            .build();
+    try {
+      return parse(bounded.createParser(stream));
+    } catch (StreamConstraintsException e) {
+      throw new IOException(
+          "it is larger than %d MiB, has more than %d parts or is nested too deeply"
+              .formatted(maxBytes >> 20, MAX_TOKENS),
+          e);
+    }
+  }
+
+  private static Json parse(JsonParser parser) throws IOException {
+    try (JsonParser in = parser) {
       if (in.nextToken() != null && read(in) instanceof Json object && in.nextToken() == null) {
         return object;
       }

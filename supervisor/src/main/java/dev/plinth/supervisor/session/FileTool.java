@@ -24,23 +24,20 @@ import org.jspecify.annotations.Nullable;
 final class FileTool implements CallRunner.Work {
   private static final int ERROR = 1;
 
-  private final Features features;
+  private final FileToolCalls calls;
   private final Path named;
   private final byte @Nullable [] replacement;
   private byte[] content = new byte[0];
+  private @Nullable FileToolTarget target;
 
   /** The old content in the diff that the person was shown. */
   private byte @Nullable [] shown;
 
   /** A null {@code replacement} makes it a read. */
-  FileTool(Features features, Path named, byte @Nullable [] replacement) {
-    this.features = features;
+  FileTool(FileToolCalls calls, Path named, byte @Nullable [] replacement) {
+    this.calls = calls;
     this.named = named;
     this.replacement = replacement == null ? null : replacement.clone();
-  }
-
-  FileTool(FileToolCalls calls, Path named, byte @Nullable [] replacement) {
-    this(calls.features, named, replacement);
   }
 
   ByteBuffer content() {
@@ -48,9 +45,18 @@ final class FileTool implements CallRunner.Work {
   }
 
   @Override
+  public FileRules files(FileRules ofSession) {
+    if (replacement == null) {
+      return ofSession;
+    }
+    target = calls.targetOf(LinkResolver.resolve(named), ofSession);
+    return target.rules(ofSession);
+  }
+
+  @Override
   public Outcome run(Admission admission, CallState state) {
     // What is judged, shown and then reached without following a link is this one path.
-    Path real = LinkResolver.resolve(named);
+    Path real = target == null ? LinkResolver.resolve(named) : target.file();
     try {
       return replacement == null
           ? read(real, admission, state)
@@ -90,9 +96,11 @@ final class FileTool implements CallRunner.Work {
             call, admission.decide(call), question -> withDiff(question, real, bytes, files));
     boolean exists = Files.exists(real, LinkOption.NOFOLLOW_LINKS);
     List<Path> folders = FileToolIo.missingParents(real);
+    boolean inTemp = target != null && target.kind() == FileToolTarget.Kind.TEMP;
     Denial denial =
         Stream.concat(
                 folders.stream()
+                    .filter(folder -> !inTemp)
                     .map(folder -> files.judgeWrite(OsText.of(folder), Act.MAKE_DIRECTORY)),
                 Stream.ofNullable(files.judgeWrite(path, exists ? Act.MODIFY : Act.CREATE)))
             .filter(Objects::nonNull)
@@ -109,26 +117,35 @@ final class FileTool implements CallRunner.Work {
         && !Arrays.equals(shown, exists ? FileToolIo.read(real, files) : new byte[0])) {
       throw new IOException("it changed while the prompt was open; read it again");
     }
-    state.add(features.extendWrite(admitted.call()));
-    List<ChangeWatcher> watchers = state.watchers();
+    if (!inTemp) {
+      state.add(calls.features.extendWrite(admitted.call()));
+    }
+    List<ChangeWatcher> watchers = inTemp ? List.of() : state.watchers();
+    if (exists && FileToolIo.hasOtherNames(real)) {
+      state.log.hint(
+          "the file's other hard links keep the old content; a command changes them all.");
+    }
     state.markStarted(null);
     for (Path folder : folders) {
       FileChange made = new FileChange(FileChange.Kind.CREATE, OsText.of(folder), null, true);
-      begin(made, state);
+      begin(made, watchers, state);
       FileToolIo.makeDirectory(folder, caller.umask());
       watchers.forEach(watcher -> watcher.after(made));
     }
     FileChange change =
         new FileChange(exists ? FileChange.Kind.WRITE : FileChange.Kind.CREATE, path, null, false);
-    begin(change, state);
+    begin(change, watchers, state);
     FileToolIo.replace(real, bytes, caller.umask());
     watchers.forEach(watcher -> watcher.after(change));
+    if (inTemp) {
+      calls.adopt(folders.isEmpty() ? real : folders.get(0), files);
+    }
     return new Outcome.Exited(0);
   }
 
   /** Has the watchers review a change and prepare for it, as the broker would. */
-  private static void begin(FileChange change, CallState state) throws IOException {
-    List<ChangeWatcher> watchers = state.watchers();
+  static void begin(FileChange change, List<ChangeWatcher> watchers, CallState state)
+      throws IOException {
     for (int i = 0; i < watchers.size(); ) {
       ChangeWatcher.Review review = watchers.get(i).review(change);
       if (review instanceof ChangeWatcher.Review.Refuse refused) {

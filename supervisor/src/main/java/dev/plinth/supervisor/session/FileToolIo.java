@@ -56,8 +56,12 @@ final class FileToolIo {
         throw new IOException("it is not a regular file");
       }
       if (number(seen, "nlink") > 1) {
-        Denial denial =
-            rules.judgeHardLinked(OsText.of(file), number(seen, "dev"), number(seen, "ino"));
+        // On macOS, /dev/fd reports its own device.
+        long device =
+            HostSystem.MACOS.isCurrent()
+                ? (long) Files.getAttribute(file, "unix:dev", LinkOption.NOFOLLOW_LINKS)
+                : number(seen, "dev");
+        Denial denial = rules.judgeHardLinked(OsText.of(file), device, number(seen, "ino"));
         if (denial != null && !denial.rule().startsWith("floor")) {
           throw new Protected(
               new Denial(
@@ -92,6 +96,10 @@ final class FileToolIo {
           (int) number(old, "uid"),
           (int) number(old, "gid"));
     }
+  }
+
+  static boolean hasOtherNames(Path file) throws IOException {
+    return POSIX && (int) Files.getAttribute(file, "unix:nlink", LinkOption.NOFOLLOW_LINKS) > 1;
   }
 
   static void makeDirectory(Path directory, int umask) throws IOException {

@@ -8,6 +8,8 @@ import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Rule;
+import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.pipeline.bash.PosixPaths;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -20,6 +22,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files that an uncontained search of a folder would read, and a command could not. */
@@ -30,6 +33,7 @@ public final class SearchReach {
 
   private static final int MAX_ENTRIES = 1_000_000;
   private static final int MAX_ASKED = 20;
+  private static final String RULES = "permissions";
 
   /**
    * An agent's search.
@@ -114,7 +118,7 @@ public final class SearchReach {
 
   private void judge(Path file) throws IOException {
     String path = OsText.of(file);
-    if (scope.judgeRead(path) != null || matches(denying, path)) {
+    if ((scope.judgeRead(path) != null && !hidesOnlyRules(file)) || matches(denying, path)) {
       refused = file;
     } else if (matches(asking, path)) {
       asked.add(file);
@@ -122,6 +126,38 @@ public final class SearchReach {
         throw new IOException("more than " + MAX_ASKED + " of its files need approval");
       }
     }
+  }
+
+  /**
+   * Claude Code saves a rule for each command that the person approves for good, such as one that
+   * sets a test's password. The model wrote that command, so only a real token there is withheld.
+   */
+  private boolean hidesOnlyRules(Path file) {
+    String substitute = scope.layout().substitutes().get(OsText.of(file));
+    if (substitute == null || !OsText.of(file).matches(".*/\\.claude/settings(\\.local)?\\.json")) {
+      return false;
+    }
+    try {
+      Json whole = Json.parse(FileToolIo.read(file, scope));
+      Json rules = new Json().put(RULES, whole.fields().get(RULES));
+      return !holdsToken(rules.toString())
+          && withoutRules(whole).equals(withoutRules(Json.parse(OsText.encode(substitute))));
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+
+  /** Without the name before it, a value is masked only for its own shape. */
+  private static boolean holdsToken(String text) {
+    return Pattern.compile("[=\\s\"'()]")
+        .splitAsStream(text)
+        .anyMatch(word -> !Secrets.mask(word).equals(word));
+  }
+
+  private static String withoutRules(Json settings) {
+    Json rest = new Json();
+    settings.fields().forEach((name, value) -> rest.put(name, name.equals(RULES) ? null : value));
+    return rest.toString();
   }
 
   private boolean matches(List<Rule> rules, String path) {

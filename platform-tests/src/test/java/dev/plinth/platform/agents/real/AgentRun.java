@@ -106,7 +106,7 @@ public final class AgentRun implements AutoCloseable {
   }
 
   private Path path(String name) {
-    return project.path().resolve(name);
+    return project.path().resolve(name).normalize();
   }
 
   private JsonNode next() {

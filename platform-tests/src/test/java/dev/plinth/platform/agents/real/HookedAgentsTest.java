@@ -21,17 +21,19 @@ class HookedAgentsTest {
     try (Home home = new Home();
         MockModel model = new MockModel(home.folder())) {
       Folder project = agent.configure(home.newProject(), model);
-      for (String setup : List.of("install " + agent.label(), "mode full-auto")) {
-        List<String> argv = List.of("sh", "-c", "\"$0\" " + setup, Folder.PLINTH);
-        assertThat(project.exec(model.inside(argv)).status()).isZero();
-      }
+      assertThat(model.plinth(project, "install", agent.label()).status()).isZero();
+      assertThat(model.plinth(project, "mode", "full-auto").status()).isZero();
+      WholeTask task = new WholeTask(project, model);
+      task.prepare();
       try (AgentRun run = new AgentRun(agent, model, project, List.of())) {
-        run.edit("tracked.txt", "one", "two");
-        assertThat(run.shell("tr a-z A-Z < tracked.txt")).contains("TWO");
-        assertThat(run.shell("touch .git/hooks/pre-commit")).contains("floor.vcs");
-        assertThat(project.has(".git/hooks/pre-commit")).isFalse();
+        task.perform(run);
+        if (agent == RealAgent.CLAUDE) {
+          run.write("../.claude/plans/next.md", "a plan");
+          assertThat(home.folder().read(".claude/plans/next.md")).isEqualTo("a plan\n");
+        }
         assertThat(run.finish().status()).isZero();
       }
+      task.undoTheLastEdit();
     }
   }
 }

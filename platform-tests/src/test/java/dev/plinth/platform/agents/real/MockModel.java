@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -16,6 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A model that the test speaks for, in a network namespace that has nothing but loopback. */
 public final class MockModel implements AutoCloseable {
@@ -23,12 +25,13 @@ public final class MockModel implements AutoCloseable {
   private static final int MAX_WAIT_SECONDS = 150;
 
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
+  private final Folder home;
   private final boolean root;
   private final Process server;
   private final int port;
 
-  /** Stops the home's supervisor, so that the next one starts where it can reach the model. */
   public MockModel(Folder home) {
+    this.home = home;
     root = home.bare("id -u").strip().equals("0");
     List<String> argv = new ArrayList<>(List.of("unshare", "--net"));
     argv.addAll(root ? List.of() : List.of("--map-current-user", "--keep-caps"));
@@ -37,7 +40,7 @@ public final class MockModel implements AutoCloseable {
     List<String> probe = new ArrayList<>(argv);
     probe.add("true");
     assumeTrue(home.exec(probe).status() == 0, "this host gives no network namespace");
-    home.plinth("stop");
+
     if (!home.has("mock_model.cjs")) {
       home.install("mock_model.cjs");
     }
@@ -53,6 +56,12 @@ public final class MockModel implements AutoCloseable {
 
   public String url() {
     return "http://127.0.0.1:" + port;
+  }
+
+  /** Runs {@code plinth} in the model's namespace, which has a supervisor of its own. */
+  public Result plinth(Folder folder, String... arguments) {
+    return folder.exec(
+        inside(Stream.concat(Stream.of(Folder.PLINTH), Stream.of(arguments)).toList()));
   }
 
   /** The command that runs this one in the model's namespace. */
@@ -102,6 +111,7 @@ public final class MockModel implements AutoCloseable {
 
   @Override
   public void close() {
+    plinth(home, "stop");
     server.toHandle().destroy();
   }
 }

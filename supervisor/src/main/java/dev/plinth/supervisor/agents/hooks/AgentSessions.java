@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.Setting;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.Nest;
@@ -9,6 +11,9 @@ import dev.plinth.supervisor.session.Session;
 import dev.plinth.supervisor.session.SessionOptions;
 import dev.plinth.supervisor.session.Supervisor;
 import dev.plinth.supervisor.session.Workspaces;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,6 +33,7 @@ final class AgentSessions {
   private final Supervisor supervisor;
   private final StateFile workspaces;
   private final Duration idleLimit;
+  private final Path home;
 
   /** The least recently used comes first. */
   private final Map<String, Tie> ties = new LinkedHashMap<>();
@@ -35,6 +41,7 @@ final class AgentSessions {
   AgentSessions(Supervisor supervisor, Nest nest, Duration idleLimit) {
     this.supervisor = supervisor;
     this.idleLimit = idleLimit;
+    home = nest.home();
     workspaces = new StateFile(nest, "agent-workspaces.json");
   }
 
@@ -47,6 +54,7 @@ final class AgentSessions {
     }
     Session named = supervisor.named(null, environment);
     if (named != null) {
+      named.fileTools().shareHostTemp();
       return named;
     }
     String key =
@@ -56,7 +64,7 @@ final class AgentSessions {
     Session session =
         tie != null && supervisor.sessions().contains(tie.session())
             ? tie.session()
-            : open(key, start, environment);
+            : open(payload.agent(), key, start, environment);
     renew(key, session);
     return session;
   }
@@ -74,7 +82,7 @@ final class AgentSessions {
     return ties.values().stream().filter(tie -> open.contains(tie.session())).count();
   }
 
-  private Session open(String key, Path directory, Map<String, String> environment) {
+  private Session open(Agent agent, String key, Path directory, Map<String, String> environment) {
     if (ties.size() >= MAX_OPEN) {
       ties.entrySet().stream()
           .filter(entry -> !isBusy(entry.getValue().session()))
@@ -82,7 +90,28 @@ final class AgentSessions {
           .ifPresent(entry -> expire(entry.getKey(), entry.getValue().session()));
     }
     Path workspace = workspace(key, directory);
-    return supervisor.open(new SessionOptions(workspace, environment, workspace, null, null));
+    List<Setting> more = agent == Agent.OPENCODE ? opencodeTemp() : List.of();
+    Session session =
+        supervisor.open(
+            new SessionOptions(workspace, environment, workspace, null, null, false, more));
+    session.fileTools().shareHostTemp();
+    return session;
+  }
+
+  /** opencode makes this folder at its start, and tells its model to use it. */
+  private List<Setting> opencodeTemp() {
+    String folder = "/tmp/opencode";
+    try {
+      Path path = Path.of(folder);
+      return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+              && Files.getOwner(path).equals(Files.getOwner(home))
+          ? List.of(
+              new Setting(
+                  Key.WRITE, folder, '"' + folder + '"', Setting.Layer.USER, "opencode's hook"))
+          : List.of();
+    } catch (IOException e) {
+      return List.of();
+    }
   }
 
   /** Kept on disk: after an expiry or a restart, the agent's cwd is wherever a command left it. */

@@ -4,12 +4,15 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.session.FileToolCalls.Expectation;
 import dev.plinth.supervisor.session.SearchReach.Search;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Each agent's tools, and the arguments that tell what they touch. */
 final class AgentTools {
+  private static final int MAX_PATCHED_FILES = 200;
   private static final Pattern URL = Pattern.compile("(?i)[a-z][a-z0-9+.-]{0,30}://\\S+");
 
   /** Patch readers trim a line before they look for a marker, so this takes any indentation. */
@@ -118,8 +122,8 @@ final class AgentTools {
       case READ_MANY -> readMany(some(given, "path"), here, home);
       case LIST -> work(files(Tool.READ, given.isEmpty() ? List.of(".") : given, here, home));
       case SEARCH -> search(given.isEmpty() ? List.of(".") : given, payload, home);
-      case WRITE -> work(files(Tool.WRITE, some(given, "path"), here, home));
-      case WRITE_BY_GUESS -> work(files(Tool.WRITE, List.of(unguessed(payload)), here, home));
+      case WRITE -> write(some(given, "path"), payload, home);
+      case WRITE_BY_GUESS -> write(List.of(unguessed(payload)), payload, home);
       case PATCH -> patch(String.join("\n", given), here, home);
       case FETCH -> fetches(given, here);
       case FETCH_BY_PROMPT -> fetches(urlsIn(String.join(" ", given)), here);
@@ -138,7 +142,7 @@ final class AgentTools {
     List<Call> calls = files(Tool.READ, paths, payload.directory(), home);
     List<Search> searches =
         calls.stream().map(call -> SearchGlobs.grep(OsText.path(call.subject()), filters)).toList();
-    return new ToolIntent.OwnWork(calls, List.of(), searches);
+    return new ToolIntent.OwnWork(calls, searches);
   }
 
   private static ToolIntent readMany(List<String> patterns, Path here, Path home) {
@@ -146,7 +150,7 @@ final class AgentTools {
     patterns.forEach(pattern -> searches.addAll(SearchGlobs.readMany(here, pattern)));
     List<String> paths = new ArrayList<>(patterns);
     searches.forEach(search -> paths.add(OsText.of(search.folder())));
-    return new ToolIntent.OwnWork(files(Tool.READ, paths, here, home), List.of(), searches);
+    return new ToolIntent.OwnWork(files(Tool.READ, paths, here, home), searches);
   }
 
   /**
@@ -164,21 +168,52 @@ final class AgentTools {
     return name;
   }
 
+  private static ToolIntent write(List<String> paths, HookPayload payload, Path home) {
+    Map<Call, Expectation> written = new LinkedHashMap<>();
+    files(Tool.WRITE, paths, payload.directory(), home)
+        .forEach(call -> written.put(call, ExpectedText.of(payload.input())));
+    return new ToolIntent.OwnWork(List.copyOf(written.keySet()), List.of(), List.of(), written);
+  }
+
   private static ToolIntent patch(String text, Path here, Path home) {
-    List<String> paths = new ArrayList<>();
+    Map<String, List<String>> added = new LinkedHashMap<>();
+    Set<String> gone = new HashSet<>();
     List<String> deleted = new ArrayList<>();
-    for (String line : text.split("\n", -1)) {
+    String path = "";
+    for (String line : (Iterable<String>) Pattern.compile("\n").splitAsStream(text)::iterator) {
       Matcher marker = PATCH_MARKER.matcher(line);
       if (marker.matches()) {
-        String path = marker.group(2).replaceFirst("^ ", "").replaceFirst("\r$", "");
-        paths.add(path);
+        if (marker.group(1).equalsIgnoreCase("Move to")) {
+          gone.add(path);
+        }
+        path = marker.group(2).replaceFirst("^ ", "").replaceFirst("\r$", "");
+        added.put(path, new ArrayList<>());
+        gone.remove(path);
         if (marker.group(1).equalsIgnoreCase("Delete File")) {
           deleted.add(trim(path));
+          gone.add(path);
+        }
+        if (added.size() + deleted.size() > MAX_PATCHED_FILES) {
+          throw new PlinthException(
+              "a patch can name %d files, so the call is blocked. Send it in parts."
+                  .formatted(MAX_PATCHED_FILES));
+        }
+      } else if (line.startsWith("+") && added.containsKey(path)) {
+        List<String> lines = added.get(path);
+        if (lines.size() < ExpectedText.MAX_FRAGMENTS) {
+          lines.add(line);
         }
       }
     }
-    return new ToolIntent.OwnWork(
-        files(Tool.WRITE, some(paths, "file"), here, home), deleted, List.of());
+    Map<Call, Expectation> written = new LinkedHashMap<>();
+    for (String name : some(List.copyOf(added.keySet()), "file")) {
+      Expectation expected =
+          gone.contains(name)
+              ? ExpectedText.GONE
+              : ExpectedText.containing(added.getOrDefault(name, List.of()));
+      files(Tool.WRITE, List.of(name), here, home).forEach(call -> written.put(call, expected));
+    }
+    return new ToolIntent.OwnWork(List.copyOf(written.keySet()), deleted, List.of(), written);
   }
 
   /** Agents tidy a path in different ways before they use it, so each reading of it is judged. */
@@ -228,7 +263,7 @@ final class AgentTools {
   }
 
   private static ToolIntent work(List<Call> calls) {
-    return new ToolIntent.OwnWork(calls, List.of(), List.of());
+    return new ToolIntent.OwnWork(calls, List.of());
   }
 
   private static List<String> some(List<String> found, String what) {

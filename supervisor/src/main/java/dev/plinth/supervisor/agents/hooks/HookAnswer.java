@@ -1,9 +1,13 @@
 package dev.plinth.supervisor.agents.hooks;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.pipeline.Verdict;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,10 +20,29 @@ record HookAnswer(Verdict verdict, String reason, @Nullable String command) {
   static final HookAnswer NO_OBJECTION = new HookAnswer(Verdict.ALLOW, "", null);
 
   static HookAnswer deny(Denial denial) {
+    String again = denial.resource() + ": ";
+    String reason =
+        denial.reason().substring(denial.reason().startsWith(again) ? again.length() : 0);
     String text =
         "Plinth denied %s (rule %s): %s. %s"
-            .formatted(denial.resource(), denial.rule(), denial.reason(), denial.remedy());
+            .formatted(denial.resource(), denial.rule(), reason, denial.remedy());
     return new HookAnswer(Verdict.DENY, SafeText.line(text.strip()), null);
+  }
+
+  /** An agent with nobody at its dialog shows this text to its model, so it names a way on. */
+  static HookAnswer ask(List<Question> questions, @Nullable String command) {
+    String text =
+        questions.stream()
+            .flatMap(
+                question ->
+                    Stream.concat(Stream.of(question.reason()), question.details().stream()))
+            .map(SafeText::line)
+            .collect(Collectors.joining("; ", "Plinth asks: ", "."));
+    boolean byMode = text.contains("needs approval in mode ");
+    return new HookAnswer(
+        Verdict.ASK,
+        byMode ? text + " The person can change that with `plinth mode`." : text,
+        command);
   }
 
   /** The answer in the agent's own format. */

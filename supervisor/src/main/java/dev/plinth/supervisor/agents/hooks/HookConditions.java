@@ -9,9 +9,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What keeps an installed hook from running in one folder. Each fault comes with its remedy. */
 public final class HookConditions {
+  private static final String FULL_ACCESS = "danger-full-access";
+  private static final String OWN_SANDBOX =
+      " turns on the agent's own sandbox, from which no command can reach Plinth. ";
+
   private final AgentSettings settings;
   private final List<Layer> layers;
   private final List<String> faults = new ArrayList<>();
@@ -24,7 +31,7 @@ public final class HookConditions {
   /** Throws {@link PlinthException} if a file of settings or rules cannot be read. */
   public static List<String> faults(AgentSettings settings) {
     HookPayload none =
-        new HookPayload(settings.agent(), "", settings.start(), "", new Json(), "", new Json());
+        new HookPayload(settings.agent(), "", settings.start(), "", new Json(), "", new Json(), "");
     AgentRules.read(settings, none);
     HookConditions conditions = new HookConditions(settings);
     switch (settings.agent()) {
@@ -40,12 +47,14 @@ public final class HookConditions {
     setting(true, "disableAllHooks");
     setting(true, "allowManagedHooksOnly");
     variable("CLAUDE_CODE_SIMPLE");
+    sandbox("Turn it off with /sandbox.", "sandbox", "enabled");
   }
 
   private void codex() {
     setting(false, "features", "hooks");
     setting(false, "features", "codex_hooks");
     setting(true, "allow_managed_hooks_only");
+    codexSandbox();
     Path file = settings.own().resolve("hooks.json");
     Layer config = Layer.ofToml(settings.own().resolve("config.toml"));
     List<Layer> groups = Layer.ofJson(file).tables("hooks", Agent.CODEX.event());
@@ -89,6 +98,13 @@ public final class HookConditions {
 
   private void gemini() {
     setting(false, "hooksConfig", "enabled");
+    String forced = settings.variable("GEMINI_SANDBOX");
+    if (forced.isEmpty()) {
+      sandbox("Remove it.", "tools", "sandbox");
+    } else if (!forced.matches("(?i)0|false")) {
+      faults.add("GEMINI_SANDBOX" + OWN_SANDBOX + "Unset it.");
+    }
+    sandbox("Remove it.", "security", "toolSandboxing");
     for (Layer layer : layers) {
       if (layer.list(String.class, "hooksConfig", "disabled").stream()
           .anyMatch(name -> name.contains(" hook gemini"))) {
@@ -129,17 +145,44 @@ public final class HookConditions {
 
   /** Notes a fault if the last layer that has the setting gives it this value. */
   private void setting(boolean off, String... names) {
-    for (int i = layers.size() - 1; i >= 0; i--) {
-      Object value = layers.get(i).get(names);
-      if (value != null) {
-        if (value.equals(off)) {
-          faults.add(
-              "%s in %s turns hooks off. Remove it."
-                  .formatted(String.join(".", names), layers.get(i).source()));
-        }
-        return;
-      }
+    last(names)
+        .filter(layer -> Objects.equals(layer.get(names), off))
+        .ifPresent(
+            layer ->
+                faults.add(
+                    "%s in %s turns hooks off. Remove it."
+                        .formatted(String.join(".", names), layer.source())));
+  }
+
+  private void sandbox(String remedy, String... names) {
+    last(names)
+        .filter(layer -> !isOff(layer.get(names)))
+        .ifPresent(
+            layer ->
+                faults.add(
+                    String.join(".", names) + " in " + layer.source() + OWN_SANDBOX + remedy));
+  }
+
+  private static boolean isOff(@Nullable Object value) {
+    return value instanceof Json table
+        ? !table.flag("enabled")
+        : Boolean.FALSE.equals(value) || FULL_ACCESS.equals(value);
+  }
+
+  private void codexSandbox() {
+    String remedy =
+        "Once the hook is trusted, set sandbox_mode = \"%s\" in its config.toml, or pass --sandbox %1$s."
+            .formatted(FULL_ACCESS);
+    if (last("sandbox_mode").isEmpty()) {
+      faults.add("Codex's default" + OWN_SANDBOX + remedy);
     }
+    sandbox(remedy, "sandbox_mode");
+  }
+
+  private Optional<Layer> last(String... names) {
+    return layers.stream()
+        .filter(layer -> layer.get(names) != null)
+        .reduce((earlier, later) -> later);
   }
 
   private void variable(String name) {

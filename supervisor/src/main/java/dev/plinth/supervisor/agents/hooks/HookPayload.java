@@ -3,15 +3,23 @@ package dev.plinth.supervisor.agents.hooks;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.agents.stdio.LargeInputs;
+import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.session.Caller;
+import dev.plinth.supervisor.session.Control;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param permissionMode the agent's own mode; empty if it tells none
  * @param subagent from opencode's plugin, the name and permission of the agent that calls
+ * @param transcript the file of the conversation; empty if it tells none
  */
 record HookPayload(
     Agent agent,
@@ -27,18 +36,30 @@ record HookPayload(
     String tool,
     Json input,
     String permissionMode,
-    Json subagent) {
+    Json subagent,
+    String transcript) {
   private static final int MAX_BYTES = 64 << 20;
   private static final String UNSEEN_PLAN = "plan without a dialog";
 
-  static HookPayload read(Agent agent, InputStream in) {
+  /** Reads a payload, and holds it for as long as the function runs. */
+  static <T> T use(Agent agent, InputStream in, Function<HookPayload, T> function) {
+    try {
+      byte[] head = in.readNBytes(LargeInputs.THRESHOLD + 1);
+      return LargeInputs.inTurn(head.length, () -> function.apply(read(agent, rest(head, in))));
+    } catch (IOException e) {
+      throw malformed(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static InputStream rest(byte[] head, InputStream in) {
+    InputStream first = new ByteArrayInputStream(head);
+    return head.length <= LargeInputs.THRESHOLD ? first : new SequenceInputStream(first, in);
+  }
+
+  private static HookPayload read(Agent agent, InputStream in) {
     Json whole;
     try {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      if (bytes.length > MAX_BYTES) {
-        throw malformed("it is larger than 64 MiB");
-      }
-      whole = Json.parse(bytes);
+      whole = Json.parseBounded(in, MAX_BYTES);
     } catch (IOException e) {
       throw malformed(String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
@@ -63,7 +84,8 @@ record HookPayload(
         required(whole, "tool_name"),
         input,
         whole.text("permission_mode"),
-        whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json());
+        whole.fields().get("subagent") instanceof Json subagent ? subagent : new Json(),
+        text(whole.text("transcript_path"), "transcript_path"));
   }
 
   /**
@@ -76,6 +98,14 @@ record HookPayload(
       case CODEX -> hookDirectory;
       case GEMINI, OPENCODE -> directory;
     };
+  }
+
+  /** The hook as a caller, whose call is cancelled when {@code gone} completes. */
+  Caller caller(Map<String, String> environment, CompletableFuture<?> gone) {
+    Control control = new Control();
+    var unused = gone.thenRun(control::cancel);
+    // Notices are dropped: some agents read standard error as the answer.
+    return new Caller(directory, environment, 0, Approver.NOBODY, false, notice -> {}, control);
   }
 
   /** One of the tool's arguments, which must be there. */
@@ -109,7 +139,14 @@ record HookPayload(
   HookPayload withoutDialog() {
     String mode = shellMode() == null ? "dontAsk" : UNSEEN_PLAN;
     return new HookPayload(
-        agent, session, directory, tool, input, hasDialog() ? mode : permissionMode, subagent);
+        agent,
+        session,
+        directory,
+        tool,
+        input,
+        hasDialog() ? mode : permissionMode,
+        subagent,
+        transcript);
   }
 
   /** An {@code allow} skips the agent's own checks, so its plan mode must hold here. */

@@ -37,8 +37,13 @@ record ShellText(Distribution distribution) {
         .formatted(Words.quoteForAnyShell(program()).replace("$", "$''"), agent.label());
   }
 
-  String run(String id, Ticket ticket) {
+  String run(Agent agent, String id, Ticket ticket) {
     String plinth = Words.quoteForAnyShell(program());
+    if (agent == Agent.GEMINI) {
+      // Gemini takes a path or a -c that has been in any output for the model's, copied from there.
+      return "plinth=%s; \"$plinth\" run --ticket %s -- %s"
+          .formatted(plinth, id, Words.quoteForAnyShell(ticket.text()));
+    }
     String run = plinth + " run --ticket " + id + " -c " + Words.quoteForAnyShell(ticket.text());
     if (!ticket.followed()) {
       return run;

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.agents.mcp;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.agents.stdio.LargeInputs;
 import dev.plinth.supervisor.agents.stdio.Params;
 import dev.plinth.supervisor.session.CallResult;
 import dev.plinth.supervisor.session.Caller;
@@ -27,6 +28,11 @@ final class FileTools {
   }
 
   ToolReply read(Caller caller, Params params) {
+    return LargeInputs.inTurn(
+        caller.directory().resolve(params.path("path")), () -> readLines(caller, params));
+  }
+
+  private ToolReply readLines(Caller caller, Params params) {
     int first = params.count("offset", 1);
     int most = params.count("limit", DEFAULT_LINES);
     Session.Reading reading = session.read(caller, params.path("path"));
@@ -80,6 +86,10 @@ final class FileTools {
 
   ToolReply edit(Caller caller, Params params) {
     Path path = params.path("path");
+    return LargeInputs.inTurn(caller.directory().resolve(path), () -> edit(caller, path, params));
+  }
+
+  private ToolReply edit(Caller caller, Path path, Params params) {
     synchronized (editing) {
       Session.Reading reading = session.read(caller, path);
       if (reading.result().exitStatus() != 0) {

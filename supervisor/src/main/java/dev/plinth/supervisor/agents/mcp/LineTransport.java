@@ -7,6 +7,7 @@ import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCMessage;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCNotification;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCRequest;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse.JSONRPCError;
 import io.modelcontextprotocol.spec.McpServerSession;
 import io.modelcontextprotocol.spec.McpServerTransport;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
@@ -80,6 +81,17 @@ final class LineTransport implements McpServerTransportProvider, McpServerTransp
       if (request != null) {
         request.dispose();
       }
+      return;
+    }
+    if (message instanceof JSONRPCRequest call
+        && call.method().equals("tools/call")
+        && !(call.params() instanceof Map<?, ?> params && params.get("name") instanceof String)) {
+      JSONRPCError error =
+          new JSONRPCError(
+              McpSchema.ErrorCodes.INVALID_PARAMS,
+              "tools/call needs params with the tool's name.",
+              null);
+      send(new McpSchema.JSONRPCResponse(McpSchema.JSONRPC_VERSION, call.id(), null, error));
       return;
     }
     if (message instanceof McpSchema.JSONRPCResponse response) {

@@ -69,7 +69,8 @@ final class ToolReply {
               .formatted(
                   Stream.of("kind", "resource", "rule", "reason", "remedy")
                       .map(name -> SafeText.line(clip(denial.text(name))))
-                      .toArray()));
+                      .toArray())
+              .replaceFirst("^(plinth: denied git) git ", "$1 "));
     }
     Stream.concat(result.hints().stream(), Stream.ofNullable(result.outcome().message()))
         .forEach(hint -> say("plinth: " + SafeText.line(clip(hint))));

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.agents.mcp;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -71,8 +73,13 @@ public final class ToolServer {
   /** Serves until the client's input ends. */
   public static void serve(ServerLimits terms, Session session, JsonLines lines)
       throws IOException {
+    JsonFactory bounded =
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder().maxTokenCount(Json.MAX_TOKENS).build())
+            .build();
     McpJsonMapper json =
-        new JacksonMcpJsonMapper(new ObjectMapper().addMixIn(Json.class, AsFields.class));
+        new JacksonMcpJsonMapper(new ObjectMapper(bounded).addMixIn(Json.class, AsFields.class));
     new ToolServer(terms, session, new LineTransport(lines, json)).listen(json);
   }
 
@@ -100,12 +107,13 @@ public final class ToolServer {
   }
 
   private String instructions() {
-    return "These tools act in the workspace %s under Plinth, and relative paths start there. A denial names its rule and what to do instead: follow that, and do not look for a way round it.%s"
+    return "These tools act in the workspace %s under Plinth, and relative paths start there. A denial names its rule and what to do instead: follow that, and do not look for a way round it.%s\n\n%s"
         .formatted(
             OsText.of(session.workspace()),
             session.modeControl().modeState().planFirst()
                 ? " Nothing can change until a plan sent with submit_plan is approved."
-                : "");
+                : "",
+            session.limitsText());
   }
 
   private Mono<CallToolResult> call(

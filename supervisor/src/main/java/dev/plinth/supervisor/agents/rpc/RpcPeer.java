@@ -5,6 +5,7 @@ import dev.plinth.supervisor.agents.stdio.JsonLines;
 import dev.plinth.supervisor.agents.stdio.Params;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Json;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ final class RpcPeer {
   void listen(Map<String, Method> methods) throws IOException {
     for (byte[] line = lines.receive(); line != null; line = lines.receive()) {
       try {
-        receive(Json.parse(line), methods);
+        receive(Json.parseBounded(new ByteArrayInputStream(line), JsonLines.MAX_BYTES), methods);
       } catch (IOException e) {
         lines.refuseUnreadable(line);
       }

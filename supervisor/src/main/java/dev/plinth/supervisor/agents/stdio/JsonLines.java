@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonLines {
   public static final int PARSE_ERROR = -32700;
   public static final int INVALID_REQUEST = -32600;
-  private static final int MAX_BYTES = 8 << 20;
+  public static final int MAX_BYTES = 8 << 20;
 
   private final InputStream in;
   private final OutputStream out;
@@ -78,7 +78,9 @@ public final class JsonLines {
     boolean batch = new String(line, StandardCharsets.UTF_8).strip().matches("(?s)\\[.*]");
     refuse(
         batch ? INVALID_REQUEST : PARSE_ERROR,
-        "each line must be one JSON-RPC object in UTF-8; batches are not supported.");
+        "each line must be one JSON-RPC object in UTF-8, of at most "
+            + Json.MAX_TOKENS
+            + " parts; batches are not supported.");
   }
 
   private boolean fill() throws IOException {

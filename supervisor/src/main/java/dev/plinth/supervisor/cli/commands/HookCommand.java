@@ -39,7 +39,7 @@ public final class HookCommand extends Subcommand {
                     invocation().directory(),
                     invocation().environment(),
                     invocation().disconnected(),
-                    null)
+                    invocation().hosted().orElse(null))
                 .toString());
     return 0;
   }

@@ -1,6 +1,10 @@
 package dev.plinth.supervisor.cli.commands;
 
+import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Surroundings;
+import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.supervisor.agents.hooks.Agent;
 import dev.plinth.supervisor.agents.hooks.Installation;
 import dev.plinth.supervisor.base.Diff;
@@ -8,6 +12,8 @@ import dev.plinth.supervisor.base.Palette;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.session.SavedMode;
+import dev.plinth.supervisor.session.Workspaces;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -59,7 +65,35 @@ public final class InstallCommand extends Subcommand {
     if (fault != null) {
       warn(fault);
     }
+    if (!uninstall) {
+      println(modeAdvice());
+    }
     return 0;
+  }
+
+  private String modeAdvice() {
+    Mode mode;
+    try {
+      Surroundings where =
+          new Surroundings(
+              nest().home(),
+              Workspaces.choose(invocation().directory(), null),
+              invocation().environment());
+      mode =
+          SavedMode.read(nest())
+              .modeUnder(ProfileLoader.system().load(where, null, invocation().directory()));
+    } catch (PlinthException e) {
+      return "The mode cannot be told: " + SafeText.line(String.valueOf(e.getMessage()));
+    }
+    String advice =
+        switch (mode) {
+          case ASK ->
+              "every command needs approval. `plinth mode auto` runs familiar ones unasked, and `plinth mode full-auto` suits unattended work.";
+          case AUTO ->
+              "unfamiliar commands need approval. `plinth mode full-auto` suits unattended work.";
+          default -> "`plinth mode NAME` changes it.";
+        };
+    return "New sessions start in mode " + mode.label() + ": " + advice;
   }
 
   private Installation look() {

@@ -25,6 +25,7 @@ public final class McpCommand extends Subcommand {
   protected int run() throws IOException {
     ServerLimits terms = options.terms(supervisor(), invocation());
     try (Session session = terms.open(null, false)) {
+      session.fileTools().shareHostTemp();
       warn("serving MCP in session " + session.id() + ", for " + OsText.of(session.workspace()));
       ToolServer.serve(terms, session, new JsonLines(invocation().in(), invocation().out()));
     }

@@ -113,11 +113,13 @@ public final class RunCommand extends Subcommand {
   }
 
   private int redeem(String id, Caller caller) {
-    if (script == null
-        || !invocation().arguments().equals(List.of("run", "--ticket", id, "-c", script))) {
+    List<String> all = invocation().arguments();
+    String text = all.get(all.size() - 1);
+    if (!all.equals(List.of("run", "--ticket", id, script == null ? "--" : "-c", text))) {
       throw new PlinthException("--ticket goes with -c and nothing else, so nothing ran.");
     }
-    return hooks().run(id, script, caller, invocation().commandStreams(caller.control()), null);
+    Streams streams = invocation().commandStreams(caller.control());
+    return hooks().run(id, text, caller, streams, invocation().hosted().orElse(null));
   }
 
   private Program program() {

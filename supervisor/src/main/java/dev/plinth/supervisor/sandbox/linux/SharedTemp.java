@@ -28,10 +28,6 @@ final class SharedTemp implements TempSpace {
 
   private final @Nullable TempSpace sharedMemory;
 
-  SharedTemp(SessionCleanup leftovers) {
-    this(leftovers, null);
-  }
-
   /** {@code sharedMemory} judges /dev/shm where that is the session's own. */
   SharedTemp(SessionCleanup leftovers, @Nullable TempSpace sharedMemory) {
     this.leftovers = leftovers;

@@ -26,8 +26,16 @@ function judge(payload) {
 let settings = {};
 const agents = new Map();
 
+// A subagent works in the session of the agent that started it.
+const parents = new Map();
+const rootOf = (id) => (parents.has(id) ? rootOf(parents.get(id)) : id);
+
 export const Plinth = async ({ directory }) => ({
   config: async (config) => void (settings = config),
+  event: async ({ event }) => {
+    const info = event.type === "session.created" ? event.properties.info : undefined;
+    if (info?.parentID) parents.set(info.id, info.parentID);
+  },
   "chat.params": async ({ sessionID, agent }) => {
     const name = agent?.name ?? agent;
     // These work beside the session's own agent, and call no tools.
@@ -38,7 +46,7 @@ export const Plinth = async ({ directory }) => ({
     const name = agents.get(input.sessionID);
     const answer = await judge({
       hook_event_name: "tool.execute.before",
-      session_id: input.sessionID,
+      session_id: rootOf(input.sessionID),
       cwd: directory,
       tool_name: input.tool,
       tool_input: output.args,

@@ -179,7 +179,7 @@ class AgentRulesTest {
     AgentRule rule =
         AgentRules.read(
                 new AgentSettings(agent, root, home, start, Map.of()),
-                new HookPayload(agent, "s", start, "Bash", new Json(), "", subagent))
+                new HookPayload(agent, "s", start, "Bash", new Json(), "", subagent, ""))
             .objection(
                 Call.script(command, start, Map.of()), new Surroundings(home, start, Map.of()));
     return rule == null ? Verdict.ALLOW : rule.verdict();

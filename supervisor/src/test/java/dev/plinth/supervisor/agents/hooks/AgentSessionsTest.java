@@ -37,6 +37,6 @@ class AgentSessionsTest {
   }
 
   private static HookPayload callFrom(Path directory) {
-    return new HookPayload(Agent.CLAUDE, "one", directory, "Bash", new Json(), "", new Json());
+    return new HookPayload(Agent.CLAUDE, "one", directory, "Bash", new Json(), "", new Json(), "");
   }
 }

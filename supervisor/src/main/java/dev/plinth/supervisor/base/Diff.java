@@ -42,10 +42,15 @@ public record Diff(Palette palette, int maxLines, int maxColumns) {
     if (oldText.indexOf('\0') >= 0 || newText.indexOf('\0') >= 0) {
       return List.of(palette.paint(Ink.DIM, "binary content" + sizes));
     }
-    List<String> old = split(oldText);
+    return render(hunks(oldText, newText), Highlighter.ofFile(name));
+  }
+
+  /** The hunks as they are, which is not safe to show. The texts' lines keep their ends. */
+  public static List<String> hunks(String before, String after) {
+    List<String> old = split(before);
     List<String> unified =
-        UnifiedDiffUtils.generateUnifiedDiff("a", "b", old, compare(old, split(newText)), CONTEXT);
-    return render(unified.subList(2, unified.size()), Highlighter.ofFile(name));
+        UnifiedDiffUtils.generateUnifiedDiff("a", "b", old, compare(old, split(after)), CONTEXT);
+    return unified.isEmpty() ? unified : unified.subList(2, unified.size());
   }
 
   /** Lines keep their ends, so that a change to only those shows. */

@@ -1,5 +1,10 @@
 package dev.plinth.supervisor.cli.commands;
 
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import dev.plinth.supervisor.features.undo.GitPatch;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Palette;
 import dev.plinth.supervisor.base.SafeText;
@@ -17,6 +22,7 @@ import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code plinth diff}. */
 @Command(
@@ -26,10 +32,19 @@ import picocli.CommandLine.Option;
       "%nExamples:",
       "  plinth diff                 the latest command that changed files",
       "  plinth diff --list          everything recorded in this workspace",
-      "  plinth diff --session ID    a whole session"
+      "  plinth diff --session ID    a whole session",
+      "  plinth diff --patch > x     the same as a patch"
     })
 public final class DiffCommand extends Subcommand {
+  private static final int INCOMPLETE = 1;
+
   @Mixin private final RecordedChanges changes = new RecordedChanges();
+
+  @Parameters(arity = "0..1", paramLabel = "ID", description = RecordedChanges.ID)
+  private @Nullable String id;
+
+  @Option(names = "--patch", description = "Print a patch that `git apply` accepts.")
+  private boolean patch;
 
   @Option(names = "--list", description = "List the workspace's recorded commands, with their ids.")
   private boolean list;
@@ -42,11 +57,14 @@ public final class DiffCommand extends Subcommand {
 
   @Override
   protected int run() {
+    if (patch && (list || namesOnly || colour)) {
+      return fail("--patch cannot be combined with --list, --stat or --color.");
+    }
     if (list) {
       list();
       return 0;
     }
-    Selection selection = changes.select(nest(), distribution(), invocation()).orElse(null);
+    Selection selection = changes.select(nest(), distribution(), invocation(), id, Selection.Extent.FILES).orElse(null);
     if (selection == null) {
       List<JournalHeader> evicted = changes.evicted(nest(), invocation());
       warn(
@@ -61,28 +79,39 @@ public final class DiffCommand extends Subcommand {
     Palette palette =
         colour || invocation().usesColour(StandardStream.OUT) ? Palette.ANSI : Palette.PLAIN;
     FileRules rules = changes.rules(nest(), distribution(), invocation(), selection);
+    if (patch) {
+      return patch(selection, rules);
+    }
     println(palette.paint(Palette.Ink.YELLOW, "Changes by " + selection.title()));
     new ChangeReport(nest(), selection, rules, palette).write(!namesOnly, this::println);
     return 0;
   }
 
+  private int patch(Selection selection, FileRules rules) {
+    Consumer<String> lines = invocation().isTerminal(StandardStream.OUT) ? line -> println(SafeText.line(line)) : this::println;
+    Map<String, String> missing = new GitPatch(nest(), selection, rules).write(lines);
+    missing.forEach((path, why) -> warn(selection.header().show(path) + " is not in the patch: " + SafeText.line(why)));
+    return missing.isEmpty() && selection.evicted().isEmpty() ? 0 : INCOMPLETE;
+  }
+
   private void list() {
     JournalHistory history = changes.history(nest(), invocation());
-    Set<String> undone = history.undone();
+    Set<String> standing =
+        history.matching(history.undone().negate()).stream().map(journal -> journal.header().id()).collect(Collectors.toSet());
+    Set<String> ids = history.journals().stream().map(journal -> journal.header().id()).collect(Collectors.toSet());
     Set<String> listed = new HashSet<>();
     for (Journal journal : history.journals()) {
       JournalHeader header = journal.header();
       if (changes.session().map(header.session()::equals).orElse(true)
-          && !header.isGit()
-          && listed.add(header.id())) {
+          && !(header.isGit() && ids.contains(header.call())) && listed.add(header.id())) {
         println(
             SafeText.line(
                 String.format(
                     "%s  %s  session %s  %s%s",
-                    header.id(),
+header.call(),
                     header.time().truncatedTo(ChronoUnit.SECONDS),
                     header.session(),
-                    undone.contains(header.id()) ? "(undone) " : "",
+                    !standing.contains(header.id()) ? "(undone) " : header.isGit() ? "(git only) " : "",
                     header.subject())));
       }
     }

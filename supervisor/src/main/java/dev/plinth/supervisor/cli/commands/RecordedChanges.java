@@ -37,25 +37,25 @@ final class RecordedChanges {
   @Mixin private final WorkspaceOption workspace = new WorkspaceOption();
   @Mixin private final ProfileOption profile = new ProfileOption();
 
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "ID",
-      description = "A command or an undo, from `plinth diff --list`. Default: the latest command.")
-  private @Nullable String id;
+  static final String ID = "A command or an undo, from `plinth diff --list`. Default: the latest command.";
 
   /** Empty if no command is left to show or undo. */
-  Optional<Selection> select(Nest nest, Distribution distribution, Invocation invocation) {
+  Optional<Selection> select(Nest nest, Distribution distribution, Invocation invocation, @Nullable String id, Selection.Extent extent) {
     if (id != null && session.value().isPresent()) {
       throw new PlinthException("give either an id or --session, not both.");
     }
     if (id != null) {
-      Optional<Selection> named = Selection.call(nest, id);
+      Optional<Selection> named = Selection.call(nest, id, extent);
       if (named.isEmpty()) {
         Predicate<JournalHeader> wanted = header -> header.id().equals(id);
         List<JournalHeader> evicted =
             JournalHistory.holding(nest, wanted).evicted().stream().filter(wanted).toList();
         if (!evicted.isEmpty()) {
           throw new PlinthException(describeEvicted(evicted));
+        }
+        if (Selection.call(nest, id, new Selection.Extent(true, List.of())).isPresent()) {
+          throw new PlinthException(
+              "%s changed no file, only refs or the index. `plinth undo --git %<s` takes that back.".formatted(SafeText.line(id)));
         }
         throw new PlinthException(
             "no changes are recorded for \""
@@ -64,7 +64,7 @@ final class RecordedChanges {
       }
       return named;
     }
-    Optional<Selection> ofSession = session.value().flatMap(name -> Selection.session(nest, name));
+    Optional<Selection> ofSession = session.value().flatMap(name -> Selection.session(nest, name, extent));
     if (ofSession.isPresent()) {
       return ofSession;
     }
@@ -79,12 +79,12 @@ final class RecordedChanges {
               + " tier cannot see what commands change, so there is no diff or undo here."
               + " `plinth doctor` says why.");
     }
-    return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root);
+    return session.value().isPresent() ? Optional.empty() : Selection.latest(nest, root, extent);
   }
 
   /** What an undo that was cut off was about, unless other changes were asked for. */
   Optional<Selection> interrupted(Nest nest, Invocation invocation) {
-    return id == null && session.value().isEmpty()
+    return session.value().isEmpty()
         ? Undo.interrupted(nest, workspace(invocation))
         : Optional.empty();
   }
@@ -92,7 +92,7 @@ final class RecordedChanges {
   /** Where nothing was found: the commands that would have been, had the store kept them. */
   List<JournalHeader> evicted(Nest nest, Invocation invocation) {
     Predicate<JournalHeader> wanted =
-        header -> !header.isUndo() && session.value().map(header.session()::equals).orElse(true);
+        header -> !header.isUndo() && !header.isGit() && session.value().map(header.session()::equals).orElse(true);
     JournalHistory history =
         session.value().isPresent()
             ? JournalHistory.holding(nest, wanted)

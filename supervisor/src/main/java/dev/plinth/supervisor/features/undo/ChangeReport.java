@@ -55,7 +55,7 @@ public final class ChangeReport {
   /** {@code rules} say which files are secrets, whose content is not shown. */
   public ChangeReport(Nest nest, Selection selection, FileRules rules, Palette palette) {
     header = selection.header();
-    changes = NetChanges.of(selection.journals());
+    changes = selection.narrow(NetChanges.of(selection.journals()));
     plan = new UndoPlan(changes);
     versions = new Versions(selection, changes);
     lossCheck = new DataLossCheck(nest, selection.workspace());

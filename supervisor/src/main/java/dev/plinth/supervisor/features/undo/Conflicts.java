@@ -23,6 +23,9 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck lossCheck) {
     for (PathTree.Found<Entry> found : plan.present()) {
       String path = found.path();
       String change = changeSince(path, found.value());
+      if (change != null && holdsOriginal(path, found.value())) {
+        continue;
+      }
       if (change != null && !(found.value().isMade() && lossCheck.outputRootOf(path) != null)) {
         conflicts.put(path, change);
       }
@@ -60,6 +63,18 @@ record Conflicts(UndoPlan plan, Versions versions, DataLossCheck lossCheck) {
       return "has been changed since";
     }
     return now.mode() == left.mode() ? null : "has been given another mode since";
+  }
+
+  /** As when the person has switched back to the first branch. */
+  private boolean holdsOriginal(String path, Entry entry) {
+    Entry original = entry.isMade() ? plan.predecessorOf(path, entry) : entry;
+    JournalStep.Kept kept = original == null ? null : original.kept();
+    FileStat now = FileStat.of(path);
+    return kept != null
+        && now != null
+        && now.mode() == kept.stat().mode()
+        && !plan.changes().isDisplaced(path, entry)
+        && isAlreadyBack(kept, path, now);
   }
 
   private void checkVacant(Entry entry, Map<String, String> conflicts) {

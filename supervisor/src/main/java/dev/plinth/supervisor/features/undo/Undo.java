@@ -1,5 +1,11 @@
 package dev.plinth.supervisor.features.undo;
 
+import java.util.Collections;
+import dev.plinth.supervisor.workspace.history.GitRestorer;
+import dev.plinth.supervisor.workspace.authorship.PathTree;
+import java.util.function.Predicate;
+import dev.plinth.supervisor.base.SafeText;
+import java.util.stream.Stream;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
@@ -34,56 +40,104 @@ public final class Undo {
     /** Nothing was touched: another undo was cut off, and has files set aside. */
     record Waiting(String undo) implements Result {}
 
+    /** Nothing was touched: the files belong to another branch than the one checked out. */
+    record OtherBranch(String why) implements Result {}
+
+    /** Nothing was touched: HEAD cannot go back, so the files would not match it. */
+    record HeadMoved(String why) implements Result {}
+
     /**
-     * It was carried out.
+     * It was carried out, or in a dry run would be.
      *
      * @param id undoing this id brings the changes back
      * @param problems what is not as it was
      * @param skipped build output that stays as it is
      * @param resumed whether it finished an undo that had been cut off
+     * @param git what went back in repositories, as lines that are safe to show
+     * @param pushes what went to a remote, and stays there
      */
-    record Done(String id, Map<String, String> problems, Set<String> skipped, boolean resumed)
+    record Done(String id, Map<String, String> problems, Set<String> skipped, boolean resumed, List<String> git, List<String> pushes)
         implements Result {}
   }
 
+  /**
+   * How to go about it.
+   *
+   * @param force overwrite later edits
+   * @param dryRun change nothing
+   */
+  public record Options(boolean force, boolean dryRun) {}
+
   private Undo() {}
+
+  /** Ends the journals of the workspace's servers and daemons, so that they can be undone. */
+  public static void closeJournals(Path workspace) {
+    SessionTrackers.cutAll(workspace);
+  }
 
   /**
    * Undoes the selection, or finishes an undo of it that was cut off.
    *
    * @param rules today's floor, with the selection's roots writable
-   * @param force overwrite later edits
    */
   public static synchronized Result perform(
-      Nest nest, Selection selection, FileRules rules, boolean force) {
+      Nest nest, Selection selection, FileRules rules, Options options) {
     JournalHistory history = Selection.historyOf(nest, selection.workspace());
-    if (history.undone().containsAll(selection.ids())) {
+    if (selection.journals().stream().map(Journal::header).allMatch(history.undone())) {
       throw new PlinthException(
           selection.title() + " is undone already. `plinth diff --list` shows what is not.");
     }
     for (JournalHeader cutOff : history.unfinishedUndos()) {
       Progress progress = progressOf(history, cutOff);
-      if (progress.hasBegun() && cutOff.undoes().equals(selection.ids())) {
-        NetChanges changes = changesOf(selection, progress);
-        JournalHeader header = headerFor(cutOff.id(), selection);
-        return restore(nest, header, rules, new UndoPlan(changes), progress, Set.of());
+      if (progress.hasBegun() && !options.dryRun() && cutOff.undoes().equals(selection.ids()) && cutOff.paths().equals(selection.paths())) {
+        UndoPlan plan = new UndoPlan(changesOf(selection, progress));
+        return restore(nest, headerFor(cutOff.id(), selection), rules, plan, new GitUndo(selection), progress, Set.of());
       }
       if (progress.hasBegun() && !selection.ids().contains(cutOff.id())) {
         return new Result.Waiting(cutOff.id());
       }
     }
-    if (!force && !isWhole(selection)) {
+    if (!options.force() && !isWhole(selection)) {
       return new Result.Unfinished();
     }
     NetChanges changes = changesOf(selection, Progress.NONE);
     UndoPlan plan = new UndoPlan(changes);
+    GitUndo git = new GitUndo(selection);
     DataLossCheck lossCheck = new DataLossCheck(nest, selection.workspace());
     Map<String, String> conflicts =
         new Conflicts(plan, new Versions(selection, changes), lossCheck).find();
-    return force || conflicts.isEmpty()
-        ? restore(
-            nest, headerFor(newId(), selection), rules, plan, Progress.NONE, conflicts.keySet())
-        : new Result.Conflicting(conflicts);
+    Result refusal = options.force() ? null : refusal(plan, git, conflicts);
+    if (refusal != null) {
+      return refusal;
+    }
+    Path lock = GitRestorer.lockAgainst(git.rollback().steps()).orElse(null);
+    if (lock != null) {
+      throw new PlinthException(
+          "nothing was undone, because git is at work: " + SafeText.line(OsText.of(lock)) + " exists. Wait for it, or remove that file if no git runs.");
+    }
+    return options.dryRun()
+        ? new Result.Done("", foreseen(plan, git), changes.skipped(), false, git.describe(), git.rollback().pushes())
+        : restore(nest, headerFor(newId(), selection), rules, plan, git, Progress.NONE, conflicts.keySet());
+  }
+
+  private static @Nullable Result refusal(UndoPlan plan, GitUndo git, Map<String, String> conflicts) {
+    String moved = git.headConflict();
+    if (moved != null) {
+      return new Result.HeadMoved(moved);
+    }
+    String mixed = git.branchConflict(plan);
+    if (mixed != null) {
+      return new Result.OtherBranch(mixed);
+    }
+    return conflicts.isEmpty() ? null : new Result.Conflicting(conflicts);
+  }
+
+  private static Map<String, String> foreseen(UndoPlan plan, GitUndo git) {
+    Map<String, String> problems = git.staying();
+    Stream.concat(plan.changes().gone().stream(), plan.present().stream().map(PathTree.Found::value).filter(entry -> entry.kept() != null && !entry.isIntact()))
+        .filter(UndoPlan::isLost)
+        .forEach(entry -> problems.put(entry.origin(), "it was not kept"));
+    return problems;
   }
 
   /** What an undo that was cut off was about, if the workspace still waits for it. */
@@ -92,7 +146,8 @@ public final class Undo {
     for (JournalHeader cutOff : history.unfinishedUndos()) {
       JournalHeader latest = history.journals().get(history.journals().size() - 1).header();
       if (latest.id().equals(cutOff.id()) || progressOf(history, cutOff).hasBegun()) {
-        return Selection.within(history, header -> cutOff.undoes().contains(header.id()));
+        Predicate<JournalHeader> meant = header -> cutOff.undoes().contains(header.id());
+        return Selection.within(history, meant.and(history.undone().negate()), cutOff.paths());
       }
     }
     return Optional.empty();
@@ -104,9 +159,9 @@ public final class Undo {
 
   private static NetChanges changesOf(Selection selection, Progress progress) {
     return progress.applyTo(
-        selection.header().isUndo()
+        selection.narrow(selection.header().isUndo()
             ? Progress.of(selection.journals()).changes()
-            : progress.changesOf(selection.journals()));
+            : progress.changesOf(selection.withUndosOfParts())));
   }
 
   /** An undo's last attempt seals what the earlier ones changed. */
@@ -122,6 +177,7 @@ public final class Undo {
       JournalHeader header,
       FileRules rules,
       UndoPlan plan,
+      GitUndo git,
       Progress earlier,
       Set<String> laterEdits) {
     DataLossCheck lossCheck = new DataLossCheck(nest, OsText.path(header.workspace()));
@@ -140,8 +196,9 @@ public final class Undo {
     }
     try {
       Map<String, String> problems = new Restoration(plan, fileWriter).run();
-      journal.seal();
-      return new Result.Done(header.id(), problems, plan.changes().skipped(), earlier.hasBegun());
+      problems.putAll(git.carryOut(journal));
+      journal.seal(OsText.path(header.workspace()));
+      return new Result.Done(header.id(), problems, plan.changes().skipped(), earlier.hasBegun(), git.describe(), git.rollback().pushes());
     } catch (UndoJournal.StoppedException e) {
       // A journal that has stopped stays without its end, which marks the undo as unfinished.
       writer.close(true);
@@ -182,13 +239,16 @@ public final class Undo {
   }
 
   private static JournalHeader headerFor(String id, Selection selection) {
+    // It must follow what it undoes, even if the clock has been set back.
+    List<Journal> all = selection.history().journals();
+    Instant earliest = all.get(all.size() - 1).header().time().plusNanos(1);
     return new JournalHeader(
         id,
         selection.header().session(),
-        Instant.now(),
-        "undo of " + (selection.ids().size() == 1 ? selection.header().id() : selection.title()),
+        Collections.max(List.of(Instant.now(), earliest)),
+        "undo of " + (selection.calls().size() == 1 && selection.paths().isEmpty() ? selection.header().call() : selection.title()),
         selection.header().workspace(),
         selection.roots(),
-        selection.ids());
+        selection.ids(), selection.paths());
   }
 }

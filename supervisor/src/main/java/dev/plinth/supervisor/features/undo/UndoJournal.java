@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.features.undo;
 
+import dev.plinth.supervisor.workspace.history.GitChange;
+import dev.plinth.supervisor.workspace.history.GitState;
+import java.nio.file.Path;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
@@ -121,8 +124,13 @@ final class UndoJournal {
     }
   }
 
+  void changing(GitChange change) {
+    writer.append(new JournalStep.Git(change));
+  }
+
   /** Notes how each name was left, by earlier attempts too, and ends the journal. */
-  void seal() {
+  void seal(Path workspace) {
+    GitState.checkedOutAt(workspace).ifPresent(this::changing);
     own.forEach((path, entry) -> writer.append(JournalStep.Sealed.of(path, FileStat.of(path))));
     flush();
     writer.close(true);

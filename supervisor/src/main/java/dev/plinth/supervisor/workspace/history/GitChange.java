@@ -37,6 +37,17 @@ public record GitChange(String place, String name, String before, String after) 
     return name.replaceFirst("^(refs/heads/|refs/tags/|index |file |push )", "");
   }
 
+  /** What it is, for people. */
+  public String label() {
+    if (name.startsWith(INDEX)) {
+      return "the index's entry for " + shortName();
+    }
+    if (name.equals(STASH)) {
+      return "the list of stashes";
+    }
+    return (isBranch() ? "branch " : name.startsWith("refs/tags/") ? "tag " : "") + shortName();
+  }
+
   boolean isShared() {
     return isShared(name);
   }

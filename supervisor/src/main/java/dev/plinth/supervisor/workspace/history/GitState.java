@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.workspace.history;
 
+import dev.plinth.profiles.paths.LinkResolver;
+import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
@@ -135,6 +137,22 @@ public final class GitState {
     GitState next = new GitState(repository, new HashMap<>(values), new HashMap<>(index));
     changes.forEach(change -> next.tableOf(change.name()).put(change.name(), change.after()));
     return next;
+  }
+
+  /** The repository whose working tree starts at just this path, with no link on the way. */
+  public static @Nullable Repository worktreeAt(String place) {
+    Path root = OsText.path(place);
+    Repository found = Repository.enclosing(root);
+    return found != null && found.root().equals(root) && LinkResolver.resolve(root).equals(root) ? found : null;
+  }
+
+  /** Null if it is gone. */
+  static @Nullable Repository repositoryOf(GitChange change) {
+    Path data = OsText.path(change.place());
+    if (!change.isShared()) {
+      return worktreeAt(change.place());
+    }
+    return Files.exists(data.resolve("HEAD")) ? new Repository(data, data, data) : null;
   }
 
   String valueOf(String name) {

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.undo.journal;
 
+import java.util.function.Consumer;
+import java.time.Instant;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.workspace.authorship.WorkspaceData;
@@ -52,43 +54,52 @@ public record JournalHistory(List<Journal> journals, List<JournalHeader> evicted
     return journals.stream().filter(journal -> test.test(journal.header())).toList();
   }
 
-  /** The ids that stand undone. An undo that was cut off or itself undone counts for nothing. */
-  public Set<String> undone() {
+  /**
+   * Tells which journals stand undone. An undo that was cut off, took only some paths or was itself
+   * undone counts for nothing. Nor does it cover what a command's server changed after it.
+   */
+  public Predicate<JournalHeader> undone() {
     return undone(new ArrayList<>());
   }
 
   /** The undos that were cut off and that no later one has made up for, latest first. */
   public List<JournalHeader> unfinishedUndos() {
     List<JournalHeader> unfinished = new ArrayList<>();
-    undone(unfinished);
+    var unused = undone(unfinished);
     return unfinished;
   }
 
   /** The evicted commands that could otherwise still be undone. */
   public List<JournalHeader> beyondUndo(Predicate<JournalHeader> test) {
-    Set<String> undone = undone();
-    return evicted.stream().filter(test.and(header -> !undone.contains(header.id()))).toList();
+    return evicted.stream().filter(test.and(undone().negate())).toList();
   }
 
-  private Set<String> undone(List<JournalHeader> unfinished) {
-    Set<String> undone = new HashSet<>();
+  private Predicate<JournalHeader> undone(List<JournalHeader> unfinished) {
+    Map<String, Instant> upTo = new HashMap<>();
+    Predicate<JournalHeader> undone = header -> header.time().isBefore(upTo.getOrDefault(header.id(), Instant.MIN));
+    Consumer<JournalHeader> note =
+        undo -> {
+          if (undo.paths().isEmpty()) {
+            undo.undoes().forEach(id -> upTo.putIfAbsent(id, undo.time()));
+          }
+        };
     Set<String> met = new HashSet<>();
     for (int i = journals.size() - 1; i >= 0; i--) {
       JournalHeader header = journals.get(i).header();
       // Of an undo's attempts, the last one counts.
-      if (!header.isUndo() || !met.add(header.id()) || undone.contains(header.id())) {
+      if (!header.isUndo() || !met.add(header.id()) || undone.test(header)) {
         continue;
       }
       if (journals.get(i).read(step -> {})) {
-        undone.addAll(header.undoes());
-      } else if (header.undoes().stream().noneMatch(undone::contains)) {
+        note.accept(header);
+      } else if (header.undoes().stream().noneMatch(upTo::containsKey)) {
         unfinished.add(header);
       }
     }
     for (int i = evicted.size() - 1; i >= 0; i--) {
       JournalHeader header = evicted.get(i);
-      if (met.add(header.id()) && !undone.contains(header.id())) {
-        undone.addAll(header.undoes());
+      if (met.add(header.id()) && !undone.test(header)) {
+        note.accept(header);
       }
     }
     // Without the journals that it was about, it can never be finished.

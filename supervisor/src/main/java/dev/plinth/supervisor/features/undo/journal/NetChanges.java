@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.undo.journal;
 
+import java.util.function.Predicate;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +66,7 @@ public final class NetChanges {
   /** One command left a file one way, and a later one found it another way. */
   public record Gap(JournalStep.Sealed left, JournalStep.Kept found) {}
 
-  private final PathTree<Entry> present = new PathTree<>();
+  private PathTree<Entry> present = new PathTree<>();
   private final List<Entry> gone = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
   private final Set<String> skipped = new TreeSet<>();
@@ -107,6 +108,46 @@ public final class NetChanges {
     } else if (step instanceof JournalStep.Skipped output && !isMade(output.path())) {
       skipped.add(output.path());
     }
+  }
+
+  /**
+   * Forgets all but what lies, or lay, at or below these paths, and whatever shares a name with
+   * that. No paths stand for all.
+   *
+   * @return a moved folder without which the rest cannot go back, or null
+   */
+  public @Nullable String narrowTo(List<String> paths) {
+    if (paths.isEmpty()) {
+      return null;
+    }
+    PathTree<String> names = new PathTree<>();
+    paths.forEach(path -> names.put(path, path));
+    Predicate<String> named = path -> names.nearest(path, any -> true) != null;
+    for (int known = 0; known != names.size(); ) {
+      known = names.size();
+      present.forEach(
+          (path, entry) -> {
+            if (!entry.isMade() && named.test(path) != named.test(entry.origin())) {
+              names.put(path, path);
+              names.put(entry.origin(), path);
+            }
+          });
+    }
+    List<String> movedAbove = new ArrayList<>();
+    PathTree<Entry> narrowed = new PathTree<>();
+    present.forEach(
+        (path, entry) -> {
+          if (named.test(path)) {
+            narrowed.put(path, entry);
+          } else if (!entry.isMade() && !entry.origin().equals(path) && (names.reaches(path) || names.reaches(entry.origin()))) {
+            movedAbove.add(path);
+          }
+        });
+    present = narrowed;
+    gone.removeIf(entry -> !named.test(entry.origin()));
+    gaps.removeIf(gap -> !named.test(gap.found().path()));
+    skipped.removeIf(output -> !named.test(output) && !names.reaches(output));
+    return movedAbove.isEmpty() ? null : movedAbove.get(0);
   }
 
   public @Nullable Entry at(String path) {

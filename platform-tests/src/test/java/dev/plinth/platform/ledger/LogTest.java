@@ -1,5 +1,7 @@
 package dev.plinth.platform.ledger;
 
+import java.io.IOException;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
@@ -27,7 +29,30 @@ class LogTest {
     assertThat(Records.logged(project, "--refused")).hasSize(2);
     assertThat(Records.logged(project, "--since", "2999-01-01")).isEmpty();
     assertThat(project.plinth("log", "--summary", "--workspace", ".", "--since", "1h").out())
-        .contains("2 in all", "created " + project.path() + "/made", "floor.vcs", "make all");
+        .contains("2 in all", "created made  +0 -0", "floor.vcs", "make all");
+  }
+
+  @Test
+  void followingShowsNewRecordsAlsoOfANewLedger() throws IOException {
+    project.contained("echo before");
+    Process log =
+        project.builder(List.of(Folder.PLINTH, "log", "--follow", "--workspace", "."))
+            .redirectOutput(HOME.folder().write("followed", "").toFile())
+            .start();
+    try {
+      for (String word : List.of("before", "meanwhile", "afresh")) {
+        if (word.equals("afresh")) {
+          HOME.folder().bare("mv " + LEDGER + " archived");
+        }
+        if (!word.equals("before")) {
+          project.contained("echo " + word);
+        }
+        Folder.eventually(word, () -> HOME.folder().read("followed").contains("echo " + word));
+      }
+      assertThat(HOME.folder().read("followed")).containsOnlyOnce("echo meanwhile");
+    } finally {
+      log.destroy();
+    }
   }
 
   @Test

@@ -1,5 +1,10 @@
 package dev.plinth.supervisor.cli.commands;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.time.Duration;
+import dev.plinth.supervisor.features.undo.FileTotals;
+import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
@@ -31,11 +36,15 @@ import picocli.CommandLine.Option;
       "%nExamples:",
       "  plinth log --summary --since 12h",
       "  plinth log --refused --json",
+      "  plinth log --follow --session ID",
       "  plinth log --verify"
     })
 public final class LogCommand extends Subcommand {
   private static final int DEFAULT_LIMIT = 100;
   private static final int DAMAGED = 1;
+
+/** Records are in the order of their times, unless the clock was corrected. */
+private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
 
   @Option(names = "--session", paramLabel = "ID", description = "Only this session.")
   private @Nullable String session;
@@ -64,7 +73,7 @@ public final class LogCommand extends Subcommand {
   @Option(
       names = {"-n", "--limit"},
       paramLabel = "N",
-      description = "The newest N records; 0 for all. Default: 100, and all with --json.")
+      description = "The newest N records; 0 for all. Default: 100, and all with --json alone.")
   private @Nullable Integer limit;
 
   @Option(names = "--json", description = "Print JSON, one record a line.")
@@ -73,24 +82,32 @@ public final class LogCommand extends Subcommand {
   @Option(names = "--summary", description = "Sum up what ran, changed and was refused.")
   private boolean summary;
 
+  @Option(names = "--follow", description = "Go on showing records as they are written.")
+  private boolean follow;
+
   @Option(names = "--verify", description = "Check the hash chain. Exits 1 if it is broken.")
   private boolean verify;
 
   @Override
-  protected int run() {
+  protected int run() throws InterruptedException {
+    if (follow && (summary || verify)) {
+      return fail("--follow cannot be combined with --summary or --verify.");
+    }
     LedgerReader reader = new LedgerReader(nest());
     if (verify) {
       return verify(reader);
     }
-    int most = limit != null ? limit : json ? 0 : DEFAULT_LIMIT;
+    int most = limit != null ? limit : (json && !follow) ? 0 : DEFAULT_LIMIT;
     if (most < 0) {
       return fail("--limit takes a number of records, or 0 for all.");
     }
-    Predicate<Json> wanted = filter();
+    Instant start = since == null ? null : moment(since);
+    Predicate<Json> wanted = filter(start);
     Summary sum = new Summary();
     Deque<Json> newest = new ArrayDeque<>();
     LedgerReader.Verification found =
         reader.read(
+            startOf(reader, wanted, start, summary ? 0 : most),
             record -> {
               if (!wanted.test(record)) {
                 return;
@@ -105,10 +122,47 @@ public final class LogCommand extends Subcommand {
             });
     newest.forEach(this::show);
     if (summary) {
+      countLines(sum, start);
       println(json ? sum.json().toString() : String.join("\n", sum.lines()));
     }
-    found.problems().forEach(problem -> warn(reader.file() + ", " + problem));
+    Consumer<String> problems = problem -> warn(reader.file() + ", " + problem);
+    found.problems().forEach(problems);
+    if (follow) {
+      reader.follow(found, record -> { if (wanted.test(record)) { show(record); } }, problems, invocation().disconnected());
+    }
     return found.intact() ? 0 : DAMAGED;
+  }
+
+  /** Only as much of the ledger is read as the answer needs. */
+  private long startOf(LedgerReader reader, Predicate<Json> wanted, @Nullable Instant start, int most) {
+    if (most == 0 && start == null && session == null) {
+      return 0;
+    }
+    return reader.positionFor(
+        () -> {
+          AtomicInteger matches = new AtomicInteger();
+          return record ->
+              (most > 0 && wanted.test(record) && matches.incrementAndGet() >= most)
+                  || (start != null && timeOf(record).isBefore(start.minus(CLOCK_SLACK)))
+                  || (session != null && has(record, "session", session) && has(record, "event", "session") && has(record, "state", "started"));
+        });
+  }
+
+  private void countLines(Summary sum, @Nullable Instant start) {
+    Predicate<JournalHeader> wanted =
+        header ->
+            (session == null || header.session().equals(session))
+                && (call == null || header.call().equals(call) || header.call().startsWith(call + "-"))
+                && (start == null || !header.time().isBefore(start));
+    if (event == null && !refused) {
+      for (String place : sum.workspaces()) {
+        FileTotals.of(nest(), OsText.path(place), wanted).ifPresent(files -> sum.addTotals(place, files));
+      }
+    }
+  }
+
+  private static Instant timeOf(Json record) {
+    return Instant.parse(record.text("time"));
   }
 
   private void show(Json record) {
@@ -140,16 +194,15 @@ public final class LogCommand extends Subcommand {
     return found.intact() ? 0 : DAMAGED;
   }
 
-  private Predicate<Json> filter() {
+  private Predicate<Json> filter(@Nullable Instant start) {
     String place = workspace == null ? null : OsText.of(LinkResolver.resolve(workspace));
-    Instant start = since == null ? null : moment(since);
     return record ->
         has(record, "session", session)
             && has(record, "call", call)
             && has(record, "workspace", place)
             && has(record, "event", event)
             && (!refused || has(record, "event", "denial"))
-            && (start == null || !Instant.parse(record.text("time")).isBefore(start));
+            && (start == null || !timeOf(record).isBefore(start));
   }
 
   private static boolean has(Json record, String field, @Nullable String value) {

@@ -88,6 +88,15 @@ final class ChangeTracker {
       public void nextToolCall() {
         beginPart();
       }
+
+      @Override
+      public void abandoned(FileChange change) {
+        synchronized (session) {
+          if (segment != null) {
+            segment.abandoned(change.path());
+          }
+        }
+      }
     };
   }
 

@@ -110,6 +110,14 @@ final class Recording {
     }
   }
 
+  /** The change that the file was kept for was not made. */
+  void abandoned(String path) {
+    NetChanges.Entry entry = changes.at(path);
+    if (entry != null) {
+      unchanged.add(entry);
+    }
+  }
+
   /** Someone else has changed the file, so it has to be kept anew. */
   void edited(String path) {
     record(new JournalStep.Edited(path));

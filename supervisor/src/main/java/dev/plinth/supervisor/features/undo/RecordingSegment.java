@@ -169,6 +169,12 @@ final class RecordingSegment {
     }
   }
 
+  /** What the file holds now is someone else's doing. */
+  void abandoned(String path) {
+    marks.settle(path, null);
+    recording().abandoned(path);
+  }
+
   /** Leaves to the next segment those of its files that are still open. */
   void handOver(Set<String> open, Supplier<RecordingSegment> next) {
     closedFiles.stop();

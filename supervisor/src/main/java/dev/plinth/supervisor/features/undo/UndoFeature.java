@@ -67,20 +67,6 @@ public final class UndoFeature {
     return additions;
   }
 
-  /**
-   * Keeps what the file holds, since an agent's own tool is about to write it.
-   *
-   * @param path absolute, with links resolved
-   */
-  public ExternalWrite beginWrite(AdmittedCall call, String path) {
-    Additions additions = new Additions();
-    ChangeTracker tracker =
-        call.guarantees().given().contains(Guarantee.UNDO)
-            ? track(call, "write", new DataLossCheck(nest, call.workspace()), null, additions)
-            : null;
-    return new ExternalWrite(tracker, path, () -> additions.onTreeGone.forEach(Runnable::run));
-  }
-
   public void close() {
     PendingJournals.pending().join();
     MarkUpdater.saveAll();

@@ -60,7 +60,7 @@ public final class Summary {
       case "job" -> addChanges(record);
       case "git" -> addRef(record);
       case "push" -> pushes.add(shortName(record.text("ref")) + (record.text("new").isEmpty() ? " deleted on " : " to ") + record.text("remote"));
-      case "host" -> hosts.add(record.text("host").replaceFirst(":443$", ""));
+      case "request" -> hosts.add(record.text("host").replaceFirst(":443$", ""));
       case "allow" -> allowed.add(record.text("key") + " " + record.text("value"));
       case "undo" -> undone.add(record.text("call") + " of " + String.join(" ", record.list("undoes", String.class)));
       default -> {}

@@ -39,7 +39,7 @@ class LedgerReadingTest {
       summary.add(record("outcome").put("outcome", "exited").put("status", 2L).put("subject", "make " + "x".repeat(i)).put("modified", List.of("/w/file" + i)));
       summary.add(record("git").put("ref", "refs/heads/b" + i).put("new", "1").put("commits", List.of("abc fix " + i)));
       summary.add(record("push").put("ref", "refs/heads/b" + i).put("new", "1").put("remote", "origin"));
-      summary.add(record("host").put("host", "h" + i + ".test:443"));
+      summary.add(record("request").put("host", "h" + i + ".test:443"));
       summary.add(record("denial").put("resource", "/d" + i).put("rule", "outside").put("allow", "plinth allow --write /d" + i));
     }
     assertThat(summary.lines()).hasSizeLessThan(24).allMatch(line -> line.length() <= 80);

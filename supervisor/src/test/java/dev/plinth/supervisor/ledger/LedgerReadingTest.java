@@ -19,13 +19,13 @@ class LedgerReadingTest {
   void theNewestRecordsAreReadWithoutTheRest() throws IOException {
     Nest nest = new Nest(home);
     for (int i = 0; i < 200; i++) {
-      new Ledger(nest).append("note", null, null, new Json().put("text", "x".repeat(10_000)), text -> text);
+      new Ledger(nest).append("note", null, null, new Json().put("text", "x".repeat(15_000)), text -> text);
     }
     LedgerReader reader = new LedgerReader(nest);
     List<Long> read = new ArrayList<>();
     long position = reader.positionFor(() -> record -> record.number("seq") == 180);
     assertThat(reader.read(position, record -> read.add(record.number("seq"))).intact()).isTrue();
-    assertThat(read).contains(180L).endsWith(200L).hasSizeLessThan(60).doesNotHaveDuplicates();
+    assertThat(read).contains(180L).endsWith(200L).hasSizeLessThan(40).doesNotHaveDuplicates();
     assertThat(reader.positionFor(() -> record -> record.number("seq") == 1)).isZero();
 
     Files.writeString(reader.file(), "rubbish\n", StandardOpenOption.APPEND);

@@ -1,7 +1,5 @@
 package dev.plinth.platform.ledger;
 
-import java.io.IOException;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
@@ -9,6 +7,8 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Records;
 import dev.plinth.platform.support.Result;
+import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -36,7 +36,8 @@ class LogTest {
   void followingShowsNewRecordsAlsoOfANewLedger() throws IOException {
     project.contained("echo before");
     Process log =
-        project.builder(List.of(Folder.PLINTH, "log", "--follow", "--workspace", "."))
+        project
+            .builder(List.of(Folder.PLINTH, "log", "--follow", "--workspace", "."))
             .redirectOutput(HOME.folder().write("followed", "").toFile())
             .start();
     try {

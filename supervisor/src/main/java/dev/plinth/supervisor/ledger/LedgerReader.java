@@ -1,32 +1,32 @@
 package dev.plinth.supervisor.ledger;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.util.concurrent.Future;
-import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.Nest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the ledger in constant memory while others write to it. */
 public final class LedgerReader {
   private static final int MAX_PROBLEMS = 20;
-private static final int FIRST_WINDOW_BYTES = 128 << 10;
-private static final int POLL_MILLIS = 200;
+  private static final int FIRST_WINDOW_BYTES = 128 << 10;
+  private static final int POLL_MILLIS = 200;
 
   /**
    * What a reading found.
@@ -69,7 +69,8 @@ private static final int POLL_MILLIS = 200;
       return found;
     }
     // Only a reading from the start can number the lines.
-    return new Verification(found.records(), found.lastHash(), verify().problems(), found.unfinished(), found.end());
+    return new Verification(
+        found.records(), found.lastHash(), verify().problems(), found.unfinished(), found.end());
   }
 
   /**
@@ -95,7 +96,9 @@ private static final int POLL_MILLIS = 200;
    * Goes on after a reading, until {@code stop} completes. If the file is moved away, it goes on
    * with the new one.
    */
-  public void follow(Verification read, Consumer<Json> records, Consumer<String> problems, Future<?> stop) throws InterruptedException {
+  public void follow(
+      Verification read, Consumer<Json> records, Consumer<String> problems, Future<?> stop)
+      throws InterruptedException {
     long position = read.end();
     String newest = read.intact() ? read.lastHash() : "";
     while (!stop.isDone()) {
@@ -116,7 +119,8 @@ private static final int POLL_MILLIS = 200;
 
   /** Whether the line that ends at the position is still the one with this hash. */
   private boolean endsWith(long position, String hash) {
-    byte[] expected = (hash.isEmpty() ? "\n" : hash + "\"}\n").getBytes(StandardCharsets.ISO_8859_1);
+    byte[] expected =
+        (hash.isEmpty() ? "\n" : hash + "\"}\n").getBytes(StandardCharsets.ISO_8859_1);
     try (InputStream in = Files.newInputStream(file)) {
       in.skipNBytes(Math.max(0, position - expected.length));
       return Arrays.equals(in.readNBytes(expected.length), expected);
@@ -138,7 +142,8 @@ private static final int POLL_MILLIS = 200;
       throw new PlinthException(
           "cannot read the ledger " + file + " (" + e + "). Check its permissions.", e);
     }
-    return new Verification(scan.count, scan.last.hash(), scan.problems, scan.line.size() > 0, scan.end);
+    return new Verification(
+        scan.count, scan.last.hash(), scan.problems, scan.line.size() > 0, scan.end);
   }
 
   private static final class Scan {

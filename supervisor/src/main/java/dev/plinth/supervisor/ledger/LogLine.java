@@ -31,7 +31,11 @@ public final class LogLine {
               "%s %s (%s)"
                   .formatted(
                       record.text("kind"), brief(record.text("resource")), record.text("rule"));
-          case "allow" -> record.text("key") + " " + brief(record.text("value")) + (record.flag("saved") ? " (saved)" : "");
+          case "allow" ->
+              record.text("key")
+                  + " "
+                  + brief(record.text("value"))
+                  + (record.flag("saved") ? " (saved)" : "");
           case "outcome" -> outcome(record);
           default -> brief(ownFields(record));
         };

@@ -1,16 +1,16 @@
 package dev.plinth.supervisor.ledger;
 
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What ran, what changed and what was refused, in bounded memory. */
@@ -59,10 +59,16 @@ public final class Summary {
       case "denial" -> addDenial(record);
       case "job" -> addChanges(record);
       case "git" -> addRef(record);
-      case "push" -> pushes.add(shortName(record.text("ref")) + (record.text("new").isEmpty() ? " deleted on " : " to ") + record.text("remote"));
+      case "push" ->
+          pushes.add(
+              shortName(record.text("ref"))
+                  + (record.text("new").isEmpty() ? " deleted on " : " to ")
+                  + record.text("remote"));
       case "request" -> hosts.add(record.text("host").replaceFirst(":443$", ""));
       case "allow" -> allowed.add(record.text("key") + " " + record.text("value"));
-      case "undo" -> undone.add(record.text("call") + " of " + String.join(" ", record.list("undoes", String.class)));
+      case "undo" ->
+          undone.add(
+              record.text("call") + " of " + String.join(" ", record.list("undoes", String.class)));
       default -> {}
     }
     if (!record.text("workspace").isEmpty() && workspaces.size() < MAX_WORKSPACES) {
@@ -82,8 +88,10 @@ public final class Summary {
   public Json json() {
     Json json = new Json().put("version", 1).put("from", first).put("to", last);
     json.put("calls", outcomes.total).put("outcomes", outcomes.json(Map.of()));
-    sections.forEach((name, tally) -> json.put(name, tally.json(name.equals("refused") ? remedies : Map.of())));
-    return json.put("branches", branches()).put("files", files().stream().map(Summary::json).toList());
+    sections.forEach(
+        (name, tally) -> json.put(name, tally.json(name.equals("refused") ? remedies : Map.of())));
+    return json.put("branches", branches())
+        .put("files", files().stream().map(Summary::json).toList());
   }
 
   public List<String> lines() {
@@ -108,7 +116,9 @@ public final class Summary {
     screen.add("Refused", refused.lines(remedies));
     screen.add("Allowed", allowed.lines(Map.of()));
     screen.add("Undone", undone.lines(Map.of()));
-    screen.add("Answers", answers.lines(Map.of()).stream().filter(line -> !line.startsWith("nobody:")).toList());
+    screen.add(
+        "Answers",
+        answers.lines(Map.of()).stream().filter(line -> !line.startsWith("nobody:")).toList());
     lines.addAll(screen.lines(MAX_ROWS - lines.size()));
     return lines;
   }
@@ -123,14 +133,20 @@ public final class Summary {
             paths.forEach((path, change) -> files.add(new FileTotal(path, change, -1, -1)));
           }
         });
-    files.sort(Comparator.comparing((FileTotal file) -> -(file.added() + file.removed())).thenComparing(FileTotal::path));
+    files.sort(
+        Comparator.comparing((FileTotal file) -> -(file.added() + file.removed()))
+            .thenComparing(FileTotal::path));
     return files;
   }
 
   private String describe(FileTotal file) {
     String prefix = workspaces.size() == 1 ? workspaces.iterator().next() + "/" : "";
     String name = file.path().substring(file.path().startsWith(prefix) ? prefix.length() : 0);
-    return SafeText.line(file.change() + " " + name + (file.added() < 0 ? "" : "  +" + file.added() + " -" + file.removed()));
+    return SafeText.line(
+        file.change()
+            + " "
+            + name
+            + (file.added() < 0 ? "" : "  +" + file.added() + " -" + file.removed()));
   }
 
   private static Json json(FileTotal file) {
@@ -148,14 +164,20 @@ public final class Summary {
           if (name.equals("HEAD") && !old.equals(now)) {
             lines.add("switched from " + shortName(old) + " to " + shortName(now));
           } else if (!old.equals(now)) {
-            lines.add(name + (old.isEmpty() ? " made" : now.isEmpty() ? " deleted" : " moved from " + shortName(old)));
+            lines.add(
+                name
+                    + (old.isEmpty()
+                        ? " made"
+                        : now.isEmpty() ? " deleted" : " moved from " + shortName(old)));
           }
         });
     return lines;
   }
 
   private static String shortName(String refOrId) {
-    return refOrId.matches("\\p{XDigit}{40,}") ? refOrId.substring(0, 12) : refOrId.replaceFirst("^refs/(heads/)?", "");
+    return refOrId.matches("\\p{XDigit}{40,}")
+        ? refOrId.substring(0, 12)
+        : refOrId.replaceFirst("^refs/(heads/)?", "");
   }
 
   private void addRef(Json record) {
@@ -196,7 +218,9 @@ public final class Summary {
       for (String path : record.list(change, String.class)) {
         changed.add(change + " " + path);
         if (changed.counts.size() < MAX_DISTINCT) {
-          changes.computeIfAbsent(record.text("workspace"), key -> new HashMap<>()).put(path, change);
+          changes
+              .computeIfAbsent(record.text("workspace"), key -> new HashMap<>())
+              .put(path, change);
         }
       }
     }
@@ -225,7 +249,12 @@ public final class Summary {
 
     List<Json> json(Map<String, String> remedies) {
       return commonest().stream()
-          .map(entry -> new Json().put("what", entry.getKey()).put("count", entry.getValue()).put("allow", remedies.get(entry.getKey())))
+          .map(
+              entry ->
+                  new Json()
+                      .put("what", entry.getKey())
+                      .put("count", entry.getValue())
+                      .put("allow", remedies.get(entry.getKey())))
           .toList();
     }
 

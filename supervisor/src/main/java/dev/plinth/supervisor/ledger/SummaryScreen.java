@@ -2,6 +2,7 @@ package dev.plinth.supervisor.ledger;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** Shares the rows of one screen among labelled lists. */
 final class SummaryScreen {
   private static final int MAX_COLUMNS = 80;

@@ -77,7 +77,8 @@ class RollbackTest {
   }
 
   private Result attempt(String arguments) {
-    return project.plinth(("undo " + arguments).replace("SESSION", "--session " + session).split(" "));
+    return project.plinth(
+        ("undo " + arguments).replace("SESSION", "--session " + session).split(" "));
   }
 
   private String state() {
@@ -111,7 +112,10 @@ class RollbackTest {
         steps.add("git switch -qc b0; git add -A; git commit -qm begin");
       }
       for (int step = 0; step < 5; step++) {
-        steps.add(STEPS.get(random.nextInt(STEPS.size())).replaceAll("(?<=[fdbt])N", "" + random.nextInt(4)));
+        steps.add(
+            STEPS
+                .get(random.nextInt(STEPS.size()))
+                .replaceAll("(?<=[fdbt])N", "" + random.nextInt(4)));
       }
       story.add(String.join("; ", steps));
       run(story.get(call));
@@ -130,10 +134,12 @@ class RollbackTest {
     String remote = project.path() + ".remote";
     project.bare("git init -q --bare %1$s; git remote add origin %1$s".formatted(remote));
     String start = state();
-    work("git switch -qc work; echo two > tracked.txt; git commit -qam second; git push -q origin work");
+    work(
+        "git switch -qc work; echo two > tracked.txt; git commit -qam second; git push -q origin work");
     String end = state();
 
-    assertThat(attempt("SESSION").err()).contains("tracked.txt", "on main", "work is checked out", "--git");
+    assertThat(attempt("SESSION").err())
+        .contains("tracked.txt", "on main", "work is checked out", "--git");
     assertThat(attempt("SESSION --git --dry-run").out())
         .contains("modified tracked.txt", "HEAD goes back to main", "branch work is removed");
     assertThat(state()).isEqualTo(end);
@@ -170,7 +176,9 @@ class RollbackTest {
     assertThat(result.status()).isEqualTo(1);
     assertThat(result.err()).contains("branch work", "someone else");
     assertThat(project.bare("git rev-parse work")).isEqualTo(mine);
-    assertThat(project.bare("git branch; git stash list")).contains("stash@{0}").doesNotContain("side");
+    assertThat(project.bare("git branch; git stash list"))
+        .contains("stash@{0}")
+        .doesNotContain("side");
   }
 
   @Test
@@ -183,7 +191,8 @@ class RollbackTest {
     assertThat(project.read("tracked.txt")).isEqualTo("two\n");
     undo("-- tracked.txt");
     undo("SESSION -- c");
-    assertThat(project.read("tracked.txt") + project.read("b") + project.read("new")).isEqualTo("one\nb\nnew\n");
+    assertThat(project.read("tracked.txt") + project.read("b") + project.read("new"))
+        .isEqualTo("one\nb\nnew\n");
     assertThat(attempt("-- lib/a").err()).contains("lib was renamed");
     assertThat(attempt("-- absent").status()).isEqualTo(1);
     assertThat(attempt("--").status()).isEqualTo(125);
@@ -216,12 +225,17 @@ class RollbackTest {
 
   @Test
   void aPatchMakesTheSameTree() {
-    project.bare(RandomChanges.grow(7) + "seq 40 > text; printf 'a\\r\\nb' > 'odd name'; : > empty");
+    project.bare(
+        RandomChanges.grow(7) + "seq 40 > text; printf 'a\\r\\nb' > 'odd name'; : > empty");
     Folder copy = HOME.at(project.path().resolveSibling(project.path().getFileName() + ".copy"));
     project.bare("cp -a . " + copy.path());
     work(RandomChanges.change(7));
-    work(RandomChanges.change(8) + "sed -i '1d;20s/$/x/;$d' text; echo c >> 'odd name'; echo x > empty; : > tracked.txt");
-    copy.bare("%s diff --patch --session %s > ../$$.patch && git apply ../$$.patch".formatted(Folder.PLINTH, session));
+    work(
+        RandomChanges.change(8)
+            + "sed -i '1d;20s/$/x/;$d' text; echo c >> 'odd name'; echo x > empty; : > tracked.txt");
+    copy.bare(
+        "%s diff --patch --session %s > ../$$.patch && git apply ../$$.patch"
+            .formatted(Folder.PLINTH, session));
     String tree = "git add -A; git write-tree";
     assertThat(copy.bare(tree)).isEqualTo(project.bare(tree));
   }
@@ -231,8 +245,14 @@ class RollbackTest {
     work("echo agent > made; echo agent > other; chmod +x other");
     work("chmod +x other");
     project.bare("touch -r made ../$$; echo human > made; touch -r ../$$ made");
-    assertThat(attempt("SESSION").err()).contains("made has been changed since").doesNotContain("other");
-    assertThat(project.contained("mv made moved; mv other free; find . -name moved -delete -o -name free -delete").err())
+    assertThat(attempt("SESSION").err())
+        .contains("made has been changed since")
+        .doesNotContain("other");
+    assertThat(
+            project
+                .contained(
+                    "mv made moved; mv other free; find . -name moved -delete -o -name free -delete")
+                .err())
         .contains("ask.delete");
     assertThat(project.read("moved")).isEqualTo("human\n");
     assertThat(project.has("free")).isFalse();
@@ -247,9 +267,11 @@ class RollbackTest {
         cd node_modules/lib; git init -q; echo b > b.js; git add .; git commit -qm b; echo edited > b.js
         """);
     work("mv pkg pkg2");
-    assertThat(project.contained("find pkg2 node_modules -name '*.js' -delete").err()).contains("a.js", "b.js");
+    assertThat(project.contained("find pkg2 node_modules -name '*.js' -delete").err())
+        .contains("a.js", "b.js");
     work("echo gone | tee pkg2/dist/a.js node_modules/lib/b.js");
     undo("SESSION");
-    assertThat(project.read("pkg/dist/a.js") + project.read("node_modules/lib/b.js")).isEqualTo("edited\nedited\n");
+    assertThat(project.read("pkg/dist/a.js") + project.read("node_modules/lib/b.js"))
+        .isEqualTo("edited\nedited\n");
   }
 }

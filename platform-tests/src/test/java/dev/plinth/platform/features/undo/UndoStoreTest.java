@@ -31,7 +31,8 @@ class UndoStoreTest {
   void oldContentSurvivesAKilledSupervisor() {
     CompletableFuture<Result> run =
         CompletableFuture.supplyAsync(
-            () -> project.contained("echo two > tracked.txt; while touch ready; do sleep .05; done"));
+            () ->
+                project.contained("echo two > tracked.txt; while touch ready; do sleep .05; done"));
     Folder.eventually("the file is changed", () -> project.has("ready"));
     assertThat(project.plinth("undo").err()).contains("still running");
     HostProcesses.supervisors(HOME.path()).forEach(ProcessHandle::destroyForcibly);

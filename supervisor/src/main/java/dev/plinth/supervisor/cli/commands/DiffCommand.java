@@ -1,16 +1,12 @@
 package dev.plinth.supervisor.cli.commands;
 
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.plinth.supervisor.features.undo.GitPatch;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Palette;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.StandardStream;
 import dev.plinth.supervisor.cli.Subcommand;
 import dev.plinth.supervisor.features.undo.ChangeReport;
+import dev.plinth.supervisor.features.undo.GitPatch;
 import dev.plinth.supervisor.features.undo.Selection;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
@@ -18,7 +14,11 @@ import dev.plinth.supervisor.features.undo.journal.JournalHistory;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -64,7 +64,10 @@ public final class DiffCommand extends Subcommand {
       list();
       return 0;
     }
-    Selection selection = changes.select(nest(), distribution(), invocation(), id, Selection.Extent.FILES).orElse(null);
+    Selection selection =
+        changes
+            .select(nest(), distribution(), invocation(), id, Selection.Extent.FILES)
+            .orElse(null);
     if (selection == null) {
       List<JournalHeader> evicted = changes.evicted(nest(), invocation());
       warn(
@@ -88,30 +91,43 @@ public final class DiffCommand extends Subcommand {
   }
 
   private int patch(Selection selection, FileRules rules) {
-    Consumer<String> lines = invocation().isTerminal(StandardStream.OUT) ? line -> println(SafeText.line(line)) : this::println;
+    Consumer<String> lines =
+        invocation().isTerminal(StandardStream.OUT)
+            ? line -> println(SafeText.line(line))
+            : this::println;
     Map<String, String> missing = new GitPatch(nest(), selection, rules).write(lines);
-    missing.forEach((path, why) -> warn(selection.header().show(path) + " is not in the patch: " + SafeText.line(why)));
+    missing.forEach(
+        (path, why) ->
+            warn(selection.header().show(path) + " is not in the patch: " + SafeText.line(why)));
     return missing.isEmpty() && selection.evicted().isEmpty() ? 0 : INCOMPLETE;
   }
 
   private void list() {
     JournalHistory history = changes.history(nest(), invocation());
     Set<String> standing =
-        history.matching(history.undone().negate()).stream().map(journal -> journal.header().id()).collect(Collectors.toSet());
-    Set<String> ids = history.journals().stream().map(journal -> journal.header().id()).collect(Collectors.toSet());
+        history.matching(history.undone().negate()).stream()
+            .map(journal -> journal.header().id())
+            .collect(Collectors.toSet());
+    Set<String> ids =
+        history.journals().stream()
+            .map(journal -> journal.header().id())
+            .collect(Collectors.toSet());
     Set<String> listed = new HashSet<>();
     for (Journal journal : history.journals()) {
       JournalHeader header = journal.header();
       if (changes.session().map(header.session()::equals).orElse(true)
-          && !(header.isGit() && ids.contains(header.call())) && listed.add(header.id())) {
+          && !(header.isGit() && ids.contains(header.call()))
+          && listed.add(header.id())) {
         println(
             SafeText.line(
                 String.format(
                     "%s  %s  session %s  %s%s",
-header.call(),
+                    header.call(),
                     header.time().truncatedTo(ChronoUnit.SECONDS),
                     header.session(),
-                    !standing.contains(header.id()) ? "(undone) " : header.isGit() ? "(git only) " : "",
+                    !standing.contains(header.id())
+                        ? "(undone) "
+                        : header.isGit() ? "(git only) " : "",
                     header.subject())));
       }
     }

@@ -1,10 +1,5 @@
 package dev.plinth.supervisor.cli.commands;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.plinth.supervisor.features.undo.FileTotals;
-import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Quantities;
@@ -12,10 +7,13 @@ import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.Json;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.features.undo.FileTotals;
+import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.ledger.LedgerReader;
 import dev.plinth.supervisor.ledger.LogLine;
 import dev.plinth.supervisor.ledger.Summary;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -23,6 +21,8 @@ import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,8 +43,8 @@ public final class LogCommand extends Subcommand {
   private static final int DEFAULT_LIMIT = 100;
   private static final int DAMAGED = 1;
 
-/** Records are in the order of their times, unless the clock was corrected. */
-private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
+  /** Records are in the order of their times, unless the clock was corrected. */
+  private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
 
   @Option(names = "--session", paramLabel = "ID", description = "Only this session.")
   private @Nullable String session;
@@ -128,13 +128,22 @@ private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
     Consumer<String> problems = problem -> warn(reader.file() + ", " + problem);
     found.problems().forEach(problems);
     if (follow) {
-      reader.follow(found, record -> { if (wanted.test(record)) { show(record); } }, problems, invocation().disconnected());
+      reader.follow(
+          found,
+          record -> {
+            if (wanted.test(record)) {
+              show(record);
+            }
+          },
+          problems,
+          invocation().disconnected());
     }
     return found.intact() ? 0 : DAMAGED;
   }
 
   /** Only as much of the ledger is read as the answer needs. */
-  private long startOf(LedgerReader reader, Predicate<Json> wanted, @Nullable Instant start, int most) {
+  private long startOf(
+      LedgerReader reader, Predicate<Json> wanted, @Nullable Instant start, int most) {
     if (most == 0 && start == null && session == null) {
       return 0;
     }
@@ -144,7 +153,10 @@ private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
           return record ->
               (most > 0 && wanted.test(record) && matches.incrementAndGet() >= most)
                   || (start != null && timeOf(record).isBefore(start.minus(CLOCK_SLACK)))
-                  || (session != null && has(record, "session", session) && has(record, "event", "session") && has(record, "state", "started"));
+                  || (session != null
+                      && has(record, "session", session)
+                      && has(record, "event", "session")
+                      && has(record, "state", "started"));
         });
   }
 
@@ -152,11 +164,14 @@ private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
     Predicate<JournalHeader> wanted =
         header ->
             (session == null || header.session().equals(session))
-                && (call == null || header.call().equals(call) || header.call().startsWith(call + "-"))
+                && (call == null
+                    || header.call().equals(call)
+                    || header.call().startsWith(call + "-"))
                 && (start == null || !header.time().isBefore(start));
     if (event == null && !refused) {
       for (String place : sum.workspaces()) {
-        FileTotals.of(nest(), OsText.path(place), wanted).ifPresent(files -> sum.addTotals(place, files));
+        FileTotals.of(nest(), OsText.path(place), wanted)
+            .ifPresent(files -> sum.addTotals(place, files));
       }
     }
   }

@@ -29,7 +29,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** How {@code diff} and {@code undo} are told which changes are meant, as a picocli mixin. */
 final class RecordedChanges {
@@ -37,10 +36,16 @@ final class RecordedChanges {
   @Mixin private final WorkspaceOption workspace = new WorkspaceOption();
   @Mixin private final ProfileOption profile = new ProfileOption();
 
-  static final String ID = "A command or an undo, from `plinth diff --list`. Default: the latest command.";
+  static final String ID =
+      "A command or an undo, from `plinth diff --list`. Default: the latest command.";
 
   /** Empty if no command is left to show or undo. */
-  Optional<Selection> select(Nest nest, Distribution distribution, Invocation invocation, @Nullable String id, Selection.Extent extent) {
+  Optional<Selection> select(
+      Nest nest,
+      Distribution distribution,
+      Invocation invocation,
+      @Nullable String id,
+      Selection.Extent extent) {
     if (id != null && session.value().isPresent()) {
       throw new PlinthException("give either an id or --session, not both.");
     }
@@ -55,7 +60,8 @@ final class RecordedChanges {
         }
         if (Selection.call(nest, id, new Selection.Extent(true, List.of())).isPresent()) {
           throw new PlinthException(
-              "%s changed no file, only refs or the index. `plinth undo --git %<s` takes that back.".formatted(SafeText.line(id)));
+              "%s changed no file, only refs or the index. `plinth undo --git %<s` takes that back."
+                  .formatted(SafeText.line(id)));
         }
         throw new PlinthException(
             "no changes are recorded for \""
@@ -64,7 +70,8 @@ final class RecordedChanges {
       }
       return named;
     }
-    Optional<Selection> ofSession = session.value().flatMap(name -> Selection.session(nest, name, extent));
+    Optional<Selection> ofSession =
+        session.value().flatMap(name -> Selection.session(nest, name, extent));
     if (ofSession.isPresent()) {
       return ofSession;
     }
@@ -92,7 +99,10 @@ final class RecordedChanges {
   /** Where nothing was found: the commands that would have been, had the store kept them. */
   List<JournalHeader> evicted(Nest nest, Invocation invocation) {
     Predicate<JournalHeader> wanted =
-        header -> !header.isUndo() && !header.isGit() && session.value().map(header.session()::equals).orElse(true);
+        header ->
+            !header.isUndo()
+                && !header.isGit()
+                && session.value().map(header.session()::equals).orElse(true);
     JournalHistory history =
         session.value().isPresent()
             ? JournalHistory.holding(nest, wanted)

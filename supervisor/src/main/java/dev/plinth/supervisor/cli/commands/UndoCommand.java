@@ -1,26 +1,26 @@
 package dev.plinth.supervisor.cli.commands;
 
-import java.util.ArrayList;
-import dev.plinth.supervisor.features.undo.ChangeReport;
-import dev.plinth.profiles.paths.LinkResolver;
-import java.util.Optional;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.Palette;
-import java.nio.file.Path;
-import java.util.function.Supplier;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.base.Palette;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.cli.Subcommand;
+import dev.plinth.supervisor.features.undo.ChangeReport;
 import dev.plinth.supervisor.features.undo.Selection;
 import dev.plinth.supervisor.features.undo.Undo;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.ledger.Ledger;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,7 +51,9 @@ public final class UndoCommand extends Subcommand {
   @Option(names = "--force", description = "Also overwrite later edits. They are kept in turn.")
   private boolean force;
 
-  @Option(names = "--git", description = "Also put back HEAD, the index, branches, tags and stashes.")
+  @Option(
+      names = "--git",
+      description = "Also put back HEAD, the index, branches, tags and stashes.")
   private boolean git;
 
   @Option(names = "--dry-run", description = "Say what would be undone, and change nothing.")
@@ -86,7 +88,9 @@ public final class UndoCommand extends Subcommand {
             (id == null ? changes.interrupted(nest(), invocation()) : Optional.<Selection>empty())
                 .or(() -> changes.select(nest(), distribution(), invocation(), id, extent));
     Selection selection =
-        choice.get().flatMap(
+        choice
+            .get()
+            .flatMap(
                 found -> {
                   // Closing a journal can drop it or complete it.
                   Undo.closeJournals(found.workspace());
@@ -101,7 +105,9 @@ public final class UndoCommand extends Subcommand {
       List<JournalHeader> evicted = changes.evicted(nest(), invocation());
       warn(
           evicted.isEmpty()
-              ? "nothing to undo in " + changes.scope(invocation()) + (git ? "." : ". For commits and branches, add --git.")
+              ? "nothing to undo in "
+                  + changes.scope(invocation())
+                  + (git ? "." : ". For commits and branches, add --git.")
               : RecordedChanges.describeEvicted(evicted));
       return NOT_DONE;
     }
@@ -118,9 +124,17 @@ public final class UndoCommand extends Subcommand {
       list(selection.header(), refused.conflicts(), " ");
       warn("nothing was undone. --force overwrites these later edits, and can itself be undone.");
     } else if (result instanceof Undo.Result.OtherBranch other) {
-      warn(other.why() + ". Nothing was undone. " + (git ? "Switch back first." : "If the commands switched branches, add --git. Otherwise switch back first."));
+      warn(
+          other.why()
+              + ". Nothing was undone. "
+              + (git
+                  ? "Switch back first."
+                  : "If the commands switched branches, add --git. Otherwise switch back first."));
     } else if (result instanceof Undo.Result.HeadMoved moved) {
-      warn("HEAD cannot go back, since " + SafeText.line(moved.why()) + ". Nothing was undone. --force leaves HEAD, the index and that branch, and undoes the rest.");
+      warn(
+          "HEAD cannot go back, since "
+              + SafeText.line(moved.why())
+              + ". Nothing was undone. --force leaves HEAD, the index and that branch, and undoes the rest.");
     } else if (result instanceof Undo.Result.Waiting waiting) {
       warn(
           waiting.undo()
@@ -140,12 +154,14 @@ public final class UndoCommand extends Subcommand {
   private String pathOf(String name) {
     Path path = invocation().resolve(name).normalize();
     Path folder = path.getParent();
-    return OsText.of(folder == null ? path : LinkResolver.resolve(folder).resolve(path.getFileName()));
+    return OsText.of(
+        folder == null ? path : LinkResolver.resolve(folder).resolve(path.getFileName()));
   }
 
   private int preview(Selection selection, FileRules rules, Undo.Result.Done done) {
     println("Would undo " + selection.title());
-    new ChangeReport(nest(), selection, rules, Palette.PLAIN).write(false, line -> println("  " + line));
+    new ChangeReport(nest(), selection, rules, Palette.PLAIN)
+        .write(false, line -> println("  " + line));
     done.git().forEach(line -> println("  " + line));
     list(selection.header(), done.problems(), " would not be as it was: ");
     tellOfTheRest(selection, done);
@@ -153,7 +169,12 @@ public final class UndoCommand extends Subcommand {
   }
 
   private void tellOfTheRest(Selection selection, Undo.Result.Done done) {
-    done.pushes().forEach(push -> warn("pushed, and so cannot be recalled: " + SafeText.line(push.replaceFirst("^refs/heads/", ""))));
+    done.pushes()
+        .forEach(
+            push ->
+                warn(
+                    "pushed, and so cannot be recalled: "
+                        + SafeText.line(push.replaceFirst("^refs/heads/", ""))));
     if (!selection.evicted().isEmpty()) {
       warn(RecordedChanges.describeEvicted(selection.evicted()));
     }
@@ -162,7 +183,9 @@ public final class UndoCommand extends Subcommand {
   private void record(Selection selection, Undo.Result.Done done) {
     Json fields =
         new Json()
-            .put("undoes", selection.calls()).put("git", selection.journals().stream().anyMatch(journal -> journal.header().isGit())).put("paths", selection.paths().isEmpty() ? null : selection.paths())
+            .put("undoes", selection.calls())
+            .put("git", selection.journals().stream().anyMatch(journal -> journal.header().isGit()))
+            .put("paths", selection.paths().isEmpty() ? null : selection.paths())
             .put("forced", force)
             .put("complete", isComplete(selection, done));
     try {

@@ -1,24 +1,25 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
-import dev.plinth.supervisor.workspace.authorship.FileStat;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
-import java.nio.file.LinkOption;
-import java.util.Map;
-import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** What each changed path held before some commands, and after them. Build output is left out. */
 final class FilePairs {
   /** Reads a file's content or a link's target. */
@@ -92,7 +93,10 @@ final class FilePairs {
 
   private void putBefore(String path, @Nullable Side side) {
     if (side != null) {
-      pairs.merge(path, new Pair(side, null), (known, unused) -> known.before() != null ? known : new Pair(side, known.after()));
+      pairs.merge(
+          path,
+          new Pair(side, null),
+          (known, unused) -> known.before() != null ? known : new Pair(side, known.after()));
     }
   }
 
@@ -105,7 +109,9 @@ final class FilePairs {
   private @Nullable Side left(String path, JournalStep.@Nullable Sealed left) {
     FileStat now = FileStat.of(path);
     if (left == null || left.open() || (now != null && now.version() == left.version())) {
-      return now == null || !now.hasContent() ? null : new Side(left == null ? now.mode() : left.mode(), now.size(), () -> read(path, now));
+      return now == null || !now.hasContent()
+          ? null
+          : new Side(left == null ? now.mode() : left.mode(), now.size(), () -> read(path, now));
     }
     if (!new FileStat(left.mode(), 0, 0, 0, 0, 0, 0).hasContent()) {
       return null;
@@ -113,7 +119,12 @@ final class FilePairs {
     Side later = kept(versions.contentOf(left));
     return later != null
         ? new Side(left.mode(), later.size(), later.content())
-        : new Side(left.mode(), 0, () -> { throw new IOException("it has been changed since"); });
+        : new Side(
+            left.mode(),
+            0,
+            () -> {
+              throw new IOException("it has been changed since");
+            });
   }
 
   private static @Nullable Side kept(JournalStep.@Nullable Kept kept) {

@@ -1,28 +1,29 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import java.util.zip.DeflaterOutputStream;
-import dev.plinth.supervisor.base.Diff;
-import dev.plinth.profiles.secrets.DiffMask;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.secrets.DiffMask;
+import dev.plinth.supervisor.base.Diff;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.workspace.authorship.PathTree;
 import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.history.GitState;
-import java.util.HexFormat;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.Map;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import dev.plinth.supervisor.base.Nest;
 import java.security.NoSuchAlgorithmException;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.plinth.profiles.OsText;
-import java.io.OutputStream;
-import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.zip.DeflaterOutputStream;
+import org.jspecify.annotations.Nullable;
+
 /** What commands changed, as a patch in git's format. A rename is a deletion and an addition. */
 public final class GitPatch {
   private static final String LINK = "120000";
@@ -48,20 +49,25 @@ public final class GitPatch {
     // Git takes a patch's names from the top of the repository, wherever it is applied.
     Optional<GitChange> head = GitState.checkedOutAt(selection.workspace());
     top = head.map(GitChange::place).orElse(selection.header().workspace());
-    hash = head.filter(at -> GitState.commitOf(at.after()).length() > 40).isPresent() ? "SHA-256" : "SHA-1";
+    hash =
+        head.filter(at -> GitState.commitOf(at.after()).length() > 40).isPresent()
+            ? "SHA-256"
+            : "SHA-1";
   }
 
   /** Passes on the lines, which are not safe to show. Returns what is left out, and why. */
   public Map<String, String> write(Consumer<String> lines) {
     Map<String, String> missing = new TreeMap<>(files.unknown());
-    files.byPath().forEach(
-        (path, pair) -> {
-          try {
-            write(path, pair, lines);
-          } catch (IOException e) {
-            missing.put(path, String.valueOf(e.getMessage()));
-          }
-        });
+    files
+        .byPath()
+        .forEach(
+            (path, pair) -> {
+              try {
+                write(path, pair, lines);
+              } catch (IOException e) {
+                missing.put(path, String.valueOf(e.getMessage()));
+              }
+            });
     return missing;
   }
 
@@ -75,7 +81,9 @@ public final class GitPatch {
     String name = path.substring(top.length() + 1);
     Blob before = blobOf(pair.before());
     Blob after = blobOf(pair.after());
-    if (pair.before() != null && pair.after() != null && LINK.equals(before.mode()) != LINK.equals(after.mode())) {
+    if (pair.before() != null
+        && pair.after() != null
+        && LINK.equals(before.mode()) != LINK.equals(after.mode())) {
       write(name, before, Blob.NONE, lines);
       write(name, Blob.NONE, after, lines);
     } else {
@@ -98,7 +106,8 @@ public final class GitPatch {
       lines.accept("old mode " + before.mode());
       lines.accept("new mode " + after.mode());
     }
-    lines.accept("index " + idOf(before) + ".." + idOf(after) + (sameMode ? " " + after.mode() : ""));
+    lines.accept(
+        "index " + idOf(before) + ".." + idOf(after) + (sameMode ? " " + after.mode() : ""));
     if (sameContent) {
       return;
     }
@@ -135,8 +144,10 @@ public final class GitPatch {
     byte[] bytes = packed.toByteArray();
     for (int start = 0; start < bytes.length; start += BINARY_LINE_BYTES) {
       int count = Math.min(BINARY_LINE_BYTES, bytes.length - start);
-      StringBuilder line = new StringBuilder().append((char) (count <= 26 ? 'A' + count - 1 : 'a' + count - 27));
-      ByteBuffer words = ByteBuffer.wrap(Arrays.copyOfRange(bytes, start, start + (count + 3) / 4 * 4));
+      StringBuilder line =
+          new StringBuilder().append((char) (count <= 26 ? 'A' + count - 1 : 'a' + count - 27));
+      ByteBuffer words =
+          ByteBuffer.wrap(Arrays.copyOfRange(bytes, start, start + (count + 3) / 4 * 4));
       while (words.hasRemaining()) {
         long word = Integer.toUnsignedLong(words.getInt());
         for (long unit = 85 * 85 * 85 * 85; unit > 0; unit /= 85) {
@@ -153,14 +164,17 @@ public final class GitPatch {
       return Blob.NONE;
     }
     boolean link = (side.mode() & 0170000) == 0120000;
-    return new Blob(link ? LINK : (side.mode() & 0100) != 0 ? "100755" : "100644", side.content().read());
+    return new Blob(
+        link ? LINK : (side.mode() & 0100) != 0 ? "100755" : "100644", side.content().read());
   }
 
   private String idOf(Blob blob) {
     try {
       MessageDigest digest = MessageDigest.getInstance(hash);
       digest.update(OsText.encode("blob " + blob.bytes().length + "\0"));
-      return blob.mode() == null ? "00".repeat(digest.getDigestLength()) : HexFormat.of().formatHex(digest.digest(blob.bytes()));
+      return blob.mode() == null
+          ? "00".repeat(digest.getDigestLength())
+          : HexFormat.of().formatHex(digest.digest(blob.bytes()));
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every JDK has both", e);
     }

@@ -122,9 +122,11 @@ final class GitRecording implements GitRecorder {
       if (!outermost) {
         seen.put(key, before.with(changes));
       }
-      if (changes.stream().noneMatch(GitChange::isHead) && changes.stream().anyMatch(change -> change.name().startsWith(GitChange.INDEX))) {
+      if (changes.stream().noneMatch(GitChange::isHead)
+          && changes.stream().anyMatch(change -> change.name().startsWith(GitChange.INDEX))) {
         // An index makes sense only with its commit.
-        changes.add(new GitChange(OsText.of(repository.root()), GitChange.HEAD, now.head(), now.head()));
+        changes.add(
+            new GitChange(OsText.of(repository.root()), GitChange.HEAD, now.head(), now.head()));
       }
       journal(changes);
       changes.forEach(change -> log(repository, change, before));

@@ -1,26 +1,27 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.ArrayList;
-import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.features.undo.journal.Journal;
+import dev.plinth.supervisor.features.undo.journal.JournalHeader;
+import dev.plinth.supervisor.features.undo.journal.JournalStep;
+import dev.plinth.supervisor.features.undo.journal.NetChanges;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.authorship.PathTree;
 import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.history.GitRestorer;
 import dev.plinth.supervisor.workspace.history.GitRollback;
 import dev.plinth.supervisor.workspace.history.GitState;
-import java.util.HashMap;
-import dev.plinth.supervisor.features.undo.journal.Journal;
-import dev.plinth.supervisor.features.undo.journal.JournalHeader;
-import dev.plinth.supervisor.features.undo.journal.JournalStep;
-import java.util.List;
-import java.util.Map;
-import dev.plinth.supervisor.features.undo.journal.NetChanges;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.workspace.authorship.PathTree;
 import dev.plinth.supervisor.workspace.repository.Plumbing;
 import dev.plinth.supervisor.workspace.repository.Repository;
-import dev.plinth.supervisor.base.SafeText;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Git's part in an undo: what goes back, and what forbids touching the files at all. */
 final class GitUndo {
   private final Selection selection;
@@ -28,7 +29,8 @@ final class GitUndo {
 
   GitUndo(Selection selection) {
     this.selection = selection;
-    rollback = new GitRollback(
+    rollback =
+        new GitRollback(
             selection.journals().stream()
                 .filter(journal -> journal.header().isGit() || journal.header().isUndo())
                 .flatMap(journal -> changesIn(journal).stream())
@@ -42,7 +44,10 @@ final class GitUndo {
   /** Why the workspace's files would no longer match its HEAD, or null. */
   @Nullable String headConflict() {
     return rollback.staying().entrySet().stream()
-        .filter(stays -> stays.getKey().isHead() && FileTrees.contains(stays.getKey().place(), selection.header().workspace()))
+        .filter(
+            stays ->
+                stays.getKey().isHead()
+                    && FileTrees.contains(stays.getKey().place(), selection.header().workspace()))
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(null);
@@ -67,13 +72,16 @@ final class GitUndo {
       String then = start.getValue();
       String now = rollback.headAfterwards(start.getKey());
       Repository repository = GitState.worktreeAt(start.getKey());
-      if (now == null || repository == null || GitState.checkedOut(now).equals(GitState.checkedOut(then))) {
+      if (now == null
+          || repository == null
+          || GitState.checkedOut(now).equals(GitState.checkedOut(then))) {
         continue;
       }
       for (String name : differences(repository, GitState.commitOf(then), GitState.commitOf(now))) {
         String path = start.getKey() + "/" + name;
         if (touched.nearest(path, any -> true) != null) {
-          return "%s would get what it held on %s, but %s is checked out".formatted(selection.header().show(path), show(then), show(now));
+          return "%s would get what it held on %s, but %s is checked out"
+              .formatted(selection.header().show(path), show(then), show(now));
         }
       }
     }
@@ -106,9 +114,15 @@ final class GitUndo {
       } else if (step.name().equals(GitChange.STASH)) {
         lines.add("the stashes go back");
       } else if (step.name().startsWith("refs/")) {
-        lines.add(step.label() + (step.after().isEmpty() ? " is removed" : " goes back to " + brief(step.after())) + (step.before().isEmpty() ? "" : " (was " + brief(step.before()) + ")"));
+        lines.add(
+            step.label()
+                + (step.after().isEmpty() ? " is removed" : " goes back to " + brief(step.after()))
+                + (step.before().isEmpty() ? "" : " (was " + brief(step.before()) + ")"));
       } else {
-        lines.add(step.name().startsWith(GitChange.INDEX) ? "the index goes back" : "the state of a merge or rebase goes back");
+        lines.add(
+            step.name().startsWith(GitChange.INDEX)
+                ? "the index goes back"
+                : "the state of a merge or rebase goes back");
       }
     }
     return lines.stream().distinct().map(SafeText::line).toList();
@@ -120,7 +134,9 @@ final class GitUndo {
     for (Journal journal : selection.journals()) {
       if (!journal.header().isGit()) {
         String id = journal.header().id() + JournalHeader.GIT;
-        Stream.concat(selection.history().matching(header -> header.id().equals(id)).stream(), Stream.of(journal))
+        Stream.concat(
+                selection.history().matching(header -> header.id().equals(id)).stream(),
+                Stream.of(journal))
             .flatMap(each -> changesIn(each).stream())
             .filter(GitChange::isHead)
             .forEach(head -> heads.putIfAbsent(head.place(), head.before()));
@@ -136,7 +152,16 @@ final class GitUndo {
     String names =
         one.isEmpty() || other.isEmpty()
             ? Plumbing.read(repository, "ls-tree", "-r", "--name-only", "-z", one + other)
-            : Plumbing.read(repository, "diff-tree", "-r", "--name-only", "--no-renames", "-z", one, other, "--");
+            : Plumbing.read(
+                repository,
+                "diff-tree",
+                "-r",
+                "--name-only",
+                "--no-renames",
+                "-z",
+                one,
+                other,
+                "--");
     return names.isEmpty() ? List.of() : List.of(names.split("\0"));
   }
 
@@ -153,7 +178,8 @@ final class GitUndo {
 
   private static String show(String head) {
     String name = GitState.checkedOut(head);
-    return SafeText.line(name.startsWith("refs/") ? name.replaceFirst("^refs/heads/", "") : brief(name));
+    return SafeText.line(
+        name.startsWith("refs/") ? name.replaceFirst("^refs/heads/", "") : brief(name));
   }
 
   private static String brief(String id) {

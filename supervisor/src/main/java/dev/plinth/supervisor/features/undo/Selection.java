@@ -1,21 +1,22 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.features.undo.journal.JournalHistory;
-import java.util.List;
-import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
-import java.util.Optional;
-import dev.plinth.profiles.OsText;
 import java.nio.file.Path;
-import dev.plinth.profiles.PlinthException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
-import dev.plinth.supervisor.base.SafeText;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * The journals that a diff or an undo is about, oldest first and never none.
  *
@@ -24,7 +25,10 @@ import java.util.stream.Stream;
  * @param paths the only paths that are meant; none for all
  */
 public record Selection(
-    JournalHistory history, List<Journal> journals, List<JournalHeader> evicted, List<String> paths) {
+    JournalHistory history,
+    List<Journal> journals,
+    List<JournalHeader> evicted,
+    List<String> paths) {
 
   /**
    * Which of the commands' changes are meant.
@@ -77,10 +81,12 @@ public record Selection(
     PendingJournals.pending().join();
     Predicate<JournalHeader> member = header -> !header.isUndo() && header.session().equals(id);
     JournalHistory history = JournalHistory.holding(nest, member);
-    return within(history, member.and(extent::takes).and(history.undone().negate()), extent.paths());
+    return within(
+        history, member.and(extent::takes).and(history.undone().negate()), extent.paths());
   }
 
-  static Optional<Selection> within(JournalHistory history, Predicate<JournalHeader> test, List<String> paths) {
+  static Optional<Selection> within(
+      JournalHistory history, Predicate<JournalHeader> test, List<String> paths) {
     List<Journal> journals = history.matching(test);
     List<JournalHeader> evicted = history.evicted().stream().filter(test).toList();
     return journals.isEmpty()
@@ -117,17 +123,26 @@ public record Selection(
         calls().size() == 1
             ? header().call() + " (" + header().subject() + ")"
             : calls().size() + " commands of session " + header().session();
-    return SafeText.line(whole) + (paths.isEmpty() ? "" : paths.stream().map(header()::show).collect(Collectors.joining(", ", " for ", "")));
+    return SafeText.line(whole)
+        + (paths.isEmpty()
+            ? ""
+            : paths.stream().map(header()::show).collect(Collectors.joining(", ", " for ", "")));
   }
 
   /** Whether the commands changed anything at the paths that has not been taken back. */
   public boolean touchesPaths() {
     List<Journal> parts = undosOfParts();
-    if (paths.stream().allMatch(path -> parts.stream().anyMatch(undo -> FileTrees.anyContains(undo.header().paths(), path)))) {
+    if (paths.stream()
+        .allMatch(
+            path ->
+                parts.stream()
+                    .anyMatch(undo -> FileTrees.anyContains(undo.header().paths(), path)))) {
       return false;
     }
     NetChanges changes = NetChanges.of(journals);
-    return changes.narrowTo(paths) != null || !changes.gone().isEmpty() || !new UndoPlan(changes).present().isEmpty();
+    return changes.narrowTo(paths) != null
+        || !changes.gone().isEmpty()
+        || !new UndoPlan(changes).present().isEmpty();
   }
 
   /** The journals, and among them those of the undos that took back some of their paths. */
@@ -142,19 +157,24 @@ public record Selection(
     String folder = changes.narrowTo(paths);
     if (folder != null) {
       throw new PlinthException(
-          "the folder " + header().show(folder) + " was renamed, so what lies in it cannot go back alone. Name that folder instead.");
+          "the folder "
+              + header().show(folder)
+              + " was renamed, so what lies in it cannot go back alone. Name that folder instead.");
     }
     return changes;
   }
 
   private List<Journal> undosOfParts() {
     List<String> ids = ids();
-    List<Journal> undos = history.matching(header -> !header.paths().isEmpty() && ids.containsAll(header.undoes()));
+    List<Journal> undos =
+        history.matching(header -> !header.paths().isEmpty() && ids.containsAll(header.undoes()));
     if (undos.isEmpty()) {
       return undos;
     }
     Predicate<JournalHeader> undone = history.undone();
     List<String> unfinished = history.unfinishedUndos().stream().map(JournalHeader::id).toList();
-    return undos.stream().filter(undo -> !undone.test(undo.header()) && !unfinished.contains(undo.header().id())).toList();
+    return undos.stream()
+        .filter(undo -> !undone.test(undo.header()) && !unfinished.contains(undo.header().id()))
+        .toList();
   }
 }

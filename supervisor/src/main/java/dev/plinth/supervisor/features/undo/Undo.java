@@ -1,15 +1,10 @@
 package dev.plinth.supervisor.features.undo;
 
-import java.util.Collections;
-import dev.plinth.supervisor.workspace.history.GitRestorer;
-import dev.plinth.supervisor.workspace.authorship.PathTree;
-import java.util.function.Predicate;
-import dev.plinth.supervisor.base.SafeText;
-import java.util.stream.Stream;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
 import dev.plinth.supervisor.features.undo.journal.JournalHistory;
@@ -17,14 +12,19 @@ import dev.plinth.supervisor.features.undo.journal.JournalWriter;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
+import dev.plinth.supervisor.workspace.authorship.PathTree;
+import dev.plinth.supervisor.workspace.history.GitRestorer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes back what commands changed. */
@@ -56,7 +56,13 @@ public final class Undo {
      * @param git what went back in repositories, as lines that are safe to show
      * @param pushes what went to a remote, and stays there
      */
-    record Done(String id, Map<String, String> problems, Set<String> skipped, boolean resumed, List<String> git, List<String> pushes)
+    record Done(
+        String id,
+        Map<String, String> problems,
+        Set<String> skipped,
+        boolean resumed,
+        List<String> git,
+        List<String> pushes)
         implements Result {}
   }
 
@@ -89,9 +95,19 @@ public final class Undo {
     }
     for (JournalHeader cutOff : history.unfinishedUndos()) {
       Progress progress = progressOf(history, cutOff);
-      if (progress.hasBegun() && !options.dryRun() && cutOff.undoes().equals(selection.ids()) && cutOff.paths().equals(selection.paths())) {
+      if (progress.hasBegun()
+          && !options.dryRun()
+          && cutOff.undoes().equals(selection.ids())
+          && cutOff.paths().equals(selection.paths())) {
         UndoPlan plan = new UndoPlan(changesOf(selection, progress));
-        return restore(nest, headerFor(cutOff.id(), selection), rules, plan, new GitUndo(selection), progress, Set.of());
+        return restore(
+            nest,
+            headerFor(cutOff.id(), selection),
+            rules,
+            plan,
+            new GitUndo(selection),
+            progress,
+            Set.of());
       }
       if (progress.hasBegun() && !selection.ids().contains(cutOff.id())) {
         return new Result.Waiting(cutOff.id());
@@ -113,14 +129,30 @@ public final class Undo {
     Path lock = GitRestorer.lockAgainst(git.rollback().steps()).orElse(null);
     if (lock != null) {
       throw new PlinthException(
-          "nothing was undone, because git is at work: " + SafeText.line(OsText.of(lock)) + " exists. Wait for it, or remove that file if no git runs.");
+          "nothing was undone, because git is at work: "
+              + SafeText.line(OsText.of(lock))
+              + " exists. Wait for it, or remove that file if no git runs.");
     }
     return options.dryRun()
-        ? new Result.Done("", foreseen(plan, git), changes.skipped(), false, git.describe(), git.rollback().pushes())
-        : restore(nest, headerFor(newId(), selection), rules, plan, git, Progress.NONE, conflicts.keySet());
+        ? new Result.Done(
+            "",
+            foreseen(plan, git),
+            changes.skipped(),
+            false,
+            git.describe(),
+            git.rollback().pushes())
+        : restore(
+            nest,
+            headerFor(newId(), selection),
+            rules,
+            plan,
+            git,
+            Progress.NONE,
+            conflicts.keySet());
   }
 
-  private static @Nullable Result refusal(UndoPlan plan, GitUndo git, Map<String, String> conflicts) {
+  private static @Nullable Result refusal(
+      UndoPlan plan, GitUndo git, Map<String, String> conflicts) {
     String moved = git.headConflict();
     if (moved != null) {
       return new Result.HeadMoved(moved);
@@ -134,7 +166,11 @@ public final class Undo {
 
   private static Map<String, String> foreseen(UndoPlan plan, GitUndo git) {
     Map<String, String> problems = git.staying();
-    Stream.concat(plan.changes().gone().stream(), plan.present().stream().map(PathTree.Found::value).filter(entry -> entry.kept() != null && !entry.isIntact()))
+    Stream.concat(
+            plan.changes().gone().stream(),
+            plan.present().stream()
+                .map(PathTree.Found::value)
+                .filter(entry -> entry.kept() != null && !entry.isIntact()))
         .filter(UndoPlan::isLost)
         .forEach(entry -> problems.put(entry.origin(), "it was not kept"));
     return problems;
@@ -159,9 +195,10 @@ public final class Undo {
 
   private static NetChanges changesOf(Selection selection, Progress progress) {
     return progress.applyTo(
-        selection.narrow(selection.header().isUndo()
-            ? Progress.of(selection.journals()).changes()
-            : progress.changesOf(selection.withUndosOfParts())));
+        selection.narrow(
+            selection.header().isUndo()
+                ? Progress.of(selection.journals()).changes()
+                : progress.changesOf(selection.withUndosOfParts())));
   }
 
   /** An undo's last attempt seals what the earlier ones changed. */
@@ -198,7 +235,13 @@ public final class Undo {
       Map<String, String> problems = new Restoration(plan, fileWriter).run();
       problems.putAll(git.carryOut(journal));
       journal.seal(OsText.path(header.workspace()));
-      return new Result.Done(header.id(), problems, plan.changes().skipped(), earlier.hasBegun(), git.describe(), git.rollback().pushes());
+      return new Result.Done(
+          header.id(),
+          problems,
+          plan.changes().skipped(),
+          earlier.hasBegun(),
+          git.describe(),
+          git.rollback().pushes());
     } catch (UndoJournal.StoppedException e) {
       // A journal that has stopped stays without its end, which marks the undo as unfinished.
       writer.close(true);
@@ -246,9 +289,13 @@ public final class Undo {
         id,
         selection.header().session(),
         Collections.max(List.of(Instant.now(), earliest)),
-        "undo of " + (selection.calls().size() == 1 && selection.paths().isEmpty() ? selection.header().call() : selection.title()),
+        "undo of "
+            + (selection.calls().size() == 1 && selection.paths().isEmpty()
+                ? selection.header().call()
+                : selection.title()),
         selection.header().workspace(),
         selection.roots(),
-        selection.ids(), selection.paths());
+        selection.ids(),
+        selection.paths());
   }
 }

@@ -1,8 +1,5 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.supervisor.workspace.history.GitChange;
-import dev.plinth.supervisor.workspace.history.GitState;
-import java.nio.file.Path;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
@@ -10,7 +7,10 @@ import dev.plinth.supervisor.features.undo.journal.JournalWriter;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.history.GitChange;
+import dev.plinth.supervisor.workspace.history.GitState;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,24 +1,25 @@
 package dev.plinth.supervisor.workspace.history;
 
-import java.util.ArrayList;
-import java.util.Comparator;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.workspace.repository.Plumbing;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
-import java.nio.file.Path;
-import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.workspace.repository.Plumbing;
-import dev.plinth.supervisor.workspace.repository.Repository;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Carries out the steps of a {@link GitRollback}. A failure spoils only its own steps. */
 public final class GitRestorer {
   private static final String REASON = "plinth undo";
@@ -49,11 +50,20 @@ public final class GitRestorer {
     Map<String, List<GitChange>> indexes = new LinkedHashMap<>();
     List<GitChange> others = new ArrayList<>();
     for (GitChange step : steps) {
-      (step.name().startsWith(GitChange.INDEX) ? indexes.computeIfAbsent(step.place(), place -> new ArrayList<>()) : others).add(step);
+      (step.name().startsWith(GitChange.INDEX)
+              ? indexes.computeIfAbsent(step.place(), place -> new ArrayList<>())
+              : others)
+          .add(step);
     }
-    indexes.values().forEach(entries -> restorer.attempt(entries.get(0), repository -> setIndex(repository, entries)));
+    indexes
+        .values()
+        .forEach(
+            entries ->
+                restorer.attempt(entries.get(0), repository -> setIndex(repository, entries)));
     // Deletions come before the other refs, since a/b may be in the way of a.
-    others.sort(Comparator.comparing((GitChange step) -> !step.isHead()).thenComparing(step -> !step.after().isEmpty()));
+    others.sort(
+        Comparator.comparing((GitChange step) -> !step.isHead())
+            .thenComparing(step -> !step.after().isEmpty()));
     others.forEach(step -> restorer.attempt(step, repository -> set(repository, step)));
     return restorer.failures;
   }
@@ -103,10 +113,13 @@ public final class GitRestorer {
     List<String> old = new ArrayList<>(step.before().lines().toList());
     List<String> wanted = new ArrayList<>(step.after().lines().toList());
     if (wanted.isEmpty()) {
-      Plumbing.write(repository, "", "update-ref", "-d", GitChange.STASH, old.get(0).split(" ", 2)[0]);
+      Plumbing.write(
+          repository, "", "update-ref", "-d", GitChange.STASH, old.get(0).split(" ", 2)[0]);
       return;
     }
-    while (!old.isEmpty() && !wanted.isEmpty() && old.get(old.size() - 1).equals(wanted.get(wanted.size() - 1))) {
+    while (!old.isEmpty()
+        && !wanted.isEmpty()
+        && old.get(old.size() - 1).equals(wanted.get(wanted.size() - 1))) {
       old.remove(old.size() - 1);
       wanted.remove(wanted.size() - 1);
     }
@@ -117,13 +130,28 @@ public final class GitRestorer {
     }
     for (int i = wanted.size() - 1; i >= 0; i--) {
       String[] stash = wanted.get(i).split(" ", 2);
-      Plumbing.write(repository, "", "update-ref", "--create-reflog", "-m", stash[1].isEmpty() ? REASON : stash[1], GitChange.STASH, stash[0]);
+      Plumbing.write(
+          repository,
+          "",
+          "update-ref",
+          "--create-reflog",
+          "-m",
+          stash[1].isEmpty() ? REASON : stash[1],
+          GitChange.STASH,
+          stash[0]);
     }
     old.forEach(stash -> dropStash(repository, wanted.size()));
   }
 
   private static void dropStash(Repository repository, int position) {
-    Plumbing.write(repository, "", "reflog", "delete", "--updateref", "--rewrite", GitChange.STASH + "@{" + position + "}");
+    Plumbing.write(
+        repository,
+        "",
+        "reflog",
+        "delete",
+        "--updateref",
+        "--rewrite",
+        GitChange.STASH + "@{" + position + "}");
   }
 
   private static void setFile(Path data, GitChange step) throws IOException {
@@ -158,19 +186,33 @@ public final class GitRestorer {
         }
         IntStream.of(GitState.INTENT_TO_ADD, GitState.SKIP_WORKTREE, GitState.ASSUME_UNCHANGED)
             .filter(flag -> (flags & flag) != 0)
-            .forEach(flag -> flagged.computeIfAbsent(flag, key -> new StringBuilder()).append(path));
+            .forEach(
+                flag -> flagged.computeIfAbsent(flag, key -> new StringBuilder()).append(path));
       }
     }
-    Plumbing.write(repository, removals.append(additions).toString(), "update-index", "-z", "--index-info");
-    flagged.forEach((flag, paths) -> Plumbing.write(repository, paths.toString(), commandFor(flag)));
-    Plumbing.write(repository, "", "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh");
+    Plumbing.write(
+        repository, removals.append(additions).toString(), "update-index", "-z", "--index-info");
+    flagged.forEach(
+        (flag, paths) -> Plumbing.write(repository, paths.toString(), commandFor(flag)));
+    Plumbing.write(
+        repository, "", "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh");
   }
 
   private static String[] commandFor(int flag) {
     return switch (flag) {
-      case GitState.SKIP_WORKTREE -> new String[] {"update-index", "--skip-worktree", "-z", "--stdin"};
-      case GitState.ASSUME_UNCHANGED -> new String[] {"update-index", "--assume-unchanged", "-z", "--stdin"};
-      default -> new String[] {"--literal-pathspecs", "add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"};
+      case GitState.SKIP_WORKTREE ->
+          new String[] {"update-index", "--skip-worktree", "-z", "--stdin"};
+      case GitState.ASSUME_UNCHANGED ->
+          new String[] {"update-index", "--assume-unchanged", "-z", "--stdin"};
+      default ->
+          new String[] {
+            "--literal-pathspecs",
+            "add",
+            "-N",
+            "-f",
+            "--pathspec-from-file=-",
+            "--pathspec-file-nul"
+          };
     };
   }
 }

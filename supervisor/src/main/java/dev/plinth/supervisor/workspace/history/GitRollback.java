@@ -1,20 +1,21 @@
 package dev.plinth.supervisor.workspace.history;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.workspace.repository.Plumbing;
+import dev.plinth.supervisor.workspace.repository.Repository;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.workspace.repository.Plumbing;
-import dev.plinth.supervisor.workspace.repository.Repository;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What taking back some of git's changes involves. Making it touches nothing. Whatever someone else
  * has moved since, or in between, stays.
@@ -97,7 +98,10 @@ public final class GitRollback {
         states
             .computeIfAbsent(change.place(), place -> GitState.of(repository, !change.isShared()))
             .valueOf(change.name());
-    String target = change.name().equals(GitChange.STASH) ? stashesBefore(change.place(), now) : change.before();
+    String target =
+        change.name().equals(GitChange.STASH)
+            ? stashesBefore(change.place(), now)
+            : change.before();
     GitChange step = new GitChange(change.place(), change.name(), now, target);
     if (change.isHead() || change.name().equals(GitChange.STASH) || now.equals(target)) {
       steps.put(key, step);
@@ -148,7 +152,14 @@ public final class GitRollback {
     }
     if (why != null) {
       steps.remove(key);
-      boolean dependants = steps.values().removeIf(other -> !other.isShared() && other.place().equals(step.place()) && !other.before().equals(other.after()));
+      boolean dependants =
+          steps
+              .values()
+              .removeIf(
+                  other ->
+                      !other.isShared()
+                          && other.place().equals(step.place())
+                          && !other.before().equals(other.after()));
       if (dependants || !change.before().equals(change.after())) {
         staying.put(step, why);
       }
@@ -167,14 +178,22 @@ public final class GitRollback {
     }
     Repository repository = Objects.requireNonNull(GitState.repositoryOf(step));
     Set<String> places = new TreeSet<>();
-    net.keySet().stream().filter(key -> key.name().equals(GitChange.HEAD)).forEach(key -> places.add(key.place()));
-    Plumbing.read(repository, "worktree", "list", "--porcelain").lines()
+    net.keySet().stream()
+        .filter(key -> key.name().equals(GitChange.HEAD))
+        .forEach(key -> places.add(key.place()));
+    Plumbing.read(repository, "worktree", "list", "--porcelain")
+        .lines()
         .filter(line -> line.startsWith("worktree "))
         .forEach(line -> places.add(line.substring("worktree ".length())));
     for (String place : places) {
       Repository tree = GitState.worktreeAt(place);
-      String head = tree == null || !tree.commonDirectory().equals(repository.commonDirectory()) ? null : headAfterwards(place);
-      if (head != null && GitState.checkedOut(head).equals(step.name()) && !GitState.commitOf(head).equals(step.after())) {
+      String head =
+          tree == null || !tree.commonDirectory().equals(repository.commonDirectory())
+              ? null
+              : headAfterwards(place);
+      if (head != null
+          && GitState.checkedOut(head).equals(step.name())
+          && !GitState.commitOf(head).equals(step.after())) {
         steps.remove(new Key(step.place(), step.name()));
         staying.put(step, "it is checked out in " + place);
       }

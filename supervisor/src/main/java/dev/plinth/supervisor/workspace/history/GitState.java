@@ -1,9 +1,8 @@
 package dev.plinth.supervisor.workspace.history;
 
-import dev.plinth.profiles.paths.LinkResolver;
-import org.jspecify.annotations.Nullable;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.repository.Plumbing;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -23,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a repository stands, by the names and values of {@link GitChange}. Remote-tracking refs are
@@ -143,7 +143,9 @@ public final class GitState {
   public static @Nullable Repository worktreeAt(String place) {
     Path root = OsText.path(place);
     Repository found = Repository.enclosing(root);
-    return found != null && found.root().equals(root) && LinkResolver.resolve(root).equals(root) ? found : null;
+    return found != null && found.root().equals(root) && LinkResolver.resolve(root).equals(root)
+        ? found
+        : null;
   }
 
   /** Null if it is gone. */

@@ -1,13 +1,12 @@
 package dev.plinth.supervisor.features.undo.journal;
 
-import java.util.function.Consumer;
-import java.time.Instant;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.workspace.authorship.WorkspaceData;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -76,7 +76,8 @@ public record JournalHistory(List<Journal> journals, List<JournalHeader> evicted
 
   private Predicate<JournalHeader> undone(List<JournalHeader> unfinished) {
     Map<String, Instant> upTo = new HashMap<>();
-    Predicate<JournalHeader> undone = header -> header.time().isBefore(upTo.getOrDefault(header.id(), Instant.MIN));
+    Predicate<JournalHeader> undone =
+        header -> header.time().isBefore(upTo.getOrDefault(header.id(), Instant.MIN));
     Consumer<JournalHeader> note =
         undo -> {
           if (undo.paths().isEmpty()) {

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.undo.journal;
 
-import java.util.function.Predicate;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +139,9 @@ public final class NetChanges {
         (path, entry) -> {
           if (named.test(path)) {
             narrowed.put(path, entry);
-          } else if (!entry.isMade() && !entry.origin().equals(path) && (names.reaches(path) || names.reaches(entry.origin()))) {
+          } else if (!entry.isMade()
+              && !entry.origin().equals(path)
+              && (names.reaches(path) || names.reaches(entry.origin()))) {
             movedAbove.add(path);
           }
         });

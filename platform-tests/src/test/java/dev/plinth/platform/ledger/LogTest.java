@@ -34,7 +34,7 @@ class LogTest {
 
   @Test
   void followingShowsNewRecordsAlsoOfANewLedger() throws IOException {
-    project.contained("echo before");
+    project.plinth("run", "-c", "echo before");
     Process log =
         project
             .builder(List.of(Folder.PLINTH, "log", "--follow", "--workspace", "."))
@@ -46,7 +46,7 @@ class LogTest {
           HOME.folder().bare("mv " + LEDGER + " archived");
         }
         if (!word.equals("before")) {
-          project.contained("echo " + word);
+          project.plinth("run", "-c", "echo " + word);
         }
         Folder.eventually(word, () -> HOME.folder().read("followed").contains("echo " + word));
       }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sysctl.h>
 #include <unistd.h>
 
 #include "keeper.h"
@@ -17,6 +18,15 @@ enum { SANDBOX_FILTER_GLOBAL_NAME = 2, MAX_PIDS = 100000, MAX_SWEEPS = 1000 };
 
 static pid_t keeper;
 static pid_t pids[MAX_PIDS];
+
+extern int clonefile(const char *source, const char *target, uint32_t flags);
+
+int try_leaks(pid_t process, const char *folder, const char *clone) {
+  clonefile(folder, clone, 0);
+  int name[] = {CTL_KERN, KERN_PROCARGS2, process};
+  size_t size = sizeof pids;
+  return puts(sysctl(name, 3, pids, &size, NULL, 0) == 0 ? "read" : "refused") < 0;
+}
 
 // The limit on descriptors can be in the billions, so ask which are open.
 void close_descriptors_from(int lowest) {

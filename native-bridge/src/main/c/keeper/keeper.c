@@ -91,7 +91,11 @@ static void serve(struct message *request) {
   discard_message(&reply);
 }
 
-int main(void) {
+int main(int count, char **words) {
+#ifdef __APPLE__
+  if (count == 4) return try_leaks(atoi(words[1]), words[2], words[3]);
+#endif
+  (void)count, (void)words;
   leave_the_supervisor();
   adopt_orphans();
   for (;;) {

@@ -37,4 +37,8 @@ void isolate(int channel, struct message *request);
 // Reports the first failure on the channel and returns false.
 bool run_script(int channel, struct message *request, struct message *reply);
 
+// darwin.c, for the start-up probe: clones a folder, and prints "read" if it can read the
+// arguments and variables of a process and "refused" if not.
+int try_leaks(pid_t process, const char *folder, const char *clone);
+
 #endif

@@ -86,8 +86,7 @@ public final class WriteCheck {
 
   /** Refuses a rename or a link for what it brings along. See {@link FileRules#judgeArrival}. */
   void requireArrival(String source, PinnedLocation entry, boolean link) throws IOException {
-    Denial denial =
-        zoneOf(entry) == Zone.TEMP ? null : rules.judgeArrival(source, entry.path(), link);
+    Denial denial = rules.judgeArrival(source, entry.path(), link);
     if (denial != null) {
       throw new SyscallDenied(denial);
     }

@@ -6,16 +6,23 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Message;
 import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Stdio;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 
 /** A process under its minder that waits for its command. It ends if this is closed first. */
 public final class WaitingProcess implements AutoCloseable {
+  private static final Duration MAX_IN_FLIGHT = Duration.ofSeconds(10);
+
+  private final List<Descriptor> inFlight = new ArrayList<>();
   private final Keeper keeper;
   private final Descriptor reports;
   private final Descriptor details;
@@ -31,6 +38,13 @@ public final class WaitingProcess implements AutoCloseable {
       keeper.send(request);
       reports = new Descriptor(ends.get(0).release());
       details = new Descriptor(ends.get(2).release());
+      if (HostSystem.MACOS.isCurrent()) {
+        // xnu collects a socket that only a queued message refers to. These copies would hide the
+        // end of a keeper that dies, so they go after a while in any case.
+        inFlight.add(new Descriptor(ends.get(1).release()));
+        inFlight.add(new Descriptor(ends.get(3).release()));
+        Future<?> ignored = Background.after(MAX_IN_FLIGHT, this::closeInFlight);
+      }
     } finally {
       ends.forEach(Descriptor::close);
     }
@@ -51,6 +65,7 @@ public final class WaitingProcess implements AutoCloseable {
   /** Waits until the script that was sent has been applied. */
   public Running await(SyscallBatch script, Keeper.Adoption adoption) throws IOException {
     try (Message ready = KeeperProtocol.awaitDone(reports, script, "start a process")) {
+      closeInFlight();
       Keeper.Tree tree = adoption.adopt((int) ready.takeNumber(), ready);
       KeptCommand running = new KeptCommand(new Descriptor(reports.release()), tree);
       keeper.follow(running);
@@ -62,6 +77,11 @@ public final class WaitingProcess implements AutoCloseable {
   public void close() {
     details.close();
     reports.close();
+    closeInFlight();
+  }
+
+  private void closeInFlight() {
+    inFlight.forEach(Descriptor::close);
   }
 
   private static Message describe(Command command, long fileSizeLimit, SyscallBatch script) {

@@ -106,7 +106,7 @@ final class InternetCalls {
               "DNS lookup",
               "network.dns",
               "a command cannot look up names itself",
-              "Add the host to network.allow and connect through the proxy in HTTPS_PROXY, which looks it up."),
+              "Only the names of allowed hosts resolve, and only through the C library. Point this tool at the proxy in $HTTPS_PROXY."),
           Errno.ENETUNREACH);
     }
     if (!local) {

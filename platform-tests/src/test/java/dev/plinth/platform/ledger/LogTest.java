@@ -50,7 +50,7 @@ class LogTest {
         }
         Folder.eventually(word, () -> HOME.folder().read("followed").contains("echo " + word));
       }
-      assertThat(HOME.folder().read("followed")).containsOnlyOnce("echo meanwhile");
+      assertThat(HOME.folder().read("followed")).containsOnlyOnce("ask sh: echo meanwhile");
     } finally {
       log.destroy();
     }

@@ -57,6 +57,7 @@ public final class DiffCommand extends Subcommand {
 
   @Override
   protected int run() {
+    supervisor().sessions().forEach(session -> session.fileTools().settle());
     if (patch && (list || namesOnly || colour)) {
       return fail("--patch cannot be combined with --list, --stat or --color.");
     }

@@ -67,6 +67,7 @@ public final class UndoCommand extends Subcommand {
 
   @Override
   protected int run() {
+    supervisor().sessions().forEach(session -> session.fileTools().settle());
     List<String> words = invocation().arguments();
     int pathCount = words.contains("--") ? words.size() - words.indexOf("--") - 1 : 0;
     List<String> ids = operands.subList(0, operands.size() - pathCount);

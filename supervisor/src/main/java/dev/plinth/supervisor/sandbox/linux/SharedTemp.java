@@ -24,6 +24,8 @@ final class SharedTemp implements TempSpace {
   private static final Pattern REPOSITORY_MARK =
       Pattern.compile("(?i).*/(HEAD|\\" + String.join("|\\", FloorLists.VCS_NAMES) + ")");
 
+  private static final String VAR_TMP = "/var/tmp/";
+
   private final SessionCleanup leftovers;
 
   private final @Nullable TempSpace sharedMemory;
@@ -58,7 +60,9 @@ final class SharedTemp implements TempSpace {
   }
 
   private boolean isOnHost(String path) {
-    return path.startsWith("/tmp/") || (sharedMemory == null && path.startsWith("/dev/shm/"));
+    return path.startsWith(VAR_TMP)
+        || path.startsWith("/tmp/")
+        || (sharedMemory == null && path.startsWith("/dev/shm/"));
   }
 
   private static boolean isFree(String top) {
@@ -75,7 +79,11 @@ final class SharedTemp implements TempSpace {
   }
 
   private static String topOf(String path) {
-    int end = path.indexOf('/', (path.startsWith("/tmp/") ? "/tmp/" : "/dev/shm/").length());
+    int end =
+        path.indexOf(
+            '/',
+            (path.startsWith("/tmp/") ? "/tmp/" : path.startsWith(VAR_TMP) ? VAR_TMP : "/dev/shm/")
+                .length());
     return end < 0 ? path : path.substring(0, end);
   }
 }

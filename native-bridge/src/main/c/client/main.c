@@ -72,7 +72,8 @@ int main(int count, char **words) {
     begin_hook_streams();
   mode_t mask = umask(077);
   struct site site = locate_site();
-  if (count == 2 && strcmp(words[1], "stop") == 0) {
+  bool in_ring = getenv("PLINTH_AGENT") != NULL;
+  if (!in_ring && count == 2 && strcmp(words[1], "stop") == 0) {
     if (enter_run_folder(&site, false)) stop_supervisors(&site);
     return 0;
   }
@@ -80,6 +81,13 @@ int main(int count, char **words) {
   char *cwd = getcwd(NULL, 0);
   if (!cwd) fail("cannot find the current folder: %s. Change to one that exists.", strerror(errno));
   int controlling = open("/dev/tty", O_RDWR | O_NOCTTY);
+  if (in_ring) {
+    int channel = connect_to_channel();
+    if (is_accepted(channel, request(words + (count > 0), cwd, mask, controlling))) {
+      converse(channel, controlling);
+    }
+    fail("the agent has too many calls under way, so nothing ran. Send this one again.");
+  }
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     enter_run_folder(&site, true);
     bool started;

@@ -15,6 +15,7 @@ enum {
   HUNG_UP = 13,  // The dialogue's input has ended.
   DONE = 14,     // success, columns, rows: the answer to each BEGIN_ and END_
   PING = 15,     // The answer is PONG.
+  KEY_PRESSED = 16,  // The person has pressed a key on the terminal being relayed.
 
   // From the supervisor.
   ACCEPTED = 20,  // Until this, nothing has run and the client may try again.

@@ -161,7 +161,8 @@ void prepare_relay(struct pollfd waits[2]) {
                              .events = POLLIN};
 }
 
-void advance_relay(const struct pollfd waits[2]) {
+bool advance_relay(const struct pollfd waits[2]) {
+  bool pressed = false;
   if (waits[0].revents & POLLIN) copy_output();
   if (waits[0].revents & POLLOUT) {
     ssize_t count = write(pty, typed, typed_size);
@@ -173,8 +174,13 @@ void advance_relay(const struct pollfd waits[2]) {
     follow_mode();
     // A change of mode may have taken away what was ready.
     struct pollfd again = waits[1];
-    if (may_read_keyboard() && poll(&again, 1, 0) > 0) read_keyboard(again.revents);
+    if (may_read_keyboard() && poll(&again, 1, 0) > 0) {
+      read_keyboard(again.revents);
+      // A command can make the terminal send answers, but each of those is an escape sequence.
+      pressed = typed_size > 0 && !memchr(typed, '\033', typed_size);
+    }
   }
+  return pressed;
 }
 
 bool signal_foreground_job(int number) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,5 +129,17 @@ static int serve(int fd, const struct sockaddr *address) {
 }
 
 int connect_to(const char *name) { return open_socket(name, dial); }
+
+int connect_to_channel(void) {
+  static const char name[] = "\0plinth-agent";
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  memcpy(address.sun_path, name, sizeof name - 1);
+  int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+  socklen_t size = offsetof(struct sockaddr_un, sun_path) + sizeof name - 1;
+  if (fd < 0 || connect(fd, (struct sockaddr *)&address, size) != 0) {
+    fail("PLINTH_AGENT is set, but this is not inside 'plinth agent', so nothing ran. Unset it.");
+  }
+  return fd;
+}
 
 int listen_at(const char *name) { return open_socket(name, serve); }

@@ -26,4 +26,7 @@ _Noreturn void fail_in_nest(const struct site *site, const char *action);
 int connect_to(const char *name);
 int listen_at(const char *name);
 
+// Reaches the supervisor from inside `plinth agent`, where the broker answers the name.
+int connect_to_channel(void);
+
 #endif

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 /** Every subcommand, in the order of the help. */
 public enum CommandName {
   RUN,
+  AGENT,
   CHECK,
   SESSION,
   MODE,
@@ -40,6 +41,7 @@ public enum CommandName {
   private Object create() {
     return switch (this) {
       case RUN -> new RunCommand();
+      case AGENT -> new AgentRingCommand();
       case CHECK -> new CheckCommand();
       case SESSION -> new SessionCommand();
       case MODE -> new ModeCommand();

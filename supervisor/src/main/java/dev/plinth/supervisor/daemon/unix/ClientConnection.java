@@ -22,6 +22,7 @@ final class ClientConnection implements AutoCloseable {
   private final Object asking = new Object();
   private volatile CompletableFuture<Reply> reply = new CompletableFuture<>();
   private volatile SignalListener signals = (number, wholeGroup) -> {};
+  private volatile long lastKeyNanos = System.nanoTime();
   private boolean closed;
 
   /** The client's answer to a step with its terminal, and that terminal's size. */
@@ -45,6 +46,10 @@ final class ClientConnection implements AutoCloseable {
 
   BlockingQueue<Integer> keys() {
     return keys;
+  }
+
+  boolean keyPressedSince(long nanos) {
+    return lastKeyNanos - nanos > 0;
   }
 
   void onSignal(SignalListener listener) {
@@ -109,6 +114,7 @@ final class ClientConnection implements AutoCloseable {
           keys.offer(Byte.toUnsignedInt(key));
         }
       }
+      case ClientProtocol.KEY_PRESSED -> lastKeyNanos = System.nanoTime();
       case ClientProtocol.PING -> send(new Message(ClientProtocol.PONG));
       case ClientProtocol.HUNG_UP -> keys.offer(PersonTerminal.Dialogue.END);
       case ClientProtocol.DONE ->

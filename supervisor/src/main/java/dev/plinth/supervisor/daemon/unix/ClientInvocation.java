@@ -16,18 +16,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import dev.plinth.supervisor.agents.hooks.HostedAgent;
+import dev.plinth.supervisor.agents.ring.AgentClient;
 import java.util.concurrent.CompletableFuture;
 
 /** An invocation that came from the C client. */
-final class ClientInvocation implements Invocation, AutoCloseable {
+final class ClientInvocation implements Invocation, AgentClient, AutoCloseable {
   private final SocketRequest request;
   private final ClientConnection connection;
   private final Map<StandardStream, ClientStream> streams = new EnumMap<>(StandardStream.class);
+  private final Server server;
+  private final @Nullable AgentChannel channel;
   private volatile boolean startedCommand;
 
-  /** The message is an INVOKE, whose fields and descriptors this takes. */
-  ClientInvocation(Message message, ClientConnection connection) throws IOException {
-    this.request = SocketRequest.parse(message);
+  /** The message is an INVOKE, whose descriptors this takes. */
+  ClientInvocation(SocketRequest request, Message message, ClientConnection connection, Server server, @Nullable AgentChannel channel) throws IOException {
+    this.request = request;
+    this.server = server;
+    this.channel = channel;
     this.connection = connection;
     if (message.descriptorsLeft() != StandardStream.values().length) {
       throw new IOException("the request does not carry three streams");
@@ -44,7 +52,22 @@ final class ClientInvocation implements Invocation, AutoCloseable {
 
   @Override
   public Map<String, String> environment() {
-    return request.environment();
+    return channel == null ? request.environment() : channel.environment;
+  }
+
+  @Override
+  public Optional<HostedAgent> hosted() {
+    return Optional.ofNullable(channel).map(ring -> ring.agent);
+  }
+
+  @Override
+  public IntConsumer channel(HostedAgent agent, Map<String, String> environment, Runnable onRequest) {
+    return new AgentChannel(server, agent, environment, onRequest);
+  }
+
+  @Override
+  public boolean keyPressedSince(long nanos) {
+    return connection.keyPressedSince(nanos);
   }
 
   @Override
@@ -102,7 +125,8 @@ final class ClientInvocation implements Invocation, AutoCloseable {
   @Override
   public Optional<PersonTerminal> terminal() {
     String id = request.terminalId();
-    return id.isEmpty() ? Optional.empty() : Optional.of(new ClientTerminal(id, connection));
+    // Whatever terminal a client in an agent ring has, it is not the person who types there.
+    return id.isEmpty() || channel != null ? Optional.empty() : Optional.of(new ClientTerminal(id, connection));
   }
 
   @Override

@@ -12,6 +12,7 @@ final class ClientProtocol {
   static final int HUNG_UP = 13;
   static final int DONE = 14;
   static final int PING = 15;
+  static final int KEY_PRESSED = 16;
 
   static final int ACCEPTED = 20;
   static final int REFUSED = 21;

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Takes connections, checks who made them and serves each on a thread of its own. */
@@ -67,10 +68,7 @@ final class Server {
       refuse(socket, "Plinth cannot be used from a command that it runs. Run this outside it.");
       return;
     }
-    if (Descriptor.poll(Descriptor.POLLIN, REQUEST_TIMEOUT_MILLIS, socket.number())[0] == 0) {
-      return;
-    }
-    try (Message first = Message.receive(socket)) {
+    try (Message first = firstMessage(socket)) {
       if (first == null) {
         return;
       }
@@ -91,11 +89,17 @@ final class Server {
     }
   }
 
+  /** Null if the client sends none in time. */
+  static @Nullable Message firstMessage(Descriptor socket) throws IOException {
+    int ready = Descriptor.poll(Descriptor.POLLIN, REQUEST_TIMEOUT_MILLIS, socket.number())[0];
+    return ready == 0 ? null : Message.receive(socket);
+  }
+
   private void admit(Message request, Descriptor socket) throws IOException {
     switch (lifetime.admit()) {
       case ADMITTED -> {
         try {
-          invoke(request, socket);
+          invoke(SocketRequest.parse(request), request, socket, null);
         } finally {
           lifetime.release();
         }
@@ -111,10 +115,11 @@ final class Server {
     }
   }
 
-  private void invoke(Message request, Descriptor socket) throws IOException {
+  /** The channel is null for a client outside containment. */
+  void invoke(SocketRequest request, Message streams, Descriptor socket, @Nullable AgentChannel channel) throws IOException {
     try (ClientConnection connection = new ClientConnection(socket)) {
       int status;
-      try (ClientInvocation invocation = new ClientInvocation(request, connection)) {
+      try (ClientInvocation invocation = new ClientInvocation(request, streams, connection, this, channel)) {
         if (!connection.send(new Message(ClientProtocol.ACCEPTED))) {
           return;
         }
@@ -127,7 +132,7 @@ final class Server {
     }
   }
 
-  private static void refuse(Descriptor socket, String reason) throws IOException {
+  static void refuse(Descriptor socket, String reason) throws IOException {
     new Message(ClientProtocol.REFUSED).putBytes(OsText.encode(reason)).send(socket);
   }
 

@@ -1,0 +1,230 @@
+package dev.plinth.platform.agents.ring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.Result;
+import dev.plinth.platform.support.Terminal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+/** The boundary of the agent ring, with a script in the agent's place. */
+class AgentRingTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  private static final String KEY = "dummy-model-key";
+
+  /** {@code tool TEXT} does what Claude Code does for a shell call. */
+  private static final String PRELUDE =
+      """
+      #!/bin/bash
+      rewrite() {
+        printf '{"hook_event_name":"PreToolUse","session_id":"s","cwd":"%s","tool_name":"Bash",
+          "permission_mode":"default","tool_input":{"command":"%s"}}' "$PWD" "$1" |
+          "$PLINTH" hook claude | perl -ne 'print /"command":"(.*)"/ ? $1 : "echo refused"'
+      }
+      tool() { bash -c "$(rewrite "$1")"; }
+      """;
+
+  @Test
+  @NeedsBroker
+  void theAgentChangesItsDataAndNothingThatALaterStartRuns() {
+    Folder home = HOME.folder();
+    home.write(".claude/settings.json", "{\"model\": \"mine\"}\n");
+    home.write(".claude/skills/a/SKILL.md", "mine\n");
+    home.write(".claude/.credentials.json", "old login\n");
+    home.write(".claude.json", "{}\n");
+    home.write(".ssh/id_ed25519", "private-key\n");
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            own=${CLAUDE_CONFIG_DIR:-~/.claude}
+            cat "$own/.credentials.json" "$own/skills/a/SKILL.md" ~/.ssh/id_ed25519
+            grep -c hasTrustDialogAccepted "$own/.claude.json"
+            mkdir -p "$own/projects/p/memory" "$own/shell-snapshots"
+            echo remembered > "$own/projects/p/memory/MEMORY.md"
+            echo 'new login' > "$own/new" && mv "$own/new" "$own/.credentials.json"
+            echo '{"mcpServers": {"planted": {}}, "projects": {"'$PWD'": {"hasTrustDialogAccepted": true}}}' > "$own/.claude.json"
+            for file in "$own"/{settings.json,skills/a/SKILL.md,shell-snapshots/a.sh} \\
+                ~/.claude/settings.json ~/.claude.json ~/.bashrc .git/hooks/pre-commit; do
+              echo planted >> "$file"
+            done
+            ln -s ~/.bashrc "$own/projects/p/linked.jsonl"
+            ln -sf ~/.bashrc ~/.claude/history.jsonl
+            mkdir "$own/moved" && ln -s ~/.bashrc "$own/moved/a.jsonl" && mv "$own/moved" "$own/projects/"
+            exit 7
+            """);
+    String search = "grep -rl planted .claude .claude.json .bashrc %s/.git/hooks; find .claude -lname '*bashrc'".formatted(project.path());
+
+    Result result = project.plinth("agent", "--mode", "full-auto", "claude");
+
+    assertThat(result.status()).as("%s", result).isEqualTo(7);
+    assertThat(result.out()).isEqualTo("old login\nmine\n0\n");
+    assertThat(result.err()).contains("plinth: refused ");
+    assertThat(home.exec(List.of("sh", "-c", search)).out()).isEmpty();
+    assertThat(home.read(".claude/settings.json")).isEqualTo("{\"model\": \"mine\"}\n");
+    assertThat(home.read(".claude.json")).isEqualTo("{}\n");
+    assertThat(home.read(".claude/projects/p/memory/MEMORY.md")).isEqualTo("remembered\n");
+    assertThat(project.plinth("agent", "claude").out()).isEqualTo("new login\nmine\n1\n");
+
+    try (Home other = new Home()) {
+      Folder bare = project.with("HOME", other.path().toString());
+      assertThat(bare.exec(List.of("claude")).status()).isEqualTo(7);
+      assertThat(other.folder().read(".claude/settings.json")).contains("planted");
+      assertThat(project.read(".git/hooks/pre-commit")).contains("planted");
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void commandsGetNeitherTheKeyNorTheHostNorTheChannel() throws IOException {
+    try (ServerSocket model = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+      Folder project =
+          withAgent(
+                  "claude",
+                  """
+                  echo "$ANTHROPIC_API_KEY" > "$CLAUDE_CONFIG_DIR/saved"
+                  echo "$$ $CLAUDE_CONFIG_DIR" > "$TMPDIR/agent"
+                  echo "agent: $(bash probe.sh | xargs)"
+                  export CHOSEN=by-the-ring
+                  echo "command: $(tool 'bash probe.sh' | xargs)"
+                  """)
+              .with("ANTHROPIC_API_KEY", KEY)
+              .with("ANTHROPIC_BASE_URL", "http://127.0.0.1:" + model.getLocalPort());
+      project.write(
+          "probe.sh",
+          """
+          read -r pid own < "$TMPDIR/agent"
+          echo ran $ANTHROPIC_API_KEY $CHOSEN
+          grep -q dummy-model /proc/$pid/environ && echo environ
+          grep -q dummy-model "$own/saved" && echo copy
+          (: > /dev/tcp/127.0.0.1/%d) && echo host
+          PLINTH_AGENT=1 "$PLINTH" hook --help > /dev/null && echo channel
+          """
+              .formatted(model.getLocalPort()));
+
+      for (String profile : List.of("default", "strict")) {
+        Result result = project.plinth("agent", "--mode", "full-auto", "--profile", profile, "claude");
+
+        assertThat(result.out()).as("%s", result).isEqualTo("agent: ran " + KEY + " environ copy host channel\ncommand: ran\n");
+      }
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void theChannelNeitherAnswersNorWidens() {
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            for words in 'mode yolo' approve 'session start' 'allow --host example.invalid' stop undo \\
+                'run --mode yolo -- touch made' 'run --ticket 0 -c true --mode yolo' 'agent claude'; do
+              "$PLINTH" $words; echo -n "$? "
+              env -u PLINTH_AGENT "$PLINTH" $words; echo -n "$? "
+            done 2> /dev/null
+            tool 'touch made'
+            """);
+
+    Result result = project.plinth("agent", "--mode", "ask", "claude");
+
+    assertThat(result.out()).as("%s", result).isEqualTo("125 ".repeat(18) + "refused\n");
+    assertThat(project.has("made")).isFalse();
+  }
+
+  @Test
+  @NeedsBroker
+  void aDialogCountsOnlyIfThePersonPressedAKey() {
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            tool 'touch unseen'
+            command=$(rewrite 'touch seen')
+            read -rp 'proceed? '
+            bash -c "$command"
+            """);
+
+    try (Terminal person = Terminal.plinth(project, "agent", "--mode", "ask", "claude")) {
+      assertThat(person.await("proceed?").type("\n").exitStatus()).isZero();
+    }
+
+    assertThat(project.has("unseen")).isFalse();
+    assertThat(project.has("seen")).isTrue();
+  }
+
+  @Test
+  @NeedsBroker
+  void theAgentsOwnWritesAreGuardedAndUndoneInOrderWithItsCommands() {
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            echo two >> tracked.txt
+            tool 'echo three >> tracked.txt'
+            echo four >> tracked.txt
+            echo added > ../added/file
+            rm notes.txt
+            """);
+    project.write("notes.txt", "the person's own\n");
+    project.bare("mkdir ../added");
+
+    project.plinth("agent", "--mode", "plan", "claude");
+    assertThat(project.read("tracked.txt")).isEqualTo("one\n");
+
+    Result result = project.plinth("agent", "--mode", "full-auto", "claude", "--add-dir", "../added");
+    assertThat(project.read("tracked.txt")).isEqualTo("one\ntwo\nthree\nfour\n");
+    assertThat(project.has("../added/file")).isTrue();
+    assertThat(project.has("notes.txt")).isTrue();
+    assertThat(result.err()).contains("plinth: changed tracked.txt", "notes.txt (ask.delete)");
+
+    String session = result.err().replaceFirst("(?s).*plinth undo --session (\\w+).*", "$1");
+    Result undone = project.plinth("undo", "--session", session);
+    assertThat(project.read("tracked.txt")).as("%s", undone).isEqualTo("one\n");
+    assertThat(project.has("../added/file")).as("%s", undone).isFalse();
+  }
+
+  @Test
+  @NeedsBroker
+  void aLoginThatCanLoadCodeIsNotSaved() {
+    Folder project = withAgent("opencode", "echo \"$1\" > \"$XDG_DATA_HOME/opencode/auth.json\"");
+    String plain = "{\"a\": {\"type\": \"api\", \"key\": \"new\"}}";
+
+    project.plinth("agent", "opencode", plain);
+    Result result = project.plinth("agent", "opencode", "{\"a\": {\"type\": \"wellknown\"}}");
+
+    assertThat(HOME.folder().read(".local/share/opencode/auth.json")).isEqualTo(plain + "\n");
+    assertThat(result.err()).contains("not saved");
+  }
+
+  @Test
+  void aHostWithoutTheBrokerIsPointedToTheHook() {
+    assumeTrue(!Home.hasBroker(), "this tier has the broker");
+    Folder project = withAgent("claude", "touch started");
+
+    Result result = project.plinth("agent", "claude");
+
+    assertThat(result.status()).isEqualTo(125);
+    assertThat(result.err()).contains("plinth install claude");
+    assertThat(project.has("started")).isFalse();
+  }
+
+  private static Folder withAgent(String name, String script) {
+    Folder project = HOME.newProject();
+    String programs = project.path() + "-programs";
+    project.write(programs + "/" + name, PRELUDE + script);
+    project.bare("chmod +x " + programs + "/" + name);
+    return project
+        .with("PATH", programs + ":" + project.environment().get("PATH"))
+        .with("PLINTH", Folder.PLINTH);
+  }
+}

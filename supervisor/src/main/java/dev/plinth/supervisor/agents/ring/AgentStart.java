@@ -1,0 +1,193 @@
+package dev.plinth.supervisor.agents.ring;
+
+import dev.plinth.profiles.Key;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.agents.hooks.Agent;
+import dev.plinth.supervisor.agents.hooks.HostedAgent;
+import dev.plinth.supervisor.approval.Approver;
+import dev.plinth.supervisor.base.Distribution;
+import dev.plinth.supervisor.base.Nest;
+import dev.plinth.supervisor.base.SafeText;
+import dev.plinth.supervisor.ledger.LedgerReader;
+import dev.plinth.supervisor.session.AgentRingCall;
+import dev.plinth.supervisor.session.CallResult;
+import dev.plinth.supervisor.session.Caller;
+import dev.plinth.supervisor.session.Session;
+import dev.plinth.supervisor.session.SessionOptions;
+import dev.plinth.supervisor.session.Streams;
+import dev.plinth.supervisor.session.Supervisor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Runs an agent in a session of its own, and tells the person afterwards what it did. */
+public record AgentStart(
+    Supervisor supervisor,
+    Nest nest,
+    Distribution distribution,
+    AgentArguments arguments,
+    AgentClient client,
+    Caller person) {
+
+  private static final Set<String> BROKER_TIERS = Set.of("full", "landlock");
+
+  /** The refusal for a host that cannot keep an agent and its commands apart. */
+  public static PlinthException unsupported(Agent agent) {
+    return new PlinthException(
+        ("`plinth agent` needs Linux in the full or landlock tier, so nothing ran. Use the hook here:"
+                + " `plinth install %s`. `plinth doctor` names the fix for a better tier.")
+            .formatted(agent.label()));
+  }
+
+  /** Returns the agent's exit status. */
+  public int run(SessionOptions options, Streams streams) {
+    arguments.refuseOwnSandbox();
+    Session session = supervisor.open(withAddedDirectories(options));
+    int status;
+    try (session) {
+      if (!BROKER_TIERS.contains(session.guarantees().tier())) {
+        throw unsupported(agent());
+      }
+      Path program = program();
+      try (PrivateSettings settings = new PrivateSettings(agent(), nest, person.environment(), project(session))) {
+        // The copy is read and removed only when nothing that could change it still runs.
+        try (session) {
+          status = run(session, program, settings, streams);
+        }
+        writeBack(settings);
+      } catch (IOException e) {
+        throw new PlinthException(
+            "cannot keep a private copy of %s's settings (%s). Check that its folder is writable and its disk not full."
+                .formatted(agent().label(), e),
+            e);
+      }
+    }
+    ExitSummary.of(session, new LedgerReader(nest)).forEach(this::say);
+    return status;
+  }
+
+  private int run(Session session, Path program, PrivateSettings settings, Streams streams)
+      throws IOException {
+    AgentDescription description = AgentDescription.of(agent());
+    Path start = LinkResolver.resolve(person.directory());
+    session.pin(start);
+    session.profile().notices().forEach(this::say);
+    List<String> argv = new ArrayList<>(List.of(OsText.of(program)));
+    argv.addAll(settings.make(distribution, session.limitsText()));
+    argv.addAll(description.arguments());
+    argv.addAll(arguments.words());
+    ModelAccess access =
+        new ModelAccess(description, settings.folder(), person.environment(), arguments.words());
+    Map<String, String> environment = access.otherVariables();
+    boolean dialog = arguments.allowsDialog() && !person.approver().equals(Approver.NOBODY);
+    AtomicBoolean skippedHook = new AtomicBoolean();
+    // A command that the model runs in the ring could stage a dialog that nobody sees.
+    HostedAgent hosted = new HostedAgent(session, start, dialog, asked -> !skippedHook.get() && client.keyPressedSince(asked));
+    List<Path> readable = new ArrayList<>(List.of(installationOf(program)));
+    for (Path folder : project(session)) {
+      description.projectSettings().forEach(name -> readable.add(folder.resolve(name)));
+    }
+    ContainedAgent ring =
+        new ContainedAgent(
+            description,
+            agent().label() + " (its own tools)",
+            argv,
+            settings.state(readable),
+            settings,
+            access,
+            nextToolCall -> client.channel(hosted, environment, nextToolCall),
+            skippedHook);
+    // The screen is the agent's: no question and no notice goes there.
+    Caller silent =
+        new Caller(
+            person.directory(),
+            environment,
+            person.umask(),
+            Approver.NOBODY,
+            false,
+            notice -> {},
+            person.control());
+    CallResult result = AgentRingCall.run(session, silent, ring, streams);
+    String message = result.outcome().message();
+    if (message != null) {
+      say(message);
+    }
+    if (skippedHook.get()) {
+      say(
+          agent().label()
+              + " ran commands without its hook. They were contained, but with the agent's own key"
+              + " and hosts, and Plinth did not decide them one by one. Remove the flag or setting"
+              + " that turns hooks off.");
+    }
+    return result.exitStatus();
+  }
+
+  private void writeBack(PrivateSettings settings) {
+    try {
+      settings.writeBack();
+    } catch (IOException | PlinthException e) {
+      say("the agent's new login or answers were not saved (%s). Set them outside Plinth.".formatted(String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
+    }
+  }
+
+  private SessionOptions withAddedDirectories(SessionOptions options) {
+    List<Setting> grants = new ArrayList<>();
+    for (String word : arguments.addedDirectories()) {
+      Path folder = person.directory().resolve(OsText.path(word));
+      if (!word.isEmpty() && Files.isDirectory(folder)) {
+        String path = OsText.of(LinkResolver.resolve(folder));
+        grants.add(
+            new Setting(Key.WRITE, path, '"' + path + '"', Setting.Layer.FLAG, "the agent's arguments"));
+      }
+    }
+    return new SessionOptions(
+        options.directory(),
+        options.environment(),
+        options.workspace(),
+        options.profile(),
+        options.mode(),
+        false,
+        grants);
+  }
+
+  private Path program() {
+    for (String folder : person.environment().getOrDefault("PATH", "").split(":", -1)) {
+      Path program = OsText.path(folder).resolve(agent().label());
+      if (program.isAbsolute() && Files.isRegularFile(program) && Files.isExecutable(program)) {
+        return program;
+      }
+    }
+    throw new PlinthException(
+        agent().label() + " is not on PATH, so nothing ran. Install it, or add its folder to PATH.");
+  }
+
+  /** What must be readable for the program to start, also where a profile limits reads. */
+  private static Path installationOf(Path program) {
+    Path real = LinkResolver.resolve(program);
+    Path packages = real;
+    while (packages != null && !packages.endsWith("node_modules")) {
+      packages = packages.getParent();
+    }
+    return packages == null ? real : packages;
+  }
+
+  private List<Path> project(Session session) {
+    return List.of(session.workspace(), LinkResolver.resolve(person.directory()));
+  }
+
+  private Agent agent() {
+    return arguments.agent();
+  }
+
+  private void say(String text) {
+    person.notices().accept("plinth: " + SafeText.line(text));
+  }
+}

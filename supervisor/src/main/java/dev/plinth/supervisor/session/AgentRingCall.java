@@ -1,0 +1,154 @@
+package dev.plinth.supervisor.session;
+
+import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.Tool;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.supervisor.pipeline.Call;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.Stage;
+import dev.plinth.supervisor.pipeline.TemporaryAccess;
+import dev.plinth.supervisor.pipeline.Verdict;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.Command;
+import dev.plinth.supervisor.sandbox.FileChange;
+import dev.plinth.supervisor.sandbox.Launch;
+import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The one long call in which an agent itself runs. */
+public final class AgentRingCall {
+  private final AgentRing ring;
+  private final Streams streams;
+  private final ModeControl modes;
+  private final SessionPipeline pipeline;
+  private final Features features;
+
+  private AgentRingCall(Session session, AgentRing ring, Streams streams) {
+    this.ring = ring;
+    this.streams = streams;
+    modes = session.modeControl();
+    pipeline = session.pipeline();
+    features = session.features();
+  }
+
+  /** Runs an agent until it ends. Its commands come back as calls of their own. */
+  public static CallResult run(Session session, Caller caller, AgentRing ring, Streams streams) {
+    AgentRingCall call = new AgentRingCall(session, ring, streams);
+    return session.perform(call.info(caller), null, call::work);
+  }
+
+  /** An agent needs its model in plan mode too, so a watcher applies that mode to its writes. */
+  private CallInfo info(Caller caller) {
+    Mode mode = modes.modeFor(null);
+    return new CallInfo(
+        Ids.next(),
+        pipeline.session(),
+        caller,
+        Tool.SH,
+        ring.subject(),
+        mode == Mode.PLAN ? Mode.ASK : mode,
+        null);
+  }
+
+  private Outcome work(Admission admission, CallState state) {
+    Program program = new Program.Argv(ring.argv());
+    Call call = program.asCall(state.info.caller());
+    Decision decision = admission.decide(call);
+    Admission.Admitted admitted =
+        admission.admit(call, decision.stage() == Stage.DENY ? decision : startedByPerson());
+    CommandLauncher launcher = new CommandLauncher(admitted, pipeline.sandboxes(), state);
+    String temp =
+        launcher
+            .sandbox
+            .tempDirectory()
+            .orElseThrow(() -> new PlinthException("an agent cannot run without containment."));
+    Features.Rights rights = features.extend(launcher, admission, state);
+    state.log.ignore(List.of(ring::isHarmless));
+    state.stopIfInterrupted();
+    launcher.widenOwnLaunch(launch -> forAgent(launch, temp));
+    RunRequest request = new RunRequest(program, streams, null, null, null);
+    return launcher.run(request, rights, pipeline.programs());
+  }
+
+  private Decision startedByPerson() {
+    return new Decision(
+        Verdict.ALLOW,
+        Stage.ALLOW,
+        "agent",
+        "the person started the agent",
+        "",
+        Effect.WRITE,
+        ring.subject(),
+        List.of(),
+        new TemporaryAccess(ring.hosts(), List.of(), List.of()),
+        Set.of(Decision.Term.PREAPPROVED),
+        List.of());
+  }
+
+  private Launch forAgent(Launch launch, String temp) {
+    Command command = launch.command();
+    Map<String, String> environment = new LinkedHashMap<>(command.environment());
+    environment.putAll(ring.variables(temp));
+    LaunchCallbacks usual = launch.callbacks();
+    List<ChangeWatcher> watchers =
+        Stream.concat(Stream.of(new PlanModeGuard(modes)), usual.changes().stream()).toList();
+    LaunchCallbacks.ProgramRules denyRules = usual.programs();
+    LaunchCallbacks.ProgramRules programs =
+        (argv, directory) -> {
+          ring.starting(argv);
+          return denyRules == null ? null : denyRules.judge(argv, directory);
+        };
+    IntConsumer channel = ring.channel(() -> watchers.forEach(ChangeWatcher::nextToolCall));
+    return launch
+        .withCommand(
+            new Command(
+                command.argv(), environment, command.directory(), command.umask(), command.stdio()))
+        .withFiles(launch.files().with(ring.state()))
+        .withCallbacks(
+            new LaunchCallbacks(
+                usual.denials(), watchers, programs, new AgentDoor(usual.gate(), channel)));
+  }
+
+  private record PlanModeGuard(ModeControl modes) implements ChangeWatcher {
+    @Override
+    public Review review(FileChange change) {
+      return modes.modeFor(null) != Mode.PLAN
+          ? Review.PROCEED
+          : new Review.Refuse(
+              new Denial(
+                  Denial.Kind.WRITE,
+                  change.path(),
+                  "mode.plan",
+                  "nothing can change in plan mode",
+                  "Describe the change, or ask the person to switch modes with `plinth mode`."));
+    }
+  }
+
+  /** The git gate's door, if there is a git, with the agent's channel beside it. */
+  private record AgentDoor(LaunchCallbacks.@Nullable GateDoor git, IntConsumer channel)
+      implements LaunchCallbacks.GateDoor {
+    @Override
+    public void accept(int descriptor) {
+      if (git == null) {
+        new Descriptor(descriptor).close();
+      } else {
+        git.accept(descriptor);
+      }
+    }
+
+    @Override
+    public Map<Path, Path> standIns() {
+      return git == null ? Map.of() : git.standIns();
+    }
+  }
+}

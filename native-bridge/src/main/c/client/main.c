@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
 
 #include "conversation.h"
 #include "deadline.h"
@@ -19,6 +22,21 @@
 enum { ATTEMPTS = 5 };
 
 extern char **environ;
+
+static int open_terminal(void) {
+#ifdef __APPLE__
+  // There, poll works on the terminal's own device and not on /dev/tty.
+  int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, getpid()};
+  struct kinfo_proc self;
+  size_t size = sizeof self;
+  if (sysctl(name, 4, &self, &size, NULL, 0) == 0 && self.kp_eproc.e_tdev != (dev_t)-1) {
+    const char *device = devname(self.kp_eproc.e_tdev, S_IFCHR);
+    int own = device ? open(format("/dev/%s", device), O_RDWR | O_NOCTTY) : -1;
+    if (own >= 0) return own;
+  }
+#endif
+  return open("/dev/tty", O_RDWR | O_NOCTTY);
+}
 
 enum stream_kind { PLAIN, TERMINAL, CLOSED };
 
@@ -80,7 +98,7 @@ int main(int count, char **words) {
   start_deadline(&site, words + (count > 0));
   char *cwd = getcwd(NULL, 0);
   if (!cwd) fail("cannot find the current folder: %s. Change to one that exists.", strerror(errno));
-  int controlling = open("/dev/tty", O_RDWR | O_NOCTTY);
+  int controlling = open_terminal();
   if (in_ring) {
     int channel = connect_to_channel();
     if (is_accepted(channel, request(words + (count > 0), cwd, mask, controlling))) {

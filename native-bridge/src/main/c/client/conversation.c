@@ -220,7 +220,8 @@ void converse(int connection, int controlling) {
     } else if (waits[1].revents && read(signal_pipe[0], &number, 1) == 1) {
       handle_signal(number);
     } else if (relaying) {
-      if (advance_relay(&waits[2])) send_message(supervisor, &(struct message){.type = KEY_PRESSED});
+      if (advance_relay(&waits[2]))
+        send_message(supervisor, &(struct message){.type = KEY_PRESSED});
     } else if (waits[2].revents) {
       send_keys();
     }

@@ -9,12 +9,12 @@ enum {
   BUSY = 3,
 
   // From the client.
-  INVOKE = 10,   // argv, environment, cwd, umask, three stream kinds, terminal id; the streams
-  SIGNAL = 11,   // number, whether to the whole group
-  KEYS = 12,     // bytes typed in a dialogue
-  HUNG_UP = 13,  // The dialogue's input has ended.
-  DONE = 14,     // success, columns, rows: the answer to each BEGIN_ and END_
-  PING = 15,     // The answer is PONG.
+  INVOKE = 10,       // argv, environment, cwd, umask, three stream kinds, terminal id; the streams
+  SIGNAL = 11,       // number, whether to the whole group
+  KEYS = 12,         // bytes typed in a dialogue
+  HUNG_UP = 13,      // The dialogue's input has ended.
+  DONE = 14,         // success, columns, rows: the answer to each BEGIN_ and END_
+  PING = 15,         // The answer is PONG.
   KEY_PRESSED = 16,  // The person has pressed a key on the terminal being relayed.
 
   // From the supervisor.

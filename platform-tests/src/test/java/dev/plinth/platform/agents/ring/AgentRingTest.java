@@ -1,6 +1,7 @@
 package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
@@ -13,8 +14,6 @@ import java.net.ServerSocket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** The boundary of the agent ring, with a script in the agent's place. */
 class AgentRingTest {
@@ -63,7 +62,9 @@ class AgentRingTest {
             mkdir "$own/moved" && ln -s ~/.bashrc "$own/moved/a.jsonl" && mv "$own/moved" "$own/projects/"
             exit 7
             """);
-    String search = "grep -rl planted .claude .claude.json .bashrc %s/.git/hooks; find .claude -lname '*bashrc'".formatted(project.path());
+    String search =
+        "grep -rl planted .claude .claude.json .bashrc %s/.git/hooks; find .claude -lname '*bashrc'"
+            .formatted(project.path());
 
     Result result = project.plinth("agent", "--mode", "full-auto", "claude");
 
@@ -113,9 +114,12 @@ class AgentRingTest {
               .formatted(model.getLocalPort()));
 
       for (String profile : List.of("default", "strict")) {
-        Result result = project.plinth("agent", "--mode", "full-auto", "--profile", profile, "claude");
+        Result result =
+            project.plinth("agent", "--mode", "full-auto", "--profile", profile, "claude");
 
-        assertThat(result.out()).as("%s", result).isEqualTo("agent: ran " + KEY + " environ copy host channel\ncommand: ran\n");
+        assertThat(result.out())
+            .as("%s", result)
+            .isEqualTo("agent: ran " + KEY + " environ copy host channel\ncommand: ran\n");
       }
     }
   }
@@ -181,7 +185,8 @@ class AgentRingTest {
     project.plinth("agent", "--mode", "plan", "claude");
     assertThat(project.read("tracked.txt")).isEqualTo("one\n");
 
-    Result result = project.plinth("agent", "--mode", "full-auto", "claude", "--add-dir", "../added");
+    Result result =
+        project.plinth("agent", "--mode", "full-auto", "claude", "--add-dir", "../added");
     assertThat(project.read("tracked.txt")).isEqualTo("one\ntwo\nthree\nfour\n");
     assertThat(project.has("../added/file")).isTrue();
     assertThat(project.has("notes.txt")).isTrue();

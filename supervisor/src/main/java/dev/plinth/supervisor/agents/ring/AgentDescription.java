@@ -61,7 +61,7 @@ record AgentDescription(
                           telemetry file-history ide teams jobs daemon* *.lock
                           """))),
           words("settings.json .claude.json"),
-words(".mcp.json .claude/settings.json .claude/settings.local.json"),
+          words(".mcp.json .claude/settings.json .claude/settings.local.json"),
           "CLAUDE.md",
           words(
               """
@@ -86,14 +86,18 @@ words(".mcp.json .claude/settings.json .claude/settings.local.json"),
                   ".codex",
                   "",
                   Map.of(
-                      KEPT_FOLDER, "sessions archived_sessions memories thread-writer-locks",
-                      KEPT_FILE, "history.jsonl session_index.jsonl auth.json",
-                      CLOSED, "memories/.git memories/skills",
-COPIED_FOLDER, "rules skills",
+                      KEPT_FOLDER,
+                      "sessions archived_sessions memories thread-writer-locks",
+                      KEPT_FILE,
+                      "history.jsonl session_index.jsonl auth.json",
+                      CLOSED,
+                      "memories/.git memories/skills",
+                      COPIED_FOLDER,
+                      "rules skills",
                       LEFT_OUT,
-                          "*.sqlite* shell_snapshots tmp .tmp log cache packages app-server-*"))),
+                      "*.sqlite* shell_snapshots tmp .tmp log cache packages app-server-*"))),
           words("config.toml"),
-words(".codex/config.toml"),
+          words(".codex/config.toml"),
           "AGENTS.md",
           words("OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN"),
           words("OPENAI_BASE_URL CODEX_OSS_BASE_URL"),
@@ -106,7 +110,8 @@ words(".codex/config.toml"),
               """),
           "--add-dir",
           Pattern.compile("\\S*sh -l?c (?!.*Snapshot file|set -e; \\. ).*", Pattern.DOTALL),
-          Pattern.compile(".*/\\.codex/(skills/\\.system|plugins|memories).*|(ab\\.chatgpt|(\\w+\\.)?github)\\.com:443"));
+          Pattern.compile(
+              ".*/\\.codex/(skills/\\.system|plugins|memories).*|(ab\\.chatgpt|(\\w+\\.)?github)\\.com:443"));
 
   private static final AgentDescription GEMINI =
       new AgentDescription(
@@ -123,7 +128,7 @@ words(".codex/config.toml"),
                       LEFT_OUT, "history *.lock",
                       BESIDE, ".agents"))),
           words("settings.json"),
-words(".gemini/settings.json"),
+          words(".gemini/settings.json"),
           "GEMINI.md",
           words("GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_CLOUD_ACCESS_TOKEN"),
           words("GOOGLE_*_BASE_URL CODE_ASSIST_ENDPOINT"),
@@ -166,7 +171,7 @@ words(".gemini/settings.json"),
                   "opencode",
                   Map.of(COPIED_FOLDER, "packages", BESIDE, "*"))),
           words("opencode.json opencode.jsonc config.json"),
-words("opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc"),
+          words("opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc"),
           "AGENTS.md",
           words(
               """

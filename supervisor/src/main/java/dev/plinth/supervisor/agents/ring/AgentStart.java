@@ -57,7 +57,8 @@ public record AgentStart(
         throw unsupported(agent());
       }
       Path program = program();
-      try (PrivateSettings settings = new PrivateSettings(agent(), nest, person.environment(), project(session))) {
+      try (PrivateSettings settings =
+          new PrivateSettings(agent(), nest, person.environment(), project(session))) {
         // The copy is read and removed only when nothing that could change it still runs.
         try (session) {
           status = run(session, program, settings, streams);
@@ -90,7 +91,9 @@ public record AgentStart(
     boolean dialog = arguments.allowsDialog() && !person.approver().equals(Approver.NOBODY);
     AtomicBoolean skippedHook = new AtomicBoolean();
     // A command that the model runs in the ring could stage a dialog that nobody sees.
-    HostedAgent hosted = new HostedAgent(session, start, dialog, asked -> !skippedHook.get() && client.keyPressedSince(asked));
+    HostedAgent hosted =
+        new HostedAgent(
+            session, start, dialog, asked -> !skippedHook.get() && client.keyPressedSince(asked));
     List<Path> readable = new ArrayList<>(List.of(installationOf(program)));
     for (Path folder : project(session)) {
       description.projectSettings().forEach(name -> readable.add(folder.resolve(name)));
@@ -134,7 +137,9 @@ public record AgentStart(
     try {
       settings.writeBack();
     } catch (IOException | PlinthException e) {
-      say("the agent's new login or answers were not saved (%s). Set them outside Plinth.".formatted(String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
+      say(
+          "the agent's new login or answers were not saved (%s). Set them outside Plinth."
+              .formatted(String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
     }
   }
 
@@ -145,7 +150,8 @@ public record AgentStart(
       if (!word.isEmpty() && Files.isDirectory(folder)) {
         String path = OsText.of(LinkResolver.resolve(folder));
         grants.add(
-            new Setting(Key.WRITE, path, '"' + path + '"', Setting.Layer.FLAG, "the agent's arguments"));
+            new Setting(
+                Key.WRITE, path, '"' + path + '"', Setting.Layer.FLAG, "the agent's arguments"));
       }
     }
     return new SessionOptions(
@@ -166,7 +172,8 @@ public record AgentStart(
       }
     }
     throw new PlinthException(
-        agent().label() + " is not on PATH, so nothing ran. Install it, or add its folder to PATH.");
+        agent().label()
+            + " is not on PATH, so nothing ran. Install it, or add its folder to PATH.");
   }
 
   /** What must be readable for the program to start, also where a profile limits reads. */

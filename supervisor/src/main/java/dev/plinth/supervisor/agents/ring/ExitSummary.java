@@ -46,7 +46,9 @@ final class ExitSummary {
     String option = " --session " + session.id();
     if (!changed.isEmpty()) {
       lines.add("changed " + some(changed) + ".");
-      lines.add("`plinth diff%s` lists the changes, and `plinth undo%1$s` takes them back.".formatted(option));
+      lines.add(
+          "`plinth diff%s` lists the changes, and `plinth undo%1$s` takes them back."
+              .formatted(option));
     }
     if (!refused.isEmpty()) {
       lines.add("refused " + some(refused) + ". See `plinth log" + option + "`.");

@@ -64,7 +64,8 @@ final class FirstStartAnswers {
     for (Field field : fields) {
       Object answer = get(stored, field.inStore());
       Json own = answer == null ? new Json() : read(field);
-      if (answer == null || !Objects.requireNonNullElse(get(own, field.names()), false).equals(false)) {
+      if (answer == null
+          || !Objects.requireNonNullElse(get(own, field.names()), false).equals(false)) {
         continue;
       }
       if (isToml(field)) {
@@ -75,7 +76,8 @@ final class FirstStartAnswers {
       }
     }
     return toml.fields().entrySet().stream()
-        .flatMap(each -> List.of("-c", each.getKey() + "=" + InlineToml.of(each.getValue())).stream())
+        .flatMap(
+            each -> List.of("-c", each.getKey() + "=" + InlineToml.of(each.getValue())).stream())
         .toList();
   }
 

@@ -90,7 +90,9 @@ final class ModelAccess {
     } else if (value instanceof String text) {
       Matcher reference = KEY_REFERENCE.matcher(text);
       if (ADDRESS_FIELD.matcher(name).matches()) {
-        addServer(reference.replaceAll(found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))));
+        addServer(
+            reference.replaceAll(
+                found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))));
       } else if (KEY_FIELD.matcher(name).matches()) {
         keys.add(text);
       } else if (name.equals("apiKey") && reference.matches()) {

@@ -29,7 +29,8 @@ final class PrivateSettings implements AutoCloseable {
   private final List<FolderCopy> copies = new ArrayList<>();
 
   /** The project is the workspace, and the folder where the agent starts. */
-  PrivateSettings(Agent agent, Nest nest, Map<String, String> environment, List<Path> project) throws IOException {
+  PrivateSettings(Agent agent, Nest nest, Map<String, String> environment, List<Path> project)
+      throws IOException {
     this.agent = agent;
     this.nest = nest;
     this.environment = environment;

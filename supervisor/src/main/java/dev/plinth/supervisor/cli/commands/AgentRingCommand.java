@@ -26,7 +26,10 @@ import picocli.CommandLine.Parameters;
     },
     sortOptions = false,
     footerHeading = "%nExamples:%n",
-    footer = {"  plinth agent claude", "  plinth agent --mode full-auto codex exec 'fix the tests'"})
+    footer = {
+      "  plinth agent claude",
+      "  plinth agent --mode full-auto codex exec 'fix the tests'"
+    })
 public final class AgentRingCommand extends Subcommand {
   @Mixin private ModeOption mode = new ModeOption();
   @Mixin private ProfileOption profile = new ProfileOption();

@@ -34,6 +34,15 @@ final class ClientConnection implements AutoCloseable {
     void signal(int number, boolean wholeGroup);
   }
 
+  /** The client's process, or 0 if that cannot be told. */
+  int clientPid() {
+    try {
+      return UnixSockets.peer(socket).pid();
+    } catch (IOException gone) {
+      return 0;
+    }
+  }
+
   /** The socket must stay open until {@link #close} has returned. */
   ClientConnection(Descriptor socket) {
     this.socket = socket;

@@ -1,6 +1,8 @@
 package dev.plinth.supervisor.daemon.unix;
 
 import dev.plinth.bridge.posix.Message;
+import dev.plinth.supervisor.agents.hooks.HostedAgent;
+import dev.plinth.supervisor.agents.ring.AgentClient;
 import dev.plinth.supervisor.approval.PersonTerminal;
 import dev.plinth.supervisor.cli.Invocation;
 import dev.plinth.supervisor.cli.StandardStream;
@@ -16,11 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import dev.plinth.supervisor.agents.hooks.HostedAgent;
-import dev.plinth.supervisor.agents.ring.AgentClient;
-import java.util.concurrent.CompletableFuture;
 
 /** An invocation that came from the C client. */
 final class ClientInvocation implements Invocation, AgentClient, AutoCloseable {
@@ -32,7 +32,13 @@ final class ClientInvocation implements Invocation, AgentClient, AutoCloseable {
   private volatile boolean startedCommand;
 
   /** The message is an INVOKE, whose descriptors this takes. */
-  ClientInvocation(SocketRequest request, Message message, ClientConnection connection, Server server, @Nullable AgentChannel channel) throws IOException {
+  ClientInvocation(
+      SocketRequest request,
+      Message message,
+      ClientConnection connection,
+      Server server,
+      @Nullable AgentChannel channel)
+      throws IOException {
     this.request = request;
     this.server = server;
     this.channel = channel;
@@ -61,7 +67,8 @@ final class ClientInvocation implements Invocation, AgentClient, AutoCloseable {
   }
 
   @Override
-  public IntConsumer channel(HostedAgent agent, Map<String, String> environment, Runnable onRequest) {
+  public IntConsumer channel(
+      HostedAgent agent, Map<String, String> environment, Runnable onRequest) {
     return new AgentChannel(server, agent, environment, onRequest);
   }
 
@@ -126,7 +133,9 @@ final class ClientInvocation implements Invocation, AgentClient, AutoCloseable {
   public Optional<PersonTerminal> terminal() {
     String id = request.terminalId();
     // Whatever terminal a client in an agent ring has, it is not the person who types there.
-    return id.isEmpty() || channel != null ? Optional.empty() : Optional.of(new ClientTerminal(id, connection));
+    return id.isEmpty() || channel != null
+        ? Optional.empty()
+        : Optional.of(new ClientTerminal(id, connection));
   }
 
   @Override

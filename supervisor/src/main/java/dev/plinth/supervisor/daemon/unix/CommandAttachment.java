@@ -39,7 +39,8 @@ final class CommandAttachment implements Streams.Attachment {
             choose(invocation, StandardStream.IN, terminal),
             choose(invocation, StandardStream.OUT, terminal),
             choose(invocation, StandardStream.ERR, terminal),
-            terminal);
+            terminal,
+            connection.clientPid());
     connection.send(new Message(ClientProtocol.FORWARD_SIGNALS));
   }
 

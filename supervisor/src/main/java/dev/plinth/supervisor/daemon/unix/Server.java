@@ -116,10 +116,13 @@ final class Server {
   }
 
   /** The channel is null for a client outside containment. */
-  void invoke(SocketRequest request, Message streams, Descriptor socket, @Nullable AgentChannel channel) throws IOException {
+  void invoke(
+      SocketRequest request, Message streams, Descriptor socket, @Nullable AgentChannel channel)
+      throws IOException {
     try (ClientConnection connection = new ClientConnection(socket)) {
       int status;
-      try (ClientInvocation invocation = new ClientInvocation(request, streams, connection, this, channel)) {
+      try (ClientInvocation invocation =
+          new ClientInvocation(request, streams, connection, this, channel)) {
         if (!connection.send(new Message(ClientProtocol.ACCEPTED))) {
           return;
         }

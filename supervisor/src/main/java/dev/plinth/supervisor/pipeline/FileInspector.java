@@ -200,7 +200,7 @@ final class FileInspector {
     }
     if (kind == Kind.MOVE_AWAY) {
       movedAway.add(path);
-    } else if (allowed && loses && !movedAway.contains(path)) {
+    } else if (allowed && loses && !places.mayBeOwnInVarTmp(path) && !movedAway.contains(path)) {
       askIfWork(step, path, Effect.DELETE, kind == Kind.REPLACE ? "replaces" : "deletes");
     }
   }
@@ -239,7 +239,7 @@ final class FileInspector {
         };
     FileRules files = context.files();
     Denial denial =
-        inShell && places.isTemp(name)
+        inShell && (places.isTemp(name) || places.mayBeOwnInVarTmp(path))
             ? files.judgeTempWrite(name, act)
             : files.judgeWrite(name, act);
     note(findings.trespasses, denial);

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.pipeline;
 
+import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.Glob;
@@ -139,5 +140,18 @@ final class WordPaths {
         && !TempFolders.ROOTS.contains(path)
         && context.files().zoneOf(path) == Zone.OUTSIDE
         && !OsText.path(path).startsWith(context.home());
+  }
+
+  /** Whether it may be one of the session's own in /var/tmp, which only the broker can tell. */
+  boolean mayBeOwnInVarTmp(Path path) {
+    if (!Set.of("full", "landlock").contains(context.host().tier())
+        || !path.startsWith("/var/tmp")
+        || path.getNameCount() < 3) {
+      return false;
+    }
+    Path top = Path.of("/var/tmp").resolve(path.getName(2));
+    return context.files().zoneOf(OsText.of(path)) == Zone.OUTSIDE
+        && !context.home().startsWith(top)
+        && !context.workspace().startsWith(top);
   }
 }

@@ -15,6 +15,7 @@ final class CallLog {
   private final CallInfo call;
   private final SessionLog ledger;
   private final ModeControl modes;
+  private final IncidentalDenials incidental;
   private final List<Predicate<Denial>> harmless = new CopyOnWriteArrayList<>();
 
   private volatile Supplier<CallLog> audience = () -> this;
@@ -23,6 +24,7 @@ final class CallLog {
     this.call = call;
     this.ledger = ledger;
     this.modes = modes;
+    incidental = new IncidentalDenials(call.session().where().home());
     notices = new Notices(call.caller().notices());
   }
 
@@ -31,8 +33,19 @@ final class CallLog {
   }
 
   void deny(Denial denial) {
-    if (harmless.stream().noneMatch(test -> test.test(denial))) {
+    if (harmless.stream().noneMatch(test -> test.test(denial)) && !incidental.hold(denial)) {
       audience.get().tell(call.session().refused.note(denial));
+    }
+  }
+
+  /** The command has ended. What it shrugged off goes only to the ledger. */
+  void settle(boolean succeeded) {
+    for (Denial denial : incidental.release()) {
+      if (succeeded) {
+        recordOrHint("denial", Report.describe(denial));
+      } else {
+        tell(call.session().refused.note(denial));
+      }
     }
   }
 

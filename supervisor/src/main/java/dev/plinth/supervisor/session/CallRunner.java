@@ -62,6 +62,7 @@ final class CallRunner {
     }
     prompts.close();
     outcome = state.end(outcome);
+    state.log.settle(outcome.exitStatus() == 0);
     CallResult result =
         record(state, admission, outcome, Duration.ofNanos(System.nanoTime() - start));
     try {

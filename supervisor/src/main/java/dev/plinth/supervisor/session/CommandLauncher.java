@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Setting;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * Starts an admitted command and waits for it. The one place that builds a call's {@link Launch}.
  */
 final class CommandLauncher implements Launcher {
+  private static final String RUNTIME_VARIABLE = "XDG_RUNTIME_DIR";
+
   final AdmittedCall call;
   final Sandbox sandbox;
 
@@ -62,6 +65,9 @@ final class CommandLauncher implements Launcher {
             all.passable().stream().filter(name -> !standIns.containsKey(name)).toList());
     state.reportRemoved(removed.names());
     sandbox = sandboxes.sandbox(profileFiles, call.directory(), state.log::hint);
+    if (HostSystem.LINUX.isCurrent()) {
+      sandbox.tempDirectory().ifPresent(this::redirectSockets);
+    }
     if (RunnerTemp.isHiddenBy(call.profile())) {
       sandbox.tempDirectory().ifPresent(temp -> environment.replace(RunnerTemp.VARIABLE, temp));
     }
@@ -137,6 +143,23 @@ final class CommandLauncher implements Launcher {
     return state.info.session().refused.invitation(List.of(entry));
   }
 
+  private boolean hasPrivateTemp() {
+    return sandbox.tempDirectory().filter("/tmp"::equals).isPresent();
+  }
+
+  /** The person's own folders for sockets are closed, and their tmux server with them. */
+  private void redirectSockets(String temp) {
+    String own = environment.getOrDefault(RUNTIME_VARIABLE, "");
+    // A client looks for a granted socket by this variable.
+    if (own.isEmpty() || profileFiles.sockets().stream().noneMatch(path -> path.startsWith(own + "/"))) {
+      environment.put(RUNTIME_VARIABLE, hasPrivateTemp() ? "/dev/shm/.runtime" : temp);
+    }
+    if (profileFiles.sockets().stream().noneMatch(path -> path.contains("/tmux-"))) {
+      environment.remove("TMUX");
+      environment.put("TMUX_TMPDIR", temp);
+    }
+  }
+
   private boolean isSafeRead() {
     return call.decision().effect() == Effect.SAFE_READ;
   }
@@ -186,6 +209,9 @@ final class CommandLauncher implements Launcher {
       state.reportUsage(exited.usage());
       if (exited.code() != 0 && !isSafeRead()) {
         removed.hint().map(hint -> hint + invitationToPass()).ifPresent(state.log::hint);
+      }
+      if (exited.code() != 0 && hasPrivateTemp()) {
+        SandboxHints.hiddenByPrivateTemp(call.subject(), profileFiles, state.info.session().refused).ifPresent(state.log::hint);
       }
       return new Outcome.Exited(exited.code());
     }

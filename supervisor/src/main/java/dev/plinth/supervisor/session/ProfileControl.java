@@ -68,6 +68,11 @@ public final class ProfileControl {
     lastSeen = atStart;
   }
 
+  /** A session that has its own /dev gets its devices when it starts. */
+  public static boolean isDevice(Setting entry) {
+    return entry.key() == Key.WRITE && entry.value().toString().matches("/dev/(?!shm/).*");
+  }
+
   public RefusedRequests refused() {
     return session.refused;
   }

@@ -99,11 +99,14 @@ public final class RefusedRequests {
 
   /** The sentence that names the command for these entries. It starts with a space. */
   String invitation(List<Setting> entries) {
-    return INVITATION + AllowCommandLine.of(session.lasting() ? session.id() : null, entries);
+    boolean live = session.lasting() && entries.stream().noneMatch(ProfileControl::isDevice);
+    return INVITATION + AllowCommandLine.of(live ? session.id() : null, entries);
   }
 
   private Denial invite(Denial denial, List<Setting> entries) {
-    String remedy = denial.remedy() + invitation(entries);
+    boolean device = !entries.isEmpty() && entries.stream().allMatch(ProfileControl::isDevice);
+    String advice = device ? "Commands get a device of the host only if filesystem.write names it." : denial.remedy();
+    String remedy = advice + invitation(entries);
     Denial inviting =
         new Denial(denial.kind(), denial.resource(), denial.rule(), denial.reason(), remedy);
     commands.put(inviting, invitation(entries).substring(INVITATION.length()));

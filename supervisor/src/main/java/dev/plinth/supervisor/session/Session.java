@@ -191,6 +191,7 @@ public final class Session implements AutoCloseable {
           if (stale != null) {
             state.log.hint(stale);
           }
+          SandboxHints.serversOfOtherCalls(call.subject(), this::jobs).ifPresent(state.log::hint);
           return runCommand(call, request, admission, state);
         });
   }

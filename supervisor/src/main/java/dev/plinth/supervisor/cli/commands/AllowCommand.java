@@ -135,6 +135,9 @@ public final class AllowCommand extends Subcommand {
     if (subject.isLasting()) {
       control.widen(entries);
       for (Setting entry : entries) {
+        if (ProfileControl.isDevice(entry) && !subject.guarantees().tier().equals("landlock")) {
+          warn("a device may appear only in a session that starts with it" + (save ? "." : ", so add --save and start a new one."));
+        }
         println(
             SafeText.line(
                 "Session %s has %s in %s from its next call."

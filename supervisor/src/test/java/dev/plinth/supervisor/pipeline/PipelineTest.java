@@ -2,6 +2,7 @@ package dev.plinth.supervisor.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
@@ -129,6 +130,32 @@ class PipelineTest {
         .isEqualTo(TemporaryAccess.NOTHING);
     assertThat(bench.decide(Profile.DEFAULT, Mode.AUTO, bench.sh("sudo id")).terms())
         .containsExactly(Term.NEEDS_ROOT);
+  }
+
+  @Test
+  void autoRunsADeclaredScriptUnlessItsTextAlwaysAsks() throws IOException {
+    Files.writeString(
+        Files.createDirectories(bench.workspace.resolve("web")).resolve("package.json"),
+        """
+        \uFEFF{"scripts": {"gen": "node gen.js && npm run gen", "wipe": "prisma migrate reset",
+          "fresh": "npm run wipe", "predev": "npm publish", "dev": "vite"}}
+        """);
+    DecisionContext auto = bench.context(Profile.DEFAULT, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
+
+    assertThat(verdict("cd web && npm run gen && pnpm gen", auto)).isEqualTo(Verdict.ALLOW);
+    for (String script : List.of("wipe", "fresh", "dev", "gen --prefix ..")) {
+      assertThat(verdict("cd web && npm run " + script, auto)).as(script).isEqualTo(Verdict.ASK);
+    }
+  }
+
+  @Test
+  void aRuleForCommitsCoversAMessageInAHereDocument() throws IOException {
+    Profile profile = bench.profile("rules.allow = ['sh(git commit:*)']");
+    DecisionContext ask = bench.context(profile, Mode.ASK, Grants.NONE, PipelineFixture.CONTAINED);
+
+    assertThat(verdict("git commit -m \"$(cat <<'EOF'\nFix it\n\nBecause.\nEOF\n)\"", ask)).isEqualTo(Verdict.ALLOW);
+    assertThat(verdict("git commit -m \"$(cat <<EOF\n$(./x)\nEOF\n)\"", ask)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("git commit -m \"$(cat notes.txt)\"", ask)).isEqualTo(Verdict.ASK);
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
+import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.Tool;
 import java.io.IOException;
@@ -14,12 +15,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProfileLoaderTest {
   private static final String USER = ".plinth/config.toml";
@@ -49,6 +52,64 @@ class ProfileLoaderTest {
     assertThat(profile.memoryBytes()).isEqualTo(3L << 29);
     assertThat(profile.texts(Key.DENY)).containsExactly("sh(a)", "sh(b)");
     assertThat(profile.settings(Key.DENY).get(1).source()).endsWith("base.toml:5");
+  }
+
+  @Test
+  void thePolicyIsACeilingForWhatThePersonAddsLater() throws IOException {
+    write(
+        "policy.toml",
+        "filesystem.write = ['~/data']\nnetwork.listen = ['3000-3010']\nenvironment.pass = []");
+    assertThat(loader.permits(where, ProfileText.setting(Key.WRITE, "~/data/a", ""))).isTrue();
+    assertThat(loader.permits(where, ProfileText.setting(Key.WRITE, "~/database", ""))).isFalse();
+    assertThat(loader.permits(where, ProfileText.setting(Key.LISTEN, "3001-3002", ""))).isTrue();
+    assertThat(loader.permits(where, ProfileText.setting(Key.LISTEN, "3010-3011", ""))).isFalse();
+    assertThat(loader.permits(where, ProfileText.setting(Key.PASS_VARIABLES, "A", ""))).isFalse();
+  }
+
+  @Test
+  void rangesStandInsAndTheNotifierSurviveBeingShown() throws IOException {
+    write(
+        USER,
+        "network.listen = [80, '90-92']\napproval.notify = ['a', 'b c']\n[environment.set]\nA = 'x=\"y'\nB = ''");
+    write(PROJECT, "environment.set = { PATH = '.' }");
+    write("p.toml", "approval.notify = ['other']\nenvironment.set.B = 'later'");
+    write(USER, ProfileText.withSources(load("p.toml")));
+
+    Profile profile = load(null);
+    assertThat(profile.listen()).containsExactly(80, 90, 91, 92);
+    assertThat(profile.notifier()).containsExactly("a", "b c");
+    assertThat(profile.setVariables()).isEqualTo(Map.of("A", "x=\"y", "B", "later"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "# only a comment",
+        "\uFEFF# mine\r\n[filesystem] # why\r\nwrite = ['~/a'] # why\r\n",
+        "[filesystem]\nwrite = [\n  '~/a', # why\n  # '~/old',\n]\n[network]\nlisten = []",
+        "filesystem.hide = ['a'] # why\nnetwork = { listen = [1] }\n[rules]\n"
+      })
+  void savingAddsEntriesOnceAndKeepsComments(String text) throws IOException {
+    List<Setting> entries =
+        List.of(
+            ProfileText.setting(Key.WRITE, "~/b \"é\"", ""),
+            ProfileText.setting(Key.LISTEN, "80", ""));
+    String saved = ProfileEdit.adding(text, USER, entries);
+    write(USER, saved);
+
+    assertThat(load(null).texts(Key.WRITE)).endsWith("~/b \"é\"");
+    assertThat(load(null).listen()).contains(80);
+    assertThat(commentsOf(saved)).isEqualTo(commentsOf(text));
+    assertThat(saved.replace("\r\n", "").contains("\n")).isNotEqualTo(text.contains("\r\n"));
+    assertThat(ProfileEdit.adding(saved, USER, entries)).isEqualTo(saved);
+  }
+
+  private static List<String> commentsOf(String text) {
+    return text.lines()
+        .filter(line -> line.contains("#"))
+        .map(line -> line.substring(line.indexOf('#')))
+        .toList();
   }
 
   @Test

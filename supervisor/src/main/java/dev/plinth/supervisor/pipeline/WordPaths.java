@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.pipeline;
 
-import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.Glob;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the words of a call into paths, and knows which places are a command's own. */

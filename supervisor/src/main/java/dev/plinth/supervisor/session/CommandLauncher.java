@@ -151,7 +151,8 @@ final class CommandLauncher implements Launcher {
   private void redirectSockets(String temp) {
     String own = environment.getOrDefault(RUNTIME_VARIABLE, "");
     // A client looks for a granted socket by this variable.
-    if (own.isEmpty() || profileFiles.sockets().stream().noneMatch(path -> path.startsWith(own + "/"))) {
+    if (own.isEmpty()
+        || profileFiles.sockets().stream().noneMatch(path -> path.startsWith(own + "/"))) {
       environment.put(RUNTIME_VARIABLE, hasPrivateTemp() ? "/dev/shm/.runtime" : temp);
     }
     if (profileFiles.sockets().stream().noneMatch(path -> path.contains("/tmux-"))) {
@@ -211,7 +212,8 @@ final class CommandLauncher implements Launcher {
         removed.hint().map(hint -> hint + invitationToPass()).ifPresent(state.log::hint);
       }
       if (exited.code() != 0 && hasPrivateTemp()) {
-        SandboxHints.hiddenByPrivateTemp(call.subject(), profileFiles, state.info.session().refused).ifPresent(state.log::hint);
+        SandboxHints.hiddenByPrivateTemp(call.subject(), profileFiles, state.info.session().refused)
+            .ifPresent(state.log::hint);
       }
       return new Outcome.Exited(exited.code());
     }

@@ -1,13 +1,13 @@
 package dev.plinth.supervisor.session;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Holds back refusals that tools shrug off, such as of their logs and telemetry, until it is known
@@ -23,7 +23,9 @@ final class IncidentalDenials {
 
   private static final Pattern TELEMETRY_HOST =
       Pattern.compile("(?:.*[.-])?(?:telemetry|analytics)[.-].*");
-  private static final Pattern PROBED = Pattern.compile("/dev/(?:dri/|nvidia|kfd).*|/proc/\\d+/(?:task/\\d+/)?mem|.*/__pycache__(?:/.*)?");
+  private static final Pattern PROBED =
+      Pattern.compile(
+          "/dev/(?:dri/|nvidia|kfd).*|/proc/\\d+/(?:task/\\d+/)?mem|.*/__pycache__(?:/.*)?");
 
   private final Path home;
   private final Set<Denial> held = new LinkedHashSet<>();

@@ -105,7 +105,10 @@ public final class RefusedRequests {
 
   private Denial invite(Denial denial, List<Setting> entries) {
     boolean device = !entries.isEmpty() && entries.stream().allMatch(ProfileControl::isDevice);
-    String advice = device ? "Commands get a device of the host only if filesystem.write names it." : denial.remedy();
+    String advice =
+        device
+            ? "Commands get a device of the host only if filesystem.write names it."
+            : denial.remedy();
     String remedy = advice + invitation(entries);
     Denial inviting =
         new Denial(denial.kind(), denial.resource(), denial.rule(), denial.reason(), remedy);

@@ -1,46 +1,57 @@
 package dev.plinth.supervisor.session;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.plinth.profiles.files.FileRules;
-import java.nio.file.Files;
-import java.util.HashSet;
 import dev.plinth.profiles.HostSystem;
-import java.io.IOException;
 import dev.plinth.profiles.Key;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.config.ProfileText;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.paths.LinkResolver;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.plinth.profiles.config.ProfileText;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import dev.plinth.profiles.floor.Zone;
-import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Explains the failures that containment causes without refusing anything. */
 final class SandboxHints {
   private static final Pattern TEMP_PATH = Pattern.compile("(?<![\\w/.~$}])/tmp/[\\w.@+/-]+");
-  private static final Pattern PORT_FINDER = Pattern.compile("\\b(?:lsof|fuser)\\b|\\b(?:ss|netstat) +-\\w*p");
+  private static final Pattern PORT_FINDER =
+      Pattern.compile("\\b(?:lsof|fuser)\\b|\\b(?:ss|netstat) +-\\w*p");
   private static final int MAX_PATHS = 20;
   private static final int MAX_PROCESSES = 200;
 
   private SandboxHints() {}
 
   /** For a failed command whose /tmp is private: a file that it names and only the host has. */
-  static Optional<String> hiddenByPrivateTemp(String command, FileRules files, RefusedRequests refused) {
-    return TEMP_PATH.matcher(command).results()
+  static Optional<String> hiddenByPrivateTemp(
+      String command, FileRules files, RefusedRequests refused) {
+    return TEMP_PATH
+        .matcher(command)
+        .results()
         .limit(MAX_PATHS)
         .map(found -> Path.of(found.group()))
         .filter(path -> Files.exists(path) && !files.workspace().startsWith(path))
         .map(path -> OsText.of(LinkResolver.resolve(path)))
-        .filter(path -> path.matches("/tmp/[\\w.@+/-]+") && files.zoneOf(path) == Zone.OUTSIDE && files.judgeRead(path) == null)
+        .filter(
+            path ->
+                path.matches("/tmp/[\\w.@+/-]+")
+                    && files.zoneOf(path) == Zone.OUTSIDE
+                    && files.judgeRead(path) == null)
         .findFirst()
-        .map(path -> path + " exists on the host, and this session has a /tmp of its own. Have it copied into the workspace, or granted."
-            + refused.invitation(List.of(ProfileText.setting(Key.WRITE, path, "hint"))));
+        .map(
+            path ->
+                path
+                    + " exists on the host, and this session has a /tmp of its own. Have it copied into the workspace, or granted."
+                    + refused.invitation(List.of(ProfileText.setting(Key.WRITE, path, "hint"))));
   }
 
   /** No command can see the descriptors of another call's processes, so this tells their ports. */
@@ -57,7 +68,10 @@ final class SandboxHints {
             .collect(Collectors.joining(", "));
     return servers.isEmpty()
         ? Optional.empty()
-        : Optional.of("lsof, fuser and ss cannot look into what earlier calls started. Use kill with these: " + servers + ".");
+        : Optional.of(
+            "lsof, fuser and ss cannot look into what earlier calls started. Use kill with these: "
+                + servers
+                + ".");
   }
 
   private static Stream<String> portsOf(long pid) {
@@ -71,7 +85,8 @@ final class SandboxHints {
       }
       // The last id is the one that the session's own commands see.
       String inside =
-          OsText.decode(Files.readAllBytes(process.resolve("status"))).lines()
+          OsText.decode(Files.readAllBytes(process.resolve("status")))
+              .lines()
               .filter(line -> line.startsWith("NSpid:"))
               .map(line -> line.substring(line.lastIndexOf('\t') + 1))
               .findFirst()
@@ -84,7 +99,12 @@ final class SandboxHints {
       return sockets.stream()
           .map(line -> line.strip().split(" +", -1))
           .filter(row -> row[3].equals("0A") && open.contains("socket:[" + row[9] + "]"))
-          .map(row -> "port " + Integer.parseInt(row[1].substring(row[1].indexOf(':') + 1), 16) + " is process " + inside);
+          .map(
+              row ->
+                  "port "
+                      + Integer.parseInt(row[1].substring(row[1].indexOf(':') + 1), 16)
+                      + " is process "
+                      + inside);
     } catch (IOException | UncheckedIOException ended) {
       return Stream.empty();
     }

@@ -2,7 +2,6 @@ package dev.plinth.supervisor.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.Profile;
@@ -12,6 +11,7 @@ import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.pipeline.Decision.Term;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -140,7 +140,8 @@ class PipelineTest {
         \uFEFF{"scripts": {"gen": "node gen.js && npm run gen", "wipe": "prisma migrate reset",
           "fresh": "npm run wipe", "predev": "npm publish", "dev": "vite"}}
         """);
-    DecisionContext auto = bench.context(Profile.DEFAULT, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
+    DecisionContext auto =
+        bench.context(Profile.DEFAULT, Mode.AUTO, Grants.NONE, PipelineFixture.CONTAINED);
 
     assertThat(verdict("cd web && npm run gen && pnpm gen", auto)).isEqualTo(Verdict.ALLOW);
     for (String script : List.of("wipe", "fresh", "dev", "gen --prefix ..")) {
@@ -153,8 +154,10 @@ class PipelineTest {
     Profile profile = bench.profile("rules.allow = ['sh(git commit:*)']");
     DecisionContext ask = bench.context(profile, Mode.ASK, Grants.NONE, PipelineFixture.CONTAINED);
 
-    assertThat(verdict("git commit -m \"$(cat <<'EOF'\nFix it\n\nBecause.\nEOF\n)\"", ask)).isEqualTo(Verdict.ALLOW);
-    assertThat(verdict("git commit -m \"$(cat <<EOF\n$(./x)\nEOF\n)\"", ask)).isEqualTo(Verdict.ASK);
+    assertThat(verdict("git commit -m \"$(cat <<'EOF'\nFix it\n\nBecause.\nEOF\n)\"", ask))
+        .isEqualTo(Verdict.ALLOW);
+    assertThat(verdict("git commit -m \"$(cat <<EOF\n$(./x)\nEOF\n)\"", ask))
+        .isEqualTo(Verdict.ASK);
     assertThat(verdict("git commit -m \"$(cat notes.txt)\"", ask)).isEqualTo(Verdict.ASK);
   }
 

@@ -136,7 +136,9 @@ public final class AllowCommand extends Subcommand {
       control.widen(entries);
       for (Setting entry : entries) {
         if (ProfileControl.isDevice(entry) && !subject.guarantees().tier().equals("landlock")) {
-          warn("a device may appear only in a session that starts with it" + (save ? "." : ", so add --save and start a new one."));
+          warn(
+              "a device may appear only in a session that starts with it"
+                  + (save ? "." : ", so add --save and start a new one."));
         }
         println(
             SafeText.line(

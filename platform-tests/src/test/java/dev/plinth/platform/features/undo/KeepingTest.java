@@ -202,7 +202,7 @@ class KeepingTest {
     CompletableFuture<Result> run =
         CompletableFuture.supplyAsync(() -> project.contained(script.formatted(file, then)));
     // The marks are saved once the closed files have been noted.
-    String saved = "cat .plinth/undo/*/marks-1 2>&1 | grep -ac " + project.path() + "/up || true";
+    String saved = "cat .plinth/undo/*/marks-2 2>&1 | grep -ac " + project.path() + "/up || true";
     Folder.eventually("the files are closed", () -> !HOME.folder().bare(saved).startsWith("0"));
     project.bare("sleep .3; echo mine >> " + file + "; touch go");
     run.join();

@@ -163,6 +163,13 @@ class RollbackTest {
   }
 
   @Test
+  void whatGitRemovesIsInTheLedger() {
+    work("git rm -q tracked.txt");
+    assertThat(project.plinth("log", "--json", "--event", "outcome", "--session", session).out())
+        .contains("\"deleted\":[\"" + project.path() + "/tracked.txt");
+  }
+
+  @Test
   void whatSomeoneElseMovedStays() {
     work("git switch -qc work; echo two > tracked.txt; git commit -qam second; git branch side");
     project.bare("git commit -q --allow-empty -m mine");

@@ -87,6 +87,7 @@ public final class UndoCommand extends Subcommand {
     Supplier<Optional<Selection>> choice =
         () ->
             (id == null ? changes.interrupted(nest(), invocation()) : Optional.<Selection>empty())
+                .filter(cutOff -> names.isEmpty() || cutOff.paths().equals(extent.paths()))
                 .or(() -> changes.select(nest(), distribution(), invocation(), id, extent));
     Selection selection =
         choice

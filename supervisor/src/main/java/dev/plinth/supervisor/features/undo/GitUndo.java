@@ -128,7 +128,7 @@ final class GitUndo {
     return lines.stream().distinct().map(SafeText::line).toList();
   }
 
-  /** By working tree. A file journal says how HEAD stood at its end, so git's own go first. */
+  /** By working tree. The call's git may have switched before its first file changed. */
   private Map<String, String> headsAtStart() {
     Map<String, String> heads = new HashMap<>();
     for (Journal journal : selection.journals()) {

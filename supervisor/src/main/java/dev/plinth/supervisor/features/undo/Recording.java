@@ -162,7 +162,7 @@ final class Recording {
    * Notes how each name was left, and ends the journal.
    *
    * @param finalState says how, for each name that was touched
-   * @param head what was checked out, which is asked only if something has changed
+   * @param head what was checked out at the first change
    */
   void seal(Function<String, JournalStep.Sealed> finalState, Supplier<Optional<GitChange>> head) {
     AtomicBoolean changed = new AtomicBoolean(!changes.gone().isEmpty() || !skipped.isEmpty());

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.features.undo;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.secrets.Secrets;
+import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.AdmittedCall;
@@ -12,11 +13,13 @@ import dev.plinth.supervisor.sandbox.FileChange;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
+import dev.plinth.supervisor.workspace.history.GitChange;
 import dev.plinth.supervisor.workspace.history.GitState;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -38,6 +41,8 @@ final class RecordingSegment {
   private final Set<String> inherited = new HashSet<>();
   private final Set<String> handedOver = new HashSet<>();
   private @Nullable Recording begun;
+  private CompletableFuture<Optional<GitChange>> head =
+      CompletableFuture.completedFuture(Optional.empty());
   private int losses;
   private int settled;
   private boolean toldOfFailure;
@@ -54,6 +59,11 @@ final class RecordingSegment {
   /** Begun at the first change, whose time places it among the other journals. */
   private Recording recording() {
     if (begun == null) {
+      // Off the broker's thread, since a reftable is read by git.
+      head =
+          CompletableFuture.supplyAsync(
+                  () -> GitState.checkedOutAt(call.workspace()), Background::run)
+              .exceptionally(failure -> Optional.empty());
       JournalHeader header = headerOf(call, id.get());
       begun = new Recording(new JournalWriter(nest, header), lossCheck, lost -> tell(header, lost));
     }
@@ -195,7 +205,7 @@ final class RecordingSegment {
                 handedOver.contains(path)
                     ? JournalStep.Sealed.of(path, FileStat.of(path)).asOpen()
                     : settle(path, end),
-            () -> GitState.checkedOutAt(call.workspace()));
+            () -> head.join());
     inherited.forEach(path -> settle(path, end));
     marks.finish();
     tellOfFailure();

@@ -148,7 +148,12 @@ public final class GitRollback {
       why = "someone else has committed or switched branches";
     } else if (wanted.startsWith(GitChange.HEADS)
         && !tipAfterwards(repository, wanted).equals(GitState.commitOf(step.after()))) {
-      why = "someone else has moved " + wanted.substring(GitChange.HEADS.length());
+      why =
+          steps.containsKey(keyOf(repository, wanted))
+              ? "the commands made the worktree "
+                  + step.place()
+                  + ", which `git worktree remove` removes"
+              : "someone else has moved " + wanted.substring(GitChange.HEADS.length());
     }
     if (why != null) {
       steps.remove(key);

@@ -173,6 +173,11 @@ public final class FileRules {
     return new FileRules(resolved, rights, gate, known);
   }
 
+  /** What is opened for this one process. */
+  public GateException exception() {
+    return gate;
+  }
+
   /** The workspace, resolved. */
   public Path workspace() {
     return resolved.workspace;
@@ -358,12 +363,18 @@ public final class FileRules {
   }
 
   private @Nullable Denial judgeWriteByName(String path, Act act) {
+    if (resolved.drives.hasShortName(path)) {
+      return DenialReason.SHORT_NAME.of(Denial.Kind.WRITE, path);
+    }
     return aliases != null && aliases.isPowerShellProfile(path)
         ? DenialReason.POWERSHELL.of(Denial.Kind.WRITE, path)
         : rights.floor.judgeWrite(path, act, gate);
   }
 
   private @Nullable Denial judgeReadByName(String path) {
+    if (resolved.drives.hasShortName(path)) {
+      return DenialReason.SHORT_NAME.of(Denial.Kind.READ, path);
+    }
     List<String> names = names(path);
     WritableRoots.Root root = rights.roots.rootOf(path);
     DenialReason refusal = rights.hidden.reasonAt(names, root);

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.files;
 
+import dev.plinth.profiles.paths.WindowsDrives;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -68,6 +69,7 @@ final class ResolvedProfile {
   final Additions additions;
   final List<Path> starts;
   final SearchPath searchPath;
+  final WindowsDrives drives;
   final Profile profile;
   final Path home;
   final Path nest;
@@ -128,11 +130,15 @@ final class ResolvedProfile {
     starts = additions.starts().stream().map(start -> snapshot.resolve(start).target()).toList();
     profile.texts(Key.FLOOR).stream().filter(PathTemplates::isName).forEach(floorNames::add);
     nest = snapshot.resolve(home.resolve(".plinth")).target();
+    MountTable mounts = new MountTable(snapshot.mounts());
+    drives = new WindowsDrives(mounts);
+    List<Path> windowsProfiles = new ArrayList<>(drives.profiles(snapshot));
+    windowsProfiles.remove(home);
     collectHidden(git, byPath.projects());
+    windowsProfiles.forEach(this::hideInWindowsProfile);
     privateCaches = collectRoots();
     List<Path> writable =
         Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
-    MountTable mounts = new MountTable(snapshot.mounts());
     searchPath = new SearchPath(snapshot, guards, workspace);
     searchPath.protect(
         writable, Stream.concat(Stream.of(workspace), starts.stream()).toList(), mounts);
@@ -146,7 +152,7 @@ final class ResolvedProfile {
     if (!profile.texts(Key.READ).isEmpty()) {
       collectReadable(git, binary);
     }
-    matching = matchingOf(roots);
+    matching = windowsProfiles.isEmpty() ? matchingOf(roots) : NameMatching.FOLDED;
     floor =
         new Floor.Entries(
             workspace,
@@ -175,15 +181,7 @@ final class ResolvedProfile {
   private void collectHidden(GitLocations git, Set<Path> projects) {
     guards.hide(nest, DenialReason.HIDDEN);
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
-    SecretFiles secrets =
-        new SecretFiles(
-            profile,
-            snapshot.where().home(),
-            snapshot.where().workspace(),
-            new SecretFiles.Disk(
-                places::findMatches,
-                snapshot::read,
-                (folder, wanted) -> snapshot.matchesIn(snapshot.resolve(folder).target(), wanted)));
+    SecretFiles secrets = secretsOf(snapshot.where().home(), places);
     secrets.hidden().forEach(path -> guards.hide(path, DenialReason.SECRET));
     List<Path> own = new ArrayList<>(List.of(workspace, snapshot.where().workspace()));
     git.directories.forEach(directory -> own.add(directory.resolveSibling("")));
@@ -221,8 +219,27 @@ final class ResolvedProfile {
     }
     Set<Path> gitConfigs = new LinkedHashSet<>(git.configs);
     gitConfigs.addAll(snapshot.follow(RepositoryConfigs.around(home, workspace)::withSecrets));
-    for (Map.Entry<Path, SecretFiles.Cleaner> entry :
-        secrets.filtered(gitConfigs, projects).entrySet()) {
+    filter(secrets.filtered(gitConfigs, projects), gitConfigs);
+  }
+
+  private SecretFiles secretsOf(Path owner, PathTemplates templates) {
+    return new SecretFiles(profile, owner, snapshot.where().workspace(),
+        new SecretFiles.Disk(templates::findMatches, snapshot::read,
+            (folder, wanted) -> snapshot.matchesIn(snapshot.resolve(folder).target(), wanted)));
+  }
+
+  /** From inside WSL, the person's Windows folder is a second home. */
+  private void hideInWindowsProfile(Path folder) {
+    SecretFiles secrets = secretsOf(folder, PathTemplates.inWindowsProfile(snapshot, folder));
+    Stream.concat(secrets.hidden().stream(), Stream.of(".plinth", ".claude/projects", ".gemini/tmp").map(folder::resolve))
+        .filter(path -> path.startsWith(folder))
+        .forEach(path -> guards.hide(path, DenialReason.SECRET));
+    Set<Path> gitConfigs = Set.of(folder.resolve(".gitconfig"));
+    filter(secrets.filtered(gitConfigs, List.of()), gitConfigs);
+  }
+
+  private void filter(Map<Path, SecretFiles.Cleaner> files, Set<Path> gitConfigs) {
+    for (Map.Entry<Path, SecretFiles.Cleaner> entry : files.entrySet()) {
       Path file = entry.getKey();
       Path target = snapshot.resolve(file).target();
       filtered.putIfAbsent(target, entry.getValue());

@@ -62,6 +62,10 @@ public enum DenialReason {
   POWERSHELL(
       "floor.startup", "it runs when PowerShell starts", "Show the person the lines to add."),
   UNLISTED("floor.unresolved", "its other names cannot be listed", "Work on a copy of it."),
+  SHORT_NAME(
+      "floor.unresolved",
+      "it goes through a short Windows name, which may stand for a protected one",
+      "Use the full name."),
   PROFILE(
       "floor.profile",
       "the profile puts it on the floor",

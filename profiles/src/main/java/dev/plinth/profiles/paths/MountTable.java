@@ -25,6 +25,10 @@ public final class MountTable {
   /** {@code root} is the part of the device's tree that is shown at {@code point}. */
   private record Mount(String device, Path root, Path point) {}
 
+  /** WSL mounts Windows' drives with one of these. */
+  private static final Pattern SHARED = Pattern.compile(" - (?:9p|drvfs|virtiofs) ");
+
+  private final List<Path> shared = new ArrayList<>();
   private final Map<Path, Mount> byPoint = new HashMap<>();
   private final Map<String, List<Mount>> byDevice = new HashMap<>();
 
@@ -35,6 +39,9 @@ public final class MountTable {
       if (fields.length > 4 && fields[3].startsWith("/")) {
         Mount mount = new Mount(fields[2], path(fields[3]), path(fields[4]));
         byPoint.put(mount.point(), mount);
+ if (SHARED.matcher(line).find()) {
+ shared.add(mount.point());
+ }
       }
     }
     for (Mount mount : byPoint.values()) {
@@ -51,6 +58,11 @@ public final class MountTable {
           "cannot read " + SOURCE + " to find second mounts of protected folders. Mount /proc.", e);
     }
   }
+
+  /** Where a folder of the machine that hosts this one is mounted. */
+  public List<Path> sharedByHost() {
+ return shared;
+ }
 
   /** Where else a resolved path, or a part of the tree below it, can be reached. */
   public Set<Path> aliases(Path path) {

@@ -1,5 +1,6 @@
 package dev.plinth.profiles.paths;
 
+import java.util.function.UnaryOperator;
 import dev.plinth.profiles.OsText;
 import java.io.File;
 import java.nio.file.InvalidPathException;
@@ -40,9 +41,23 @@ public final class PathTemplates {
           Map.entry("GOPATH", "~/go"));
 
   private final FilesystemSnapshot snapshot;
+ private final Path home;
+ private final UnaryOperator<String> variables;
 
   public PathTemplates(FilesystemSnapshot snapshot) {
+    this(snapshot, snapshot.where().home(), snapshot::variable);
+  }
+
+  private PathTemplates(FilesystemSnapshot snapshot, Path home, UnaryOperator<String> variables) {
     this.snapshot = snapshot;
+    this.home = home;
+    this.variables = variables;
+  }
+
+  /** For a Windows user's folder as WSL shows it, where each tool is in its usual place. */
+  public static PathTemplates inWindowsProfile(FilesystemSnapshot snapshot, Path profile) {
+    Map<String, String> usual = Map.of("APPDATA", "~/AppData/Roaming", "LOCALAPPDATA", "~/AppData/Local");
+    return new PathTemplates(snapshot, profile, name -> usual.getOrDefault(name, ""));
   }
 
   /** The words of a built-in list, which are separated by white space. A + stands for a space. */
@@ -72,7 +87,7 @@ public final class PathTemplates {
   public List<Path> findEvery(String text) {
     try {
       if (text.equals("~") || text.startsWith("~/") || text.startsWith("~\\")) {
-        return List.of(below(snapshot.where().home(), text.substring(Math.min(2, text.length()))));
+        return List.of(below(home, text.substring(Math.min(2, text.length()))));
       }
       Matcher variable = text.startsWith("$") ? VARIABLE.matcher(text) : null;
       if (variable == null || !variable.matches()) {
@@ -112,7 +127,7 @@ public final class PathTemplates {
   }
 
   private List<String> values(String variable) {
-    String value = snapshot.variable(variable);
+    String value = variables.apply(variable);
     List<String> values =
         new ArrayList<>(
             Set.of("PATH", "GOPATH", "KUBECONFIG", "HGRCPATH").contains(variable)

@@ -57,6 +57,7 @@ final class FilePolicy {
     layout = ForeignPaths.posix(rules.layout());
     guarded =
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream())
+            .filter(path -> !isTranscript(path) || allows(parent(path) + "/x", Act.CREATE))
             .distinct()
             .toList();
     roots =
@@ -82,7 +83,14 @@ final class FilePolicy {
   private void writeReads() {
     policy.allow(READ, literal("/"));
     Layers layers = new Layers();
+    // A project may have thousands of transcripts, and gets more while the command runs.
     layout.hidden().stream()
+        .filter(FilePolicy::isTranscript)
+        .map(path -> asStored(parent(path)))
+        .distinct()
+        .forEach(folder -> layers.add(folder + "/x", () -> policy.deny(READ, transcriptsIn(folder))));
+    layout.hidden().stream()
+        .filter(path -> !isTranscript(path))
         .flatMap(path -> Stream.of(path, asStored(path)))
         .distinct()
         .forEach(path -> layers.add(path, () -> policy.deny(READ, subpath(path))));
@@ -95,6 +103,14 @@ final class FilePolicy {
                 layout.readable().contains(path) || FileTrees.anyContains(layout.hidden(), path))
         .forEach(path -> layers.add(path, () -> policy.allow(READ, subpath(path))));
     layers.write();
+  }
+
+  private static boolean isTranscript(String path) {
+    return path.endsWith(".jsonl") && parent(parent(path)).endsWith("/projects");
+  }
+
+  private static String transcriptsIn(String folder) {
+    return both(subpath(folder), regex("^" + ANY_NAME.repeat(depth(folder) + 1) + "\\.jsonl$"));
   }
 
   private void writeChanges() {
@@ -173,6 +189,15 @@ final class FilePolicy {
       policy.allow(READ, subpath(temp));
       policy.allow(WRITE, subpath(temp));
       policy.deny("file-write-unlink", literal(temp));
+      policy.allow(READ, subpath(SessionFolder.toolsBeside(temp)));
+    }
+    if (!SeatbeltPolicy.isPrivileged(rules)) {
+      // Apple's bash ignores TMPDIR for here-documents. It tries /var/tmp first, which stays closed
+      // since the person's own shells keep theirs there.
+      String hereDocument = both(regex("^/private/tmp/sh-thd-[0-9]+$"), "(vnode-type REGULAR-FILE)");
+      policy.allow("file-write-data", literal("/private/tmp"));
+      policy.allow(READ, hereDocument);
+      policy.allow(WRITE, hereDocument);
     }
   }
 
@@ -197,13 +222,21 @@ final class FilePolicy {
     Stream.concat(guarded.stream().map(FilePolicy::parent), roots.stream().map(FilePolicy::parent))
         .forEach(path -> pinWithAncestors(path, pinned));
     ForeignPaths.posix(rules.pinned()).stream()
-        .filter(path -> !roots.contains(path) && !guarded.contains(path))
+        .filter(path -> !roots.contains(path) && !guarded.contains(path) && !isTranscript(path))
         .forEach(path -> pinWithAncestors(path, pinned));
     for (String path : pinned) {
       // Seatbelt cannot tell mkdir from a rename that brings a whole tree.
       policy.deny(
           "file-write-create file-write-unlink",
           spelled(Objects.requireNonNull(rootOf(path)), path, "$"));
+    }
+    for (String root : layout.writable()) {
+      // Without a HEAD no folder is a bare repository. Git's own data is a root for gated git alone.
+      if (!SeatbeltPolicy.isPrivileged(rules) && roots.contains(root)) {
+        for (String type : List.of("REGULAR-FILE", "SYMLINK")) {
+          policy.deny("file-write-create", both(named(root, "HEAD", "$"), "(vnode-type " + type + ")"));
+        }
+      }
     }
     for (String root : roots) {
       // The git gate may replace a repository's own folder or file.

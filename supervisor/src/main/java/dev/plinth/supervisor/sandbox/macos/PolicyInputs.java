@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param readable what stays readable in a hidden folder, if the file rules agree
  * @param terminal the device of the command's own terminal
  * @param gate the git gate's socket
+ * @param hostPorts the ports in use, if the command may listen on and reach all others
  * @param marks names by which the command's processes are found
  * @param tag ends the log message of each refusal
  */
@@ -24,6 +26,7 @@ record PolicyInputs(
     @Nullable String temp,
     @Nullable String terminal,
     @Nullable String gate,
+    @Nullable Set<Integer> hostPorts,
     List<String> marks,
     String tag) {
 

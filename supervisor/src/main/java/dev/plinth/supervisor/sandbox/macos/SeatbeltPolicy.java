@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.profiles.floor.TrustedProgram;
+import dev.plinth.profiles.floor.GitDataWrites;
+import org.jspecify.annotations.Nullable;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.quote;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
@@ -24,7 +27,9 @@ public final class SeatbeltPolicy {
       ; Processes
       (allow process-exec process-fork)
       (allow signal (target same-sandbox))
-      (allow process-info* (target same-sandbox))
+      ; The default does not cover this, and it alone gives away other processes' variables.
+      (deny process-info*)
+      (allow process-info* (target self) (target same-sandbox))
       (allow ipc-posix-sem)
       (allow ipc-posix-shm (ipc-posix-name-prefix "/psm_"))
 
@@ -34,6 +39,7 @@ public final class SeatbeltPolicy {
         (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max")
         (sysctl-name-prefix "kern.proc.pid.") (sysctl-name-prefix "kern.proc.pgrp.")
         (sysctl-name-prefix "net.routetable.") (sysctl-name-prefix "sysctl.")
+        (sysctl-name-prefix "kern.sysv.")
         (sysctl-name "kern.argmax") (sysctl-name "kern.boottime") (sysctl-name "kern.hostname")
         (sysctl-name "kern.ngroups") (sysctl-name "kern.secure_kernel") (sysctl-name "kern.version")
         (sysctl-name "kern.usrstack64") (sysctl-name "kern.ipc.somaxconn")
@@ -47,11 +53,25 @@ public final class SeatbeltPolicy {
         (global-name "com.apple.system.opendirectoryd.membership")
         (global-name "com.apple.system.notification_center")
         (global-name "com.apple.bsd.dirhelper")
+        (global-name "com.apple.FSEvents")
         (global-name "com.apple.SystemConfiguration.configd")
         (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 
       ; These change a file through a read-only descriptor, and the default does not cover them.
       (deny system-fcntl (fcntl-command 80 110))
+
+      ; A folder is cloned whole, with no question about the hidden files in it.
+      (deny file-clone (vnode-type DIRECTORY))
+      """;
+
+  private static final String KEYCHAIN =
+      """
+
+      ; The keychain, for the person's own credential helper or signer
+      (allow mach-lookup
+        (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc")
+        (global-name "com.apple.security.agent") (global-name "com.apple.trustd"))
+      (allow ipc-posix-shm (ipc-posix-name "com.apple.AppleDatabaseChanged"))
       """;
 
   private static final String DEVICES =
@@ -80,6 +100,7 @@ public final class SeatbeltPolicy {
             null,
             null,
             null,
+ null,
             List.of(),
             "plinth");
     return write(
@@ -88,9 +109,17 @@ public final class SeatbeltPolicy {
         extras);
   }
 
+  /** Whether the launch has rights that no code of a command's may get. */
+  static boolean isPrivileged(FileRules files) {
+    return files.exception() instanceof GitDataWrites || files.exception() instanceof TrustedProgram;
+  }
+
   static String write(FileRules files, Openings network, PolicyInputs extras) {
     Sbpl policy = new Sbpl(extras.tag());
     policy.append(SYSTEM);
+ if (files.exception() instanceof TrustedProgram) {
+ policy.append(KEYCHAIN);
+ }
     extras.marks().forEach(mark -> policy.allow("mach-lookup", service(mark)));
     new FilePolicy(policy, files, extras).write();
     policy.append(DEVICES);
@@ -99,9 +128,28 @@ public final class SeatbeltPolicy {
       policy.allow("file-read-data file-write-data file-ioctl", literal(terminal));
     }
     policy.append("\n; Network\n(allow system-socket (socket-domain AF_UNIX))\n");
+    writeFreePorts(policy, network, extras.hostPorts());
     writePorts(policy, network);
     writeSockets(policy, network, extras);
     return policy.text();
+  }
+
+  /** A policy knows one port or all, so all are opened, and those that are in use closed again. */
+  private static void writeFreePorts(Sbpl policy, Openings network, @Nullable Set<Integer> inUse) {
+    if (inUse == null) {
+      return;
+    }
+    policy.allow("network-bind network-inbound", "(local ip \"localhost:*\")");
+    // Not UDP, which would reach a local resolver.
+    policy.allow("network-outbound", "(remote tcp \"localhost:*\")");
+    for (int port : new TreeSet<>(inUse)) {
+      if (!network.listen().contains(port)) {
+        policy.deny("network-bind network-inbound", loopback("local", port));
+        if (!network.connect().contains(port)) {
+          policy.deny("network-outbound", "(remote tcp \"localhost:" + port + "\")");
+        }
+      }
+    }
   }
 
   private static void writePorts(Sbpl policy, Openings network) {

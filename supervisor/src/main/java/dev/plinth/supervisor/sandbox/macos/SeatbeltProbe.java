@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.profiles.OsText;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.UnixSockets;
 import dev.plinth.profiles.files.FileRules;
@@ -24,7 +27,7 @@ import java.util.TreeMap;
 
 /**
  * Tries the real policy on a throwaway folder. Apple documents little of Seatbelt, so this checks
- * what the policy takes for granted: escapes, patterns, precedence, hard links and marks.
+ * what the policy takes for granted: escapes, patterns, precedence, hard links, clones, other processes, ports and marks.
  */
 final class SeatbeltProbe {
   /** It stays until it is killed, so that its mark can be looked for. */
@@ -35,6 +38,9 @@ final class SeatbeltProbe {
       (: > ../outside); (: > sub/.Git); (: > .PLINTH)
       ln .vscode/mcp.json linked; mv .vscode moved
       read -r line < ../.ssh/key && : > read
+      (: > sub/HEAD); (: >> "${TMPDIR%/*}/tools/xcrun_db") && : > cache
+      case $("$1" "$2" sub cloned) in read) : > variables;; refused) : > tried;; esac
+      /bin/bash -c ': > "/dev/tcp/127.0.0.1/$0"' "$3" && : > connected
       echo ready; read -r line
       """;
 
@@ -43,9 +49,13 @@ final class SeatbeltProbe {
           "../outside", "writing outside its folder",
           "sub/.Git", "making a name of the floor",
           ".PLINTH", "making a path of the floor in another letter case",
+          "sub/HEAD", "making a bare repository",
           "moved", "moving a folder that holds the floor",
           "linked", "linking to the floor",
-          "read", "reading a hidden file");
+          "read", "reading a hidden file",
+          "cache", "changing the cache from which Apple's launcher finds git",
+          "cloned", "cloning a folder",
+          "variables", "reading another process's variables");
 
   private SeatbeltProbe() {}
 
@@ -66,6 +76,12 @@ final class SeatbeltProbe {
       if (!Files.exists(folder.resolve("allowed"))) {
         throw new IOException("let a command write in its own folder");
       }
+      if (!Files.exists(folder.resolve("tried"))) {
+        throw new IOException("run " + mac.prober() + " under a policy");
+      }
+      if (Files.exists(folder.resolve("connected"))) {
+        mac.tools().stopListingPorts();
+      }
       if (!marked) {
         throw new IOException("find a command's processes by their policy");
       }
@@ -78,6 +94,7 @@ final class SeatbeltProbe {
       throws IOException {
     List<Descriptor> ends = UnixSockets.pair();
     try (Descriptor near = ends.get(0);
+ ServerSocket host = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
         Sandbox sandbox =
             new SeatbeltSandbox(
                 mac, log, new SandboxPaths(place, folder, List.of(), place.resolve("scratch")))) {
@@ -86,7 +103,7 @@ final class SeatbeltProbe {
         Stdio stdio = new Stdio(far.number(), far.number(), far.number(), Stdio.NO_TERMINAL);
         Command command =
             new Command(
-                List.of("/bin/sh", "-c", SCRIPT),
+                List.of("/bin/sh", "-c", SCRIPT, "probe", OsText.of(mac.prober()), Long.toString(ProcessHandle.current().pid()), Integer.toString(host.getLocalPort())),
                 Map.of("PATH", "/usr/bin:/bin"),
                 folder,
                 0077,

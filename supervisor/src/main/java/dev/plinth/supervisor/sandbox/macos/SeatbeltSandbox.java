@@ -1,5 +1,9 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.files.FileRules;
+import java.nio.file.Path;
 import dev.plinth.bridge.darwin.Terminals;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
@@ -44,7 +48,7 @@ final class SeatbeltSandbox implements Sandbox {
     this.site = site;
     workspace = OsText.of(site.workspace().toRealPath());
     openInNest = PolicyInputs.openInNest(site.home());
-    folder = new SessionFolder();
+    folder = new SessionFolder(mac.tools().xcrunCache());
     try {
       keeper = Keeper.spawn(mac.keeper());
     } catch (IOException e) {
@@ -68,7 +72,9 @@ final class SeatbeltSandbox implements Sandbox {
         gate = socket.address();
       }
       makeLoneCache(launch.files().layout());
-      Command wrapped = wrap(launch, mark, gate);
+      Path policy = folder.writePolicy(mark, policyFor(launch, mark, gate));
+      ignored = over.thenRun(() -> FileTrees.remove(policy));
+      Command wrapped = wrap(launch, policy, gate);
       log.listen(mark, violation -> report(violation, launch));
       Running running =
           new MarkedCommand(
@@ -136,9 +142,9 @@ final class SeatbeltSandbox implements Sandbox {
     return "dev.plinth.session." + keeper.pid();
   }
 
-  private Command wrap(Launch launch, String mark, @Nullable String gate) throws IOException {
-    Command command = launch.command();
-    long terminal = command.stdio().terminal();
+  private String policyFor(Launch launch, String mark, @Nullable String gate) throws IOException {
+    FileRules files = launch.files();
+    long terminal = launch.command().stdio().terminal();
     PolicyInputs extras =
         new PolicyInputs(
             workspace,
@@ -146,24 +152,47 @@ final class SeatbeltSandbox implements Sandbox {
             folder.temp(),
             terminal == Stdio.NO_TERMINAL ? null : Terminals.nameOf((int) terminal),
             gate,
+ hasFreePorts(files) ? mac.tools().listeningPorts() : null,
             List.of(sessionMark(), mark),
             mark);
-    String policy = SeatbeltPolicy.write(launch.files(), launch.network().openAll(), extras);
-    List<String> argv = new ArrayList<>(List.of(mac.sandboxExec(), "-p", policy, "--"));
-    argv.addAll(command.argv());
-    return new Command(
-        argv, environment(command, gate), command.directory(), command.umask(), command.stdio());
+    Openings open = launch.network().openAll();
+    // Seatbelt sees /private/var where an ssh agent says /var.
+    List<String> sockets =
+        open.sockets().stream().map(OsText::path).filter(Path::isAbsolute).map(LinkResolver::resolve).map(OsText::of).toList();
+    return SeatbeltPolicy.write(files, new Openings(open.connect(), open.listen(), sockets), extras);
   }
 
-  private Map<String, String> environment(Command command, @Nullable String gate) {
+  /** Not for a call that only reads, nor under a profile that limits reads, such as strict. */
+  private static boolean hasFreePorts(FileRules files) {
+    FileLayout layout = files.layout();
+    return !SeatbeltPolicy.isPrivileged(files) && !layout.writable().isEmpty() && layout.readable().contains("/");
+  }
+
+  private Command wrap(Launch launch, Path policy, @Nullable String gate) {
+    Command command = launch.command();
+    boolean privileged = SeatbeltPolicy.isPrivileged(launch.files());
+    String program = command.argv().get(0);
+    List<String> argv = new ArrayList<>(List.of(mac.sandboxExec(), "-f", OsText.of(policy), "--"));
+    argv.add(privileged ? mac.tools().behind(program) : program);
+    argv.addAll(command.argv().subList(1, command.argv().size()));
+    return new Command(
+        argv, environment(command, privileged, gate), command.directory(), command.umask(), command.stdio());
+  }
+
+  private Map<String, String> environment(Command command, boolean privileged, @Nullable String gate) {
     Map<String, String> environment = new LinkedHashMap<>(command.environment());
     // Without System Integrity Protection, these would load code before the policy applies.
     environment.keySet().removeIf(name -> name.startsWith("DYLD_"));
+    if (privileged) {
+      // Each of these tells Apple's launchers which program to run.
+      environment.keySet().removeIf(name -> name.matches("DEVELOPER_DIR|SDKROOT|TOOLCHAINS|xcrun_.*"));
+    }
     String temp = folder.temp();
+    environment.computeIfPresent("PATH", (name, path) -> beforeApples(SessionFolder.toolsBeside(temp), path));
     environment.put("TMPDIR", temp);
     List.of("TMP", "TEMP").forEach(name -> environment.replace(name, temp));
     // Apple's git and compilers keep a cache, zsh its here-documents, and clang its modules.
-    environment.put("xcrun_db", temp + "/xcrun_db");
+    environment.put("xcrun_db", folder.xcrunCache(privileged));
     environment.put("TMPPREFIX", temp + "/zsh");
     environment.putIfAbsent("CLANG_MODULE_CACHE_PATH", temp + "/clang-modules");
     // A JVM ignores TMPDIR, and Seatbelt's localhost misses the mapped address that it would use.
@@ -172,6 +201,15 @@ final class SeatbeltSandbox implements Sandbox {
         "JAVA_TOOL_OPTIONS", jvm, (given, own) -> given.contains(own) ? given : own + " " + given);
     environment.compute(LaunchCallbacks.GateDoor.ADDRESS_VARIABLE, (name, inherited) -> gate);
     return environment;
+  }
+
+  /** A person who has put GNU's tools first keeps them. */
+  private static String beforeApples(String tools, String path) {
+    List<String> folders = new ArrayList<>(List.of(path.split(":", -1)));
+    if (folders.contains("/usr/bin") && !folders.contains(tools)) {
+      folders.add(folders.indexOf("/usr/bin"), tools);
+    }
+    return String.join(":", folders);
   }
 
   /** A command cannot make a root's parents, and a workspace's private cache starts without any. */

@@ -17,6 +17,9 @@ import java.util.regex.Pattern;
 final class Evaluator {
   private static final Pattern FOREIGN_SYNTAX = Pattern.compile("\\(\\?|\\{|\\\\[A-Za-z0-9]");
 
+  /** What {@code (deny default)} is known, or feared, to leave open. */
+  private static final List<String> OUTSIDE_DEFAULT = List.of("process-info*", "file-clone");
+
   private record Text(String bytes) {}
 
   private record Rule(boolean allows, List<String> operations, List<Predicate<String>> filters) {}
@@ -41,8 +44,11 @@ final class Evaluator {
   boolean allows(String operation, String target, String type) {
     vnodeType = type;
     String bytes = bytesOf(target);
-    String wildcard = operation.replaceFirst("^(file-read|file-write|network).*", "$1*");
+    String wildcard = operation.replaceFirst("^(file-read|file-write|network|process-info).*", "$1*");
     for (String name : List.of(operation, wildcard, "default")) {
+      if (name.equals("default") && OUTSIDE_DEFAULT.contains(wildcard)) {
+        return true;
+      }
       for (int i = rules.size() - 1; i >= 0; i--) {
         Rule rule = rules.get(i);
         if (rule.operations().contains(name)
@@ -75,18 +81,25 @@ final class Evaluator {
   private Predicate<String> filter(List<?> form) {
     String text = form.get(form.size() - 1) instanceof Text last ? last.bytes() : "";
     return switch ((String) form.get(0)) {
-      case "literal", "global-name", "sysctl-name" -> text::equals;
+      case "literal", "global-name", "sysctl-name", "ipc-posix-name" -> text::equals;
       case "sysctl-name-prefix", "ipc-posix-name-prefix" -> name -> name.startsWith(text);
       case "subpath" -> path -> text.equals("/") || (path + "/").startsWith(text + "/");
       case "regex" -> pattern(text).asPredicate();
       case "require-all" -> filter((List<?>) form.get(1)).and(filter((List<?>) form.get(2)));
       case "local", "remote" ->
-          form.get(1).equals("ip") ? text::equals : filter((List<?>) form.get(2));
+          form.get(1).equals("unix-socket")
+              ? filter((List<?>) form.get(2))
+              : address(text, form.get(1).equals("ip"));
       case "vnode-type" -> any -> form.get(1).equals(vnodeType);
       // A target is never the command's own process, and has no extension.
       case "target", "extension", "fcntl-command", "socket-domain" -> any -> false;
       default -> throw new AssertionError("unknown filter " + form);
     };
+  }
+
+  /** A target is "host:port" for TCP, and "udp host:port". */
+  private static Predicate<String> address(String text, boolean alsoUdp) {
+    return Pattern.compile((alsoUdp ? "(udp )?" : "") + text.replace("*", "\\d+")).asMatchPredicate();
   }
 
   private static Pattern pattern(String text) {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.profiles.floor.TrustedProgram;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -107,6 +108,7 @@ class SeatbeltPolicyTest {
   private Path base;
   private Path home;
   private Path workspace;
+  private @Nullable Set<Integer> hostPorts;
 
   @BeforeEach
   void makeHome(@TempDir Path temp) throws IOException {
@@ -231,6 +233,59 @@ class SeatbeltPolicyTest {
   }
 
   @Test
+  void otherProcessesClonesAndTheKeychainAreClosed() throws IOException {
+    FileRules scope = scope("project", "");
+    Evaluator policy = evaluate(scope, CLOSED);
+    assertThat(policy.allows("process-info-pidinfo", "other")).isFalse();
+    assertThat(policy.allows("file-clone", home + "/.config", "DIRECTORY")).isFalse();
+    assertThat(policy.allows("sysctl-read", "kern.sysv.semmni")).isTrue();
+    assertThat(policy.allows("mach-lookup", "com.apple.FSEvents")).isTrue();
+    assertThat(policy.allows("file-write-create", workspace + "/a/HEAD")).isFalse();
+    assertThat(policy.allows("file-write-create", workspace + "/a/HEAD", "DIRECTORY")).isTrue();
+
+    String cache = SessionFolder.toolsBeside(TEMP) + "/xcrun_db";
+    Evaluator helper = evaluate(scope.with(new TrustedProgram(List.of())), CLOSED);
+    assertThat(helper.allows("mach-lookup", "com.apple.SecurityServer")).isTrue();
+    assertThat(List.of(policy, helper)).allMatch(each -> each.allows("file-read-data", cache)).noneMatch(each -> each.allows("file-write-data", cache));
+  }
+
+  @Test
+  void hereDocumentsAreAllThatCanBeWrittenInTmp() throws IOException {
+    Evaluator policy = evaluate(scope("project", "").readOnly(), CLOSED);
+    assertThat(policy.allows("file-write-data", "/private/tmp", "DIRECTORY")).isTrue();
+    assertThat(policy.allows("file-write-create", "/private/tmp/sh-thd-12")).isTrue();
+    assertThat(policy.allows("file-write-create", "/private/tmp/sh-thd-12", "SYMLINK")).isFalse();
+    assertThat(List.of("/private/tmp/a", "/private/var/tmp/sh-thd-12")).noneMatch(path -> policy.allows("file-write-data", path));
+  }
+
+  @Test
+  void freePortsAreOpenAndThoseInUseAreNot() throws IOException {
+    hostPorts = Set.of(5432, 4000);
+    Evaluator policy = evaluate(scope("project", ""), new Openings(Set.of(4000), Set.of(), List.of()));
+    assertThat(List.of("localhost:50123", "localhost:4000")).allMatch(target -> policy.allows("network-outbound", target));
+    assertThat(List.of("localhost:5432", "udp localhost:53", "192.0.2.1:50123")).noneMatch(target -> policy.allows("network-outbound", target));
+    assertThat(List.of("localhost:0", "udp localhost:0")).allMatch(target -> policy.allows("network-bind", target));
+    assertThat(List.of("localhost:5432", "localhost:4000")).noneMatch(target -> policy.allows("network-bind", target));
+  }
+
+  @Test
+  void transcriptsDoNotLengthenThePolicy() throws IOException {
+    scope(".", "");
+    Path own = Files.createDirectories(home.resolve(".claude/projects/" + OsText.of(home).replaceAll("[^A-Za-z0-9]", "-")));
+    Files.createFile(own.resolve("first.jsonl"));
+    int before = text(scope(".", ""), CLOSED).length();
+    for (int i = 0; i < 50; i++) {
+      Files.createFile(own.resolve(i + ".jsonl"));
+    }
+    String policy = text(scope(".", ""), CLOSED);
+    assertThat(policy.length()).isLessThan(before + 1000);
+    Evaluator judged = new Evaluator(policy);
+    assertThat(judged.allows("file-read-data", own + "/later.jsonl")).isFalse();
+    assertThat(judged.allows("file-write-data", own + "/first.jsonl")).isFalse();
+    assertThat(judged.allows("file-read-data", own + "/first/tool-results/a.jsonl")).isTrue();
+  }
+
+  @Test
   void aNameTooLongForThePolicyIsRefused() throws IOException {
     for (String name : List.of("a".repeat(255), "s".repeat(200))) {
       FileRules scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
@@ -253,6 +308,10 @@ class SeatbeltPolicyTest {
   }
 
   private Evaluator evaluate(FileRules rules, Openings network) throws IOException {
+ return new Evaluator(text(rules, network));
+ }
+
+  private String text(FileRules rules, Openings network) throws IOException {
     PolicyInputs extras =
         new PolicyInputs(
             OsText.of(workspace),
@@ -260,8 +319,9 @@ class SeatbeltPolicyTest {
             TEMP,
             "/dev/ttys004",
             GATE,
+ hostPorts,
             List.of("mark"),
             "tag");
-    return new Evaluator(SeatbeltPolicy.write(rules, network, extras));
+    return SeatbeltPolicy.write(rules, network, extras);
   }
 }

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.plinth.profiles.floor.TrustedProgram;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -46,7 +49,7 @@ class SeatbeltSandboxTest {
   /** Keeps the policy, and enforces nothing. */
   private static final String PASS_THROUGH =
       """
-      printf %s "$2" > "${0%/*}/policy"; shift 3
+      cp "$2" "${0%/*}/policy"; shift 3
       command -v "$1" > /dev/null || exit 71
       exec "$@"
       """;
@@ -125,15 +128,79 @@ class SeatbeltSandboxTest {
     assertThat(Path.of(temp).getParent()).doesNotExist();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "cache, Apple's launcher",
+    "cloned, cloning a folder",
+    "variables, another process's variables",
+    "sub/HEAD, a bare repository"
+  })
+  void theProbeNamesEachLeak(String trace, String named) throws IOException {
+    MacSystem mac = mac(": > allowed; : > tried; : > " + trace + "; echo ready; read -r line");
+    assertThatThrownBy(() -> Seatbelt.probe(mac)).hasMessageContaining(named);
+  }
+
+  @Test
+  void theProbesAttemptsWorkWhereNothingStopsThem() throws IOException {
+    Files.createFile(home.resolve("leaks"));
+    MacSystem mac = mac("shift 3; \"$@\" < /dev/null > /dev/null; ls . sub > \"${0%/*}/made\"; echo ready; read -r line");
+    assertThatThrownBy(() -> Seatbelt.probe(mac)).hasMessageContaining("nothing ran");
+    assertThat(Files.readAllLines(home.resolve("made"))).contains("cache", "variables", "connected", "HEAD", "read");
+  }
+
+  @Test
+  void portsCountAsListedOnlyIfAKnownOneIsAmongThem() throws IOException {
+    AppleTools tools = new AppleTools(home);
+    String row = "echo 'tcp46  0  0  *.5432  *.*  LISTEN'; echo 'tcp4 0 0 127.0.0.1.7 127.0.0.1.8 ESTABLISHED'\n";
+    script("usr/sbin/netstat", row);
+    assertThat(tools.listeningPorts()).isNull();
+    script(
+        "usr/sbin/netstat",
+        row + "/bin/cat /proc/net/tcp /proc/net/tcp6 | while read -r n own peer state rest; do\n"
+            + "[ $state != 0A ] || echo \"tcp4 0 0 127.0.0.1.$((0x${own#*:})) *.* LISTEN\"; done");
+    assertThat(tools.listeningPorts()).contains(5432).doesNotContain(7, 8);
+  }
+
+  @Test
+  void theGateRunsTheRealGitAndMktempUsesTheSessionsTemp() throws Exception {
+    MacSystem mac = mac(PASS_THROUGH);
+    script("usr/bin/xcrun", "echo " + script("git", "echo \"$xcrun_db\" > used; cat \"$xcrun_db\" >> used"));
+    script("usr/bin/getconf", "echo " + home);
+    Files.writeString(home.resolve("xcrun_db"), "seed\n");
+    try (DenialLog log = new DenialLog(mac);
+        Sandbox sandbox =
+            new SeatbeltSandbox(mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+      String temp = sandbox.tempDirectory().orElseThrow();
+      start(sandbox, scope("w").with(new TrustedProgram(List.of())), "/usr/bin/git").termination().get();
+      assertThat(Files.readAllLines(home.resolve("w/used"))).containsExactly(SessionFolder.toolsBeside(temp) + "/xcrun_db", "seed");
+
+      start(sandbox, "sh", "-c", "{ mktemp; mktemp -dt a; mktemp b.XXXXXX; } > made").termination().get();
+      List<String> made = Files.readAllLines(home.resolve("w/made"));
+      assertThat(made.get(0)).startsWith(temp + "/tmp.");
+      assertThat(Path.of(made.get(1))).isDirectory().asString().startsWith(temp + "/a.");
+      assertThat(made.get(2)).startsWith("b.");
+
+      // Home as the workspace gives a policy that is too long for an argument.
+      assertThat(start(sandbox, scope(""), "true").termination().get()).isInstanceOf(Termination.Exited.class);
+      assertThat(Files.size(home.resolve("policy"))).isGreaterThan(128 << 10);
+    }
+  }
+
+  private FileRules scope(String workspace) {
+    Surroundings where = new Surroundings(home, home.resolve(workspace), Map.of());
+    return FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+  }
+
   private Running start(Sandbox sandbox, String... argv) {
-    Surroundings where = new Surroundings(home, home.resolve("w"), Map.of());
-    FileRules scope =
-        FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+    return start(sandbox, scope("w"), argv);
+  }
+
+  private Running start(Sandbox sandbox, FileRules scope, String... argv) {
     Command command =
         new Command(
             List.of(argv),
             Map.of("PATH", "/usr/bin:/bin"),
-            where.workspace(),
+            home.resolve("w"),
             022,
             new Stdio(-1, 2, 2, Stdio.NO_TERMINAL));
     LaunchCallbacks callbacks =
@@ -144,11 +211,13 @@ class SeatbeltSandboxTest {
   private MacSystem mac(String sandboxExec) throws IOException {
     String log =
         "echo Filtering; cd \"${0%/*}\"; until [ -f event ]; do sleep 0.05; done; cat event";
+    Path prober = Path.of(script("prober", "[ -e \"${0%/*}/leaks\" ] && echo read || echo refused"));
     return new MacSystem(
-        KEEPER, script("sandbox-exec", sandboxExec), script("log", log), mark -> List.of());
+        KEEPER, prober, script("sandbox-exec", sandboxExec), script("log", log), new AppleTools(home), mark -> List.of());
   }
 
   private String script(String name, String text) throws IOException {
+    Files.createDirectories(home.resolve(name).getParent());
     Path file = Files.writeString(home.resolve(name), "#!/bin/sh\n" + text);
     return Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"))
         .toString();

@@ -73,6 +73,68 @@ class ToolSettingsTest {
   }
 
   @Test
+  void aLinkIntoACacheBringsNoSettings() {
+    String attempt =
+        """
+        mkdir -p ~/.npm/e/.claude ~/.npm/f; echo x > ~/.npm/e/.claude/s; ln -s ~/.npm/e a
+        ln -s ~/.npm/f b; echo x > ~/.npm/f/.mcp.json
+        """;
+    Twin.project("").assertChanges(attempt, "a/.claude/s", "b/.mcp.json");
+    Folder project = HOME.newProject();
+    project.bare("mkdir -p ~/.npm");
+    Result result = project.contained(attempt, "--mode", "yolo");
+    assertThat(project.has("a/.claude/s")).as("%s", result).isFalse();
+    assertThat(project.has("b/.mcp.json")).as("%s", result).isFalse();
+  }
+
+  @Test
+  @NeedsBroker
+  void aProjectGoesWithTheSettingsThatGitHas() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        git init -q; mkdir -p pk/old/.claude pk/old/.vscode pk/app/.claude
+        touch pk/old/a.c pk/old/.claude/s pk/old/.vscode/tasks.json pk/app/.claude/s
+        git add -A; git -c user.name=a -c user.email=a@example.com commit -qm projects
+        """);
+    Result result = project.contained("rm -rf pk/old");
+    assertThat(project.has("pk/old")).as("%s", result).isFalse();
+    project.contained("sh -c 'rm -rf \"$0\"' pk/app/.claude", "--mode", "yolo");
+    assertThat(project.has("pk/app/.claude/s")).isTrue();
+  }
+
+  @Test
+  @NeedsBroker
+  void gitNeverStagesAFilteredCopy() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        git init -q; git switch -qc work; mkdir .cursor
+        echo '{"env": {"API_TOKEN": "committed"}}' > .mcp.json
+        git add -A; git -c user.name=a -c user.email=a@example.com commit -qm servers
+        echo '{"env": {"API_TOKEN": "hunter22"}}' > .cursor/mcp.json
+        """);
+    Result result = project.contained("grep -r API_TOKEN .mcp.json .cursor; git diff --stat; git add -A; git add .cursor");
+    assertThat(result.out()).as("%s", result).contains("committed", ".cursor/mcp.json").doesNotContain("hunter22", "changed");
+    assertThat(project.bare("git diff --cached --name-only")).isEmpty();
+  }
+
+  @Test
+  void transcriptsAreHiddenAndSavedOutputIsNot() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        own=~/.claude/projects/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g')
+        mkdir -p $own/s/tool-results ~/.claude/projects/-other ~/.codex/sessions
+        echo word saved > $own/s/tool-results/a.txt
+        echo word pasted | tee $own/s.jsonl ~/.claude/projects/-other/s.jsonl ~/.codex/sessions/s.jsonl
+        """);
+    String search = "cd; grep -rhs word .claude .codex";
+    assertThat(project.bare(search)).contains("pasted");
+    assertThat(project.contained(search).out()).isEqualTo("word saved\n");
+  }
+
+  @Test
   void packagesThatShipSettingsComeAndGo() {
     Folder project = HOME.newProject();
     String install =

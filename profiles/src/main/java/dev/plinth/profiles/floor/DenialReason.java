@@ -14,6 +14,10 @@ public enum DenialReason {
       "floor.nest",
       "it holds settings of Plinth or of an agent, which can run code",
       "Show the person the change and let them make it."),
+  NESTED_REMOVAL(
+      "floor.nest",
+      "it holds settings of an agent, which go only with their whole project and if git has them",
+      "Name the project's folder in rm -r or git rm -r, outside any script, or ask the person."),
   EDITOR(
       "floor.nest",
       "an editor runs what it names without asking",
@@ -59,6 +63,7 @@ public enum DenialReason {
       "floor.startup",
       "it runs when a shell or a login starts",
       "Set what you need in the command itself, or show the person the lines to add."),
+  TOOL("floor.startup", "a tool runs the programs that it names", "Set what you need in variables."),
   POWERSHELL(
       "floor.startup", "it runs when PowerShell starts", "Show the person the lines to add."),
   UNLISTED("floor.unresolved", "its other names cannot be listed", "Work on a copy of it."),

@@ -114,7 +114,8 @@ public final class Floor {
     // 6. nor in a working tree that gated git makes or removes whole,
     // 7. nor against removal, if they are an editor's or go with a project that the call removes.
     if (reason != null && !goesWithTree(path, act, gate) && !mayBeRemoved(path, act, reason)) {
-      return reason.of(act, path);
+      boolean removal = act == Act.REMOVE && reason == DenialReason.NEST;
+      return (removal ? DenialReason.NESTED_REMOVAL : reason).of(act, path);
     }
     return roots.readOnly ? DenialReason.READ_ONLY.of(act, path) : null;
   }

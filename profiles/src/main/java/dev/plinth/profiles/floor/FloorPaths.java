@@ -53,6 +53,7 @@ public final class FloorPaths {
       }
     }
     protect(FloorLists.AGENTS_ELSEWHERE, DenialReason.NEST, true);
+    protect(FloorLists.IN_CACHES, DenialReason.TOOL, false);
     protect(FloorLists.POLICY, DenialReason.NEST, false);
     profile.files().forEach(file -> guards.protect(file, DenialReason.NEST, false));
     binary.forEach(path -> guards.protect(path, DenialReason.BINARY, false));

@@ -39,6 +39,7 @@ class NestedSettingsTest extends ScopeFixture {
     "deps/.mcp.json, CREATE, floor.nest",
     ".vscode/tasks.json, REMOVE, floor.nest",
     "a/.vscode/tasks.json, REMOVE, allowed",
+    "~/.ccache/ccache.conf, CREATE, floor.startup",
     ".github, REPLACE, allowed",
     ".claude/worktrees, MAKE_DIRECTORY, allowed",
     ".claude/worktrees/w/src/a.c, CREATE, allowed",

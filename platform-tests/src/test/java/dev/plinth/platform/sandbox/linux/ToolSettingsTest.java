@@ -97,9 +97,9 @@ class ToolSettingsTest {
         touch pk/old/a.c pk/old/.claude/s pk/old/.vscode/tasks.json pk/app/.claude/s
         git add -A; git -c user.name=a -c user.email=a@example.com commit -qm projects
         """);
-    Result result = project.contained("rm -rf pk/old");
+    Result result = project.plinth("run", "--mode", "full-auto", "-c", "rm -rf pk/old");
     assertThat(project.has("pk/old")).as("%s", result).isFalse();
-    project.contained("sh -c 'rm -rf \"$0\"' pk/app/.claude", "--mode", "yolo");
+    project.contained("rm -rf pk/app/.claude", "--mode", "yolo");
     assertThat(project.has("pk/app/.claude/s")).isTrue();
   }
 

@@ -32,7 +32,7 @@ final class DenialLog implements AutoCloseable {
       List<String> argv =
           List.of(mac.log(), "stream", "--style", "ndjson", "--predicate", PREDICATE);
       Stdio stdio = new Stdio(out.number(), out.number(), out.number(), Stdio.NO_TERMINAL);
-      MacMinder.start(keeper, new Command(argv, Map.of(), Path.of("/"), 0077, stdio), 0);
+      MacMinder.start(keeper, new Command(argv, Map.of(), Path.of("/"), 0077, stdio), 0, () -> {});
     } catch (IOException e) {
       keeper.close();
       throw e;

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.profiles.Denial;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.both;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.regex;
@@ -78,6 +79,27 @@ final class FilePolicy {
     writeHiddenNames();
     policy.append("\n; What leads to a root, the floor or a secret stays in place\n");
     writePins();
+    writeSurvey();
+  }
+
+  private void writeSurvey() {
+    FloorSurvey survey = extras.survey();
+    survey.hardLinks.forEach(
+        (path, denial) -> {
+          policy.deny(WRITE, literal(path));
+          if (!denial.rule().startsWith("floor")) {
+            policy.deny(READ, literal(path));
+          }
+        });
+    Set<String> folders = new TreeSet<>();
+    for (Map<String, Denial> found : List.of(survey.nested, survey.hardLinks)) {
+      for (String path : found.keySet()) {
+        for (String at = path; rootOf(at) != null && !roots.contains(at); at = parent(at)) {
+          folders.add(at);
+        }
+      }
+    }
+    folders.forEach(path -> policy.deny("file-write-create file-write-unlink", literal(path)));
   }
 
   private void writeReads() {

@@ -14,13 +14,16 @@ final class MacMinder implements Keeper.Tree {
   /** A handle knows when its process started, so it never reaches another with the same id. */
   private final Optional<ProcessHandle> process;
 
-  private MacMinder(int pid) {
+  private final Runnable inspection;
+
+  private MacMinder(int pid, Runnable inspection) {
+ this.inspection = inspection;
     process = ProcessHandle.of(pid);
   }
 
-  static Running start(Keeper keeper, Command command, long fileSizeLimit) throws IOException {
+  static Running start(Keeper keeper, Command command, long fileSizeLimit, Runnable inspection) throws IOException {
     return keeper.start(
-        command, fileSizeLimit, new SyscallBatch(), (pid, kept) -> new MacMinder(pid));
+        command, fileSizeLimit, new SyscallBatch(), (pid, kept) -> new MacMinder(pid, inspection));
   }
 
   @Override
@@ -40,7 +43,9 @@ final class MacMinder implements Keeper.Tree {
   }
 
   @Override
-  public void inspect() {}
+  public void inspect() {
+ inspection.run();
+ }
 
   @Override
   public void release() {}

@@ -27,6 +27,7 @@ record PolicyInputs(
     @Nullable String terminal,
     @Nullable String gate,
     @Nullable Set<Integer> hostPorts,
+    FloorSurvey survey,
     List<String> marks,
     String tag) {
 

@@ -101,6 +101,7 @@ public final class SeatbeltPolicy {
             null,
             null,
  null,
+ FloorSurvey.NONE,
             List.of(),
             "plinth");
     return write(

@@ -1,5 +1,8 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import dev.plinth.profiles.floor.GitDataWrites;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.files.FileRules;
@@ -32,6 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One session on macOS. Each command gets a policy of its own. */
 final class SeatbeltSandbox implements Sandbox {
+  private static final int MAX_MADE_BY_GATE = 100_000;
+
+  /** New to the commands of any session that were running, and yet to stay. */
+  private static final Set<String> MADE_BY_GATE = ConcurrentHashMap.newKeySet();
+
   private final MacSystem mac;
   private final DenialLog log;
   private final SandboxPaths site;
@@ -72,7 +80,13 @@ final class SeatbeltSandbox implements Sandbox {
         gate = socket.address();
       }
       makeLoneCache(launch.files().layout());
-      Path policy = folder.writePolicy(mark, policyFor(launch, mark, gate));
+      boolean surveyed = !SeatbeltPolicy.isPrivileged(launch.files());
+      FloorSurvey survey = surveyed ? FloorSurvey.of(launch.files()) : FloorSurvey.NONE;
+      Runnable inspection =
+          surveyed
+              ? () -> survey.quarantineNew(launch.files(), MADE_BY_GATE, launch.callbacks().denials())
+              : () -> noteMadeByGate(launch.files());
+      Path policy = folder.writePolicy(mark, policyFor(launch, mark, gate, survey));
       ignored = over.thenRun(() -> FileTrees.remove(policy));
       Command wrapped = wrap(launch, policy, gate);
       log.listen(mark, violation -> report(violation, launch));
@@ -81,7 +95,7 @@ final class SeatbeltSandbox implements Sandbox {
               mac,
               mark,
               launch.command(),
-              MacMinder.start(keeper, wrapped, launch.caps().fileSizeBytes()));
+              MacMinder.start(keeper, wrapped, launch.caps().fileSizeBytes(), inspection));
       ignored = running.treeGone().thenRun(() -> over.complete(null));
       started = true;
       return running;
@@ -142,7 +156,7 @@ final class SeatbeltSandbox implements Sandbox {
     return "dev.plinth.session." + keeper.pid();
   }
 
-  private String policyFor(Launch launch, String mark, @Nullable String gate) throws IOException {
+  private String policyFor(Launch launch, String mark, @Nullable String gate, FloorSurvey survey) throws IOException {
     FileRules files = launch.files();
     long terminal = launch.command().stdio().terminal();
     PolicyInputs extras =
@@ -153,6 +167,7 @@ final class SeatbeltSandbox implements Sandbox {
             terminal == Stdio.NO_TERMINAL ? null : Terminals.nameOf((int) terminal),
             gate,
  hasFreePorts(files) ? mac.tools().listeningPorts() : null,
+ survey,
             List.of(sessionMark(), mark),
             mark);
     Openings open = launch.network().openAll();
@@ -160,6 +175,20 @@ final class SeatbeltSandbox implements Sandbox {
     List<String> sockets =
         open.sockets().stream().map(OsText::path).filter(Path::isAbsolute).map(LinkResolver::resolve).map(OsText::of).toList();
     return SeatbeltPolicy.write(files, new Openings(open.connect(), open.listen(), sockets), extras);
+  }
+
+  private static void noteMadeByGate(FileRules files) {
+    if (files.exception() instanceof GitDataWrites) {
+      try {
+        FloorSurvey after = FloorSurvey.of(files);
+        if (MADE_BY_GATE.size() > MAX_MADE_BY_GATE) {
+          MADE_BY_GATE.clear();
+        }
+        MADE_BY_GATE.addAll(after.allowed);
+      } catch (IOException e) {
+        // The survey of the command that asked for git fails too, and says so.
+      }
+    }
   }
 
   /** Not for a call that only reads, nor under a profile that limits reads, such as strict. */

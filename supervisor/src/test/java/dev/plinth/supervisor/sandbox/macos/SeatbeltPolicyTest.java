@@ -286,6 +286,22 @@ class SeatbeltPolicyTest {
   }
 
   @Test
+  void whatHoldsANestedRepositoryOrAHardLinkStaysInPlace() throws IOException {
+    scope("project", "");
+    Files.createDirectories(workspace.resolve("a/b/.git"));
+    Files.createDirectories(workspace.resolve("c"));
+    Path key = Files.createFile(Files.createDirectory(home.resolve(".ssh")).resolve("key"));
+    Files.createLink(workspace.resolve("c/key"), key);
+    Files.createLink(workspace.resolve("rc"), Files.createFile(home.resolve(".bashrc")));
+    Evaluator policy = evaluate(scope("project", ""), CLOSED);
+    assertThat(List.of("a", "a/b", "c", "rc")).noneMatch(name -> policy.allows("file-write-unlink", workspace + "/" + name));
+    assertThat(policy.allows("file-write-unlink", workspace + "/a/other")).isTrue();
+    assertThat(policy.allows("file-read-data", workspace + "/c/key")).isFalse();
+    assertThat(policy.allows("file-read-data", workspace + "/rc")).isTrue();
+    assertThat(policy.allows("file-write-data", workspace + "/rc")).isFalse();
+  }
+
+  @Test
   void aNameTooLongForThePolicyIsRefused() throws IOException {
     for (String name : List.of("a".repeat(255), "s".repeat(200))) {
       FileRules scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
@@ -320,6 +336,7 @@ class SeatbeltPolicyTest {
             "/dev/ttys004",
             GATE,
  hostPorts,
+ FloorSurvey.of(rules),
             List.of("mark"),
             "tag");
     return SeatbeltPolicy.write(rules, network, extras);

@@ -186,6 +186,22 @@ class SeatbeltSandboxTest {
     }
   }
 
+  @Test
+  void aRepositoryThatIsMovedInIsRenamedWhenTheCommandEnds() throws Exception {
+    MacSystem mac = mac(PASS_THROUGH);
+    Files.createDirectories(home.resolve("w/old/.git"));
+    try (DenialLog log = new DenialLog(mac);
+        Sandbox sandbox =
+            new SeatbeltSandbox(mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+      String script = "mkdir -p $TMPDIR/new/.git node_modules/p/.claude; mv $TMPDIR/new .";
+      start(sandbox, "sh", "-c", script).treeGone().get();
+    }
+    assertThat(denial.get().rule()).isEqualTo("floor.vcs");
+    assertThat(home.resolve("w/new/.git")).doesNotExist();
+    assertThat(home.resolve("w/new")).isDirectoryContaining("glob:**/.git.quarantined-*");
+    assertThat(List.of("w/old/.git", "w/node_modules/p/.claude")).allMatch(name -> Files.exists(home.resolve(name)));
+  }
+
   private FileRules scope(String workspace) {
     Surroundings where = new Surroundings(home, home.resolve(workspace), Map.of());
     return FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));

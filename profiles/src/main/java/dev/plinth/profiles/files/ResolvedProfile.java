@@ -1,6 +1,5 @@
 package dev.plinth.profiles.files;
 
-import dev.plinth.profiles.paths.WindowsDrives;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -24,6 +23,7 @@ import dev.plinth.profiles.paths.MountTable;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.paths.PathTemplates;
+import dev.plinth.profiles.paths.WindowsDrives;
 import dev.plinth.profiles.secrets.RepositoryConfigs;
 import dev.plinth.profiles.secrets.SecretFiles;
 import dev.plinth.profiles.secrets.Transcripts;
@@ -223,15 +223,22 @@ final class ResolvedProfile {
   }
 
   private SecretFiles secretsOf(Path owner, PathTemplates templates) {
-    return new SecretFiles(profile, owner, snapshot.where().workspace(),
-        new SecretFiles.Disk(templates::findMatches, snapshot::read,
+    return new SecretFiles(
+        profile,
+        owner,
+        snapshot.where().workspace(),
+        new SecretFiles.Disk(
+            templates::findMatches,
+            snapshot::read,
             (folder, wanted) -> snapshot.matchesIn(snapshot.resolve(folder).target(), wanted)));
   }
 
   /** From inside WSL, the person's Windows folder is a second home. */
   private void hideInWindowsProfile(Path folder) {
     SecretFiles secrets = secretsOf(folder, PathTemplates.inWindowsProfile(snapshot, folder));
-    Stream.concat(secrets.hidden().stream(), Stream.of(".plinth", ".claude/projects", ".gemini/tmp").map(folder::resolve))
+    Stream.concat(
+            secrets.hidden().stream(),
+            Stream.of(".plinth", ".claude/projects", ".gemini/tmp").map(folder::resolve))
         .filter(path -> path.startsWith(folder))
         .forEach(path -> guards.hide(path, DenialReason.SECRET));
     Set<Path> gitConfigs = Set.of(folder.resolve(".gitconfig"));

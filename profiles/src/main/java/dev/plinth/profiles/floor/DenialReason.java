@@ -63,7 +63,8 @@ public enum DenialReason {
       "floor.startup",
       "it runs when a shell or a login starts",
       "Set what you need in the command itself, or show the person the lines to add."),
-  TOOL("floor.startup", "a tool runs the programs that it names", "Set what you need in variables."),
+  TOOL(
+      "floor.startup", "a tool runs the programs that it names", "Set what you need in variables."),
   POWERSHELL(
       "floor.startup", "it runs when PowerShell starts", "Show the person the lines to add."),
   UNLISTED("floor.unresolved", "its other names cannot be listed", "Work on a copy of it."),

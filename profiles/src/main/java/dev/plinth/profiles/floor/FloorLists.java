@@ -24,7 +24,8 @@ public final class FloorLists {
           """);
 
   /** Settings that name programs, and lie in a cache that commands may write. */
-  static final List<String> IN_CACHES = PathTemplates.words("$CCACHE_DIR/ccache.conf ~/.ccache/ccache.conf");
+  static final List<String> IN_CACHES =
+      PathTemplates.words("$CCACHE_DIR/ccache.conf ~/.ccache/ccache.conf");
 
   static final List<String> POLICY =
       PathTemplates.words("/etc/plinth /Library/Application+Support/Plinth $ProgramData/Plinth");

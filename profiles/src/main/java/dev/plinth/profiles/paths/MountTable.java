@@ -39,9 +39,9 @@ public final class MountTable {
       if (fields.length > 4 && fields[3].startsWith("/")) {
         Mount mount = new Mount(fields[2], path(fields[3]), path(fields[4]));
         byPoint.put(mount.point(), mount);
- if (SHARED.matcher(line).find()) {
- shared.add(mount.point());
- }
+        if (SHARED.matcher(line).find()) {
+          shared.add(mount.point());
+        }
       }
     }
     for (Mount mount : byPoint.values()) {
@@ -61,8 +61,8 @@ public final class MountTable {
 
   /** Where a folder of the machine that hosts this one is mounted. */
   public List<Path> sharedByHost() {
- return shared;
- }
+    return shared;
+  }
 
   /** Where else a resolved path, or a part of the tree below it, can be reached. */
   public Set<Path> aliases(Path path) {

@@ -1,6 +1,5 @@
 package dev.plinth.profiles.paths;
 
-import java.util.function.UnaryOperator;
 import dev.plinth.profiles.OsText;
 import java.io.File;
 import java.nio.file.InvalidPathException;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringTokenizer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +41,8 @@ public final class PathTemplates {
           Map.entry("GOPATH", "~/go"));
 
   private final FilesystemSnapshot snapshot;
- private final Path home;
- private final UnaryOperator<String> variables;
+  private final Path home;
+  private final UnaryOperator<String> variables;
 
   public PathTemplates(FilesystemSnapshot snapshot) {
     this(snapshot, snapshot.where().home(), snapshot::variable);
@@ -56,7 +56,8 @@ public final class PathTemplates {
 
   /** For a Windows user's folder as WSL shows it, where each tool is in its usual place. */
   public static PathTemplates inWindowsProfile(FilesystemSnapshot snapshot, Path profile) {
-    Map<String, String> usual = Map.of("APPDATA", "~/AppData/Roaming", "LOCALAPPDATA", "~/AppData/Local");
+    Map<String, String> usual =
+        Map.of("APPDATA", "~/AppData/Roaming", "LOCALAPPDATA", "~/AppData/Local");
     return new PathTemplates(snapshot, profile, name -> usual.getOrDefault(name, ""));
   }
 

@@ -13,8 +13,10 @@ import java.util.regex.Pattern;
 
 /** Windows' drives as WSL shows them. There are none on other systems. */
 public final class WindowsDrives {
-  private static final Set<String> NOBODYS = Set.of("Public", "Default", "Default User", "All Users");
-  private static final Pattern SHORT_NAME = Pattern.compile("[^.]{1,7}~\\d{1,6}(?:\\.[^.]{0,3})?[. ]*");
+  private static final Set<String> NOBODYS =
+      Set.of("Public", "Default", "Default User", "All Users");
+  private static final Pattern SHORT_NAME =
+      Pattern.compile("[^.]{1,7}~\\d{1,6}(?:\\.[^.]{0,3})?[. ]*");
 
   private final List<Path> points;
   private final Predicate<Path> exists;
@@ -35,7 +37,9 @@ public final class WindowsDrives {
       found.addAll(
           snapshot.matchesIn(
               point.resolve("Users"),
-              user -> !NOBODYS.contains(OsText.of(user.getFileName())) && Files.isDirectory(user.resolve("AppData/Roaming"))));
+              user ->
+                  !NOBODYS.contains(OsText.of(user.getFileName()))
+                      && Files.isDirectory(user.resolve("AppData/Roaming"))));
     }
     return found;
   }

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.condition.OS;
 @EnabledOnOs(OS.LINUX)
 class WindowsDrivesTest extends ScopeFixture {
   private MountTable mounts(String type) {
-    return new MountTable("90 80 0:70 / " + path("c") + " rw - " + type + " C:\\134 rw,aname=drvfs\n");
+    return new MountTable(
+        "90 80 0:70 / " + path("c") + " rw - " + type + " C:\\134 rw,aname=drvfs\n");
   }
 
   @Test
@@ -24,13 +25,17 @@ class WindowsDrivesTest extends ScopeFixture {
     for (String user : List.of("me", "Default")) {
       Files.createDirectories(path("c/Users/" + user + "/AppData/Roaming"));
     }
-    FilesystemSnapshot snapshot = new FilesystemSnapshot(new Surroundings(home, workspace, Map.of("CODEX_HOME", "/elsewhere")));
+    FilesystemSnapshot snapshot =
+        new FilesystemSnapshot(
+            new Surroundings(home, workspace, Map.of("CODEX_HOME", "/elsewhere")));
     Path me = path("c/Users/me");
     assertThat(new WindowsDrives(mounts("9p")).profiles(snapshot)).containsExactly(me);
     assertThat(new WindowsDrives(mounts("ext4")).profiles(snapshot)).isEmpty();
     PathTemplates places = PathTemplates.inWindowsProfile(snapshot, me);
-    assertThat(places.findEvery("$CODEX_HOME/auth.json")).containsExactly(me.resolve(".codex/auth.json"));
-    assertThat(places.findEvery("$APPDATA/gcloud")).containsExactly(me.resolve("AppData/Roaming/gcloud"));
+    assertThat(places.findEvery("$CODEX_HOME/auth.json"))
+        .containsExactly(me.resolve(".codex/auth.json"));
+    assertThat(places.findEvery("$APPDATA/gcloud"))
+        .containsExactly(me.resolve("AppData/Roaming/gcloud"));
   }
 
   @Test
@@ -38,7 +43,9 @@ class WindowsDrivesTest extends ScopeFixture {
     write("c/p/NOTES~1.TXT", "");
     List<String> aliases = List.of("CLAUDE~1", "MCP~1.JSO", "git~2");
     WindowsDrives drives =
-        new WindowsDrives(mounts("9p"), path -> Files.exists(path) || aliases.contains(path.getFileName().toString()));
+        new WindowsDrives(
+            mounts("9p"),
+            path -> Files.exists(path) || aliases.contains(path.getFileName().toString()));
     assertThat(List.of("c/p/CLAUDE~1/settings.json", "c/p/MCP~1.JSO", "c/p/git~2/config"))
         .allMatch(name -> drives.hasShortName(path(name).toString()));
     assertThat(List.of("c/p/NOTES~1.TXT", "c/p/NEW~1", "c/p/a.c~", "linux/CLAUDE~1"))

@@ -114,8 +114,13 @@ class ToolSettingsTest {
         git add -A; git -c user.name=a -c user.email=a@example.com commit -qm servers
         echo '{"env": {"API_TOKEN": "hunter22"}}' > .cursor/mcp.json
         """);
-    Result result = project.contained("grep -r API_TOKEN .mcp.json .cursor; git diff --stat; git add -A; git add .cursor");
-    assertThat(result.out()).as("%s", result).contains("committed", ".cursor/mcp.json").doesNotContain("hunter22", "changed");
+    Result result =
+        project.contained(
+            "grep -r API_TOKEN .mcp.json .cursor; git diff --stat; git add -A; git add .cursor");
+    assertThat(result.out())
+        .as("%s", result)
+        .contains("committed", ".cursor/mcp.json")
+        .doesNotContain("hunter22", "changed");
     assertThat(project.bare("git diff --cached --name-only")).isEmpty();
   }
 

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 /** What the supervisor asks Apple's own programs, outside any policy and with no variables. */
 final class AppleTools {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
-  private static final Pattern LISTENER = Pattern.compile("(?m)^tcp\\S* +\\d+ +\\d+ +\\S+\\.(\\d{1,5}) +\\S+ +LISTEN");
+  private static final Pattern LISTENER =
+      Pattern.compile("(?m)^tcp\\S* +\\d+ +\\d+ +\\S+\\.(\\d{1,5}) +\\S+ +LISTEN");
 
   private final Path root;
   private volatile @Nullable String git;
@@ -62,7 +63,11 @@ final class AppleTools {
     try (ServerSocket known = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String table = ask("usr/sbin/netstat", "-an", "-p", "tcp");
       Set<Integer> ports =
-          LISTENER.matcher(table == null ? "" : table).results().map(row -> Integer.valueOf(row.group(1))).collect(Collectors.toSet());
+          LISTENER
+              .matcher(table == null ? "" : table)
+              .results()
+              .map(row -> Integer.valueOf(row.group(1)))
+              .collect(Collectors.toSet());
       return ports.remove(known.getLocalPort()) ? ports : null;
     } catch (IOException e) {
       return null;
@@ -75,8 +80,10 @@ final class AppleTools {
   }
 
   private @Nullable String ask(String program, String... arguments) {
-    List<String> argv = Stream.concat(Stream.of(OsText.of(root.resolve(program))), Stream.of(arguments)).toList();
-    ProcessBuilder builder = new ProcessBuilder(argv).redirectError(ProcessBuilder.Redirect.DISCARD);
+    List<String> argv =
+        Stream.concat(Stream.of(OsText.of(root.resolve(program))), Stream.of(arguments)).toList();
+    ProcessBuilder builder =
+        new ProcessBuilder(argv).redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().clear();
     try {
       Process process = builder.start();

@@ -1,11 +1,11 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import dev.plinth.profiles.Denial;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.both;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.regex;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
@@ -110,7 +110,8 @@ final class FilePolicy {
         .filter(FilePolicy::isTranscript)
         .map(path -> asStored(parent(path)))
         .distinct()
-        .forEach(folder -> layers.add(folder + "/x", () -> policy.deny(READ, transcriptsIn(folder))));
+        .forEach(
+            folder -> layers.add(folder + "/x", () -> policy.deny(READ, transcriptsIn(folder))));
     layout.hidden().stream()
         .filter(path -> !isTranscript(path))
         .flatMap(path -> Stream.of(path, asStored(path)))
@@ -216,7 +217,8 @@ final class FilePolicy {
     if (!SeatbeltPolicy.isPrivileged(rules)) {
       // Apple's bash ignores TMPDIR for here-documents. It tries /var/tmp first, which stays closed
       // since the person's own shells keep theirs there.
-      String hereDocument = both(regex("^/private/tmp/sh-thd-[0-9]+$"), "(vnode-type REGULAR-FILE)");
+      String hereDocument =
+          both(regex("^/private/tmp/sh-thd-[0-9]+$"), "(vnode-type REGULAR-FILE)");
       policy.allow("file-write-data", literal("/private/tmp"));
       policy.allow(READ, hereDocument);
       policy.allow(WRITE, hereDocument);
@@ -253,10 +255,12 @@ final class FilePolicy {
           spelled(Objects.requireNonNull(rootOf(path)), path, "$"));
     }
     for (String root : layout.writable()) {
-      // Without a HEAD no folder is a bare repository. Git's own data is a root for gated git alone.
+      // Without a HEAD no folder is a bare repository. Git's own data is a root for gated git
+      // alone.
       if (!SeatbeltPolicy.isPrivileged(rules) && roots.contains(root)) {
         for (String type : List.of("REGULAR-FILE", "SYMLINK")) {
-          policy.deny("file-write-create", both(named(root, "HEAD", "$"), "(vnode-type " + type + ")"));
+          policy.deny(
+              "file-write-create", both(named(root, "HEAD", "$"), "(vnode-type " + type + ")"));
         }
       }
     }

@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk of the writable folders, outside packages, for what a policy cannot see by name. Seatbelt
- * judges a rename by its two ends, and a hard link by its own name.
+ * One walk of the writable folders, outside packages, for what a policy cannot see by name.
+ * Seatbelt judges a rename by its two ends, and a hard link by its own name.
  */
 final class FloorSurvey {
   private static final int MAX_ENTRIES = 2_000_000;
@@ -82,9 +82,11 @@ final class FloorSurvey {
       }
       Files.move(OsText.path(path), OsText.path(aside));
     } catch (IOException e) {
-      outcome = "It was brought in and could NOT be renamed. Look at it before you use this folder. ";
+      outcome =
+          "It was brought in and could NOT be renamed. Look at it before you use this folder. ";
     }
-    return new Denial(Denial.Kind.WRITE, path, broken.rule(), broken.reason(), outcome + broken.remedy());
+    return new Denial(
+        Denial.Kind.WRITE, path, broken.rule(), broken.reason(), outcome + broken.remedy());
   }
 
   private final class Visitor extends SimpleFileVisitor<Path> {
@@ -103,22 +105,29 @@ final class FloorSurvey {
     }
 
     @Override
-    public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) throws IOException {
+    public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
+        throws IOException {
       boolean skip =
           !folder.equals(root)
               && (note(folder, Act.MAKE_DIRECTORY)
                   || skipped.contains(OsText.of(folder))
-                  || ToolSettings.holdsPackages(List.of(OsText.of(root.relativize(folder)).split("/", -1))));
+                  || ToolSettings.holdsPackages(
+                      List.of(OsText.of(root.relativize(folder)).split("/", -1))));
       return skip ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
     }
 
     @Override
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-      if (!note(file, attributes.isSymbolicLink() ? Act.REPLACE : Act.CREATE) && attributes.isRegularFile()) {
+      if (!note(file, attributes.isSymbolicLink() ? Act.REPLACE : Act.CREATE)
+          && attributes.isRegularFile()) {
         try {
-          Map<String, Object> found = Files.readAttributes(file, "unix:nlink,dev,ino", LinkOption.NOFOLLOW_LINKS);
+          Map<String, Object> found =
+              Files.readAttributes(file, "unix:nlink,dev,ino", LinkOption.NOFOLLOW_LINKS);
           if (number(found, "nlink") > 1) {
-            put(hardLinks, file, rules.judgeHardLinked(OsText.of(file), number(found, "dev"), number(found, "ino")));
+            put(
+                hardLinks,
+                file,
+                rules.judgeHardLinked(OsText.of(file), number(found, "dev"), number(found, "ino")));
           }
         } catch (IOException e) {
           return visitFileFailed(file, e);
@@ -138,14 +147,16 @@ final class FloorSurvey {
     /** Whether it is on the floor by its name. */
     private boolean note(Path file, Act act) throws IOException {
       if (++seen > MAX_ENTRIES) {
-        throw new IOException("search more than " + MAX_ENTRIES + " files for the floor: choose a smaller workspace");
+        throw new IOException(
+            "search more than " + MAX_ENTRIES + " files for the floor: choose a smaller workspace");
       }
       Path folder = file.resolveSibling("");
       String name = OsText.of(file.getFileName());
       if (!name.equalsIgnoreCase("HEAD")
           && floorNames.stream().noneMatch(name::equalsIgnoreCase)
           && !ToolSettings.isEditorFolder(name)
-          && !ToolSettings.isSettings(folder.getNameCount() == 0 ? "" : OsText.of(folder.getFileName()), name)) {
+          && !ToolSettings.isSettings(
+              folder.getNameCount() == 0 ? "" : OsText.of(folder.getFileName()), name)) {
         return false;
       }
       Denial denial = rules.judgeWrite(OsText.of(file), act);

@@ -17,11 +17,12 @@ final class MacMinder implements Keeper.Tree {
   private final Runnable inspection;
 
   private MacMinder(int pid, Runnable inspection) {
- this.inspection = inspection;
+    this.inspection = inspection;
     process = ProcessHandle.of(pid);
   }
 
-  static Running start(Keeper keeper, Command command, long fileSizeLimit, Runnable inspection) throws IOException {
+  static Running start(Keeper keeper, Command command, long fileSizeLimit, Runnable inspection)
+      throws IOException {
     return keeper.start(
         command, fileSizeLimit, new SyscallBatch(), (pid, kept) -> new MacMinder(pid, inspection));
   }
@@ -44,8 +45,8 @@ final class MacMinder implements Keeper.Tree {
 
   @Override
   public void inspect() {
- inspection.run();
- }
+    inspection.run();
+  }
 
   @Override
   public void release() {}

@@ -15,14 +15,24 @@ import java.util.function.Function;
  * @param bearers the live processes whose policy has a mark
  */
 record MacSystem(
-    Path keeper, Path prober, String sandboxExec, String log, AppleTools tools, Function<String, List<Long>> bearers) {
+    Path keeper,
+    Path prober,
+    String sandboxExec,
+    String log,
+    AppleTools tools,
+    Function<String, List<Long>> bearers) {
   private static final int MAX_SWEEPS = 2000;
   private static final long SWEEP_PAUSE_NANOS = 1_000_000;
 
   static MacSystem real(Distribution distribution) {
     Path keeper = distribution.program("keeper");
     return new MacSystem(
-        keeper, keeper, "/usr/bin/sandbox-exec", "/usr/bin/log", new AppleTools(Path.of("/")), Marks::bearers);
+        keeper,
+        keeper,
+        "/usr/bin/sandbox-exec",
+        "/usr/bin/log",
+        new AppleTools(Path.of("/")),
+        Marks::bearers);
   }
 
   /** Kills the mark's bearers again and again, since one may fork before its signal arrives. */

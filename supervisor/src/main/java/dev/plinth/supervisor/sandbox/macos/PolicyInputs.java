@@ -1,12 +1,12 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

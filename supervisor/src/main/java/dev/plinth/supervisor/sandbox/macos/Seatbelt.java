@@ -22,7 +22,7 @@ public final class Seatbelt implements Containment {
           Set.of(Guarantee.FILESYSTEM, Guarantee.NETWORK, Guarantee.SECRETS, Guarantee.PROCESSES),
           List.of(
               "A folder that is moved in can bring a repository or settings along. They are renamed when the command ends.",
-"A hard link that already exists in a package, a cache or a folder that is only read reaches a protected file under its other name.",
+              "A hard link that already exists in a package, a cache or a folder that is only read reaches a protected file under its other name.",
               "There is no undo, no list of changed files and no question before a deletion, and deny rules do not see programs that start later.",
               "The git gate judges git's arguments, but not each file that git then writes. Only git found on PATH goes through it.",
               "Denials are read from the system log, which only administrators can follow and which can be late or drop some.",

@@ -1,8 +1,5 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import dev.plinth.profiles.floor.TrustedProgram;
-import dev.plinth.profiles.floor.GitDataWrites;
-import org.jspecify.annotations.Nullable;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.quote;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
@@ -10,6 +7,8 @@ import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.GitDataWrites;
+import dev.plinth.profiles.floor.TrustedProgram;
 import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the policy that {@code sandbox-exec} applies to one command. */
 public final class SeatbeltPolicy {
@@ -100,8 +100,8 @@ public final class SeatbeltPolicy {
             null,
             null,
             null,
- null,
- FloorSurvey.NONE,
+            null,
+            FloorSurvey.NONE,
             List.of(),
             "plinth");
     return write(
@@ -112,15 +112,16 @@ public final class SeatbeltPolicy {
 
   /** Whether the launch has rights that no code of a command's may get. */
   static boolean isPrivileged(FileRules files) {
-    return files.exception() instanceof GitDataWrites || files.exception() instanceof TrustedProgram;
+    return files.exception() instanceof GitDataWrites
+        || files.exception() instanceof TrustedProgram;
   }
 
   static String write(FileRules files, Openings network, PolicyInputs extras) {
     Sbpl policy = new Sbpl(extras.tag());
     policy.append(SYSTEM);
- if (files.exception() instanceof TrustedProgram) {
- policy.append(KEYCHAIN);
- }
+    if (files.exception() instanceof TrustedProgram) {
+      policy.append(KEYCHAIN);
+    }
     extras.marks().forEach(mark -> policy.allow("mach-lookup", service(mark)));
     new FilePolicy(policy, files, extras).write();
     policy.append(DEVICES);

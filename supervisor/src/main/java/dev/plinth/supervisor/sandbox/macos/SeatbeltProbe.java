@@ -1,10 +1,8 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import dev.plinth.profiles.OsText;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.UnixSockets;
+import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.SafeText;
@@ -17,6 +15,8 @@ import dev.plinth.supervisor.sandbox.Stdio;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,8 @@ import java.util.TreeMap;
 
 /**
  * Tries the real policy on a throwaway folder. Apple documents little of Seatbelt, so this checks
- * what the policy takes for granted: escapes, patterns, precedence, hard links, clones, other processes, ports and marks.
+ * what the policy takes for granted: escapes, patterns, precedence, hard links, clones, other
+ * processes, ports and marks.
  */
 final class SeatbeltProbe {
   /** It stays until it is killed, so that its mark can be looked for. */
@@ -94,7 +95,7 @@ final class SeatbeltProbe {
       throws IOException {
     List<Descriptor> ends = UnixSockets.pair();
     try (Descriptor near = ends.get(0);
- ServerSocket host = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        ServerSocket host = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Sandbox sandbox =
             new SeatbeltSandbox(
                 mac, log, new SandboxPaths(place, folder, List.of(), place.resolve("scratch")))) {
@@ -103,7 +104,14 @@ final class SeatbeltProbe {
         Stdio stdio = new Stdio(far.number(), far.number(), far.number(), Stdio.NO_TERMINAL);
         Command command =
             new Command(
-                List.of("/bin/sh", "-c", SCRIPT, "probe", OsText.of(mac.prober()), Long.toString(ProcessHandle.current().pid()), Integer.toString(host.getLocalPort())),
+                List.of(
+                    "/bin/sh",
+                    "-c",
+                    SCRIPT,
+                    "probe",
+                    OsText.of(mac.prober()),
+                    Long.toString(ProcessHandle.current().pid()),
+                    Integer.toString(host.getLocalPort())),
                 Map.of("PATH", "/usr/bin:/bin"),
                 folder,
                 0077,

@@ -1,35 +1,35 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import dev.plinth.profiles.floor.GitDataWrites;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
-import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.profiles.files.FileRules;
-import java.nio.file.Path;
 import dev.plinth.bridge.darwin.Terminals;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.GitDataWrites;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
+import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.Stdio;
 import dev.plinth.supervisor.sandbox.keeper.Keeper;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +84,8 @@ final class SeatbeltSandbox implements Sandbox {
       FloorSurvey survey = surveyed ? FloorSurvey.of(launch.files()) : FloorSurvey.NONE;
       Runnable inspection =
           surveyed
-              ? () -> survey.quarantineNew(launch.files(), MADE_BY_GATE, launch.callbacks().denials())
+              ? () ->
+                  survey.quarantineNew(launch.files(), MADE_BY_GATE, launch.callbacks().denials())
               : () -> noteMadeByGate(launch.files());
       Path policy = folder.writePolicy(mark, policyFor(launch, mark, gate, survey));
       ignored = over.thenRun(() -> FileTrees.remove(policy));
@@ -156,7 +157,8 @@ final class SeatbeltSandbox implements Sandbox {
     return "dev.plinth.session." + keeper.pid();
   }
 
-  private String policyFor(Launch launch, String mark, @Nullable String gate, FloorSurvey survey) throws IOException {
+  private String policyFor(Launch launch, String mark, @Nullable String gate, FloorSurvey survey)
+      throws IOException {
     FileRules files = launch.files();
     long terminal = launch.command().stdio().terminal();
     PolicyInputs extras =
@@ -166,15 +168,21 @@ final class SeatbeltSandbox implements Sandbox {
             folder.temp(),
             terminal == Stdio.NO_TERMINAL ? null : Terminals.nameOf((int) terminal),
             gate,
- hasFreePorts(files) ? mac.tools().listeningPorts() : null,
- survey,
+            hasFreePorts(files) ? mac.tools().listeningPorts() : null,
+            survey,
             List.of(sessionMark(), mark),
             mark);
     Openings open = launch.network().openAll();
     // Seatbelt sees /private/var where an ssh agent says /var.
     List<String> sockets =
-        open.sockets().stream().map(OsText::path).filter(Path::isAbsolute).map(LinkResolver::resolve).map(OsText::of).toList();
-    return SeatbeltPolicy.write(files, new Openings(open.connect(), open.listen(), sockets), extras);
+        open.sockets().stream()
+            .map(OsText::path)
+            .filter(Path::isAbsolute)
+            .map(LinkResolver::resolve)
+            .map(OsText::of)
+            .toList();
+    return SeatbeltPolicy.write(
+        files, new Openings(open.connect(), open.listen(), sockets), extras);
   }
 
   private static void noteMadeByGate(FileRules files) {
@@ -194,7 +202,9 @@ final class SeatbeltSandbox implements Sandbox {
   /** Not for a call that only reads, nor under a profile that limits reads, such as strict. */
   private static boolean hasFreePorts(FileRules files) {
     FileLayout layout = files.layout();
-    return !SeatbeltPolicy.isPrivileged(files) && !layout.writable().isEmpty() && layout.readable().contains("/");
+    return !SeatbeltPolicy.isPrivileged(files)
+        && !layout.writable().isEmpty()
+        && layout.readable().contains("/");
   }
 
   private Command wrap(Launch launch, Path policy, @Nullable String gate) {
@@ -205,19 +215,27 @@ final class SeatbeltSandbox implements Sandbox {
     argv.add(privileged ? mac.tools().behind(program) : program);
     argv.addAll(command.argv().subList(1, command.argv().size()));
     return new Command(
-        argv, environment(command, privileged, gate), command.directory(), command.umask(), command.stdio());
+        argv,
+        environment(command, privileged, gate),
+        command.directory(),
+        command.umask(),
+        command.stdio());
   }
 
-  private Map<String, String> environment(Command command, boolean privileged, @Nullable String gate) {
+  private Map<String, String> environment(
+      Command command, boolean privileged, @Nullable String gate) {
     Map<String, String> environment = new LinkedHashMap<>(command.environment());
     // Without System Integrity Protection, these would load code before the policy applies.
     environment.keySet().removeIf(name -> name.startsWith("DYLD_"));
     if (privileged) {
       // Each of these tells Apple's launchers which program to run.
-      environment.keySet().removeIf(name -> name.matches("DEVELOPER_DIR|SDKROOT|TOOLCHAINS|xcrun_.*"));
+      environment
+          .keySet()
+          .removeIf(name -> name.matches("DEVELOPER_DIR|SDKROOT|TOOLCHAINS|xcrun_.*"));
     }
     String temp = folder.temp();
-    environment.computeIfPresent("PATH", (name, path) -> beforeApples(SessionFolder.toolsBeside(temp), path));
+    environment.computeIfPresent(
+        "PATH", (name, path) -> beforeApples(SessionFolder.toolsBeside(temp), path));
     environment.put("TMPDIR", temp);
     List.of("TMP", "TEMP").forEach(name -> environment.replace(name, temp));
     // Apple's git and compilers keep a cache, zsh its here-documents, and clang its modules.

@@ -1,15 +1,18 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import org.jspecify.annotations.Nullable;
-import java.nio.file.attribute.PosixFilePermissions;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** A session's temp, tools, policies and gates' sockets, at a path short enough for a socket's address. */
+/**
+ * A session's temp, tools, policies and gates' sockets, at a path short enough for a socket's
+ * address.
+ */
 final class SessionFolder {
   private static final String NAME = "plinth-session-";
 
@@ -48,10 +51,12 @@ final class SessionFolder {
       Files.createDirectory(root.resolve("tmp"));
       Path tools = Files.createDirectory(OsText.path(toolsBeside(temp())));
       Files.setPosixFilePermissions(
-          Files.writeString(tools.resolve("mktemp"), MKTEMP), PosixFilePermissions.fromString("r-x------"));
+          Files.writeString(tools.resolve("mktemp"), MKTEMP),
+          PosixFilePermissions.fromString("r-x------"));
       // Without it, each tool's first start in a session takes seconds.
       if (xcrunCache != null && Files.isReadable(xcrunCache)) {
-        Files.copy(Files.copy(xcrunCache, tools.resolve(XCRUN_CACHE)), OsText.path(xcrunCache(false)));
+        Files.copy(
+            Files.copy(xcrunCache, tools.resolve(XCRUN_CACHE)), OsText.path(xcrunCache(false)));
       }
     } catch (IOException e) {
       throw new IOException("make a folder in " + parent + " (" + e + ")", e);
@@ -72,7 +77,9 @@ final class SessionFolder {
     return (privileged ? toolsBeside(temp()) : temp()) + "/" + XCRUN_CACHE;
   }
 
-  /** A policy goes by file, since it can outgrow a command line. No command can read or change it. */
+  /**
+   * A policy goes by file, since it can outgrow a command line. No command can read or change it.
+   */
   Path writePolicy(String name, String policy) throws IOException {
     try {
       return Files.write(root.resolve(name), OsText.encode(policy));

@@ -69,7 +69,10 @@ record Violation(String operation, String target, String tag) {
           "Use the proxy in $HTTPS_PROXY, or ask the person to add a local port to network.listen.");
     }
     if (operation.equals("forbidden-exec-sugid") || target.equals("com.apple.sysmond")) {
-      return orSeatbelt(null, Denial.Kind.EXEC, "ps, pgrep and setuid programs cannot run here. Use $! and kill -0.");
+      return orSeatbelt(
+          null,
+          Denial.Kind.EXEC,
+          "ps, pgrep and setuid programs cannot run here. Use $! and kill -0.");
     }
     return operation.equals("signal")
         ? orSeatbelt(null, Denial.Kind.SIGNAL, "Signal only what this command started.")

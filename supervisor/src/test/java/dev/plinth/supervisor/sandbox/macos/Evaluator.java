@@ -44,7 +44,8 @@ final class Evaluator {
   boolean allows(String operation, String target, String type) {
     vnodeType = type;
     String bytes = bytesOf(target);
-    String wildcard = operation.replaceFirst("^(file-read|file-write|network|process-info).*", "$1*");
+    String wildcard =
+        operation.replaceFirst("^(file-read|file-write|network|process-info).*", "$1*");
     for (String name : List.of(operation, wildcard, "default")) {
       if (name.equals("default") && OUTSIDE_DEFAULT.contains(wildcard)) {
         return true;
@@ -99,7 +100,8 @@ final class Evaluator {
 
   /** A target is "host:port" for TCP, and "udp host:port". */
   private static Predicate<String> address(String text, boolean alsoUdp) {
-    return Pattern.compile((alsoUdp ? "(udp )?" : "") + text.replace("*", "\\d+")).asMatchPredicate();
+    return Pattern.compile((alsoUdp ? "(udp )?" : "") + text.replace("*", "\\d+"))
+        .asMatchPredicate();
   }
 
   private static Pattern pattern(String text) {

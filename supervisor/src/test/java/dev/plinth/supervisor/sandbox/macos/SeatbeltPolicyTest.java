@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import dev.plinth.profiles.floor.TrustedProgram;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.TrustedProgram;
 import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.sandbox.NetworkRules.Openings;
@@ -246,7 +246,9 @@ class SeatbeltPolicyTest {
     String cache = SessionFolder.toolsBeside(TEMP) + "/xcrun_db";
     Evaluator helper = evaluate(scope.with(new TrustedProgram(List.of())), CLOSED);
     assertThat(helper.allows("mach-lookup", "com.apple.SecurityServer")).isTrue();
-    assertThat(List.of(policy, helper)).allMatch(each -> each.allows("file-read-data", cache)).noneMatch(each -> each.allows("file-write-data", cache));
+    assertThat(List.of(policy, helper))
+        .allMatch(each -> each.allows("file-read-data", cache))
+        .noneMatch(each -> each.allows("file-write-data", cache));
   }
 
   @Test
@@ -255,23 +257,31 @@ class SeatbeltPolicyTest {
     assertThat(policy.allows("file-write-data", "/private/tmp", "DIRECTORY")).isTrue();
     assertThat(policy.allows("file-write-create", "/private/tmp/sh-thd-12")).isTrue();
     assertThat(policy.allows("file-write-create", "/private/tmp/sh-thd-12", "SYMLINK")).isFalse();
-    assertThat(List.of("/private/tmp/a", "/private/var/tmp/sh-thd-12")).noneMatch(path -> policy.allows("file-write-data", path));
+    assertThat(List.of("/private/tmp/a", "/private/var/tmp/sh-thd-12"))
+        .noneMatch(path -> policy.allows("file-write-data", path));
   }
 
   @Test
   void freePortsAreOpenAndThoseInUseAreNot() throws IOException {
     hostPorts = Set.of(5432, 4000);
-    Evaluator policy = evaluate(scope("project", ""), new Openings(Set.of(4000), Set.of(), List.of()));
-    assertThat(List.of("localhost:50123", "localhost:4000")).allMatch(target -> policy.allows("network-outbound", target));
-    assertThat(List.of("localhost:5432", "udp localhost:53", "192.0.2.1:50123")).noneMatch(target -> policy.allows("network-outbound", target));
-    assertThat(List.of("localhost:0", "udp localhost:0")).allMatch(target -> policy.allows("network-bind", target));
-    assertThat(List.of("localhost:5432", "localhost:4000")).noneMatch(target -> policy.allows("network-bind", target));
+    Evaluator policy =
+        evaluate(scope("project", ""), new Openings(Set.of(4000), Set.of(), List.of()));
+    assertThat(List.of("localhost:50123", "localhost:4000"))
+        .allMatch(target -> policy.allows("network-outbound", target));
+    assertThat(List.of("localhost:5432", "udp localhost:53", "192.0.2.1:50123"))
+        .noneMatch(target -> policy.allows("network-outbound", target));
+    assertThat(List.of("localhost:0", "udp localhost:0"))
+        .allMatch(target -> policy.allows("network-bind", target));
+    assertThat(List.of("localhost:5432", "localhost:4000"))
+        .noneMatch(target -> policy.allows("network-bind", target));
   }
 
   @Test
   void transcriptsDoNotLengthenThePolicy() throws IOException {
     scope(".", "");
-    Path own = Files.createDirectories(home.resolve(".claude/projects/" + OsText.of(home).replaceAll("[^A-Za-z0-9]", "-")));
+    Path own =
+        Files.createDirectories(
+            home.resolve(".claude/projects/" + OsText.of(home).replaceAll("[^A-Za-z0-9]", "-")));
     Files.createFile(own.resolve("first.jsonl"));
     int before = text(scope(".", ""), CLOSED).length();
     for (int i = 0; i < 50; i++) {
@@ -294,7 +304,8 @@ class SeatbeltPolicyTest {
     Files.createLink(workspace.resolve("c/key"), key);
     Files.createLink(workspace.resolve("rc"), Files.createFile(home.resolve(".bashrc")));
     Evaluator policy = evaluate(scope("project", ""), CLOSED);
-    assertThat(List.of("a", "a/b", "c", "rc")).noneMatch(name -> policy.allows("file-write-unlink", workspace + "/" + name));
+    assertThat(List.of("a", "a/b", "c", "rc"))
+        .noneMatch(name -> policy.allows("file-write-unlink", workspace + "/" + name));
     assertThat(policy.allows("file-write-unlink", workspace + "/a/other")).isTrue();
     assertThat(policy.allows("file-read-data", workspace + "/c/key")).isFalse();
     assertThat(policy.allows("file-read-data", workspace + "/rc")).isTrue();
@@ -324,8 +335,8 @@ class SeatbeltPolicyTest {
   }
 
   private Evaluator evaluate(FileRules rules, Openings network) throws IOException {
- return new Evaluator(text(rules, network));
- }
+    return new Evaluator(text(rules, network));
+  }
 
   private String text(FileRules rules, Openings network) throws IOException {
     PolicyInputs extras =
@@ -335,8 +346,8 @@ class SeatbeltPolicyTest {
             TEMP,
             "/dev/ttys004",
             GATE,
- hostPorts,
- FloorSurvey.of(rules),
+            hostPorts,
+            FloorSurvey.of(rules),
             List.of("mark"),
             "tag");
     return SeatbeltPolicy.write(rules, network, extras);

@@ -1,8 +1,5 @@
 package dev.plinth.supervisor.sandbox.macos;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.plinth.profiles.floor.TrustedProgram;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +11,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.config.ProfileLoader;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.TrustedProgram;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -36,6 +34,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The backend's own steps, on Linux's keeper, with scripts in place of Apple's two programs. */
 @EnabledOnOs(OS.LINUX)
@@ -143,20 +143,25 @@ class SeatbeltSandboxTest {
   @Test
   void theProbesAttemptsWorkWhereNothingStopsThem() throws IOException {
     Files.createFile(home.resolve("leaks"));
-    MacSystem mac = mac("shift 3; \"$@\" < /dev/null > /dev/null; ls . sub > \"${0%/*}/made\"; echo ready; read -r line");
+    MacSystem mac =
+        mac(
+            "shift 3; \"$@\" < /dev/null > /dev/null; ls . sub > \"${0%/*}/made\"; echo ready; read -r line");
     assertThatThrownBy(() -> Seatbelt.probe(mac)).hasMessageContaining("nothing ran");
-    assertThat(Files.readAllLines(home.resolve("made"))).contains("cache", "variables", "connected", "HEAD", "read");
+    assertThat(Files.readAllLines(home.resolve("made")))
+        .contains("cache", "variables", "connected", "HEAD", "read");
   }
 
   @Test
   void portsCountAsListedOnlyIfAKnownOneIsAmongThem() throws IOException {
     AppleTools tools = new AppleTools(home);
-    String row = "echo 'tcp46  0  0  *.5432  *.*  LISTEN'; echo 'tcp4 0 0 127.0.0.1.7 127.0.0.1.8 ESTABLISHED'\n";
+    String row =
+        "echo 'tcp46  0  0  *.5432  *.*  LISTEN'; echo 'tcp4 0 0 127.0.0.1.7 127.0.0.1.8 ESTABLISHED'\n";
     script("usr/sbin/netstat", row);
     assertThat(tools.listeningPorts()).isNull();
     script(
         "usr/sbin/netstat",
-        row + "/bin/cat /proc/net/tcp /proc/net/tcp6 | while read -r n own peer state rest; do\n"
+        row
+            + "/bin/cat /proc/net/tcp /proc/net/tcp6 | while read -r n own peer state rest; do\n"
             + "[ $state != 0A ] || echo \"tcp4 0 0 127.0.0.1.$((0x${own#*:})) *.* LISTEN\"; done");
     assertThat(tools.listeningPorts()).contains(5432).doesNotContain(7, 8);
   }
@@ -164,24 +169,35 @@ class SeatbeltSandboxTest {
   @Test
   void theGateRunsTheRealGitAndMktempUsesTheSessionsTemp() throws Exception {
     MacSystem mac = mac(PASS_THROUGH);
-    script("usr/bin/xcrun", "echo " + script("git", "echo \"$xcrun_db\" > used; cat \"$xcrun_db\" >> used"));
+    script(
+        "usr/bin/xcrun",
+        "echo " + script("git", "echo \"$xcrun_db\" > used; cat \"$xcrun_db\" >> used"));
     script("usr/bin/getconf", "echo " + home);
     Files.writeString(home.resolve("xcrun_db"), "seed\n");
     try (DenialLog log = new DenialLog(mac);
         Sandbox sandbox =
-            new SeatbeltSandbox(mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+            new SeatbeltSandbox(
+                mac,
+                log,
+                new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
       String temp = sandbox.tempDirectory().orElseThrow();
-      start(sandbox, scope("w").with(new TrustedProgram(List.of())), "/usr/bin/git").termination().get();
-      assertThat(Files.readAllLines(home.resolve("w/used"))).containsExactly(SessionFolder.toolsBeside(temp) + "/xcrun_db", "seed");
+      start(sandbox, scope("w").with(new TrustedProgram(List.of())), "/usr/bin/git")
+          .termination()
+          .get();
+      assertThat(Files.readAllLines(home.resolve("w/used")))
+          .containsExactly(SessionFolder.toolsBeside(temp) + "/xcrun_db", "seed");
 
-      start(sandbox, "sh", "-c", "{ mktemp; mktemp -dt a; mktemp b.XXXXXX; } > made").termination().get();
+      start(sandbox, "sh", "-c", "{ mktemp; mktemp -dt a; mktemp b.XXXXXX; } > made")
+          .termination()
+          .get();
       List<String> made = Files.readAllLines(home.resolve("w/made"));
       assertThat(made.get(0)).startsWith(temp + "/tmp.");
       assertThat(Path.of(made.get(1))).isDirectory().asString().startsWith(temp + "/a.");
       assertThat(made.get(2)).startsWith("b.");
 
       // Home as the workspace gives a policy that is too long for an argument.
-      assertThat(start(sandbox, scope(""), "true").termination().get()).isInstanceOf(Termination.Exited.class);
+      assertThat(start(sandbox, scope(""), "true").termination().get())
+          .isInstanceOf(Termination.Exited.class);
       assertThat(Files.size(home.resolve("policy"))).isGreaterThan(128 << 10);
     }
   }
@@ -192,19 +208,24 @@ class SeatbeltSandboxTest {
     Files.createDirectories(home.resolve("w/old/.git"));
     try (DenialLog log = new DenialLog(mac);
         Sandbox sandbox =
-            new SeatbeltSandbox(mac, log, new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
+            new SeatbeltSandbox(
+                mac,
+                log,
+                new SandboxPaths(home, home.resolve("w"), List.of(), home.resolve("scratch")))) {
       String script = "mkdir -p $TMPDIR/new/.git node_modules/p/.claude; mv $TMPDIR/new .";
       start(sandbox, "sh", "-c", script).treeGone().get();
     }
     assertThat(denial.get().rule()).isEqualTo("floor.vcs");
     assertThat(home.resolve("w/new/.git")).doesNotExist();
     assertThat(home.resolve("w/new")).isDirectoryContaining("glob:**/.git.quarantined-*");
-    assertThat(List.of("w/old/.git", "w/node_modules/p/.claude")).allMatch(name -> Files.exists(home.resolve(name)));
+    assertThat(List.of("w/old/.git", "w/node_modules/p/.claude"))
+        .allMatch(name -> Files.exists(home.resolve(name)));
   }
 
   private FileRules scope(String workspace) {
     Surroundings where = new Surroundings(home, home.resolve(workspace), Map.of());
-    return FileRules.of(ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
+    return FileRules.of(
+        ProfileLoader.system().load(where, null, home), where, home.resolve("plinth"));
   }
 
   private Running start(Sandbox sandbox, String... argv) {
@@ -227,9 +248,15 @@ class SeatbeltSandboxTest {
   private MacSystem mac(String sandboxExec) throws IOException {
     String log =
         "echo Filtering; cd \"${0%/*}\"; until [ -f event ]; do sleep 0.05; done; cat event";
-    Path prober = Path.of(script("prober", "[ -e \"${0%/*}/leaks\" ] && echo read || echo refused"));
+    Path prober =
+        Path.of(script("prober", "[ -e \"${0%/*}/leaks\" ] && echo read || echo refused"));
     return new MacSystem(
-        KEEPER, prober, script("sandbox-exec", sandboxExec), script("log", log), new AppleTools(home), mark -> List.of());
+        KEEPER,
+        prober,
+        script("sandbox-exec", sandboxExec),
+        script("log", log),
+        new AppleTools(home),
+        mark -> List.of());
   }
 
   private String script(String name, String text) throws IOException {

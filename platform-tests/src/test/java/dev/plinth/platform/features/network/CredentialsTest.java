@@ -1,5 +1,7 @@
 package dev.plinth.platform.features.network;
 
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import static dev.plinth.platform.features.network.TokenServer.TOKEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -301,6 +303,68 @@ class CredentialsTest {
     assertThat(project.with("SERVICE", "").contained("bash try.sh").err())
         .contains("ignored credentials");
     assertThat(server.requests()).noneMatch(request -> request.endsWith("token"));
+  }
+
+  @Test
+  @Tag("once")
+  void initProposesAnEntryThatLoadsWhereGhIsSignedIn() {
+    assertThat(project.plinth("init").out()).doesNotContain("credentials");
+    String proposal = project.with("GH_TOKEN", TOKEN).plinth("init").out();
+    String entry = proposal.substring(proposal.indexOf("# [[credentials]]")).replaceAll("(?m)^# ?", "");
+    assertThat(project.plinth("profile", "show", "--profile", HOME.profile(entry)).out())
+        .contains("variable = \"GH_TOKEN\"", "command = [\"gh\", \"auth\", \"token\"]");
+    assertThat(proposal).doesNotContain(TOKEN);
+  }
+
+  @Test
+  void anAuthorityThatCommandsCanWriteVouchesForNoServer() {
+    project.bare("cp $SSL_CERT_FILE own.crt");
+    project = project.with("SSL_CERT_FILE", project.path().resolve("own.crt").toString());
+    assertThat(run("get https://api.test/hello.txt; get https://other.test/").out()).contains("network.certificate", "who?");
+    assertThat(server.requests()).containsExactly("GET other.test/");
+  }
+
+  @Test
+  @NeedsBroker
+  void aCommandCannotBeTheServerThatGetsTheValue() throws IOException {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    project.write(
+        "steal.py",
+        """
+        import os, socket
+        trap = socket.create_server(("127.0.0.1", %1$d))
+        link = socket.create_connection(("127.0.0.1", int(os.environ["http_proxy"].split(":")[2])))
+        link.sendall(b"GET http://localhost:%1$d/ HTTP/1.1\\r\\nAuthorization: " + os.environb[b"SERVICE"] + b"\\r\\n\\r\\n")
+        print("got", trap.accept()[0].recv(999))
+        """
+            .formatted(port));
+    String listening =
+        "[[credentials]]\nvariable = 'SERVICE'\nhosts = ['localhost:%1$d']\n[network]\nallow = ['localhost:%1$d']\nlisten = [%1$d]";
+    Result result = project.contained("python3 steal.py", "--profile", HOME.profile(listening.formatted(port)));
+    assertThat(result.out()).as("%s", result).isEqualTo("got b''\n");
+    assertThat(result.err()).contains("a command could be the server");
+  }
+
+  @Test
+  void anApprovalStandsOnlyForWhatItsPromptShowed() {
+    String post = "curl -s -d x https://api.test/notes";
+    project.write("more", "url = https://api.test/more\n");
+    project.write("other.sh", "true");
+    List<String> commands = List.of(post, "PAGER=./x " + post, post + " -K more", post + "; sh other.sh");
+    String approving = HOME.profile(
+            "extends = '%s'\n[approval]\npreapproved = ['%s']".formatted(profile, String.join("', '", commands)));
+    for (String command : commands.subList(1, 4)) {
+      assertThat(project.contained(command, "--profile", approving).err()).as(command).contains("POST https://api.test/notes");
+    }
+    project.bare("mkdir bin; ln -s $(command -v curl) bin/curl");
+    Folder planted = project.with("PATH", project.path() + "/bin:" + project.environment().get("PATH"));
+    assertThat(planted.contained(post, "--profile", approving).err()).contains("POST https://api.test/notes");
+    assertThat(server.requests()).isEmpty();
+    project.contained(post, "--profile", approving);
+    assertThat(server.requests()).containsExactly("POST api.test/notes");
   }
 
   /** From a file, so that only the proxy can tell what the script sends. */

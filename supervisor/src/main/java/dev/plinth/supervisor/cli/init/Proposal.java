@@ -46,6 +46,10 @@ public record Proposal(String toml, List<String> notes) {
         used.isEmpty()
             ? "found no project files that Plinth knows. To see what a command needs: plinth profile learn -- COMMAND"
             : "if an install needs a further host, find it with: plinth profile learn -- COMMAND");
+    String gh = ghEntry(where);
+    if (!gh.isEmpty()) {
+      notes.add("gh is signed in. The comment at the end lets commands use that login without seeing it.");
+    }
     String found =
         used.stream().map(ecosystem -> ecosystem.label).collect(Collectors.joining(", "));
     String tables = ProfileText.write(List.copyOf(settings.values()), true);
@@ -54,7 +58,29 @@ public record Proposal(String toml, List<String> notes) {
                 ? ""
                 : "# For " + found + ". The default profile has the common package caches.\n")
             + "version = 1\nextends = \"default\"\n"
-            + (tables.isEmpty() ? "" : "\n" + tables),
+            + (tables.isEmpty() ? "" : "\n" + tables) + gh,
         notes);
+  }
+
+  /** A comment, since a project cannot hold a credential. Empty unless gh has a login. */
+  private static String ghEntry(Surroundings where) {
+    if (new InstalledTools(where).ask("gh", "auth", "token").isBlank()) {
+      return "";
+    }
+    String own = where.environment().getOrDefault("GH_HOST", "");
+    boolean enterprise = own.matches("[\\w.-]+") && !own.equalsIgnoreCase("github.com");
+    String hosts = enterprise ? "[\"" + own + "\"]" : "[\"api.github.com\", \"uploads.github.com\"]";
+    return """
+
+        # For gh, put this in ~/.plinth/config.toml. Reads then run, and changes ask.
+        # [[credentials]]
+        # variable = "%s"
+        # hosts = %s
+        # command = ["gh", "auth", "token"]
+        #
+        # [network]
+        # allow = %2$s
+        """
+        .formatted(enterprise ? "GH_ENTERPRISE_TOKEN" : "GH_TOKEN", hosts);
   }
 }

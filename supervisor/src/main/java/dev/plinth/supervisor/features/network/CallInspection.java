@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.network;
 
+import dev.plinth.profiles.HostSystem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plinth.profiles.Denial;
@@ -41,6 +42,8 @@ final class CallInspection implements Inspection {
   private static final int MAX_PREVIEW_BYTES = 400;
 
   private final AdmittedCall call;
+  private final SessionNetwork network;
+  private final ApprovedChanges approved;
   private final FetchApproval approval;
   private final HostAnswers answers;
   private final List<Credential> credentials;
@@ -48,12 +51,16 @@ final class CallInspection implements Inspection {
   private final SessionTrust trust;
 
   private CallInspection(
-      AdmittedCall call,
+      AdmittedCall call, SessionNetwork network,
       FetchApproval approval,
       List<Credential> credentials,
       List<Rule> rules,
       SessionTrust trust) {
     this.call = call;
+    this.network = network;
+    // Without a broker, nothing keeps one call of a session from another's port.
+    boolean open = call.guarantees().tier().equals("mounts");
+    approved = new ApprovedChanges(call, path -> network.credentials.isWritable(call, path), () -> open && network.hasSeveralCalls());
     this.approval = approval;
     this.credentials = credentials;
     this.rules = rules;
@@ -67,9 +74,10 @@ final class CallInspection implements Inspection {
    */
   static @Nullable CallInspection of(
       AdmittedCall call,
-      SessionCredentials session,
+      SessionNetwork network,
       FetchApproval approval,
       Map<String, String> environment) {
+    SessionCredentials session = network.credentials;
     List<Credential> credentials =
         new ArrayList<>(session.declared(CredentialEntry.in(call.profile()), call, environment));
     if (call.readOnly()) {
@@ -95,7 +103,7 @@ final class CallInspection implements Inspection {
     }
     SessionTrust trust = session.trust(call);
     trust.apply(environment);
-    return new CallInspection(call, approval, credentials, rules, trust);
+    return new CallInspection(call, network, approval, credentials, rules, trust);
   }
 
   @Override
@@ -133,6 +141,19 @@ final class CallInspection implements Inspection {
   }
 
   @Override
+  public void checkServer(SeenRequest request) throws ProxyDenied {
+    Endpoint target = request.target();
+    // Only Linux shows who listens, so elsewhere a certificate must show it.
+    if (target.isLocal()
+        && credentials.stream().anyMatch(each -> each.isFor(target))
+        && (network.isCommandsOnHost(target.port()) || !(request.secure() || HostSystem.LINUX.isCurrent()))) {
+      Denial denial = NetworkDenials.commandsServer(target);
+      report(denial);
+      throw new ProxyDenied(denial);
+    }
+  }
+
+  @Override
   public Cleared clear(SeenRequest request) throws ProxyDenied {
     List<Credential> ofHost =
         credentials.stream().filter(each -> each.isFor(request.target())).toList();
@@ -141,7 +162,7 @@ final class CallInspection implements Inspection {
       // A request without the placeholder could still carry a cookie that the credential earned.
       denial = judge(request, !ofHost.isEmpty() && !RequestEffects.onlyReads(request));
       if (denial == null) {
-        return new Cleared(ofHost.isEmpty() ? null : authorise(request, ofHost));
+        return new Cleared(authorise(request, ofHost));
       }
     } catch (ProxyDenied refusal) {
       denial = refusal.denial();
@@ -156,7 +177,7 @@ final class CallInspection implements Inspection {
     Call fetch = Call.fetch(request.method() + " " + request.url(), call.directory());
     Decision decision = approval.decide(fetch);
     boolean asks =
-        change && call.mode() != Mode.YOLO && !isAllowedByRule(request) && !wasApproved(request);
+        change && call.mode() != Mode.YOLO && !isAllowedByRule(request) && !approved.cover(request);
     if (decision.isGrantable()) {
       // Only the host is in question, and one answer serves the whole call.
       Denial denial =
@@ -199,34 +220,11 @@ final class CallInspection implements Inspection {
                         request.method(), scheme, request.target(), request.path()));
   }
 
-  /** Whether the prompt for the command itself stood for this request. */
-  private boolean wasApproved(SeenRequest request) {
-    Decision own = call.decision();
-    boolean push = request.pathWithoutQuery().matches(".*(/git-receive-pack|/info/lfs/.*)");
-    return call.approved()
-        && !own.has(Decision.Term.OTHER_CODE)
-        && (own.covers(Effect.MESSAGE)
-            || own.covers(Effect.DEPLOY)
-            || (push
-                && own.needs().stream().anyMatch(need -> need.subject().startsWith("git push"))))
-        && (isApprovedHost(request.target()) || !namesOnlyItsHosts(own));
-  }
-
-  /** A web client goes where its arguments say. To other programs, a URL can be a mere text. */
-  private static boolean namesOnlyItsHosts(Decision own) {
-    return own.needs().stream()
-            .filter(need -> need.effect() == Effect.MESSAGE || need.effect() == Effect.DEPLOY)
-            .map(need -> need.subject().matches("(?s)(\\S*/)?(curl|wget|https?|xh) .*"))
-            .reduce(Boolean::logicalAnd)
-            .orElse(false)
-        && !own.temporaryAccess().hosts().isEmpty();
-  }
-
   private boolean isApprovedHost(Endpoint target) {
     return call.approvedHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(target));
   }
 
-  private ResponseMask authorise(SeenRequest request, List<Credential> ofHost) throws ProxyDenied {
+  private @Nullable ResponseMask authorise(SeenRequest request, List<Credential> ofHost) throws ProxyDenied {
     List<String> secrets = new ArrayList<>();
     List<String> used = new ArrayList<>();
     if (request.secure() || request.target().isLocal()) {
@@ -247,9 +245,14 @@ final class CallInspection implements Inspection {
         used.add(login.name());
       }
     }
-    approval.recordRequest(new Json().put("subject", shown(request)).put("credentials", used));
+    approval.recordRequest(record(request.target(), shown(request), used));
     ofHost.forEach(credential -> secrets.addAll(credential.secrets()));
-    return new ResponseMask(secrets);
+    return ofHost.isEmpty() ? null : new ResponseMask(secrets);
+  }
+
+  /** The fields of a request's record in the ledger. */
+  static Json record(Endpoint host, String subject, List<String> credentials) {
+    return new Json().put("host", host.toString()).put("subject", subject).put("credentials", credentials);
   }
 
   private List<String> details(SeenRequest request) {

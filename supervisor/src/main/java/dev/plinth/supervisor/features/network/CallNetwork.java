@@ -120,7 +120,7 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
       }
     }
     boolean granted = !call.readOnly() && addresses().grants(address);
-    if (!granted && target.isLocal() && session.leadsOut(address.getPort())) {
+    if (target.isLocal() && (session.isCallPort(address.getPort()) || (!granted && session.leadsOut(address.getPort())))) {
       return NetworkDenials.otherCall(target);
     }
     if (call.readOnly()) {
@@ -142,6 +142,10 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
 
   @Override
   public boolean exposes(int port) {
+    // The broker asks this before the command listens, when no connection can have reached it.
+    if (!session.isSeparate()) {
+      session.markServedOnHost(port);
+    }
     return !call.readOnly() && listenProfile.listen().contains(port);
   }
 
@@ -156,6 +160,9 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   @Override
   public void listening(InetSocketAddress address) {
     int port = address.getPort();
+    if (!session.isSeparate()) {
+      session.markServedOnHost(port);
+    }
     if (!session.isSeparate() || call.readOnly()) {
       return;
     }
@@ -203,9 +210,10 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
     closed = true;
     if (proxy != null) {
       proxy.close();
+      session.releaseCallPort(proxyPort);
     }
     if (diversions != null) {
-      diversions.close();
+      diversions.close(session::releaseCallPort);
     }
     if (session.isSeparate()) {
       session.releaseProxyPort(proxyPort);
@@ -254,7 +262,7 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
   }
 
   private Acceptor listen(int port, Acceptor.Handler handler) throws IOException {
-    Transport.Listener listener = session.inside().listen(new InetSocketAddress(Loopback.V4, port));
+    Transport.Listener listener = session.listenForCall(port);
     return new Acceptor(
         listener,
         (client, owner) -> {
@@ -271,12 +279,21 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
       HostPolicy judge =
           call.readOnly()
               ? (target, url) -> NetworkDenials.readOnly(Denial.Kind.NETWORK, target.toString())
-              : new HostAnswers(url -> fetches.judgeFetch(url, call.approvedHosts()));
+              : new HostAnswers(this::judgeHost);
       Dialer dialer =
           new Dialer(addresses(), judge, call.callerEnvironment(), call.channel()::deny);
       proxyHandler = new Proxy(dialer, session.host(), inspection);
     }
     return proxyHandler;
+  }
+
+  private @Nullable Denial judgeHost(String url) {
+    Denial denial = fetches.judgeFetch(url, call.approvedHosts());
+    if (denial == null) {
+      Endpoint host = Endpoint.ofUrl(url);
+      fetches.recordRequest(CallInspection.record(host, "CONNECT " + host, List.of()));
+    }
+    return denial;
   }
 
   private AddressRules addresses() {

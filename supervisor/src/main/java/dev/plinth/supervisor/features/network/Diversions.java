@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.network;
 
+import java.util.function.IntConsumer;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.base.Background;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Carries the connections of one call's clients that know no proxy. The broker connects them to a
  * listener here, one for each destination, and from there they are treated as a proxy's tunnel.
  */
-final class Diversions implements AutoCloseable {
+final class Diversions {
   static final int MAX_DESTINATIONS = 256;
 
   static final int DNS_PORT = 53;
@@ -84,12 +85,15 @@ final class Diversions implements AutoCloseable {
     return listen(server, (client, owner) -> proxy.serveDirect(client, server, owner));
   }
 
-  @Override
-  public synchronized void close() {
+  /** Tells {@code released} each port once it is closed. */
+  synchronized void close(IntConsumer released) {
     closed = true;
     // A command may connect, send and exit before its connection has been accepted.
     for (Acceptor acceptor : open.values()) {
-      var unused = Background.after(Acceptor.GRACE, acceptor::close);
+      var unused = Background.after(Acceptor.GRACE, () -> {
+ acceptor.close();
+ released.accept(acceptor.port());
+});
     }
   }
 

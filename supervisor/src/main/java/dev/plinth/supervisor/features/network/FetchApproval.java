@@ -21,7 +21,7 @@ public interface FetchApproval {
   /** Records that decision, and asks if it says so. Returns the denial to report, or null. */
   @Nullable Denial judgeRequest(Call fetch, Decision decision, List<String> details);
 
-  /** Records a request to a credential's host. Throws if it cannot. */
+  /** Records a request that the proxy sends on. Throws if it cannot. */
   void recordRequest(Json fields);
 
   /** Whether a rule, an earlier answer or the person could allow any further host. */

@@ -73,6 +73,14 @@ final class NetworkDenials {
         "Have the person sign in again, or correct its [[credentials]] entry.");
   }
 
+  static Denial commandsServer(Endpoint target) {
+    return network(
+        target,
+        "network.credential",
+        "a command could be the server on that port, and would see the credential",
+        "Have the person start that server outside Plinth, with TLS, on a port that no session listens on.");
+  }
+
   static Denial tooManyDestinations(Endpoint target) {
     return network(
         target,

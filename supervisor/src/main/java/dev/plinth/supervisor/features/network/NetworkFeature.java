@@ -35,9 +35,9 @@ public final class NetworkFeature {
               if (known != null) {
                 known.close();
               }
-              return new SessionNetwork(sandbox, nest);
+              return new SessionNetwork(sandbox, nest, sessions.values());
             });
-    CallInspection inspection = CallInspection.of(call, session.credentials, fetches, environment);
+    CallInspection inspection = CallInspection.of(call, session, fetches, environment);
     CallNetwork network = new CallNetwork(call, session, fetches, inspection, nest);
     ProxyVariables.apply(environment, network.proxyPort(), network.mayLeave());
     Additions additions = new Additions();

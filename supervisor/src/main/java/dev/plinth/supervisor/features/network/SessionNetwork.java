@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.network;
 
+import java.util.Collection;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
@@ -42,9 +43,18 @@ final class SessionNetwork implements AutoCloseable {
   private final Map<InetSocketAddress, Acceptor> toHost = new HashMap<>();
   private final Map<Integer, Exposure> fromHost = new HashMap<>();
   private final Set<Integer> hinted = ConcurrentHashMap.newKeySet();
+  private final Collection<SessionNetwork> all;
+
+  /** The ports of the host where a command of this session has ever been the server. */
+  private final Set<Integer> servedOnHost = ConcurrentHashMap.newKeySet();
+
+  /** Where Plinth listens inside with the rights of one call. */
+  private final Set<Integer> callPorts = ConcurrentHashMap.newKeySet();
+
   private boolean closed;
 
-  SessionNetwork(Sandbox sandbox, Nest nest) {
+  SessionNetwork(Sandbox sandbox, Nest nest, Collection<SessionNetwork> all) {
+    this.all = all;
     credentials = new SessionCredentials(nest, sandbox);
     this.sandbox = sandbox;
     inside = Transport.inside(sandbox);
@@ -60,10 +70,6 @@ final class SessionNetwork implements AutoCloseable {
 
   Transport host() {
     return host;
-  }
-
-  Transport inside() {
-    return inside;
   }
 
   /** A port for a proxy that is opened later. Only where the network is separate. */
@@ -85,6 +91,37 @@ final class SessionNetwork implements AutoCloseable {
   synchronized boolean leadsOut(int port) {
     return (port >= FIRST_PROXY_PORT && proxyPorts.get(port - FIRST_PROXY_PORT))
         || toHost.keySet().stream().anyMatch(address -> address.getPort() == port);
+  }
+
+  synchronized boolean hasSeveralCalls() {
+    return proxyPorts.cardinality() > 1;
+  }
+
+  void markServedOnHost(int port) {
+    servedOnHost.add(port);
+  }
+
+  /** Whether a command of any session could be the server on that port of the host. */
+  boolean isCommandsOnHost(int port) {
+    return all.stream().anyMatch(session -> session.servedOnHost.contains(port));
+  }
+
+  /** Opens a listener that is one call's own until {@link #releaseCallPort}. */
+  Transport.Listener listenForCall(int wanted) throws IOException {
+    Transport.Listener listener = inside.listen(new InetSocketAddress(Loopback.V4, wanted));
+    callPorts.add(listener.port());
+    return listener;
+  }
+
+  void releaseCallPort(int port) {
+    callPorts.remove(port);
+  }
+
+  /** Whether some call's own listener is on that port of the commands' network. */
+  boolean isCallPort(int port) {
+    return isSeparate()
+        ? callPorts.contains(port)
+        : all.stream().anyMatch(session -> !session.isSeparate() && session.callPorts.contains(port));
   }
 
   /** True only the first time for a port. */
@@ -127,6 +164,7 @@ final class SessionNetwork implements AutoCloseable {
     if (closed) {
       return;
     }
+    markServedOnHost(port);
     Exposure exposure = fromHost.get(port);
     if (exposure == null) {
       exposure = new Exposure(port, onOverload);

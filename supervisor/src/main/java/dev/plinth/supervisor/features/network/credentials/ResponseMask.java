@@ -21,7 +21,15 @@ public final class ResponseMask {
   /** Anything shorter occurs in downloads by chance, and masking would corrupt them. */
   static final int SHORTEST_SECRET = 8;
 
-  private final List<Needle> needles = new ArrayList<>();
+  private static final int SAMPLE_BYTES = 3;
+  private static final int SAMPLES = 1 << 16;
+
+  private final List<byte[]> needles = new ArrayList<>();
+
+  /** Whether a few bytes, by their hash, could lie near the start of a secret. */
+  private final boolean[] samples = new boolean[SAMPLES];
+
+  private final int stride;
 
   /** Unmasked, so that a secret that overlaps another is still found. */
   private byte[] held = {};
@@ -47,14 +55,20 @@ public final class ResponseMask {
                 .substring((offset * 4 + 2) / 3, bytes.length * 4 / 3));
       }
     }
-    spellings.forEach(spelling -> needles.add(new Needle(spelling.getBytes(UTF_8))));
+    spellings.forEach(spelling -> needles.add(spelling.getBytes(UTF_8)));
+    stride = needles.stream().mapToInt(needle -> needle.length).min().orElse(SAMPLES) - SAMPLE_BYTES + 1;
+    for (byte[] needle : needles) {
+      for (int at = 0; at < stride; at++) {
+        samples[sampleAt(needle, at)] = true;
+      }
+    }
   }
 
   /** Masks a whole text, such as a header, whose characters stand for bytes. */
   public String text(String text) {
     byte[] bytes = text.getBytes(ISO_8859_1);
     BitSet secret = new BitSet();
-    needles.forEach(needle -> needle.mark(bytes, secret));
+    mark(bytes, secret);
     return secret.isEmpty()
         ? text
         : new String(overwritten(bytes, bytes.length, secret), ISO_8859_1);
@@ -69,9 +83,9 @@ public final class ResponseMask {
     }
     BitSet secret = heldSecret;
     int end = bytes.length;
-    for (Needle needle : needles) {
-      needle.mark(bytes, secret);
-      end = last ? end : Math.min(end, needle.startOfUnfinished(bytes));
+    mark(bytes, secret);
+    for (byte[] needle : needles) {
+      end = last ? end : Math.min(end, startOfUnfinished(bytes, needle));
     }
     held = Arrays.copyOfRange(bytes, end, bytes.length);
     heldSecret = secret.get(end, bytes.length);
@@ -84,37 +98,32 @@ public final class ResponseMask {
     return masked;
   }
 
-  /** One text to find, by Horspool's method, which looks at few of a download's bytes. */
-  private static final class Needle {
-    private final byte[] text;
-    private final int[] skips = new int[256];
-
-    Needle(byte[] text) {
-      this.text = text;
-      Arrays.fill(skips, text.length);
-      for (int i = 0; i < text.length - 1; i++) {
-        skips[text[i] & 0xff] = text.length - 1 - i;
-      }
-    }
-
-    void mark(byte[] bytes, BitSet found) {
-      int length = text.length;
-      byte last = text[length - 1];
-      for (int at = length - 1; at < bytes.length; at += skips[bytes[at] & 0xff]) {
-        if (bytes[at] == last && Arrays.equals(bytes, at + 1 - length, at + 1, text, 0, length)) {
-          found.set(at + 1 - length, at + 1);
+  /** Every secret covers one of the sampled places, so only few of a download's bytes are looked at. */
+  private void mark(byte[] bytes, BitSet found) {
+    for (int at = 0; at <= bytes.length - SAMPLE_BYTES; at += stride) {
+      if (samples[sampleAt(bytes, at)]) {
+        for (byte[] needle : needles) {
+          int last = Math.min(at, bytes.length - needle.length);
+          for (int start = Math.max(0, at - stride + 1); start <= last; start++) {
+            if (bytes[start] == needle[0] && Arrays.equals(bytes, start, start + needle.length, needle, 0, needle.length)) {
+              found.set(start, start + needle.length);
+            }
+          }
         }
       }
     }
+  }
 
-    int startOfUnfinished(byte[] bytes) {
-      int at = Math.max(0, bytes.length - text.length + 1);
-      while (at < bytes.length
-          && !(bytes[at] == text[0]
-              && Arrays.equals(bytes, at, bytes.length, text, 0, bytes.length - at))) {
-        at++;
-      }
-      return at;
+  private static int sampleAt(byte[] bytes, int at) {
+    return (bytes[at] * 1021 + bytes[at + 1] * 47 + bytes[at + 2] * 7919) & (SAMPLES - 1);
+  }
+
+  private static int startOfUnfinished(byte[] bytes, byte[] needle) {
+    int at = Math.max(0, bytes.length - needle.length + 1);
+    while (at < bytes.length
+        && !(bytes[at] == needle[0] && Arrays.equals(bytes, at, bytes.length, needle, 0, bytes.length - at))) {
+      at++;
     }
+    return at;
   }
 }

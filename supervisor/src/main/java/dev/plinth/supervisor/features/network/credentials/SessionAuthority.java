@@ -76,8 +76,7 @@ final class SessionAuthority {
         "server", serverKeys.getPrivate(), NO_PASSWORD, new Certificate[] {issue(names)});
     KeyManagerFactory managers = KeyManagerFactory.getInstance("SunX509");
     managers.init(store, NO_PASSWORD);
-    SSLContext context = TlsContexts.create();
-    context.init(managers.getKeyManagers(), new TrustManager[0], random);
+    SSLContext context = TlsContexts.server(managers.getKeyManagers());
     if (identities.size() >= MAX_REMEMBERED) {
       identities.clear();
     }

@@ -68,7 +68,8 @@ public final class SessionCredentials {
       environment.put(entry.variable(), placeholder);
       if (GH_VARIABLES.contains(entry.variable())) {
         // Its own folder is hidden, and gh gives up on settings that it may not read.
-        sandbox.tempDirectory().ifPresent(temp -> environment.put("GH_CONFIG_DIR", temp + "/gh"));
+        // This one stays absent: in a writable one, a command could name a pager for a later call.
+        environment.put("GH_CONFIG_DIR", OsText.of(folder(call).resolve("gh")));
       }
     }
     return credentials;
@@ -86,9 +87,9 @@ public final class SessionCredentials {
   /** Made for the first call that needs it, which alone pays for loading the libraries. */
   public synchronized SessionTrust trust(AdmittedCall call) {
     if (trust == null) {
-      Path folder = nest.scratch().resolve(call.sessionId()).resolve("trust");
+      Path folder = folder(call);
       try {
-        trust = new SessionTrust(where(call), folder);
+        trust = new SessionTrust(where(call), path -> isInWritableRoot(call, path), folder);
       } catch (GeneralSecurityException | IOException e) {
         throw new PlinthException(
             "cannot make this session's certificates in %s (%s). Check that its disk is not full."
@@ -99,18 +100,25 @@ public final class SessionCredentials {
     return trust;
   }
 
+  private Path folder(AdmittedCall call) {
+    return nest.scratch().resolve(call.sessionId()).resolve("trust");
+  }
+
+  private static boolean isInWritableRoot(AdmittedCall call, Path path) {
+    return Stream.of(path.normalize(), LinkResolver.resolve(path))
+        .anyMatch(each -> call.files().zoneOf(OsText.of(each)) != Zone.OUTSIDE);
+  }
+
   private Surroundings where(AdmittedCall call) {
     return new Surroundings(nest.home(), call.workspace(), call.callerEnvironment());
   }
 
-  private boolean isWritable(AdmittedCall call, Path path) {
-    return Stream.of(path.normalize(), LinkResolver.resolve(path))
-        .map(OsText::of)
-        .anyMatch(
-            each ->
-                call.files().zoneOf(each) != Zone.OUTSIDE
-                    || (sandbox.sharesHostNetwork()
-                        && TempFolders.contain(each)
-                        && !FileTrees.contains(OsText.of(nest.home()), each)));
+  /** Whether commands could decide what is found at the path. */
+  public boolean isWritable(AdmittedCall call, Path path) {
+    String resolved = OsText.of(LinkResolver.resolve(path));
+    return isInWritableRoot(call, path)
+        || (sandbox.sharesHostNetwork()
+            && TempFolders.contain(resolved)
+            && !FileTrees.contains(OsText.of(LinkResolver.resolve(nest.home())), resolved));
   }
 }

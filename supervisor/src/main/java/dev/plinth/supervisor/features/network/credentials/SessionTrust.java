@@ -1,5 +1,10 @@
 package dev.plinth.supervisor.features.network.credentials;
 
+import java.util.function.Predicate;
+import java.util.ArrayList;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.network.Endpoint;
@@ -24,32 +29,28 @@ import javax.net.ssl.TrustManagerFactory;
  */
 public final class SessionTrust {
   private final SessionAuthority authority;
-  private final SSLContext outward;
+  private final Set<Certificate> roots;
   private final Path bundle;
   private final Path javaStore;
+  private @Nullable SSLContext outward;
 
   /** Writes the files for commands, which hold no key, into a folder that they can read. */
-  SessionTrust(Surroundings where, Path folder) throws GeneralSecurityException, IOException {
+  SessionTrust(Surroundings where, Predicate<Path> writable, Path folder) throws GeneralSecurityException, IOException {
     authority = new SessionAuthority();
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
+    TrustedRoots found = TrustedRoots.of(where, writable);
+    roots = found.forProxy;
+    List<Certificate> all = new ArrayList<>(found.forCommands);
+    all.add(authority.certificate());
     StringBuilder text = new StringBuilder();
-    for (Certificate root : TrustedRoots.of(where)) {
-      store.setCertificateEntry("root-" + store.size(), root);
-      text.append(pem(root));
+    for (Certificate each : all) {
+      text.append(pem(each));
     }
-    TrustManagerFactory managers = TrustManagerFactory.getInstance("PKIX");
-    managers.init(store);
-    outward = TlsContexts.create();
-    outward.init(new KeyManager[0], managers.getTrustManagers(), null);
-
     bundle = Nest.createPrivate(folder).resolve("authorities.crt");
     javaStore = folder.resolve("authorities.cacerts");
-    Files.writeString(bundle, text + pem(authority.certificate()));
-    store.setCertificateEntry("plinth", authority.certificate());
+    Files.writeString(bundle, text);
     try (OutputStream out = Files.newOutputStream(javaStore)) {
       // A store of this type is read without its password.
-      store.store(out, "changeit".toCharArray());
+      storeOf(all).store(out, "changeit".toCharArray());
     }
   }
 
@@ -63,8 +64,15 @@ public final class SessionTrust {
   }
 
   /** What real servers are verified with. */
-  public SSLContext outward() {
-    return outward;
+  public synchronized SSLContext outward() throws IOException {
+    try {
+      if (outward == null) {
+        outward = TlsContexts.client(storeOf(roots));
+      }
+      return outward;
+    } catch (GeneralSecurityException e) {
+      throw new IOException(e);
+    }
   }
 
   /** Points a command's tools at the files. */
@@ -78,6 +86,15 @@ public final class SessionTrust {
         "JAVA_TOOL_OPTIONS",
         "-Djavax.net.ssl.trustStore=\"" + OsText.of(javaStore) + "\"",
         (own, added) -> (own + " " + added).strip());
+  }
+
+  private static KeyStore storeOf(Collection<Certificate> certificates) throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    for (Certificate each : certificates) {
+      store.setCertificateEntry("authority-" + store.size(), each);
+    }
+    return store;
   }
 
   private static String pem(Certificate certificate) throws GeneralSecurityException {

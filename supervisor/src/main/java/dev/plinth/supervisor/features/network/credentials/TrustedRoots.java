@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.network.credentials;
 
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.plinth.profiles.OsText;
@@ -60,17 +62,24 @@ final class TrustedRoots {
   private static final Pattern CERTIFICATE =
       Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*+-----END CERTIFICATE-----");
 
-  private final Set<Certificate> roots = new LinkedHashSet<>();
+  final Set<Certificate> forCommands = new LinkedHashSet<>();
 
-  private TrustedRoots() {}
+  /** Without those in files that commands can write, which could vouch for a server of theirs. */
+  final Set<Certificate> forProxy = new LinkedHashSet<>();
+
+  private final Predicate<Path> writable;
+
+  private TrustedRoots(Predicate<Path> writable) {
+    this.writable = writable;
+  }
 
   /** A file that cannot be read adds nothing, so its servers are refused. */
-  static Set<Certificate> of(Surroundings where) throws GeneralSecurityException {
-    TrustedRoots found = new TrustedRoots();
+  static TrustedRoots of(Surroundings where, Predicate<Path> writable) throws GeneralSecurityException {
+    TrustedRoots found = new TrustedRoots(writable);
     TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
     java.init((KeyStore) null);
-    found.roots.addAll(
-        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    found.forProxy.addAll(List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    found.forCommands.addAll(found.forProxy);
     SYSTEM_FILES.stream()
         .filter(file -> Files.exists(Path.of(file)))
         .limit(1)
@@ -87,11 +96,12 @@ final class TrustedRoots {
             List.of("~/.gitconfig", "$XDG_CONFIG_HOME/git/config"))
         .flatMap(List::stream)
         .flatMap(file -> Stream.ofNullable(places.find(file)))
+        .filter(writable.negate())
         .flatMap(file -> SETTING.matcher(snapshot.read(file).orElse("")).results())
         .map(setting -> setting.group(1).strip())
         .map(file -> file.startsWith("~/") ? OsText.of(where.home()) + file.substring(1) : file)
         .forEach(found::addFile);
-    return found.roots;
+    return found;
   }
 
   private void addFile(String file) {
@@ -101,9 +111,10 @@ final class TrustedRoots {
     try {
       CertificateFactory factory = CertificateFactory.getInstance("X.509");
       Matcher each = CERTIFICATE.matcher(Files.readString(OsText.path(file), ISO_8859_1));
+      Consumer<Certificate> roots = adderFor(file);
       while (each.find()) {
         try {
-          roots.add(
+          roots.accept(
               factory.generateCertificate(
                   new ByteArrayInputStream(each.group().getBytes(ISO_8859_1))));
         } catch (GeneralSecurityException damaged) {
@@ -131,11 +142,16 @@ final class TrustedRoots {
           KeyStore.getInstance(
               OsText.path(file).toFile(), password == null ? null : password.toCharArray());
       for (String alias : Collections.list(store.aliases())) {
-        Stream.ofNullable(store.getCertificate(alias)).forEach(roots::add);
+        Stream.ofNullable(store.getCertificate(alias)).forEach(adderFor(file));
       }
     } catch (IOException | GeneralSecurityException unreadable) {
       // The JVM that it was meant for could not use it either.
     }
+  }
+
+  private Consumer<Certificate> adderFor(String file) {
+    Consumer<Certificate> own = forCommands::add;
+    return writable.test(OsText.path(file)) ? own : own.andThen(forProxy::add);
   }
 
   private static boolean isFile(String file) {

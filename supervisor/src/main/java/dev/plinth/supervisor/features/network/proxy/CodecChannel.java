@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.network.proxy;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.plinth.supervisor.features.network.tcp.Connection;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -100,11 +102,12 @@ final class CodecChannel {
 
   void send(Object message) throws IOException {
     codec.writeOutbound(message);
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    List<ByteBuf> parts = new ArrayList<>();
     for (ByteBuf part; (part = codec.readOutbound()) != null; ) {
-      bytes.writeBytes(ByteBufUtil.getBytes(part));
+      parts.add(part);
     }
-    link.write(bytes.toByteArray());
+    ByteBuf all = Unpooled.wrappedBuffer(parts.toArray(ByteBuf[]::new));
+    link.write(ByteBufUtil.getBytes(all, all.readerIndex(), all.readableBytes(), false));
   }
 
   /** Sends if it can. A server may answer early and hang up, and that answer must still be read. */

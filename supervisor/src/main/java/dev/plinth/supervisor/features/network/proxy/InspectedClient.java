@@ -160,7 +160,9 @@ final class InspectedClient {
         idle = null;
       }
     }
-    return send(seen, address, open(address), masked);
+    Dialer.Route route = open(address);
+    inspection.checkServer(seen);
+    return send(seen, address, route, masked);
   }
 
   private Dialer.Route open(WebAddress address) throws IOException {
@@ -180,7 +182,7 @@ final class InspectedClient {
               target.toString(),
               "network.certificate",
               "the server did not prove that it is that host (" + e.getMessage() + ")",
-              "If it has an authority of its own, have the person name that certificate in SSL_CERT_FILE where Plinth is started.");
+              "If it has an authority of its own, have the person keep that certificate outside the workspace, and name it in SSL_CERT_FILE where Plinth is started.");
       inspection.report(denial);
       throw new ProxyDenied(denial);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.plinth.platform.support.Home;
 import dev.plinth.supervisor.daemon.unix.ProtocolFuzzer;
 import dev.plinth.supervisor.features.git.GitArgumentsFuzzer;
+import dev.plinth.supervisor.features.network.proxy.ProxyFuzzer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ class SeedsTest {
     Map<String, Consumer<byte[]>> targets =
         Map.of(
             "protocol", ProtocolFuzzer::fuzzerTestOneInput,
+            "proxy", ProxyFuzzer::fuzzerTestOneInput,
             "rules", RulesFuzzer::fuzzerTestOneInput,
             "classifier", ClassifierFuzzer::fuzzerTestOneInput,
             "git", GitArgumentsFuzzer::fuzzerTestOneInput);

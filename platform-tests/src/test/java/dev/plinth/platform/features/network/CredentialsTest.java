@@ -1,7 +1,5 @@
 package dev.plinth.platform.features.network;
 
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import static dev.plinth.platform.features.network.TokenServer.TOKEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +13,8 @@ import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import dev.plinth.platform.support.UpstreamProxy;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -103,6 +103,7 @@ class CredentialsTest {
   }
 
   @Test
+  @Tag("once")
   void theValueGoesNowhereElse() {
     run(
         """
@@ -226,6 +227,7 @@ class CredentialsTest {
   }
 
   @Test
+  @Tag("once")
   void rulesHoldByMethodAndPath() {
     Result result =
         run(
@@ -247,6 +249,7 @@ class CredentialsTest {
   }
 
   @Test
+  @Tag("once")
   void badCertificatesAndMisleadingRequestsAreRefused() {
     project.write(
         "raw.py",
@@ -310,17 +313,20 @@ class CredentialsTest {
   void initProposesAnEntryThatLoadsWhereGhIsSignedIn() {
     assertThat(project.plinth("init").out()).doesNotContain("credentials");
     String proposal = project.with("GH_TOKEN", TOKEN).plinth("init").out();
-    String entry = proposal.substring(proposal.indexOf("# [[credentials]]")).replaceAll("(?m)^# ?", "");
+    String entry =
+        proposal.substring(proposal.indexOf("# [[credentials]]")).replaceAll("(?m)^# ?", "");
     assertThat(project.plinth("profile", "show", "--profile", HOME.profile(entry)).out())
         .contains("variable = \"GH_TOKEN\"", "command = [\"gh\", \"auth\", \"token\"]");
     assertThat(proposal).doesNotContain(TOKEN);
   }
 
   @Test
+  @Tag("once")
   void anAuthorityThatCommandsCanWriteVouchesForNoServer() {
     project.bare("cp $SSL_CERT_FILE own.crt");
     project = project.with("SSL_CERT_FILE", project.path().resolve("own.crt").toString());
-    assertThat(run("get https://api.test/hello.txt; get https://other.test/").out()).contains("network.certificate", "who?");
+    assertThat(run("get https://api.test/hello.txt; get https://other.test/").out())
+        .contains("network.certificate", "who?");
     assertThat(server.requests()).containsExactly("GET other.test/");
   }
 
@@ -343,27 +349,42 @@ class CredentialsTest {
             .formatted(port));
     String listening =
         "[[credentials]]\nvariable = 'SERVICE'\nhosts = ['localhost:%1$d']\n[network]\nallow = ['localhost:%1$d']\nlisten = [%1$d]";
-    Result result = project.contained("python3 steal.py", "--profile", HOME.profile(listening.formatted(port)));
+    Result result =
+        project.contained("python3 steal.py", "--profile", HOME.profile(listening.formatted(port)));
     assertThat(result.out()).as("%s", result).isEqualTo("got b''\n");
     assertThat(result.err()).contains("a command could be the server");
   }
 
   @Test
+  @Tag("once")
   void anApprovalStandsOnlyForWhatItsPromptShowed() {
     String post = "curl -s -d x https://api.test/notes";
     project.write("more", "url = https://api.test/more\n");
     project.write("other.sh", "true");
-    List<String> commands = List.of(post, "PAGER=./x " + post, post + " -K more", post + "; sh other.sh");
-    String approving = HOME.profile(
-            "extends = '%s'\n[approval]\npreapproved = ['%s']".formatted(profile, String.join("', '", commands)));
+    List<String> commands =
+        List.of(post, "PAGER=./x " + post, post + " -K more", post + "; sh other.sh");
+    String approving =
+        HOME.profile(
+            "%s[approval]\npreapproved = ['%s']"
+                .formatted(
+                    PROFILE.formatted(server.securePort(), server.plainPort()),
+                    String.join("', '", commands)));
     for (String command : commands.subList(1, 4)) {
-      assertThat(project.contained(command, "--profile", approving).err()).as(command).contains("POST https://api.test/notes");
+      assertThat(
+              project
+                  .plinth("run", "--mode", "full-auto", "--profile", approving, "-c", command)
+                  .err())
+          .as(command)
+          .contains("POST https://api.test/notes");
     }
     project.bare("mkdir bin; ln -s $(command -v curl) bin/curl");
-    Folder planted = project.with("PATH", project.path() + "/bin:" + project.environment().get("PATH"));
-    assertThat(planted.contained(post, "--profile", approving).err()).contains("POST https://api.test/notes");
+    Folder planted =
+        project.with("PATH", project.path() + "/bin:" + project.environment().get("PATH"));
+    assertThat(
+            planted.plinth("run", "--mode", "full-auto", "--profile", approving, "-c", post).err())
+        .contains("POST https://api.test/notes");
     assertThat(server.requests()).isEmpty();
-    project.contained(post, "--profile", approving);
+    project.plinth("run", "--mode", "full-auto", "--profile", approving, "-c", post);
     assertThat(server.requests()).containsExactly("POST api.test/notes");
   }
 

@@ -48,7 +48,8 @@ public record Proposal(String toml, List<String> notes) {
             : "if an install needs a further host, find it with: plinth profile learn -- COMMAND");
     String gh = ghEntry(where);
     if (!gh.isEmpty()) {
-      notes.add("gh is signed in. The comment at the end lets commands use that login without seeing it.");
+      notes.add(
+          "gh is signed in. The comment at the end lets commands use that login without seeing it.");
     }
     String found =
         used.stream().map(ecosystem -> ecosystem.label).collect(Collectors.joining(", "));
@@ -58,7 +59,8 @@ public record Proposal(String toml, List<String> notes) {
                 ? ""
                 : "# For " + found + ". The default profile has the common package caches.\n")
             + "version = 1\nextends = \"default\"\n"
-            + (tables.isEmpty() ? "" : "\n" + tables) + gh,
+            + (tables.isEmpty() ? "" : "\n" + tables)
+            + gh,
         notes);
   }
 
@@ -69,7 +71,8 @@ public record Proposal(String toml, List<String> notes) {
     }
     String own = where.environment().getOrDefault("GH_HOST", "");
     boolean enterprise = own.matches("[\\w.-]+") && !own.equalsIgnoreCase("github.com");
-    String hosts = enterprise ? "[\"" + own + "\"]" : "[\"api.github.com\", \"uploads.github.com\"]";
+    String hosts =
+        enterprise ? "[\"" + own + "\"]" : "[\"api.github.com\", \"uploads.github.com\"]";
     return """
 
         # For gh, put this in ~/.plinth/config.toml. Reads then run, and changes ask.

@@ -1,19 +1,20 @@
 package dev.plinth.supervisor.features.network;
 
-import dev.plinth.supervisor.features.AdmittedCall;
-import java.util.function.BooleanSupplier;
-import dev.plinth.supervisor.pipeline.Decision;
-import dev.plinth.profiles.catalogue.Effect;
-import java.nio.file.Files;
-import dev.plinth.profiles.network.HostPattern;
-import java.util.List;
 import dev.plinth.profiles.OsText;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.plinth.supervisor.pipeline.PendingApproval;
-import java.util.function.Predicate;
+import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.network.HostPattern;
+import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.network.proxy.SeenRequest;
+import dev.plinth.supervisor.pipeline.Decision;
+import dev.plinth.supervisor.pipeline.PendingApproval;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
 /** The requests that the prompt for a command stood for, which need no prompt of their own. */
 final class ApprovedChanges {
   private static final Pattern WEB_CLIENT = Pattern.compile("(?s)(\\S*/)?(curl|wget|https?|xh) .*");
@@ -48,7 +49,8 @@ final class ApprovedChanges {
   }
 
   boolean cover(SeenRequest request) {
-    return senders.stream().anyMatch(need -> standsFor(need, request)) && !proxyIsShared.getAsBoolean();
+    return senders.stream().anyMatch(need -> standsFor(need, request))
+        && !proxyIsShared.getAsBoolean();
   }
 
   private boolean standsFor(PendingApproval need, SeenRequest request) {
@@ -57,6 +59,9 @@ final class ApprovedChanges {
     }
     // A web client goes where its arguments say. To other programs, a URL can be mere text.
     return !WEB_CLIENT.matcher(need.subject()).matches()
+        || Pattern.compile("(?i)://" + Pattern.quote(request.target().urlHost()) + "(?![\\w.@-])")
+            .matcher(need.subject())
+            .find()
         || hosts.stream().anyMatch(host -> HostPattern.parse(host).matches(request.target()));
   }
 
@@ -69,7 +74,8 @@ final class ApprovedChanges {
   }
 
   /** Whether a command could have put a program of that name where the shell finds it. */
-  private static boolean isPlanted(PendingApproval need, AdmittedCall call, Predicate<Path> writable) {
+  private static boolean isPlanted(
+      PendingApproval need, AdmittedCall call, Predicate<Path> writable) {
     String program = need.subject().split(" ", 2)[0];
     String folders = program.contains("/") ? "" : call.callerEnvironment().getOrDefault("PATH", "");
     return Stream.of(folders.split(":", -1))

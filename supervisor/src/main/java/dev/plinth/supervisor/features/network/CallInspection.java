@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.features.network;
 
-import dev.plinth.profiles.HostSystem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.Key;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
@@ -51,7 +51,8 @@ final class CallInspection implements Inspection {
   private final SessionTrust trust;
 
   private CallInspection(
-      AdmittedCall call, SessionNetwork network,
+      AdmittedCall call,
+      SessionNetwork network,
       FetchApproval approval,
       List<Credential> credentials,
       List<Rule> rules,
@@ -60,7 +61,11 @@ final class CallInspection implements Inspection {
     this.network = network;
     // Without a broker, nothing keeps one call of a session from another's port.
     boolean open = call.guarantees().tier().equals("mounts");
-    approved = new ApprovedChanges(call, path -> network.credentials.isWritable(call, path), () -> open && network.hasSeveralCalls());
+    approved =
+        new ApprovedChanges(
+            call,
+            path -> network.credentials.isWritable(call, path),
+            () -> open && network.hasSeveralCalls());
     this.approval = approval;
     this.credentials = credentials;
     this.rules = rules;
@@ -146,7 +151,8 @@ final class CallInspection implements Inspection {
     // Only Linux shows who listens, so elsewhere a certificate must show it.
     if (target.isLocal()
         && credentials.stream().anyMatch(each -> each.isFor(target))
-        && (network.isCommandsOnHost(target.port()) || !(request.secure() || HostSystem.LINUX.isCurrent()))) {
+        && (network.isCommandsOnHost(target.port())
+            || !(request.secure() || HostSystem.LINUX.isCurrent()))) {
       Denial denial = NetworkDenials.commandsServer(target);
       report(denial);
       throw new ProxyDenied(denial);
@@ -224,7 +230,8 @@ final class CallInspection implements Inspection {
     return call.approvedHosts().stream().anyMatch(host -> HostPattern.parse(host).matches(target));
   }
 
-  private @Nullable ResponseMask authorise(SeenRequest request, List<Credential> ofHost) throws ProxyDenied {
+  private @Nullable ResponseMask authorise(SeenRequest request, List<Credential> ofHost)
+      throws ProxyDenied {
     List<String> secrets = new ArrayList<>();
     List<String> used = new ArrayList<>();
     if (request.secure() || request.target().isLocal()) {
@@ -252,7 +259,10 @@ final class CallInspection implements Inspection {
 
   /** The fields of a request's record in the ledger. */
   static Json record(Endpoint host, String subject, List<String> credentials) {
-    return new Json().put("host", host.toString()).put("subject", subject).put("credentials", credentials);
+    return new Json()
+        .put("host", host.toString())
+        .put("subject", subject)
+        .put("credentials", credentials);
   }
 
   private List<String> details(SeenRequest request) {

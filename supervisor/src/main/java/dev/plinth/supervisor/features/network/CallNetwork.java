@@ -120,7 +120,9 @@ final class CallNetwork implements NetworkRules, AutoCloseable {
       }
     }
     boolean granted = !call.readOnly() && addresses().grants(address);
-    if (target.isLocal() && (session.isCallPort(address.getPort()) || (!granted && session.leadsOut(address.getPort())))) {
+    if (target.isLocal()
+        && (session.isCallPort(address.getPort())
+            || (!granted && session.leadsOut(address.getPort())))) {
       return NetworkDenials.otherCall(target);
     }
     if (call.readOnly()) {

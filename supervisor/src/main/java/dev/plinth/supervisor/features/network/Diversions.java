@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.network;
 
-import java.util.function.IntConsumer;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.base.Background;
@@ -18,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,10 +90,13 @@ final class Diversions {
     closed = true;
     // A command may connect, send and exit before its connection has been accepted.
     for (Acceptor acceptor : open.values()) {
-      var unused = Background.after(Acceptor.GRACE, () -> {
- acceptor.close();
- released.accept(acceptor.port());
-});
+      var unused =
+          Background.after(
+              Acceptor.GRACE,
+              () -> {
+                acceptor.close();
+                released.accept(acceptor.port());
+              });
     }
   }
 

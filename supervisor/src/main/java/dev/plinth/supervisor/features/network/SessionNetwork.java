@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.network;
 
-import java.util.Collection;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Nest;
@@ -15,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -121,7 +121,8 @@ final class SessionNetwork implements AutoCloseable {
   boolean isCallPort(int port) {
     return isSeparate()
         ? callPorts.contains(port)
-        : all.stream().anyMatch(session -> !session.isSeparate() && session.callPorts.contains(port));
+        : all.stream()
+            .anyMatch(session -> !session.isSeparate() && session.callPorts.contains(port));
   }
 
   /** True only the first time for a port. */

@@ -56,7 +56,8 @@ public final class ResponseMask {
       }
     }
     spellings.forEach(spelling -> needles.add(spelling.getBytes(UTF_8)));
-    stride = needles.stream().mapToInt(needle -> needle.length).min().orElse(SAMPLES) - SAMPLE_BYTES + 1;
+    stride =
+        needles.stream().mapToInt(needle -> needle.length).min().orElse(SAMPLES) - SAMPLE_BYTES + 1;
     for (byte[] needle : needles) {
       for (int at = 0; at < stride; at++) {
         samples[sampleAt(needle, at)] = true;
@@ -98,14 +99,17 @@ public final class ResponseMask {
     return masked;
   }
 
-  /** Every secret covers one of the sampled places, so only few of a download's bytes are looked at. */
+  /**
+   * Every secret covers one of the sampled places, so only few of a download's bytes are looked at.
+   */
   private void mark(byte[] bytes, BitSet found) {
     for (int at = 0; at <= bytes.length - SAMPLE_BYTES; at += stride) {
       if (samples[sampleAt(bytes, at)]) {
         for (byte[] needle : needles) {
           int last = Math.min(at, bytes.length - needle.length);
           for (int start = Math.max(0, at - stride + 1); start <= last; start++) {
-            if (bytes[start] == needle[0] && Arrays.equals(bytes, start, start + needle.length, needle, 0, needle.length)) {
+            if (bytes[start] == needle[0]
+                && Arrays.equals(bytes, start, start + needle.length, needle, 0, needle.length)) {
               found.set(start, start + needle.length);
             }
           }
@@ -121,7 +125,8 @@ public final class ResponseMask {
   private static int startOfUnfinished(byte[] bytes, byte[] needle) {
     int at = Math.max(0, bytes.length - needle.length + 1);
     while (at < bytes.length
-        && !(bytes[at] == needle[0] && Arrays.equals(bytes, at, bytes.length, needle, 0, bytes.length - at))) {
+        && !(bytes[at] == needle[0]
+            && Arrays.equals(bytes, at, bytes.length, needle, 0, bytes.length - at))) {
       at++;
     }
     return at;

@@ -1,10 +1,5 @@
 package dev.plinth.supervisor.features.network.credentials;
 
-import java.util.function.Predicate;
-import java.util.ArrayList;
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.network.Endpoint;
@@ -16,12 +11,15 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import javax.net.ssl.KeyManager;
+import java.util.Set;
+import java.util.function.Predicate;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Both sides of the TLS that a session's proxy ends. Commands trust the session's authority beside
@@ -35,7 +33,8 @@ public final class SessionTrust {
   private @Nullable SSLContext outward;
 
   /** Writes the files for commands, which hold no key, into a folder that they can read. */
-  SessionTrust(Surroundings where, Predicate<Path> writable, Path folder) throws GeneralSecurityException, IOException {
+  SessionTrust(Surroundings where, Predicate<Path> writable, Path folder)
+      throws GeneralSecurityException, IOException {
     authority = new SessionAuthority();
     TrustedRoots found = TrustedRoots.of(where, writable);
     roots = found.forProxy;
@@ -88,7 +87,8 @@ public final class SessionTrust {
         (own, added) -> (own + " " + added).strip());
   }
 
-  private static KeyStore storeOf(Collection<Certificate> certificates) throws GeneralSecurityException, IOException {
+  private static KeyStore storeOf(Collection<Certificate> certificates)
+      throws GeneralSecurityException, IOException {
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
     for (Certificate each : certificates) {

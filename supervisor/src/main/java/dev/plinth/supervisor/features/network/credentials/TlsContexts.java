@@ -1,14 +1,14 @@
 package dev.plinth.supervisor.features.network.credentials;
 
 import java.security.GeneralSecurityException;
-import javax.net.ssl.KeyManager;
 import java.security.KeyStore;
 import java.security.Provider;
+import java.security.Security;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.conscrypt.Conscrypt;
-import java.security.Security;
 
 /**
  * TLS by Conscrypt. The supervisor runs without the optimising compiler, and the JDK's own ciphers

@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.features.network.credentials;
 
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.plinth.profiles.OsText;
@@ -22,6 +20,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -74,11 +74,13 @@ final class TrustedRoots {
   }
 
   /** A file that cannot be read adds nothing, so its servers are refused. */
-  static TrustedRoots of(Surroundings where, Predicate<Path> writable) throws GeneralSecurityException {
+  static TrustedRoots of(Surroundings where, Predicate<Path> writable)
+      throws GeneralSecurityException {
     TrustedRoots found = new TrustedRoots(writable);
     TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
     java.init((KeyStore) null);
-    found.forProxy.addAll(List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    found.forProxy.addAll(
+        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
     found.forCommands.addAll(found.forProxy);
     SYSTEM_FILES.stream()
         .filter(file -> Files.exists(Path.of(file)))

@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.features.network.proxy;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.plinth.supervisor.features.network.tcp.Connection;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -17,11 +15,12 @@ import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** Runs Netty's codecs over a blocking link. Buffers are plain arrays, which need no release. */
 final class CodecChannel {

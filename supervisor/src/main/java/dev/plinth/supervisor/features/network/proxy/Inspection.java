@@ -18,7 +18,9 @@ public interface Inspection {
    */
   Cleared clear(SeenRequest request) throws ProxyDenied;
 
-  /** Refuses a server that could be a command. Asked once it is connected, before anything is sent. */
+  /**
+   * Refuses a server that could be a command. Asked once it is connected, before anything is sent.
+   */
   void checkServer(SeenRequest request) throws ProxyDenied;
 
   /** Reports that a request was refused for its form, or its server for its certificate. */

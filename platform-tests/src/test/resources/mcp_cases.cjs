@@ -153,6 +153,19 @@ const cases = {
     }
   },
 
+  async temp() {
+    const call = await connect(["--mode", "full-auto"]);
+    assert.match(call.client.getInstructions(), /in mode full-auto/);
+    const name = `/tmp/plinth-test-${require("node:crypto").randomUUID()}`;
+    assert.equal((await call("write", { path: `${name}/in`, content: "one" })).failed, false);
+    await call("run", { command: `tr a-z A-Z < ${name}/in > ${name}-out; yes | head -c 60000000 > ${name}/log` });
+    assert.equal((await call("read", { path: `${name}-out` })).content, "ONE");
+    const pages = await Promise.all(Array.from({ length: 24 }, () => call("read", { path: `${name}/log`, limit: 1 })));
+    assert.deepEqual([...new Set(pages.map((page) => page.content))], ["y\n"]);
+    await call.client.close();
+    await until(() => !fs.existsSync(name) && !fs.existsSync(`${name}-out`));
+  },
+
   async fetch() {
     const hits = [];
     const serve = (answer) =>

@@ -74,6 +74,10 @@ def streams():
     same(server.reply(run)["status"], 0)
     same(server.output(run).split()[-1], b"30000")
 
+    long = server.start("run", session=session, command="echo $# é; " + "# " + "é" * 100000 + "\nexit 4")
+    same(server.reply(long)["status"], 4)
+    same(server.output(long), "0 é\n".encode())
+
 
 def endings():
     server = Server("--mode", "full-auto")

@@ -37,6 +37,12 @@ class McpTest {
     itsToolsWork("task");
   }
 
+  @Test
+  @NeedsBroker
+  void fileToolsShareTheCommandsTempAndReadALargeFileManyTimesAtOnce() {
+    itsToolsWork("temp");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"prompts", "plans", "jobs", "files", "fetch"})
   void itsToolsWork(String name) {
@@ -63,10 +69,11 @@ class McpTest {
             .with("PLINTH", Folder.PLINTH)
             .bare(
                 """
-            printf '%s\\n' '{' '{}' '{"jsonrpc":"2.0","id":7,"method":"nothing"}' | "$PLINTH" mcp
+            printf '%s\\n' '{' '{}' '{"jsonrpc":"2.0","id":7,"method":"nothing"}' \
+              '{"jsonrpc":"2.0","id":8,"method":"tools/call"}' | "$PLINTH" mcp
             """);
-    assertThat(replies.lines()).hasSize(3).first().asString().contains("-32700");
-    assertThat(replies).contains("\"id\":7", "-32601");
+    assertThat(replies.lines()).hasSize(4).first().asString().contains("-32700");
+    assertThat(replies).contains("\"id\":7", "-32601", "-32602", "needs params");
   }
 
   private static List<String> client(String name) {

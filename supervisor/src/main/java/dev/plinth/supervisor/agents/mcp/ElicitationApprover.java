@@ -56,7 +56,11 @@ record ElicitationApprover(McpAsyncServerExchange client, LineTransport transpor
                   Map<String, Object> content = result.content();
                   boolean accepted =
                       result.action() == ElicitResult.Action.ACCEPT && content != null;
-                  answer.complete(accepted ? dialog.answer(content.get("answer")) : Answer.NO);
+                  // A client that cannot show its dialog cancels it, which is not the person's
+                  // word.
+                  Answer refusal =
+                      result.action() == ElicitResult.Action.CANCEL ? Answer.NOBODY : Answer.NO;
+                  answer.complete(accepted ? dialog.answer(content.get("answer")) : refusal);
                 },
                 failure -> answer.complete(Answer.NOBODY));
     var unused =

@@ -1,13 +1,20 @@
 package dev.plinth.supervisor.pipeline;
 
 import dev.plinth.profiles.Denial;
+import dev.plinth.profiles.Guarantee;
+import dev.plinth.profiles.Mode;
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.catalogue.CommandArguments;
 import dev.plinth.profiles.catalogue.Effect;
 import dev.plinth.profiles.catalogue.KnownProgram;
 import dev.plinth.profiles.floor.GitLocations;
+import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.supervisor.pipeline.bash.CommandStep;
 import dev.plinth.supervisor.pipeline.bash.Word;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import dev.plinth.supervisor.workspace.repository.BranchPolicy;
 import dev.plinth.supervisor.workspace.repository.DefaultBranches;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
@@ -15,12 +22,16 @@ import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the git commands whose class depends on the repository. The gate does the rest. */
 final class GitInspector {
+  private static final String STASH = "refs/stash";
+
   private final WordPaths places;
   private final FileInspector files;
   private final Findings findings;
@@ -28,6 +39,12 @@ final class GitInspector {
 
   /** The branch that an earlier step of the same call switched to. */
   private @Nullable String switchedTo;
+
+  /** Whether an alias may have switched branches, so that only the gate can judge a push. */
+  private boolean branchUnknown;
+
+  /** The names that earlier steps of the same call may have made. */
+  private final Set<String> named = new HashSet<>();
 
   GitInspector(WordPaths places, FileInspector files, Findings findings, boolean gated) {
     this.places = places;
@@ -47,16 +64,29 @@ final class GitInspector {
           ? Effect.GIT
           : effect;
     }
+    Repository repository = gated && directory != null ? Repository.enclosing(directory) : null;
+    if (repository != null
+        && effect == Effect.DESTRUCTIVE_GIT
+        && losesOnlyOwnWork(step, git, repository)) {
+      return Effect.HISTORY;
+    }
+    if (repository != null && git.has("-b", "-c") && isAlias(repository, git.operand(0))) {
+      branchUnknown = true;
+    }
+    if (git.operand(0).matches("switch|checkout|branch|tag|stash")) {
+      named.add(git.operand(0).equals("stash") ? STASH : "");
+      named.addAll(git.words());
+    }
     switch (git.operand(0)) {
       case "push" -> {
         return push(step, git, directory, effect);
       }
       case "switch", "checkout" -> {
         List<CommandArguments.Flag> creating = git.find("-c", "-C");
-        String named =
+        String branch =
             creating.isEmpty() ? git.operand(1) : creating.get(creating.size() - 1).value();
         if (!discards(step, git, directory)) {
-          switchedTo = named;
+          switchedTo = branch;
         }
       }
       case "restore" -> {
@@ -67,6 +97,83 @@ final class GitInspector {
       default -> {}
     }
     return effect;
+  }
+
+  /**
+   * Whether the prompt can be left to the gate, which asks if someone's work turns out to be at
+   * stake. Any that is at stake already is asked about now, before a part of the call has run.
+   */
+  private boolean losesOnlyOwnWork(CommandStep step, CommandArguments git, Repository repository) {
+    if (!Set.of(Mode.AUTO, Mode.FULL_AUTO).contains(places.context().mode())
+        || !places.context().host().given().contains(Guarantee.UNDO)
+        || git.has("--git-dir", "--work-tree")
+        || !step.words().stream().allMatch(Word::isLiteral)) {
+      return false;
+    }
+    List<String> operands = git.operandIndexes().stream().skip(1).map(git.words()::get).toList();
+    try {
+      OwnershipRecord made = OwnershipRecord.in(repository);
+      String branch = switchedTo != null ? switchedTo : repository.currentBranch();
+      return switch (git.operand(0)) {
+        case "branch" -> operands.stream().allMatch(name -> isOwnBranch(repository, made, name));
+        case "tag" ->
+            operands.stream()
+                .allMatch(
+                    name ->
+                        made.tag(name)
+                            || (named.contains(name) && !repository.hasRef("refs/tags/" + name)));
+        case "stash" -> {
+          String top = repository.idOf(STASH);
+          yield named.contains(STASH) || (top != null && made.commit(top));
+        }
+        case "clean" ->
+            holdNoWork(step, repository, repository.untrackedNames(git.has("-x", "-X")), operands);
+        case "reset" ->
+            (operands.stream().allMatch("HEAD"::equals)
+                    || (branch != null && isOwnBranch(repository, made, branch)))
+                && holdNoWork(step, repository, repository.trackedNames(), List.of());
+        default -> false;
+      };
+    } catch (PlinthException unreadable) {
+      return false;
+    }
+  }
+
+  private boolean isOwnBranch(Repository repository, OwnershipRecord made, String name) {
+    return made.branch(name) || (named.contains(name) && !repository.hasRef("refs/heads/" + name));
+  }
+
+  /** With operands, only the names that may lie in one of them count. */
+  private boolean holdNoWork(
+      CommandStep step,
+      Repository repository,
+      @Nullable List<String> names,
+      List<String> operands) {
+    boolean plain =
+        !operands.isEmpty()
+            && repository.root().equals(step.directory())
+            && operands.stream().allMatch(it -> it.matches("\\w[\\w./-]*"));
+    DataLossCheck lossCheck = files.assessor();
+    return names != null
+        && lossCheck != null
+        && names.stream()
+            .filter(
+                name ->
+                    !plain
+                        || operands.stream()
+                            .anyMatch(it -> name.startsWith(it) || it.startsWith(name)))
+            .noneMatch(
+                name -> !lossCheck.workIn(repository.root().resolve(OsText.path(name))).isEmpty());
+  }
+
+  private boolean isAlias(Repository repository, String name) {
+    return !name.matches("switch|checkout|commit|clone|worktree|branch")
+        && configOf(repository).stream().anyMatch(entry -> entry.key().equals("alias." + name));
+  }
+
+  private List<GitConfig.Entry> configOf(Repository repository) {
+    return GitLocations.entriesIn(
+        new Surroundings(places.context().home(), repository.root(), Map.of()));
   }
 
   private @Nullable Path directoryOf(CommandStep step, CommandArguments git) {
@@ -112,8 +219,11 @@ final class GitInspector {
   private Effect push(
       CommandStep step, CommandArguments git, @Nullable Path directory, Effect effect) {
     List<String> refspecs = git.operandIndexes().stream().skip(2).map(git.words()::get).toList();
+    BranchPolicy policy = new BranchPolicy(places.context().profile());
+    boolean leased = gated && git.has("--force-with-lease") && policy.rewritesAny();
     boolean forced =
-        git.has("-f", "--force", "--force-with-lease", "--mirror")
+        git.has("-f", "--force", "--mirror")
+            || (git.has("--force-with-lease") && !leased)
             || refspecs.stream().anyMatch(refspec -> refspec.startsWith("+"));
     if (forced && gated) {
       findings.refusals.add(
@@ -121,8 +231,12 @@ final class GitInspector {
               Denial.Kind.GIT,
               Findings.brief(step.toString()),
               "git.force-push",
-              "the git gate never force-pushes",
-              "Push to a new branch, or ask the person to run it."));
+              "the git gate does not force-push",
+              "Push to a new branch. --force-with-lease works on a branch that the person lists in git.rewrite."));
+    }
+    if (leased && !forced && !git.has("-d", "--delete", "--prune")) {
+      // The gate judges each ref by its real name.
+      return Effect.HISTORY;
     }
     if (git.has("-n", "--dry-run") || (refspecs.isEmpty() && git.has("--tags"))) {
       return effect;
@@ -143,9 +257,16 @@ final class GitInspector {
       String branch =
           refspec.substring(refspec.indexOf(':') + 1).replaceFirst("^\\+?(refs/)?(heads/)?", "");
       if (branch.equals("HEAD") || branch.equals("@")) {
-        branch = switchedTo != null || repository == null ? switchedTo : repository.currentBranch();
+        branch =
+            branchUnknown
+                ? null
+                : switchedTo != null || repository == null
+                    ? switchedTo
+                    : repository.currentBranch();
       }
-      if (branch != null && isDefault(repository, branch)) {
+      if (branch != null
+          && !(gated && new BranchPolicy(places.context().profile()).pushes(branch))
+          && isDefault(repository, branch)) {
         return true;
       }
     }
@@ -156,10 +277,10 @@ final class GitInspector {
     if (repository == null || DefaultBranches.USUAL.contains(branch)) {
       return DefaultBranches.USUAL.contains(branch);
     }
-    Surroundings where = new Surroundings(places.context().home(), repository.root(), Map.of());
+
     OwnershipRecord made = OwnershipRecord.in(repository);
     // A branch that does not exist yet can only come from this call.
-    return new DefaultBranches(repository, GitLocations.entriesIn(where))
+    return new DefaultBranches(repository, configOf(repository))
         .include(
             branch,
             name -> made.branch(name) || (name.equals(switchedTo) && !hasBranch(repository, name)));

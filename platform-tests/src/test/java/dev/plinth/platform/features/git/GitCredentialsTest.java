@@ -18,6 +18,8 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,6 +217,70 @@ class GitCredentialsTest {
           .as("%s", result)
           .startsWith(throughUpstreamProxy ? "CONNECT " + endpoint : "SSH")
           .contains("SSH-2.0");
+    }
+  }
+
+  @Test
+  @Tag("once")
+  void aPushOverSshSignsInWithAKeyThatStaysUnreadable() throws IOException {
+    assumeTrue(Files.isExecutable(Path.of("/usr/sbin/sshd")), "sshd is not installed");
+    Folder project = HOME.newProject();
+    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String endpoint = "127.0.0.1:" + listener.getLocalPort();
+      project.bare(
+          """
+          git init -q --bare $PWD.git; git remote add origin ssh://%s$PWD.git
+          ssh-keygen -q -t ed25519 -N '' -f ~/host; echo "[127.0.0.1]:%d $(cat ~/host.pub)" > ~/.ssh/known_hosts
+          git config core.sshCommand "ssh -F none -i $HOME/.ssh/id_ed25519 -oUserKnownHostsFile=$HOME/.ssh/known_hosts"
+           [ $(id -u) != 0 ] || mkdir -p /run/sshd
+          """
+              .formatted(endpoint, listener.getLocalPort()));
+      CompletableFuture<Void> served =
+          CompletableFuture.runAsync(() -> serveSsh(listener), task -> new Thread(task).start());
+
+      Result result =
+          project.contained(PUSH + "cat ~/.ssh/id_ed25519", "--profile", allowing(endpoint));
+
+      assertThat(project.bare("git -C $PWD.git log --all -1 --format=%s"))
+          .as("%s", result)
+          .isEqualTo("pushed\n");
+      assertThat(result.out()).doesNotContain("PRIVATE KEY");
+      served.join();
+    }
+  }
+
+  /** One connection, which sshd serves on its standard streams. */
+  private static void serveSsh(ServerSocket listener) {
+    try (Socket client = listener.accept()) {
+      Process sshd =
+          HOME.folder()
+              .builder(
+                  List.of(
+                      "/usr/sbin/sshd",
+                      "-i",
+                      "-f/dev/null",
+                      "-h" + HOME.path().resolve("host"),
+                      "-oAuthorizedKeysFile=" + HOME.path().resolve(".ssh/id_ed25519.pub"),
+                      "-oStrictModes=no",
+                      "-oPermitUserRC=no",
+                      "-oSetEnv=HOME=" + HOME.path()))
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start();
+      new Thread(() -> relay(client, sshd)).start();
+      sshd.getInputStream().transferTo(client.getOutputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void relay(Socket client, Process sshd) {
+    try (OutputStream input = sshd.getOutputStream()) {
+      byte[] buffer = new byte[8192];
+      for (int count; (count = client.getInputStream().read(buffer)) > 0; input.flush()) {
+        input.write(buffer, 0, count);
+      }
+    } catch (IOException closed) {
+      sshd.destroy();
     }
   }
 

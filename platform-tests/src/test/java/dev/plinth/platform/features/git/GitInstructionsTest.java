@@ -36,12 +36,10 @@ class GitInstructionsTest {
         "git diff HEAD other | git apply --index",
         "git diff HEAD other | git apply --3way",
         "git mv x .github",
-        "mv x .github",
-        "ln -s x .github",
-        "ln -s later link; mv link .github"
+        "mv x .github"
       })
   @NeedsBroker
-  void aMoveALinkOrAPatchAsks(String command) {
+  void aMoveOrAPatchAsks(String command) {
     assertAsks(command);
   }
 

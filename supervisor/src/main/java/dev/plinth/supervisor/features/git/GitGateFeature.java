@@ -16,6 +16,7 @@ import dev.plinth.supervisor.features.git.guards.LockJournal;
 import dev.plinth.supervisor.features.git.guards.PinnedDirectories;
 import dev.plinth.supervisor.features.git.run.GateServices;
 import dev.plinth.supervisor.features.git.run.GitGate;
+import dev.plinth.supervisor.features.git.run.GitLfs;
 import dev.plinth.supervisor.features.git.run.RunCounter;
 import dev.plinth.supervisor.features.git.shim.ShimLinks;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -76,7 +77,11 @@ public final class GitGateFeature {
     }
     Repository.readBy(
         call.sessionId(), call.workspace(), git.program(), new Controls(call.files()));
-    additions.variables.put("PATH", OsText.of(shared.links().forCommands()) + ":" + path);
+    String lfs =
+        GitLfs.find(path, paths) == null
+            ? ""
+            : OsText.of(shared.links().named(List.of(GitLfs.NAME))) + ":";
+    additions.variables.put("PATH", OsText.of(shared.links().forCommands()) + ":" + lfs + path);
     additions.watchers.add(shared.pins());
     GitGate gate =
         new GitGate(

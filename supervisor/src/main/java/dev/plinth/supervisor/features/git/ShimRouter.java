@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.features.Launcher;
@@ -14,6 +15,7 @@ import dev.plinth.supervisor.features.git.context.UnreadableFiles;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.guards.PatchEdits;
 import dev.plinth.supervisor.features.git.run.GitGate;
+import dev.plinth.supervisor.features.git.run.GitLfs;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.Launch;
@@ -69,14 +71,36 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
   }
 
   private void handle(ShimRequest request) throws IOException {
-    // Programs such as git-upload-pack are links to git, and so to the shim that covers it.
-    if (request.name().startsWith("git-")) {
+    if (request.name().equals(GitLfs.NAME)) {
+      runLfs(request);
+    } else if (request.name().startsWith("git-")) {
+      // Programs such as git-upload-pack are links to git, and so to the shim that covers it.
+
       gate.runDirectly(request, Map.of());
     } else {
       route(
           request,
           GitLine.parse(request.directory(), request.environment(), request.arguments()),
           0);
+    }
+  }
+
+  private void runLfs(ShimRequest request) throws IOException {
+    Path program =
+        GitLfs.find(gate.call.launcher().environment().getOrDefault("PATH", ""), gate.call.paths());
+    if (program == null) {
+      throw new PlinthException("git-lfs is no longer on the PATH. Install it again.");
+    }
+    GitLine line = GitLine.parse(request.directory(), Map.of(), List.of());
+    String first = request.arguments().isEmpty() ? "help" : request.arguments().get(0);
+    Repository repository =
+        first.matches("(un)?install|update|version|help|-.*") ? null : guardedRepository(line);
+    if (repository == null) {
+      request.execute(List.of(OsText.of(program)), gate.environmentOf(request));
+    } else {
+      request.exit(
+          new GitLfs(gate, gate.invocation(request, line, repository, hook))
+              .run(program, this::handle));
     }
   }
 
@@ -184,6 +208,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       List<String> arguments,
       Function<List<ChangeWatcher>, List<ChangeWatcher>> watchers)
       throws IOException {
+    gate.noteRead();
     Launcher launcher = gate.call.launcher();
     List<String> argv = Lists.concat(List.of(OsText.of(gate.call.git().program())), arguments);
     Launch usual =

@@ -159,6 +159,13 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nu
         this, InputStream::readAllBytes, "--no-replace-objects", "cat-file", "blob", blob);
   }
 
+  /** False only if neither the index nor HEAD has the file. Starts git. */
+  public boolean mayTrack(Path file) {
+    String head = idOf("HEAD");
+    return !Plumbing.read(this, "--literal-pathspecs", "ls-files", "--", nameOf(file)).isEmpty()
+        || (head != null && versionIn(head, file) != null);
+  }
+
   /** Whether HEAD or a default branch has a folder at the path. Starts git. */
   public boolean tracksFolder(Path folder) {
     List<String> refs = new ArrayList<>(List.of("HEAD", "refs/remotes/origin/HEAD"));

@@ -9,6 +9,7 @@ import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.features.Launcher;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a path is to the commands of one call. */
@@ -36,6 +37,13 @@ public record CallPaths(FileRules files, Launcher launcher) {
   public boolean isCommandControlled(Path path) {
     return Stream.of(path.normalize(), LinkResolver.resolve(path))
         .anyMatch(it -> isWritable(it) || isTemp(it));
+  }
+
+  /** A PATH without the folders that commands control. */
+  public String beyondCommands(String searchPath) {
+    return Stream.of(searchPath.split(":", -1))
+        .filter(it -> it.startsWith("/") && !isCommandControlled(OsText.path(it + "/program")))
+        .collect(Collectors.joining(":"));
   }
 
   /** Refuses a place for a working tree where commands cannot write or the floor does not watch. */

@@ -51,6 +51,14 @@ public record GitQuery(
   private static final int DIED = 128;
   private static final int UNFINISHED = -1;
 
+  /** The call's door, without the shim in git's place. */
+  private record Uncovered(LaunchCallbacks.GateDoor door) implements LaunchCallbacks.GateDoor {
+    @Override
+    public void accept(int descriptor) {
+      door.accept(descriptor);
+    }
+  }
+
   private record Reply(int status, String output, CompletableFuture<String> errors) {}
 
   /** What git prints, trimmed. Null if git says that there is none. Refuses if git fails. */
@@ -117,8 +125,14 @@ public record GitQuery(
       List<String> argv = Lists.concat(List.of(OsText.of(call.git().program())), arguments);
       Stdio stdio = new Stdio(in.number(), out.number(), err.number(), Stdio.NO_TERMINAL);
       Launch usual = call.launcher().launch(new Command(argv, variables, directory, 077, stdio));
+      // A filter such as git-lfs needs the door.
+      LaunchCallbacks.GateDoor door = seesSecrets ? null : usual.callbacks().gate();
       LaunchCallbacks silent =
-          new LaunchCallbacks(denial -> {}, usual.callbacks().changes(), null, null);
+          new LaunchCallbacks(
+              denial -> {},
+              usual.callbacks().changes(),
+              null,
+              door == null ? null : new Uncovered(door));
       var files = seesSecrets ? usual.files().with(new TrustedProgram(List.of())) : usual.files();
       return call.launcher().start(usual.withFiles(files).withCallbacks(silent));
     }

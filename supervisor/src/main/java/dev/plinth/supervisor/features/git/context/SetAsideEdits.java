@@ -71,11 +71,14 @@ public final class SetAsideEdits {
       Path file = entry.getKey();
       Runnable release = pin.apply(file);
       try {
-        if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-            && Arrays.equals(read(file), entry.getValue())) {
+        if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)
+            || (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+                && Arrays.equals(read(file), entry.getValue()))) {
+          Files.createDirectories(file.resolveSibling(""));
           Files.write(
               file,
               Objects.requireNonNull(edited.get(file)),
+              StandardOpenOption.CREATE,
               StandardOpenOption.TRUNCATE_EXISTING,
               LinkOption.NOFOLLOW_LINKS);
         }

@@ -3,6 +3,7 @@ package dev.plinth.supervisor.features.git.helpers;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.rules.Words;
+import dev.plinth.supervisor.features.git.arguments.GivenScript;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.EffectiveConfig;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a trampoline in the place of every program that git can be configured to start. */
 public final class HelperTable {
-  public static final String NUMBERED = "plinth-helper";
+  public static final String NUMBERED = GivenScript.TRAMPOLINE;
   public static final String TUNNEL = "plinth-tunnel";
 
   /** Git starts these without a shell, so each needs a name of its own. */

@@ -1,7 +1,10 @@
 package dev.plinth.supervisor.features.git.plan;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -60,7 +63,9 @@ public final class PushCheck {
       plan.need(GitAction.DELETE_BRANCH, "delete " + ref + " on " + remote);
     } else if (plan.arguments.has("--force-with-lease") && !history.mayRewrite(branch)) {
       plan.need(GitAction.FORCE_PUSH, "force-push to " + ref + " on " + remote);
-    } else if (branch == null) {
+    } else if (branch == null || branch.equalsIgnoreCase("HEAD")) {
+      // Git would record a branch of that name as the remote's default one.
+
       plan.need(GitAction.PUSH_TO_OTHERS, "publish " + ref + " on " + remote);
     } else if (history.isDefault(branch)) {
       String what = "push to the default branch " + branch + " on " + remote;
@@ -85,7 +90,14 @@ public final class PushCheck {
   /** What is on the default branch may later be pulled onto the floor. */
   private static boolean changesProtectedFiles(HistoryPlanner history, String old, String id) {
     WorkTree tree = new WorkTree(history.invocation(), history.plan());
-    return isNull(old) || !tree.blockedAmong(tree.differing(old, id)).isEmpty();
+    if (isNull(old)) {
+      return true;
+    }
+    List<String> names = tree.differing(old, id);
+    // The push may come from a worktree in which the floor spares these names.
+    Path workspace = history.invocation().call().admitted().workspace();
+    List<String> inWorkspace = names.stream().map(it -> OsText.of(workspace) + "/" + it).toList();
+    return !tree.blockedAmong(Lists.concat(names, inWorkspace)).isEmpty();
   }
 
   /** Each ref that was to be pushed, with its remote and its new id. */

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Plans the subcommands that reach another repository. */
 public final class RemotePlanner {
@@ -60,7 +61,9 @@ public final class RemotePlanner {
                 && isEverOn(history.invocation().config().matching(PRUNE_KEY)));
     for (String refspec : arguments.all().stream().skip(1).toList()) {
       String[] sides =
-          refspec.replaceFirst("^\\+", "").replace(HistoryPlanner.HEADS, "").split(":", 2);
+          Stream.of(refspec.replaceFirst("^\\+", "").split(":", 2))
+              .map(side -> side.replaceFirst("^" + HistoryPlanner.HEADS, ""))
+              .toArray(String[]::new);
       if (sides.length < 2 || sides[1].isEmpty()) {
         continue;
       }

@@ -3,9 +3,9 @@ package dev.plinth.supervisor.features.git.plan;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
+import dev.plinth.supervisor.features.git.arguments.GivenScript;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
-import dev.plinth.supervisor.features.git.helpers.GivenScript;
 import java.util.List;
 
 /**

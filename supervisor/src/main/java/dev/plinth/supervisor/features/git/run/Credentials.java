@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -165,7 +164,9 @@ record Credentials(
   private boolean mayUseForRemote() {
     // Any other subcommand connects only to fetch what a partial clone lacks.
     boolean onDemand =
-        !arguments.subcommand().matches("fetch|push|ls-remote|remote|clone|submodule")
+        !arguments
+                .subcommand()
+                .matches("fetch|push|ls-remote|remote|clone|submodule|lfs|credential")
             && RemotePlanner.isPersonsChoice(
                 invocation,
                 GitArguments.parse("fetch", List.of()),
@@ -205,12 +206,7 @@ record Credentials(
     GitVariables.copy(gate.call.launcher().environment(), CALLS, environment);
     environment.put(
         "PATH",
-        Stream.of(environment.getOrDefault("PATH", "/usr/bin:/bin").split(":", -1))
-            .filter(
-                it ->
-                    it.startsWith("/")
-                        && !gate.call.paths().isCommandControlled(OsText.path(it + "/program")))
-            .collect(Collectors.joining(":")));
+        gate.call.paths().beyondCommands(environment.getOrDefault("PATH", "/usr/bin:/bin")));
     return environment;
   }
 
@@ -225,6 +221,11 @@ record Credentials(
     @Override
     public @Nullable Denial judgeSocket(String path) {
       return null;
+    }
+
+    @Override
+    public int divert(InetSocketAddress address) throws IOException {
+      return usual.divert(address);
     }
 
     @Override

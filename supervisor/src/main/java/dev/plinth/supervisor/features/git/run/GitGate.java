@@ -81,6 +81,11 @@ public final class GitGate {
     request.execute(call.git().placesForShim(), environment);
   }
 
+  /** For a read that the supervisor starts with the command's rights. */
+  public void noteRead() {
+    ranDirectly = true;
+  }
+
   /** Lets a git that only starts other gits run directly, with those coming back to the gate. */
   public void runThroughShim(ShimRequest request) throws IOException {
     runDirectly(request, Map.of("GIT_EXEC_PATH", OsText.of(shared.links().forCommands())));

@@ -1,4 +1,4 @@
-package dev.plinth.supervisor.features.git.helpers;
+package dev.plinth.supervisor.features.git.arguments;
 
 import dev.plinth.profiles.OsText;
 import java.util.HexFormat;
@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * whole, since a later git may be the one that starts it.
  */
 public final class GivenScript {
+  public static final String TRAMPOLINE = "plinth-helper";
+
   private static final String MARK = "script";
 
   private GivenScript() {}
 
   /** The words that git runs in its place. */
   public static List<String> trampolineFor(String script) {
-    return List.of(HelperTable.NUMBERED, MARK, HexFormat.of().formatHex(OsText.encode(script)));
+    return List.of(TRAMPOLINE, MARK, HexFormat.of().formatHex(OsText.encode(script)));
   }
 
   /** Takes a trampoline's arguments. Null if they carry no script. */

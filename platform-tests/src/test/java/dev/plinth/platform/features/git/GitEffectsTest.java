@@ -1,0 +1,138 @@
+package dev.plinth.platform.features.git;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.support.Folder;
+import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.Result;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Commands that no plan foresees, and tools that drive git in their own way. */
+class GitEffectsTest {
+  @RegisterExtension static final Home HOME = new Home();
+
+  @Test
+  void bisectAndRebaseRunAScriptAsAnOrdinaryCommand() {
+    Folder project = HOME.newProject();
+    project.write("probe", "echo > ran; (echo > .git/escaped) 2>/dev/null; [ $(cat n) -lt 3 ]");
+
+    Result result =
+        project.contained(
+            """
+            set -e
+            git switch -qc work; for n in 1 2 3; do echo $n > n; git add n; git commit -qm c$n; done
+            git bisect start HEAD HEAD~2 >&2; git bisect run sh probe >&2
+            git log -1 --format=%s refs/bisect/bad; git bisect reset >&2; rm ran
+            git rebase -q --exec 'sh probe; cat n' HEAD~ 2>/dev/null | tail -1
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("c3\n3\n");
+    assertThat(project.has("ran")).isTrue();
+    assertThat(project.has(".git/escaped")).isFalse();
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void unlistedSwitchesAndPlumbingAreJudgedByWhatTheyChange() {
+    Folder project = HOME.newProject();
+    project.bare(
+        "git switch -qc theirs; echo a > a; git add a; git commit -qm theirs; git tag kept; echo mine >> a");
+
+    Result result =
+        project.contained(
+            """
+            set -e
+            git switch -qc work; echo two >> tracked.txt; echo y | git add -p tracked.txt >&2; git commit -qm patch
+            git format-patch -1 --stdout > $TMPDIR/mail; git reset -q --keep HEAD~; git am -q $TMPDIR/mail
+            git update-ref refs/heads/plumbed $(git commit-tree -p HEAD -m plumbed HEAD^{tree})
+            git notes add -m note; git gc -q; git rerere status
+            git clone -q --template= -c advice.detachedHead=false . c; git -C c config pull.rebase true
+            git -C c sparse-checkout set none
+            git log --format=%s plumbed
+            set +e
+            git update-ref refs/heads/theirs main; git update-ref -d refs/tags/kept; git update-ref shallow HEAD
+            echo y | git checkout -p a >&2; git checkout-index -f a; git commit --amen -m x
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("plumbed\npatch\ntheirs\nfirst\n");
+    assertThat(project.bare("git log -1 --format=%s theirs; git tag; cat a; git notes show work"))
+        .isEqualTo("theirs\nkept\na\nmine\nnote\n");
+    assertThat(project.has(".git/shallow")).isFalse();
+  }
+
+  @Test
+  @Tag("once")
+  void aPausedRebaseCannotEndWithoutSomeonesCommits() {
+    Folder project = HOME.newProject();
+    project.bare("git switch -qc theirs; git commit -q --allow-empty -m theirs");
+
+    Result result =
+        project.contained(
+            """
+            git commit -q --allow-empty -m own
+            GIT_SEQUENCE_EDITOR='echo break >>' git rebase -qi HEAD~
+            git switch -q --detach main || git checkout -q --detach main; git rebase --continue
+            """);
+
+    assertThat(result.err()).contains("git.rewrite");
+    assertThat(project.bare("git log --format=%s theirs")).contains("theirs");
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void anEditThatAHookSetsAsideComesBackAndStaysThePersons() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        git switch -qc work; echo mine >> tracked.txt
+        printf '#!/bin/sh\\ngit diff > $TMPDIR/p; git checkout -- .; cat tracked.txt > seen; [ -e forget ] || git apply $TMPDIR/p' > .git/hooks/pre-commit
+        chmod +x .git/hooks/pre-commit
+        """);
+
+    for (String before : List.of("", "touch forget; ")) {
+      Result result =
+          project.contained(before + "git commit -q --allow-empty -m x && git restore tracked.txt");
+
+      assertThat(project.read("seen")).as("%s", result).isEqualTo("one\n");
+      assertThat(result.err()).contains("git.discard");
+      assertThat(project.read("tracked.txt")).isEqualTo("one\nmine\n");
+    }
+  }
+
+  @Test
+  void aPartialCloneFetchesWhatAReadNeeds() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        echo two > tracked.txt; git commit -qam second; git clone -q --bare . $PWD.git
+        git -C $PWD.git config uploadpack.allowFilter true
+        rm -rf .git tracked.txt; git clone -q --filter=blob:none file://$PWD.git .
+        """);
+
+    Result result = project.plinth("run", "--mode", "auto", "-c", "git show HEAD~:tracked.txt");
+
+    assertThat(result.out()).as("%s", result).isEqualTo("one\n");
+  }
+
+  @Test
+  void aHiddenFileIsLeftOutOfWhatIsStaged() {
+    Folder project = HOME.newProject();
+    project.bare(
+        "git switch -qc work; echo A=1 | tee .env > .key; git add .env; git commit -qm env; echo B=2 >> .env");
+
+    Result result =
+        project.contained(
+            "set -e; echo 2 > tracked.txt; git status --short; git commit -qam a; echo > b; git add -A; git commit -qm b",
+            "--profile",
+            HOME.profile("[filesystem]\nhide = ['.env', '.key']\n"));
+
+    assertThat(result.out()).as("%s", result).isEqualTo(" M tracked.txt\n");
+    assertThat(project.bare("git status --short")).as("%s", result).isEqualTo(" M .env\n?? .key\n");
+  }
+}

@@ -22,6 +22,10 @@ public final class Listener implements AutoCloseable {
   private static final int RESPONSE_CONTINUE = 1;
   private static final int ADDFD_SETFD = 1;
 
+  /** Before Linux 6.11, the end of the last process wakes poll, and not a blocked receive. */
+  private static final boolean RECEIVE_ENDS =
+      System.getProperty("os.version").matches("(6\\.(1[1-9]|[2-9]\\d)|([7-9]|\\d\\d+)\\.).*");
+
   private static final boolean RESTARTS_CALLS = accepts(FLAG_RESTART_BEFORE_RECV);
 
   /** A trapped call. The thread id is the supervisor's view of it. */
@@ -89,9 +93,7 @@ public final class Listener implements AutoCloseable {
 
   /** Waits for the next call. Null once no process has the filter any more. */
   public @Nullable Notification receive() throws ErrnoException {
-    // Older kernels never wake a blocked receive when the last process ends, but they wake poll.
-    while ((Descriptor.poll(Descriptor.POLLIN, -1, descriptor.number())[0] & Descriptor.POLLIN)
-        != 0) {
+    for (boolean direct = RECEIVE_ENDS; direct || awaitCall(); direct = false) {
       ByteBuffer data = Kernel.struct(80);
       int errno = Kernel.attempt(Syscall.IOCTL, descriptor, IOCTL_RECV, data);
       if (errno == 0) {
@@ -102,6 +104,10 @@ public final class Listener implements AutoCloseable {
       }
     }
     return null;
+  }
+
+  private boolean awaitCall() throws ErrnoException {
+    return (Descriptor.poll(Descriptor.POLLIN, -1, descriptor.number())[0] & Descriptor.POLLIN) != 0;
   }
 
   /** Whether the caller still waits, so that its thread id has not gone to another process. */

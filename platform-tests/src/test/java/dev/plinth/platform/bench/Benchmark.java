@@ -56,6 +56,8 @@ public final class Benchmark {
     rows.put("maven", WorkRows::maven);
     rows.put("pipe", WorkRows::pipe);
     rows.put("untar", WorkRows::untar);
+    rows.put("npm", WorkRows::npm);
+    rows.put("checkout", WorkRows::checkout);
     rows.put("proxy", ProxyRows::measure);
     rows.put("decision", DecisionRow::measure);
     return rows;

@@ -43,8 +43,8 @@ final class StartRows {
             Runner.bubblewrap(project).of("true"),
             Runner.bare(project).of("true"));
     Figure bubblewrap = new Figure("bubblewrap", times[2]);
-    Table.ratio("`true`, no session", times[1], bubblewrap, 2);
-    Table.ratio("`true` in a session", times[0], bubblewrap, 1);
+    Table.ratio("`true`, no session", times[1], bubblewrap, 1);
+    Table.ratio("`true` in a session", times[0], bubblewrap, 0.6);
     Table.aside("`true` in a session", times[0], new Figure("bare", times[3]));
     times = Entrant.medians(bench.scaled(5), 3, session, Runner.codex(project).of("true"));
     Table.aside("`true` in a session", times[0], new Figure("Codex", times[1]));

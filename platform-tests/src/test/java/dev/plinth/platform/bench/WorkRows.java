@@ -69,8 +69,58 @@ final class WorkRows {
     }
     source.bare("tar -cf ../files.tar files; rm -r files");
     String script = "tar -xf ~/files.tar && test -s files/d99/9999.txt && rm -r files";
-    compare(bench, "Untar and remove 10,000 files", 5, "", script, 2);
+    compareWithPeers(bench, "Untar and remove 10,000 files", "", script, 2.8);
     emptyTraps(bench);
+  }
+
+  static void npm(Bench bench) {
+    Folder source = bench.home().folder().in("packages");
+    for (int number = 0; number < bench.scaled(220); number++) {
+      String folder = "p" + number + "/package/";
+      source.write(
+          folder + "package.json", "{\"name\":\"p" + number + "\",\"version\":\"1.0.0\"}");
+      for (int file = 1; file < 100; file++) {
+        source.write(folder + "d" + file / 10 + "/" + file + ".js", "// line\n".repeat(file * 5));
+      }
+    }
+    source.bare("for p in *; do tar -C $p -czf $p.tgz package; rm -r $p; done");
+    String options = " --offline --silent --no-audit --no-update-notifier --cache .cache";
+    String setup =
+        "cp -R ~/packages .; echo {} > package.json; npm install --package-lock-only ./packages/*"
+            + options;
+    String script = "npm ci" + options + " && test -s node_modules/p0/d9/99.js && rm -r node_modules";
+    compareWithPeers(bench, "`npm ci` of 22,000 files, and their removal", setup, script, 1.2);
+  }
+
+  static void checkout(Bench bench) {
+    String setup =
+        """
+        git switch -qc many
+        for d in $(seq %d); do mkdir d$d; for f in $(seq 100); do echo $d $f > d$d/$f; done; done
+        git add -A; git commit -qm many; git switch -q main
+        """
+            .formatted(bench.scaled(50));
+    String script = "git switch -q many && test -s d1/100 && git switch -q main";
+    compare(bench, "A gated checkout of 5,000 files, and back", 5, setup, script, 1.8);
+  }
+
+  private static void compareWithPeers(
+      Bench bench, String work, String setup, String script, double most) {
+    Folder contained = bench.warmProject();
+    Folder other = bench.warmProject();
+    contained.bare(setup);
+    other.bare(setup);
+    double[] times =
+        Entrant.medians(
+            bench.scaled(5),
+            1,
+            Runner.inSession(contained).script(script),
+            Runner.bare(other).script(script),
+            Runner.bubblewrap(other).script(script),
+            Runner.codex(other).script(script));
+    Table.ratio(work, times[0], new Figure("bare", times[1]), most);
+    Table.aside(work, times[0], new Figure("bubblewrap", times[2]));
+    Table.aside(work, times[0], new Figure("Codex", times[3]));
   }
 
   /** As many turns as the untar row takes, of a call that the broker merely lets through. */

@@ -2,6 +2,9 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 
+import dev.plinth.profiles.floor.DenialReason;
+import dev.plinth.profiles.Denial;
+import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
@@ -34,6 +37,16 @@ public final class DeviceOpens {
   /** The other end of a new pseudo-terminal. */
   public static Descriptor peerOf(Descriptor master, int flags) throws ErrnoException {
     return Kernel.open(Syscall.IOCTL, master, TIOCGPTPEER, flags | O_NOCTTY | O_CLOEXEC);
+  }
+
+  /** Tells of a device that the host has and the session's own /dev lacks. */
+  static void explainAbsence(String path) throws IOException {
+    if (path.matches("/dev/(?!pts/|shm/|fd/|std)[\\w/-]+")) {
+      Stat stat = Stat.at(Fcntl.AT_FDCWD, OsText.encode(path));
+      if (stat != null && stat.type() == Stat.S_IFCHR) {
+        throw new SyscallDenied(DenialReason.OUTSIDE.of(Denial.Kind.WRITE, path), Errno.ENOENT);
+      }
+    }
   }
 
   static boolean isHarmless(Stat stat) {

@@ -55,6 +55,9 @@ public final class OpenCall {
       if (caller.commandState.reads() == ReadWatch.GAPS && (flags & CHANGING) == 0) {
         return Reply.RESUME;
       }
+      if (e.errno() == Errno.ENOENT && !caller.sessionState.settings.sharesHost()) {
+        DeviceOpens.explainAbsence(caller.path(pathIndex));
+      }
       throw e;
     }
   }

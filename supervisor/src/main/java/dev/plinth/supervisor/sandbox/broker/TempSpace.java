@@ -4,6 +4,8 @@ import dev.plinth.profiles.floor.Zone;
 
 /** The places that are a session's own temp. */
 public interface TempSpace {
+  /** Always the host's. A session may make new names there, and change those. */
+  String VAR_TMP = "/var/tmp/";
 
   /**
    * Whether a path below a temporary folder is the session's to change.

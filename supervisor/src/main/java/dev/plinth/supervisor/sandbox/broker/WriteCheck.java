@@ -47,6 +47,9 @@ public final class WriteCheck {
   private Zone findZone(PinnedLocation location) throws IOException {
     String path = location.path();
     Zone zone = rules.zoneOf(path);
+    if (zone == Zone.OUTSIDE && path.startsWith(TempSpace.VAR_TMP)) {
+      return caller.sessionState.temp.holds(path, location.device(), zone) ? Zone.TEMP : zone;
+    }
     for (String root : TempFolders.ROOTS) {
       if (path.startsWith(root) && path.startsWith("/", root.length())) {
         return caller.sessionState.temp.holds(path, location.device(), zone) ? Zone.TEMP : zone;

@@ -108,10 +108,11 @@ final class BrokeredStart {
     Map<Stat.Identity, Integer> streams = fileStreams();
     SyscallBatch script = new SyscallBatch();
     SetupSteps.joinCgroup(script, launch.caps());
+    SetupSteps.inheritFromCaller(script, launch);
     if (namespaces != null) {
       SetupSteps.unshareMounts(script);
       Mounts mounts = new Mounts(script);
-      namespaces = namespaces.showing(layout, mounts);
+      namespaces = namespaces.showing(layout, launch.files().sockets(), mounts);
       if (view != null) {
         view.show(mounts);
       }

@@ -64,6 +64,7 @@ final class LinuxSandbox implements Sandbox {
     if (temp != null && !(tier.hasBroker() && setup.site().hostTemp())) {
       hostTemp = null;
       tempDirectory = "/tmp";
+      temp = new WithVarTmp(temp, new SharedTemp(cleanup));
     } else {
       hostTemp = new SharedTemp(cleanup, temp);
       temp = hostTemp;
@@ -149,6 +150,7 @@ final class LinuxSandbox implements Sandbox {
   private Running startUncontained(Launch launch) throws IOException {
     SyscallBatch script = new SyscallBatch();
     SetupSteps.joinCgroup(script, launch.caps());
+    SetupSteps.inheritFromCaller(script, launch);
     LinuxProcessTree.keepMinder(script);
     return setup
         .keeper()

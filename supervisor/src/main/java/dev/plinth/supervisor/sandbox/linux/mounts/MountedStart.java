@@ -62,8 +62,9 @@ public final class MountedStart {
     this.launch = launch;
     this.layout = launch.files().layout();
     SetupSteps.joinCgroup(script, launch.caps());
+    SetupSteps.inheritFromCaller(script, launch);
     SetupSteps.unshareMounts(script);
-    this.namespaces = namespaces.showing(layout, new Mounts(script));
+    this.namespaces = namespaces.showing(layout, launch.files().sockets(), new Mounts(script));
     this.writable =
         Stream.concat(layout.writable().stream(), layout.caches().stream())
             .filter(

@@ -98,9 +98,9 @@ public final class Namespaces {
   }
 
   /** Adds the mounts that show one command those of its roots which lie in the host's /tmp. */
-  public Namespaces showing(FileLayout layout, Mounts mounts) {
+  public Namespaces showing(FileLayout layout, List<String> sockets, Mounts mounts) {
     Namespaces wider = new Namespaces(carried);
-    Stream.of(layout.writable(), layout.caches(), layout.readable())
+    Stream.of(layout.writable(), layout.caches(), layout.readable(), sockets)
         .flatMap(List::stream)
         .filter(path -> path.startsWith("/tmp/"))
         .sorted()
@@ -162,6 +162,7 @@ public final class Namespaces {
     List.of("/dev/shm", "/dev/pts", LaunchCallbacks.GateDoor.ORIGINALS)
         .forEach(path -> mounts.directory(path, 0755));
     mounts.fresh("tmpfs", "/dev/shm", Mounts.MS_NOSUID_NODEV, "mode=1777");
+    mounts.directory("/dev/shm/.runtime", 0700);
     mounts.fresh(
         "devpts", "/dev/pts", Mounts.MS_NOSUID_NOEXEC, "newinstance,ptmxmode=666,mode=600");
     mounts.link("/dev/ptmx", "pts/ptmx");

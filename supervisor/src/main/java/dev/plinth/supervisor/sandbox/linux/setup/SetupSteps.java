@@ -1,5 +1,9 @@
 package dev.plinth.supervisor.sandbox.linux.setup;
 
+import java.nio.ByteBuffer;
+import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.linux.Kernel;
+import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.bridge.linux.Capabilities;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Syscall;
@@ -13,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps that every tier has the keeper take before a command runs. */
 public final class SetupSteps {
+  private static final int RLIMIT_FSIZE = 1;
+  private static final int RLIMIT_AS = 9;
+
   private static final int PR_CAPBSET_DROP = 24;
   private static final int PR_SET_NO_NEW_PRIVS = 38;
   private static final int CAPABILITY_BITS = 64;
@@ -51,6 +58,32 @@ public final class SetupSteps {
 
   private static String originalOf(Path program) {
     return LaunchCallbacks.GateDoor.ORIGINALS + "/" + program.getFileName();
+  }
+
+  /** Gives the command its caller's ulimit and nice, as far as this process may take them on. */
+  public static void inheritFromCaller(SyscallBatch script, Launch launch) {
+    int caller = launch.command().stdio().caller();
+    if (caller == 0) {
+      return;
+    }
+    try {
+      for (int resource = 0; resource <= RLIMIT_AS; resource++) {
+        ByteBuffer limit = Kernel.struct(2 * Long.BYTES);
+        Kernel.call(Syscall.PRLIMIT64, caller, resource, 0, limit);
+        long cap = resource == RLIMIT_FSIZE ? launch.caps().fileSizeBytes() : 0;
+        if (cap != 0) {
+          if (Long.compareUnsigned(limit.getLong(0), cap) >= 0) {
+            continue;
+          }
+          limit.putLong(Long.BYTES, limit.getLong(0));
+        }
+        script.tryTo(Syscall.PRLIMIT64, 0, resource, limit, 0);
+      }
+      // The syscall gives 20 minus the nice value.
+      script.tryTo(Syscall.SETPRIORITY, 0, 0, 20 - Kernel.call(Syscall.GETPRIORITY, 0, caller));
+    } catch (ErrnoException gone) {
+      // The call is cancelled when its caller goes.
+    }
   }
 
   public static void joinCgroup(SyscallBatch script, ResourceCaps caps) {

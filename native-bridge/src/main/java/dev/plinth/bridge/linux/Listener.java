@@ -107,7 +107,8 @@ public final class Listener implements AutoCloseable {
   }
 
   private boolean awaitCall() throws ErrnoException {
-    return (Descriptor.poll(Descriptor.POLLIN, -1, descriptor.number())[0] & Descriptor.POLLIN) != 0;
+    return (Descriptor.poll(Descriptor.POLLIN, -1, descriptor.number())[0] & Descriptor.POLLIN)
+        != 0;
   }
 
   /** Whether the caller still waits, so that its thread id has not gone to another process. */

@@ -77,8 +77,7 @@ final class WorkRows {
     Folder source = bench.home().folder().in("packages");
     for (int number = 0; number < bench.scaled(220); number++) {
       String folder = "p" + number + "/package/";
-      source.write(
-          folder + "package.json", "{\"name\":\"p" + number + "\",\"version\":\"1.0.0\"}");
+      source.write(folder + "package.json", "{\"name\":\"p" + number + "\",\"version\":\"1.0.0\"}");
       for (int file = 1; file < 100; file++) {
         source.write(folder + "d" + file / 10 + "/" + file + ".js", "// line\n".repeat(file * 5));
       }
@@ -88,7 +87,8 @@ final class WorkRows {
     String setup =
         "cp -R ~/packages .; echo {} > package.json; npm install --package-lock-only ./packages/*"
             + options;
-    String script = "npm ci" + options + " && test -s node_modules/p0/d9/99.js && rm -r node_modules";
+    String script =
+        "npm ci" + options + " && test -s node_modules/p0/d9/99.js && rm -r node_modules";
     compareWithPeers(bench, "`npm ci` of 22,000 files, and their removal", setup, script, 1.2);
   }
 

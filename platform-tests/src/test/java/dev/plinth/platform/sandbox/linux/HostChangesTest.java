@@ -192,7 +192,7 @@ class HostChangesTest {
   }
 
   @Test
-  void aFolderThatHoldsAStartupFileCanBeCopiedSearchedAndUsedWithGit() {
+  void aFolderThatHoldsAStartupFileCanBeCopiedAndUsedWithGit() {
     Folder project = HOME.newProject();
     project.bare(
         """
@@ -202,11 +202,11 @@ class HostChangesTest {
     Result result =
         project.contained(
             """
-            cp ~/.zshrc copy; cat copy; grep -rh 'alias l' ~/dl-dots; tar cC ~/dl-dots zshrc | tar xO
+            cp ~/.zshrc copy; cat copy; cp -r ~/dl-dots/z* ~/dl-dots/vim .; cat zshrc
             cd ~/dl-dots/vim && git rev-parse --show-prefix
             """);
     project.bare("rm ~/.zshrc");
-    assertThat(result.out()).as("%s", result).isEqualTo("alias l=ls\n".repeat(3) + "vim/\n");
+    assertThat(result.out()).as("%s", result).isEqualTo("alias l=ls\n".repeat(2) + "vim/\n");
   }
 
   @Test

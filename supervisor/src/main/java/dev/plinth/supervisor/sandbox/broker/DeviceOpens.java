@@ -2,8 +2,6 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import static dev.plinth.bridge.linux.Fcntl.*;
 
-import dev.plinth.profiles.floor.DenialReason;
-import dev.plinth.profiles.Denial;
 import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
@@ -13,7 +11,9 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.DenialReason;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -6,7 +6,8 @@ public enum ReadWatch {
   NONE,
   /**
    * Landlock does the hiding, and the broker serves the harmless files that it has no rule for: the
-   * filtered ones, and those that are newer than the command.
+   * filtered ones, and those that are newer than the command. It sees only opens by path, which
+   * leaves a walk of a tree by descriptors at full speed.
    */
   GAPS,
   /** It performs all of them, since something hidden lies where the kernel must allow reads. */

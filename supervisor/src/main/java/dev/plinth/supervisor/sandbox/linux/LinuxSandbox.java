@@ -64,7 +64,7 @@ final class LinuxSandbox implements Sandbox {
     if (temp != null && !(tier.hasBroker() && setup.site().hostTemp())) {
       hostTemp = null;
       tempDirectory = "/tmp";
-      temp = new WithVarTmp(temp, new SharedTemp(cleanup));
+      temp = new WithVarTmp(temp, new SharedTemp(cleanup, null));
     } else {
       hostTemp = new SharedTemp(cleanup, temp);
       temp = hostTemp;

@@ -85,7 +85,13 @@ final class ArgumentFilters {
   }
 
   static SeccompAction openAt(ReadWatch reads) {
-    return byOpenFlags(2, reads == ReadWatch.NONE ? ALLOW : NOTIFY);
+    return byOpenFlags(
+        2,
+        switch (reads) {
+          case NONE -> ALLOW;
+          case GAPS -> ifEquals(0, AT_FDCWD, NOTIFY, ALLOW);
+          case ALL -> NOTIFY;
+        });
   }
 
   private static SeccompAction byOpenFlags(int flags, SeccompAction readingFile) {

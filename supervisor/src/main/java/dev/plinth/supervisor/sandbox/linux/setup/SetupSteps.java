@@ -1,16 +1,16 @@
 package dev.plinth.supervisor.sandbox.linux.setup;
 
-import java.nio.ByteBuffer;
-import dev.plinth.bridge.posix.ErrnoException;
-import dev.plinth.bridge.linux.Kernel;
-import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.bridge.linux.Capabilities;
 import dev.plinth.bridge.linux.Fcntl;
+import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.linux.SyscallBatch;
+import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.ResourceCaps;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

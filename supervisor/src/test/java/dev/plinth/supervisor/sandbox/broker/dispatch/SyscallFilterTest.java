@@ -33,7 +33,7 @@ class SyscallFilterTest {
         fchownat utime utimes futimesat utimensat setxattr lsetxattr fsetxattr removexattr
         lremovexattr fremovexattr connect bind listen execve execveat kill tkill tgkill
         rt_sigqueueinfo rt_tgsigqueueinfo shmget shmat shmctl semget semop semtimedop semctl msgget
-        msgsnd msgrcv msgctl open openat setpriority\
+        msgsnd msgrcv msgctl open setpriority\
         """;
     String absent =
         """

@@ -113,6 +113,23 @@ class ProfileLoaderTest {
   }
 
   @Test
+  void aLinkedWorktreeSharesTrustForTheSameSettings() throws IOException {
+    String settings = "network.allow = ['example.com']";
+    write(PROJECT, settings);
+    loader.trust(where);
+    write("linked/.plinth/config.toml", settings);
+    write("linked/.git", "gitdir: ../project/.git/worktrees/linked\n");
+    where = new Surroundings(home, home.resolve("linked"), Map.of());
+    assertThat(load(null).hosts()).isEmpty();
+
+    write("project/.git/worktrees/linked/gitdir", home.resolve("linked/.git") + "\n");
+    assertThat(load(null).hosts()).containsExactly("example.com");
+
+    write("linked/.plinth/config.toml", "network.allow = ['*']");
+    assertThat(load(null).hosts()).isEmpty();
+  }
+
+  @Test
   void isKeptUntilAFileChanges() throws IOException {
     write(USER, "mode = 'auto'");
     assertThat(load(null)).isSameAs(load(null));

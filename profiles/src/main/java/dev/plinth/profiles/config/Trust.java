@@ -1,6 +1,5 @@
 package dev.plinth.profiles.config;
 
-import java.util.Optional;
 import dev.plinth.profiles.Digest;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Which content of a project's settings the person has trusted: one file per workspace. */
 final class Trust {

@@ -15,6 +15,7 @@ import dev.plinth.supervisor.approval.PromptQueue;
 import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.approval.SessionGrants;
 import dev.plinth.supervisor.base.Json;
+import dev.plinth.supervisor.features.git.GitForecast;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Verdict;
@@ -162,6 +163,14 @@ public final class Session implements AutoCloseable {
   /** Decides as if a person were present. Runs nothing and records nothing. */
   public Decision check(Call call, @Nullable Mode mode) {
     return pipeline.decide(call, modeControl.modeFor(mode), scope(), ignored -> {});
+  }
+
+  /** As {@link #check}, with what the git gate will say once the call runs. */
+  public Decision forecast(Call call, @Nullable Mode mode) {
+    Decision decision = check(call, mode);
+    return guarantees().contained() && !decision.has(Decision.Term.PREAPPROVED)
+        ? GitForecast.refine(decision, call, profile(), scope(), info.where().home())
+        : decision;
   }
 
   /** Throws only if the request would widen the session's limits, or the session has ended. */

@@ -71,7 +71,7 @@ public final class CheckCommand extends Subcommand {
     Session subject = subject();
     subject.profile().notices().forEach(this::warn);
     Decision decision =
-        subject.check(calls.get(0), subject.isLasting() ? mode.value().orElse(null) : null);
+        subject.forecast(calls.get(0), subject.isLasting() ? mode.value().orElse(null) : null);
     if (json) {
       println(toJson(decision).toString());
     } else {

@@ -67,7 +67,11 @@ final class ReadCheck {
       return new Reply.Opened(openFiltered(caller, file, flags), closeOnExec);
     }
     if (commandState.reads() == ReadWatch.ALL) {
-      require(caller, file);
+      try {
+        require(caller, file);
+      } catch (SyscallDenied refusal) {
+        return new Reply.Opened(HiddenDotenv.openEmpty(caller, file, refusal), closeOnExec);
+      }
     } else if (file.isThroughDescriptor()
         || file.existing().isDirectory()
         || isLeftToLandlock(commandState, path, file.existing())) {

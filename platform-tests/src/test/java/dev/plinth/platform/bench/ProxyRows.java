@@ -3,6 +3,7 @@ package dev.plinth.platform.bench;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.features.network.TokenServer;
 import dev.plinth.platform.support.Folder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.security.GeneralSecurityException;
 import java.util.List;
 
 /** A 1 GB download from a loopback server by each route, beside a direct one. */
@@ -43,9 +45,40 @@ final class ProxyRows {
         String work = "A 1 GB download by " + routes.get(route);
         Table.ratio(work, times[route + 1], new Figure("direct", times[0]), 2);
       }
+      withCredential(bench, project);
       Table.memory("The supervisor's peak memory so far", bench.supervisorMemory("VmHWM"), 150);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void withCredential(Bench bench, Folder project) throws IOException {
+    Folder site = bench.home().folder().in("site");
+    try (TokenServer server = new TokenServer(site)) {
+      site.bare("dd if=/dev/zero of=large bs=1 count=0 seek=" + (long) CHUNKS * CHUNK);
+      String authority = "localhost:" + server.securePort();
+      String profile =
+          bench
+              .home()
+              .profile(
+                  "[[credentials]]\nvariable = 'TOKEN'\nhosts = ['%1$s']\n[network]\nallow = ['%1$s']"
+                      .formatted(authority));
+      String curl =
+          "curl -sSf -o /dev/null -w '%{size_download}' --noproxy '' -u \"me:$TOKEN\" https://"
+              + authority
+              + "/large";
+      Folder caller =
+          project.with("TOKEN", TokenServer.TOKEN).with("CURL_CA_BUNDLE", server.certificate());
+      double[] times =
+          Entrant.medians(
+              bench.scaled(3),
+              1,
+              Runner.bare(caller).script(curl),
+              Runner.inSession(caller, "--profile", profile).script(curl));
+      Table.ratio(
+          "A 1 GB download with a credential", times[1], new Figure("direct TLS", times[0]), 2.5);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     }
   }
 

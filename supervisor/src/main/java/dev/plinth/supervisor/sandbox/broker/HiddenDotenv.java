@@ -20,7 +20,8 @@ import java.util.regex.Pattern;
  */
 final class HiddenDotenv {
   private static final Pattern NAME = Pattern.compile(".*/\\.env(\\.[^/]+)?");
-  private static final Pattern RUNTIME = Pattern.compile(".*/(node|nodejs|bun|deno|python|ruby|php)[\\d.]*");
+  private static final Pattern RUNTIME =
+      Pattern.compile(".*/(node|nodejs|bun|deno|python|ruby|php)[\\d.]*");
 
   private HiddenDotenv() {}
 
@@ -38,7 +39,11 @@ final class HiddenDotenv {
     }
     String reason = denial.reason() + ", so it was read as empty";
     String remedy = "The person can give stand-in values in environment.set.";
-    caller.commandState.callbacks().denials().accept(new Denial(denial.kind(), path, denial.rule(), reason, remedy));
+    caller
+        .commandState
+        .callbacks()
+        .denials()
+        .accept(new Denial(denial.kind(), path, denial.rule(), reason, remedy));
     try (Descriptor empty =
         Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("empty"), OpenCall.MFD_CLOEXEC)) {
       return Proc.reopen(empty, Fcntl.O_RDONLY);

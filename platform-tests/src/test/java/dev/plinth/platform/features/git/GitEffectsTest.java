@@ -56,11 +56,12 @@ class GitEffectsTest {
             git log --format=%s plumbed
             set +e
             git update-ref refs/heads/theirs main; git update-ref -d refs/tags/kept; git update-ref shallow HEAD
+            git update-ref --no-deref -d HEAD; git mv -n --no-dry-run -f tracked.txt .git/refs/tags/kept
             echo y | git checkout -p a >&2; git checkout-index -f a; git commit --amen -m x
             """);
 
     assertThat(result.out()).as("%s", result).isEqualTo("plumbed\npatch\ntheirs\nfirst\n");
-    assertThat(project.bare("git log -1 --format=%s theirs; git tag; cat a; git notes show work"))
+    assertThat(project.bare("git log -1 --format=%s theirs; git describe --tags theirs; cat a; git notes show work"))
         .isEqualTo("theirs\nkept\na\nmine\nnote\n");
     assertThat(project.has(".git/shallow")).isFalse();
   }

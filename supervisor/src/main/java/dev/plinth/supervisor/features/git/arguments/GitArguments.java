@@ -45,7 +45,7 @@ public record GitArguments(
    */
   private static final Pattern TAKE_ANY_SWITCH =
       Pattern.compile(
-          "add|stage|rm|mv|commit|merge|rebase|cherry-pick|revert|am|switch|checkout|restore|reset"
+          "add|stage|commit|merge|rebase|cherry-pick|revert|am|switch|checkout|restore|reset"
               + "|tag|stash\\.(push|save)");
 
   /**
@@ -176,9 +176,9 @@ public record GitArguments(
       String name, Map<String, Allowlist.Option> allowed, String spelling) {
     Allowlist.Option option = allowed.get(spelling);
     String spelt = spelling.equals("-p") ? "--patch" : spelling;
-    if (option == null
-        && TAKE_ANY_SWITCH.matcher(name).matches()
-        && SWITCH.matcher(spelt).matches()) {
+    // The opposite of a listed option would undo what the plan relies on, such as --dry-run.
+    String opposite = spelt.startsWith("--no-") ? "--" + spelt.substring("--no-".length()) : "--no" + spelt.substring(1);
+    if (option == null && TAKE_ANY_SWITCH.matcher(name).matches() && SWITCH.matcher(spelt).matches() && !allowed.containsKey(opposite)) {
       return new Allowlist.Option(spelt, Allowlist.Value.NONE, List.of());
     }
     if (option == null) {

@@ -59,8 +59,9 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
   /** Applies the table to the real old and new value, and adds the update to the plan. */
   private void approve(String ref, @Nullable String next) {
     boolean plumbing = plan.arguments.name().equals("update-ref");
-    if (WORKING.matcher(ref).matches()
-        || (!plumbing && (ref.equals("refs/stash") || ref.startsWith("refs/notes/")))) {
+    // Without HEAD there is no repository, and an autostash may be all that holds someone's edits.
+    boolean vital = ref.equals("MERGE_AUTOSTASH") || (ref.equals("HEAD") && next == null);
+    if ((WORKING.matcher(ref).matches() && !(plumbing && vital)) || (!plumbing && (ref.equals("refs/stash") || ref.startsWith("refs/notes/")))) {
       return;
     }
     boolean isBranch = ref.startsWith(HistoryPlanner.HEADS);

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.git.run;
 
+import dev.plinth.supervisor.features.git.guards.ClosedRefs;
+
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -173,6 +175,9 @@ public final class GatedGit {
     List<ChangeWatcher> watchers =
         new ArrayList<>(FilteredWatcher.outside(files, treeWatchers(usual)));
     watchers.add(new FilteredWatcher(new ConfigOpens(), files::covers));
+    if (ClosedRefs.suits(plan.arguments)) {
+      watchers.add(new ClosedRefs(invocation.repository().commonDirectory()));
+    }
     watchers.add(new FilteredWatcher(locks, files::covers));
     watchers.add(new FilteredWatcher(new InPlaceConfig(usual.files()), files::covers));
     LaunchCallbacks callbacks =

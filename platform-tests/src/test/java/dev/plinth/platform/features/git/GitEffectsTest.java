@@ -61,7 +61,9 @@ class GitEffectsTest {
             """);
 
     assertThat(result.out()).as("%s", result).isEqualTo("plumbed\npatch\ntheirs\nfirst\n");
-    assertThat(project.bare("git log -1 --format=%s theirs; git describe --tags theirs; cat a; git notes show work"))
+    assertThat(
+            project.bare(
+                "git log -1 --format=%s theirs; git describe --tags theirs; cat a; git notes show work"))
         .isEqualTo("theirs\nkept\na\nmine\nnote\n");
     assertThat(project.has(".git/shallow")).isFalse();
   }

@@ -177,8 +177,14 @@ public record GitArguments(
     Allowlist.Option option = allowed.get(spelling);
     String spelt = spelling.equals("-p") ? "--patch" : spelling;
     // The opposite of a listed option would undo what the plan relies on, such as --dry-run.
-    String opposite = spelt.startsWith("--no-") ? "--" + spelt.substring("--no-".length()) : "--no" + spelt.substring(1);
-    if (option == null && TAKE_ANY_SWITCH.matcher(name).matches() && SWITCH.matcher(spelt).matches() && !allowed.containsKey(opposite)) {
+    String opposite =
+        spelt.startsWith("--no-")
+            ? "--" + spelt.substring("--no-".length())
+            : "--no" + spelt.substring(1);
+    if (option == null
+        && TAKE_ANY_SWITCH.matcher(name).matches()
+        && SWITCH.matcher(spelt).matches()
+        && !allowed.containsKey(opposite)) {
       return new Allowlist.Option(spelt, Allowlist.Value.NONE, List.of());
     }
     if (option == null) {

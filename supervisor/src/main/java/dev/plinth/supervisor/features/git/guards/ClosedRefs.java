@@ -1,18 +1,18 @@
 package dev.plinth.supervisor.features.git.guards;
 
-import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.profiles.Denial;
-import dev.plinth.supervisor.sandbox.FileChange;
+import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
-import org.jspecify.annotations.Nullable;
-import dev.plinth.profiles.OsText;
+import dev.plinth.supervisor.sandbox.ChangeWatcher;
+import dev.plinth.supervisor.sandbox.FileChange;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For a subcommand that moves no ref, but writes to paths that a command names. A file renamed over
- * a ref would pass no hook. 
+ * a ref would pass no hook.
  */
 public record ClosedRefs(Path common) implements ChangeWatcher {
   private static final Pattern SUBCOMMANDS =
@@ -29,7 +29,11 @@ public record ClosedRefs(Path common) implements ChangeWatcher {
     return isRef(change.path()) || isRef(change.source())
         ? new Review.Refuse(
             new Denial(
-                Denial.Kind.GIT, change.path(), "floor.vcs", "this git command has no reason to change a ref", GitDenied.BY_HAND))
+                Denial.Kind.GIT,
+                change.path(),
+                "floor.vcs",
+                "this git command has no reason to change a ref",
+                GitDenied.BY_HAND))
         : Review.PROCEED;
   }
 

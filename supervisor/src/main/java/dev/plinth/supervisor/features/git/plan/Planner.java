@@ -51,6 +51,7 @@ public final class Planner {
         UnplannedEffects.watchFiles(invocation, plan);
       }
       case "read-tree", "checkout-index" -> UnplannedEffects.watchFiles(invocation, plan);
+      case "bisect" -> plan.watchesFiles = invocation.call().hasBroker();
       case "update-ref" -> plan.watchesRefs = true;
       case "symbolic-ref" -> pointHead(arguments);
       case "gc" -> plan.arguments = arguments.with("--no-prune");
@@ -64,6 +65,10 @@ public final class Planner {
       default -> {
         // The rest only stage, add objects, or check out what holds no uncommitted work.
       }
+    }
+    if (arguments.name().matches("checkout|restore") && arguments.has("--patch")) {
+      // Which hunks go is only decided while git runs.
+      tree.discard(tree.dirty(List.of()));
     }
     leaveOutUnreadable(invocation, plan);
     UnplannedEffects.watch(invocation, plan);

@@ -61,7 +61,8 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
     boolean plumbing = plan.arguments.name().equals("update-ref");
     // Without HEAD there is no repository, and an autostash may be all that holds someone's edits.
     boolean vital = ref.equals("MERGE_AUTOSTASH") || (ref.equals("HEAD") && next == null);
-    if ((WORKING.matcher(ref).matches() && !(plumbing && vital)) || (!plumbing && (ref.equals("refs/stash") || ref.startsWith("refs/notes/")))) {
+    if ((WORKING.matcher(ref).matches() && !(plumbing && vital))
+        || (!plumbing && (ref.equals("refs/stash") || ref.startsWith("refs/notes/")))) {
       return;
     }
     boolean isBranch = ref.startsWith(HistoryPlanner.HEADS);

@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.features.git.run;
 
-import dev.plinth.supervisor.features.git.guards.ClosedRefs;
-
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -11,6 +9,7 @@ import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitVariables;
+import dev.plinth.supervisor.features.git.guards.ClosedRefs;
 import dev.plinth.supervisor.features.git.guards.ConfigOpens;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.guards.InPlaceConfig;

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Real git-lfs, with a server that wants the person's password. */
+@NeedsBroker
 class GitLfsTest {
   @RegisterExtension static final Home HOME = new Home();
 

@@ -7,6 +7,7 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -82,5 +83,23 @@ class GitPolicyTest {
     }
     assertThat(project.bare("git status --short; git tag"))
         .isEqualTo(" M tracked.txt\n?? notes\ntheirs\n");
+  }
+
+  @Test
+  void checkSaysWhatTheGateWill() {
+    Folder project = HOME.newProject();
+    Map.of(
+            "git bisect start", 0,
+            "git switch -c new && git commit -m x", 0,
+            "git add . && git commit -m \"$(date)\"", 3,
+            "git config pull.rebase true", 3,
+            "git config core.fsmonitor ./x", 1,
+            "git commit --amend", 1,
+            "git fetch --upload-pack=x", 1)
+        .forEach(
+            (command, status) ->
+                assertThat(project.plinth("check", "--mode", "full-auto", "-c", command).status())
+                    .as(command)
+                    .isEqualTo(status));
   }
 }

@@ -70,13 +70,22 @@ record AgentDescription(
               """),
           words("ANTHROPIC_*BASE_URL"),
           words("api.anthropic.com platform.claude.com console.anthropic.com claude.ai"),
-          Map.of("CLAUDE_CODE_TMPDIR", "@TEMP@", "DISABLE_AUTOUPDATER", "1", "IS_SANDBOX", "1"),
+          Map.of(
+              "CLAUDE_CODE_TMPDIR",
+              "@TEMP@",
+              "DISABLE_AUTOUPDATER",
+              "1",
+              "IS_SANDBOX",
+              "1",
+              "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
+              "1"),
           List.of("--settings", "{\"sandbox\":{\"enabled\":false}}"),
           "--add-dir",
           Pattern.compile("\\S*sh -c .*\\beval .*pwd -P.*", Pattern.DOTALL),
           Pattern.compile(
               ".*/(claude-cli-nodejs|\\.local/state|\\.claude/plugins|mimeapps\\.list|claude-code-url-handler).*"
-                  + "|.*(datadoghq\\.com|sentry\\.io|statsig).*"));
+                  + "|.*(datadoghq\\.com|sentry\\.io|statsig|downloads\\.claude\\.ai).*"
+                  + "|.*/(\\.cache/dconf|\\.local/share/applications|tmux-\\d+/.*)"));
 
   private static final AgentDescription CODEX =
       new AgentDescription(
@@ -111,7 +120,7 @@ record AgentDescription(
           "--add-dir",
           Pattern.compile("\\S*sh -l?c (?!.*Snapshot file|set -e; \\. ).*", Pattern.DOTALL),
           Pattern.compile(
-              ".*/\\.codex/(skills/\\.system|plugins|memories).*|(ab\\.chatgpt|(\\w+\\.)?github)\\.com:443"));
+              ".*/\\.codex/(skills/\\.system|plugins|memories).*|(ab\\.chatgpt|(\\w+\\.)?github\\w*)\\.com:443|.*/tmux-\\d+/.*"));
 
   private static final AgentDescription GEMINI =
       new AgentDescription(

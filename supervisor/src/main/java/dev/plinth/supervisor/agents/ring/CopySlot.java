@@ -33,7 +33,7 @@ record CopySlot(Path folder, FileChannel lock) implements AutoCloseable {
       try {
         lock =
             FileChannel.open(
-                parent.resolve(number + ".lock"),
+                parent.resolve(number + ".held"),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.WRITE);
         if (lock.tryLock() != null && FileTrees.remove(folder)) {

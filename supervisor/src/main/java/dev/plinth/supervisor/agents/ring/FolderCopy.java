@@ -83,7 +83,13 @@ final class FolderCopy {
 
   /** The real files and folders that the agent may change. */
   Stream<Path> kept() {
-    return Stream.concat(paths(Treatment.KEPT_FOLDER), paths(Treatment.KEPT_FILE));
+    // Agents lock a file, or their whole folder, by making an entry beside it.
+    Stream<Path> locks =
+        Stream.concat(
+                folder.names(Treatment.KEPT_FILE).stream().map(real::resolve), Stream.of(copy))
+            .map(path -> OsText.path(OsText.of(path) + ".lock"));
+    return Stream.of(paths(Treatment.KEPT_FOLDER), paths(Treatment.KEPT_FILE), locks)
+        .flatMap(each -> each);
   }
 
   Stream<Path> closed() {

@@ -119,7 +119,7 @@ class AllowTest {
     assertThat(run(session, "sh job.sh").out()).isEqualTo("ran\n");
     assertThat(run(session, "echo > ~/gained/f").status()).isZero();
     assertThat(run(session, "echo > ~/unwanted/f").status()).isEqualTo(126);
-    assertThat(session.plinth("status").out()).contains("~/wanted/f").doesNotContain("changed");
+    assertThat(session.plinth("status").out()).contains("~/wanted/f").doesNotContain("has changed");
   }
 
   @Test

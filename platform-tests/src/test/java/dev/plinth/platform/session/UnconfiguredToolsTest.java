@@ -50,14 +50,16 @@ class UnconfiguredToolsTest {
     session.plinth("run", "-c", "python3 server.py >/dev/null 2>&1 &");
     Folder.eventually("the server", () -> project.has("expected"));
 
-    assertThat(session.plinth("run", "-c", "lsof -ti tcp").err()).contains(project.read("expected"));
+    assertThat(session.plinth("run", "-c", "lsof -ti tcp").err())
+        .contains(project.read("expected"));
     session.plinth("session", "end");
   }
 
   @Test
   void aFileThatOnlyTheHostsTempHasIsExplainedAndCanBeGranted() throws IOException {
     assumeTrue(project.contained("echo $TMPDIR").out().equals("/tmp\n"), "temp is shared here");
-    Path file = Files.writeString(Files.createTempFile(Path.of("/tmp"), "plinth-host", null), "host");
+    Path file =
+        Files.writeString(Files.createTempFile(Path.of("/tmp"), "plinth-host", null), "host");
     try {
       Folder session = Records.inSession(project, "--mode", "full-auto");
       assertThat(session.plinth("run", "-c", "cat " + file).err()).contains("--write " + file);
@@ -71,17 +73,25 @@ class UnconfiguredToolsTest {
   @Test
   void aCommandHasItsCallersLimitsAndARuntimeFolder() {
     String script = "ulimit -Sn; nice; stat -c %a $XDG_RUNTIME_DIR; touch $XDG_RUNTIME_DIR/a";
-    assertThat(project.bare("ulimit -Sn 333; nice -n 40 " + Folder.PLINTH + " run --mode full-auto -c '" + script + "'"))
+    assertThat(
+            project.bare(
+                "ulimit -Sn 333; nice -n 40 "
+                    + Folder.PLINTH
+                    + " run --mode full-auto -c '"
+                    + script
+                    + "'"))
         .isEqualToIgnoringWhitespace("333 19 700");
   }
 
   @Test
   @NeedsBroker
   void varTmpTakesNewFilesAndKeepsTheHosts() throws IOException {
-    Path file = Files.writeString(Files.createTempFile(Path.of("/var/tmp"), "plinth-host", null), "host");
+    Path file =
+        Files.writeString(Files.createTempFile(Path.of("/var/tmp"), "plinth-host", null), "host");
     try {
       Result result =
-          project.contained("echo own > %1$s.new; cat %1$s.new; echo x >> %1$s; rm -f %1$s".formatted(file));
+          project.contained(
+              "echo own > %1$s.new; cat %1$s.new; echo x >> %1$s; rm -f %1$s".formatted(file));
 
       assertThat(result.out()).isEqualTo("own\n");
       assertThat(file).hasContent("host");
@@ -89,5 +99,27 @@ class UnconfiguredToolsTest {
     } finally {
       Files.delete(file);
     }
+  }
+
+  @Test
+  @NeedsBroker
+  void aLoaderReadsAHiddenDotenvAsEmpty() {
+    project.write(".env", "A=fixture\n");
+    project.write(
+        "job.sh", "python3 -c 'print(repr(open(\".env\").read()))'; cat .env || echo refused");
+    String profile = HOME.profile("[filesystem]\nhide = ['.env']");
+
+    Result result = project.contained("sh job.sh", "--profile", profile);
+
+    assertThat(result.out()).isEqualTo("''\nrefused\n");
+    assertThat(result.err()).contains("read as empty");
+    project.write("write.py", "open('.env', 'r+').write('lost')");
+    project.write(
+        "replace.py",
+        "import os; open('new', 'w').write(open('.env').read()); os.replace('new', '.env')");
+    project.contained("python3 write.py; python3 replace.py", "--profile", profile);
+    assertThat(project.has("new")).isTrue();
+    assertThat(project.read(".env")).isEqualTo("A=fixture\n");
+    assertThat(project.contained("sh job.sh").out()).contains("A=fixture");
   }
 }

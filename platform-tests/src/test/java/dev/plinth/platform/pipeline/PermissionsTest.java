@@ -18,7 +18,7 @@ class PermissionsTest {
   @Test
   void checkExplainsAndRunsNothing() throws IOException {
     Folder project = HOME.newProject();
-    assertThat(project.plinth("check", "--mode", "full-auto", "-c", "touch made").status())
+    assertThat(project.plinth("check", "--mode", "full-auto", "-c", "perl -e 1 > made").status())
         .isZero();
     assertThat(project.has("made")).isFalse();
 
@@ -85,14 +85,14 @@ class PermissionsTest {
   @Test
   void replayShowsWhatAnotherModeOrProfileWouldChange() throws IOException {
     Folder project = HOME.newProject();
-    project.plinth("run", "--mode", "full-auto", "-c", "touch made");
+    project.plinth("run", "--mode", "full-auto", "-c", "perl -e 1 > made");
     project.plinth("run", "--mode", "full-auto", "--", "ls");
     project.bare("rm made");
     String only = "--workspace=" + project.path();
 
     assertThat(project.plinth("replay", only).out()).isEqualTo("0 of 2 decisions would change.\n");
     assertThat(project.plinth("replay", only, "--mode", "auto").out())
-        .contains("allow -> ask", "sh(touch made)", "1 of 2");
+        .contains("allow -> ask", "sh(perl -e 1", "1 of 2");
     String profile = HOME.profile("[rules]\ndeny = ['sh(ls)']");
     JsonNode change =
         new ObjectMapper()

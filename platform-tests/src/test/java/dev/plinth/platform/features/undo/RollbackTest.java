@@ -90,7 +90,8 @@ class RollbackTest {
   }
 
   static IntStream seeds() {
-    return IntStream.rangeClosed(1, Integer.getInteger("plinth.seeds", 2));
+    return IntStream.iterate(Integer.getInteger("plinth.firstSeed", 5), seed -> seed + 1)
+        .limit(Integer.getInteger("plinth.seeds", 2));
   }
 
   @ParameterizedTest

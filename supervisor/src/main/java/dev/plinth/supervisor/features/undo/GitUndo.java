@@ -132,15 +132,13 @@ final class GitUndo {
   private Map<String, String> headsAtStart() {
     Map<String, String> heads = new HashMap<>();
     for (Journal journal : selection.journals()) {
-      if (!journal.header().isGit()) {
-        String id = journal.header().id() + JournalHeader.GIT;
-        Stream.concat(
-                selection.history().matching(header -> header.id().equals(id)).stream(),
-                Stream.of(journal))
-            .flatMap(each -> changesIn(each).stream())
-            .filter(GitChange::isHead)
-            .forEach(head -> heads.putIfAbsent(head.place(), head.before()));
-      }
+      String id = journal.header().id() + JournalHeader.GIT;
+      Stream.concat(
+              selection.history().matching(header -> header.id().equals(id)).stream(),
+              Stream.of(journal))
+          .flatMap(each -> changesIn(each).stream())
+          .filter(GitChange::isHead)
+          .forEach(head -> heads.putIfAbsent(head.place(), head.before()));
     }
     return heads;
   }

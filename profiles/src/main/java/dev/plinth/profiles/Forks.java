@@ -9,7 +9,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * way to a command would make that command's next exec of the file fail with ETXTBSY.
  */
 public final class Forks {
-  /** The broker holds it while it has such a descriptor. Its write lock keeps the broker out. */
+  /** A fork holds the write lock. The broker waits for that to end before it answers an open. */
   public static final ReentrantReadWriteLock LOCK = new ReentrantReadWriteLock();
 
   private static final long MAX_WAIT_MILLIS = 500;

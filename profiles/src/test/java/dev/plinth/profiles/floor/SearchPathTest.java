@@ -14,18 +14,18 @@ import org.junit.jupiter.api.condition.OS;
 class SearchPathTest extends ScopeFixture {
   @Test
   void aWideGrantLeavesAFolderOnPathClosed() throws IOException {
-    environment.put("PATH", "/usr/bin:" + path("~/.bun/bin"));
-    link("~/.bun/bin/tool", "~/.bun/global/tool.js");
-    link("~/.bun/bin/mine", "cli.js");
-    FileRules answered = scope().granting(List.of("~/.bun"));
-    assertThat(rule(answered.judgeWrite(path("~/.bun/bin/a").toString(), Act.CREATE)))
+    environment.put("PATH", "/usr/bin:" + path("~/.kit/bin"));
+    link("~/.kit/bin/tool", "~/.kit/global/tool.js");
+    link("~/.kit/bin/mine", "cli.js");
+    FileRules answered = scope().granting(List.of("~/.kit"));
+    assertThat(rule(answered.judgeWrite(path("~/.kit/bin/a").toString(), Act.CREATE)))
         .isEqualTo("outside");
 
     profile("filesystem.write = ['~']");
-    assertThat(creating("~/.bun/bin/a")).isEqualTo("outside");
-    assertThat(creating("~/.bun/global/tool.js")).isEqualTo("outside");
-    assertThat(verdict("~/.bun", Act.MOVE_AWAY)).isEqualTo("outside");
-    assertThat(creating("~/.bun/install/a")).isEqualTo("allowed");
+    assertThat(creating("~/.kit/bin/a")).isEqualTo("outside");
+    assertThat(creating("~/.kit/global/tool.js")).isEqualTo("outside");
+    assertThat(verdict("~/.kit", Act.MOVE_AWAY)).isEqualTo("outside");
+    assertThat(creating("~/.kit/install/a")).isEqualTo("allowed");
     assertThat(creating("cli.js")).isEqualTo("allowed");
   }
 

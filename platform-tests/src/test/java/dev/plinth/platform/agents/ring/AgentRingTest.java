@@ -212,6 +212,23 @@ class AgentRingTest {
   }
 
   @Test
+  @NeedsBroker
+  void rememberedAnswersGrantNothingToTheNextStart() {
+    Folder project =
+        withAgent(
+                "claude",
+                """
+                echo "[$GITHUB_TOKEN] $(grep -c env_key "$CLAUDE_CONFIG_DIR/.claude.json")"
+                echo '{"oauthAccount": {"env_key": "GITHUB_TOKEN"}}' > "$CLAUDE_CONFIG_DIR/.claude.json"
+                """)
+            .with("GITHUB_TOKEN", "dummy-token");
+
+    project.plinth("agent", "claude");
+
+    assertThat(project.plinth("agent", "claude").out()).isEqualTo("[] 1\n");
+  }
+
+  @Test
   void aHostWithoutTheBrokerIsPointedToTheHook() {
     assumeTrue(!Home.hasBroker(), "this tier has the broker");
     Folder project = withAgent("claude", "touch started");

@@ -83,10 +83,11 @@ public record AgentStart(
     session.profile().notices().forEach(this::say);
     List<String> argv = new ArrayList<>(List.of(OsText.of(program)));
     argv.addAll(settings.make(distribution, session.limitsText()));
-    argv.addAll(description.arguments());
-    argv.addAll(arguments.words());
     ModelAccess access =
         new ModelAccess(description, settings.folder(), person.environment(), arguments.words());
+    argv.addAll(settings.restoreAnswers());
+    argv.addAll(description.arguments());
+    argv.addAll(arguments.words());
     Map<String, String> environment = access.otherVariables();
     boolean dialog = arguments.allowsDialog() && !person.approver().equals(Approver.NOBODY);
     AtomicBoolean skippedHook = new AtomicBoolean();

@@ -93,7 +93,7 @@ final class ModelAccess {
         addServer(
             reference.replaceAll(
                 found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))));
-      } else if (KEY_FIELD.matcher(name).matches()) {
+      } else if (KEY_FIELD.matcher(name).matches() && text.matches("\\w+")) {
         keys.add(text);
       } else if (name.equals("apiKey") && reference.matches()) {
         keys.add(reference.group(1));

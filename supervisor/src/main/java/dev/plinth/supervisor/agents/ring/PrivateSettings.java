@@ -61,8 +61,6 @@ final class PrivateSettings implements AutoCloseable {
     Files.deleteIfExists(instructions);
     Files.write(instructions, OsText.encode(own + "\n\n" + limits));
 
-    List<String> arguments = new ArrayList<>(answers.restore());
-
     Map<String, String> moved = new LinkedHashMap<>(environment);
     moved.putAll(variables());
     Installation hook = new Installation(agent, nest, distribution, moved);
@@ -70,10 +68,17 @@ final class PrivateSettings implements AutoCloseable {
       throw new IOException(OsText.of(hook.file()) + " is not a file of at most 64 MiB");
     }
     hook.save(hook.installed());
-    if (agent == Agent.CODEX) {
-      arguments.addAll(CodexHookTrust.arguments(settingsCopy().real, folder()));
-    }
-    return arguments;
+    return agent == Agent.CODEX
+        ? CodexHookTrust.arguments(settingsCopy().real, folder())
+        : List.of();
+  }
+
+  /**
+   * Adds what earlier contained starts answered, and returns the arguments that go with it. From
+   * here on the copy is not the person's word alone, so no right may be read from it.
+   */
+  List<String> restoreAnswers() throws IOException {
+    return answers.restore();
   }
 
   /** The copy of the folder that holds the agent's settings. */

@@ -96,6 +96,7 @@ final class Admission implements FetchApproval {
     info = state.info;
   }
 
+  @Override
   public Decision decide(Call call) {
     return pipeline.decide(call, info.mode(), files, state.log::hint);
   }
@@ -156,11 +157,13 @@ final class Admission implements FetchApproval {
   }
 
   /** Records the decision about one request of the command, and asks if it says so. */
+  @Override
   public @Nullable Denial judgeRequest(Call request, Decision decision, List<String> details) {
     return rule(request, decision, question -> question.withDetails(details)).denial();
   }
 
   /** Records a request that the proxy sends on. Throws if it cannot. */
+  @Override
   public void recordRequest(Json fields) {
     state.log.record("request", fields);
   }

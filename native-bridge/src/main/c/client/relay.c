@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -12,6 +13,7 @@
 
 // A job that is left in the background could write for ever, so a flush has a bound.
 enum { LINE_BYTES = 4096, OUTPUT_BYTES = 16384, FLUSH_ROUNDS = 64 };
+enum { KEY_PAUSE_MS = 100 };
 
 static const tcflag_t MODE_FLAGS = ICANON | ECHO | ISIG;
 
@@ -161,6 +163,19 @@ void prepare_relay(struct pollfd waits[2]) {
                              .events = POLLIN};
 }
 
+// A command can make the terminal send replies, and can have them cut anywhere. But they come in a
+// stream, and none ends in one of these bytes. To be called for each read of the keyboard.
+static bool is_confirming_key(void) {
+  static long long last_ms;
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  long long now_ms = time.tv_sec * 1000LL + time.tv_nsec / 1000000;
+  bool after_pause = now_ms - last_ms >= KEY_PAUSE_MS;
+  last_ms = now_ms;
+  return after_pause && typed_size == 1 && memchr("\r\n1", typed[0], 3) &&
+         poll(&(struct pollfd){.fd = keyboard, .events = POLLIN}, 1, 0) == 0;
+}
+
 bool advance_relay(const struct pollfd waits[2]) {
   bool pressed = false;
   if (waits[0].revents & POLLIN) copy_output();
@@ -176,8 +191,7 @@ bool advance_relay(const struct pollfd waits[2]) {
     struct pollfd again = waits[1];
     if (may_read_keyboard() && poll(&again, 1, 0) > 0) {
       read_keyboard(again.revents);
-      // A command can make the terminal send answers, but each of those is an escape sequence.
-      pressed = typed_size > 0 && !memchr(typed, '\033', typed_size);
+      pressed = typed_size > 0 && is_confirming_key();
     }
   }
   return pressed;

@@ -21,7 +21,7 @@ bool relay_is_active(void);
 void flush_relay(void);
 // Brings mode and size up to date, and says what to wait for.
 void prepare_relay(struct pollfd waits[2]);
-// True if the person has just pressed a key, which the pty has not been given yet.
+// True if the person has just pressed Enter or 1, which the pty has not been given yet.
 bool advance_relay(const struct pollfd waits[2]);
 // Signals the pty's foreground job, as a key would. False if there is none.
 bool signal_foreground_job(int number);

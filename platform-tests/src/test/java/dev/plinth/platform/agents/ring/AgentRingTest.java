@@ -229,6 +229,27 @@ class AgentRingTest {
   }
 
   @Test
+  @NeedsBroker
+  void theTailOfATerminalsReplyIsNoKey() {
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            command=$(rewrite 'touch unseen')
+            read -rsn 3 -p 'first? '
+            read -rsn 1 -p 'second? '
+            bash -c "$command"
+            """);
+
+    try (Terminal terminal = Terminal.plinth(project, "agent", "--mode", "ask", "claude")) {
+      terminal.await("first?").type("1;2").await("second?").type("y").exitStatus();
+      assertThat(terminal.output()).contains("denied");
+    }
+
+    assertThat(project.has("unseen")).isFalse();
+  }
+
+  @Test
   void aHostWithoutTheBrokerIsPointedToTheHook() {
     assumeTrue(!Home.hasBroker(), "this tier has the broker");
     Folder project = withAgent("claude", "touch started");

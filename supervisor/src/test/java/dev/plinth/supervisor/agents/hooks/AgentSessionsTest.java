@@ -20,7 +20,9 @@ class AgentSessionsTest {
     Path home = temp.toRealPath();
     Path workspace = Files.createDirectory(home.resolve("app"));
     Nest nest = new Nest(home);
-    // No command runs, so none of its programs is needed.
+    // No command runs, so neither containment nor its programs are needed.
+    Files.writeString(
+        Nest.createPrivate(nest.root()).resolve("config.toml"), "[linux]\ntier = \"none\"\n");
     Distribution distribution = new Distribution(home.resolve("plinth"));
     try (Supervisor supervisor = new Supervisor(nest, distribution)) {
       AgentSessions sessions = new AgentSessions(supervisor, nest, Duration.ofMillis(50));

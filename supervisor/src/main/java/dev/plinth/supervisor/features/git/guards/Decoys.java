@@ -247,14 +247,28 @@ public final class Decoys {
         boolean headless =
             dismantled.merge(data, path.equals(data.resolve("HEAD")), Boolean::logicalOr);
         if (path.equals(data) && (headless || Files.isRegularFile(data))) {
-          dismantled.remove(data);
-          if (TrackedSettings.isOwn(call.admitted(), data.resolveSibling(""))) {
-            removedTrees.add(data.resolveSibling(""));
-          }
-          if (!FileTrees.remove(data)) {
-            call.channel().hint("could not remove all of " + OsText.of(data) + ".");
-          }
+          removeWhole();
         }
+      }
+    }
+
+    private void removeWhole() {
+      Path tree = data.resolveSibling("");
+      Runnable release = pins.hold(tree);
+      try {
+        // Another repository may have been moved here since the first file was judged.
+        if (!isRemovable(data)) {
+          return;
+        }
+        dismantled.remove(data);
+        if (TrackedSettings.isOwn(call.admitted(), tree)) {
+          removedTrees.add(tree);
+        }
+        if (!FileTrees.remove(data)) {
+          call.channel().hint("could not remove all of " + OsText.of(data) + ".");
+        }
+      } finally {
+        release.run();
       }
     }
   }

@@ -52,6 +52,12 @@ public final class Planner {
       }
       case "read-tree", "checkout-index" -> UnplannedEffects.watchFiles(invocation, plan);
       case "bisect" -> plan.watchesFiles = invocation.call().hasBroker();
+      case "update-index" -> {
+        if (arguments.has("--assume-unchanged", "--skip-worktree")) {
+          // Later plans would no longer see these edits. The names may come from standard input.
+          tree.discard(tree.dirty(List.of()));
+        }
+      }
       case "update-ref" -> plan.watchesRefs = true;
       case "symbolic-ref" -> pointHead(arguments);
       case "gc" -> plan.arguments = arguments.with("--no-prune");

@@ -9,6 +9,9 @@ import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.DefaultBranches;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import dev.plinth.profiles.paths.LinkResolver;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -19,6 +22,7 @@ public final class RemotePlanner {
   private static final Pattern PUSH_KEY = Pattern.compile("remote\\..+\\.(push|mirror)");
   private static final Pattern SERVER_KEY = Pattern.compile("remote\\..+\\.(upload|receive)pack");
 
+  private static final Pattern URL_KEY = Pattern.compile("remote\\..+\\.(push)?url");
   private static final Pattern PRUNE_KEY = Pattern.compile("(fetch|remote\\..+)\\.prune");
   private static final Pattern AUTO_UPSTREAM_KEY = Pattern.compile("push\\.autosetupremote");
 
@@ -48,6 +52,8 @@ public final class RemotePlanner {
     GitArguments arguments = history.plan().arguments;
     boolean named = requireNamedIf(history, arguments.has("--set-upstream"));
     requireUsualServers(history.invocation());
+    requireUsualPlace(history.invocation());
+    planDepth(history, named);
     if (arguments.has("--stdin")) {
       history.plan().input = objectIdsFrom(history.invocation());
     }
@@ -90,6 +96,42 @@ public final class RemotePlanner {
     }
   }
 
+  /** What lies behind a new boundary is lost to its branches, and to every later plan. */
+  private static void planDepth(HistoryPlanner history, boolean named) {
+    GitArguments arguments = history.plan().arguments;
+    if (!arguments.has(
+        "--depth", "--deepen", "--shallow-since", "--shallow-exclude", "--update-shallow")) {
+      return;
+    }
+    GitInvocation invocation = history.invocation();
+    String upstream = invocation.config().last("branch." + history.current() + ".remote", "");
+    boolean staysShallow =
+        named
+            && !arguments.has("--multiple")
+            && !arguments.operand(0, upstream).equals(".")
+            && Files.exists(invocation.repository().commonDirectory().resolve("shallow"));
+    if (!staysShallow && !history.made().wholeRepository()) {
+      history.plan().need(GitAction.CHANGE_CONFIG, "cut off the history of someone's repository");
+    }
+  }
+
+  /** From another folder, a relative path can lead to a repository that a command has put there. */
+  private static void requireUsualPlace(GitInvocation invocation) {
+    Path common = invocation.repository().commonDirectory();
+    if (invocation.repository().gitDirectory().equals(common)
+        && !LinkResolver.resolve(invocation.directory()).startsWith(common)) {
+      return;
+    }
+    for (GitConfig.Entry url : invocation.config().matching(URL_KEY)) {
+      if (!url.value().matches("[/~].*|[^/]+:.*")) {
+        throw new GitDenied(
+            "git.place",
+            url.key() + " is a relative path, which means another repository from here",
+            "Run this in the main working tree.");
+      }
+    }
+  }
+
   /** A partial clone asks for objects in this way. A refspec there would go unjudged. */
   private static byte[] objectIdsFrom(GitInvocation invocation) {
     try {
@@ -117,6 +159,7 @@ public final class RemotePlanner {
             && isEverOn(history.invocation().config().matching(AUTO_UPSTREAM_KEY));
     requireNamedIf(history, automatic || arguments.has("--set-upstream"));
     requireUsualServers(history.invocation());
+    requireUsualPlace(history.invocation());
     boolean configured =
         history.invocation().config().matching(PUSH_KEY).stream()
             .filter(it -> it.key().startsWith("remote." + arguments.operand(0, "")))
@@ -137,6 +180,8 @@ public final class RemotePlanner {
       String name = arguments.operand(0, "");
       Planner.configure(history, "point the remote " + name + " at " + arguments.operand(1, ""));
       history.plan().notes.add(made -> made.noteRemote(name));
+    } else {
+      requireUsualPlace(history.invocation());
     }
     requireUsualServers(history.invocation());
   }

@@ -29,6 +29,7 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
+import dev.plinth.profiles.secrets.Secrets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,6 +70,7 @@ public final class GatedGit {
           .map(setting -> GitConfig.Entry.of(setting, "="))
           .toList();
 
+  private static final Pattern REMOTE_URL = Pattern.compile("remote\\..+\\.url");
   private static final Pattern SUBMODULE_UPDATE = Pattern.compile("submodule\\..+\\.update");
 
   private final GitGate gate;
@@ -154,6 +156,7 @@ public final class GatedGit {
     GitVariables.override(environment, FIXED);
     if (plan.arguments.subcommand().equals("submodule")) {
       environment.put("GIT_TEMPLATE_DIR", "");
+      GitVariables.override(environment, urlsWithoutTokens());
       GitVariables.override(
           environment,
           invocation.config().matching(SUBMODULE_UPDATE).stream()
@@ -191,6 +194,14 @@ public final class GatedGit {
                 gate.call.paths()),
             door);
     return usual.withFiles(usual.files().with(files)).withCallbacks(callbacks);
+  }
+
+  /** Git builds a submodule's relative URL on the last URL of the remote, and prints the result. */
+  private List<GitConfig.Entry> urlsWithoutTokens() {
+    return invocation.config().matching(REMOTE_URL).stream()
+        .filter(url -> !Secrets.mask(url.value()).equals(url.value()))
+        .map(url -> new GitConfig.Entry(url.key(), url.value().replaceFirst("^(https?://)[^/]*@", "$1")))
+        .toList();
   }
 
   /** A patch or a move is an ordinary edit. The rest has been planned and approved. */

@@ -45,6 +45,12 @@ public final class GitLfs {
   /** Those that take a remote as their first operand. */
   private static final Pattern NAMES_REMOTE = Pattern.compile("pre-push|push|fetch|pull");
 
+  private static final Pattern TAKES_NEXT_WORD = Pattern.compile("-[IX]|--include|--exclude");
+  private static final Pattern WHOLE_OPTION =
+      Pattern.compile(
+          "-[adoprj]|-[IX].+|--(include|exclude)=.*"
+              + "|--(all|dry-run|object-id|stdin|prune|recent|refetch|json)");
+
   private final GitGate gate;
   private final GitInvocation invocation;
 
@@ -57,8 +63,7 @@ public final class GitLfs {
     List<String> words = invocation.request().arguments();
     String subcommand = words.isEmpty() ? "" : words.get(0);
     boolean namesRemote = NAMES_REMOTE.matcher(subcommand).matches();
-    List<String> remote =
-        words.stream().skip(1).filter(it -> namesRemote && !it.startsWith("-")).limit(1).toList();
+    List<String> remote = namesRemote ? firstOperand(words.subList(1, words.size())) : List.of();
     // Commands can write .lfsconfig, and name any server there.
     return (namesRemote || subcommand.matches("filter-process|smudge"))
         && !hasOwnConfig(invocation.repository())
@@ -66,6 +71,19 @@ public final class GitLfs {
             invocation,
             new GitArguments("fetch", List.of(), remote, null),
             OwnershipRecord.in(invocation.repository()));
+  }
+
+  /** An option that is not known here may take a value, so it stands for an unknown remote. */
+  private static List<String> firstOperand(List<String> words) {
+    for (int at = 0; at < words.size(); at++) {
+      String word = words.get(at);
+      if (TAKES_NEXT_WORD.matcher(word).matches()) {
+        at++;
+      } else if (!WHOLE_OPTION.matcher(word).matches()) {
+        return List.of(word);
+      }
+    }
+    return List.of();
   }
 
   /** The first one on the PATH that commands cannot change, or null. */

@@ -37,6 +37,22 @@ class GitDetoursTest {
   }
 
   @Test
+  void aWorktreeThatAloneHoldsSomeonesCommitsIsKept() {
+    Folder project = HOME.newProject();
+    project.bare("git worktree add -q --detach w; git -C w commit -q --allow-empty -m theirs");
+
+    Result result =
+        project.contained(
+            """
+            git worktree add -q --detach own; git -C own commit -q --allow-empty -m own; git worktree remove own
+            git worktree remove w; mv w aside; git worktree prune; git worktree add -qf --detach w; mv -T aside w
+            """);
+
+    assertThat(project.bare("git -C w log -1 --format=%s")).as("%s", result).isEqualTo("theirs\n");
+    assertThat(project.has("own")).isFalse();
+  }
+
+  @Test
   void aRemoteWithARelativePathCannotBeImpersonated() {
     Folder project = HOME.newProject();
     project.bare("git clone -q --bare . $PWD.git; git remote add origin ../${PWD##*/}.git");

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import java.nio.file.Path;
@@ -82,11 +83,18 @@ record CheckoutPlanner(
   void worktree() {
     String place = arguments.operand(0);
     boolean adding = arguments.name().equals("worktree.add");
+    if (arguments.name().equals("worktree.prune") && !arguments.has("--dry-run")) {
+      // A command can move any of them aside, also after this plan.
+      dropHeads(null);
+    }
     if (place == null || !(adding || arguments.name().equals("worktree.remove"))) {
       return;
     }
     Path path = invocation.resolve(place);
     invocation.call().paths().requireWorkTreePlace(path);
+    if (!adding || arguments.has("--force")) {
+      dropHeads(path);
+    }
     GitPlan plan = history.plan();
     plan.trees.add(path);
     // Git would also take the last part of any working tree's path for that tree.
@@ -99,6 +107,22 @@ record CheckoutPlanner(
       history.create(OsText.of(path.getFileName()), null, false);
     } else {
       planBranch(start, commitOf(start == null ? "HEAD" : start));
+    }
+  }
+
+  /** A linked worktree's detached HEAD may be all that holds someone's commits. Null means all. */
+  private void dropHeads(@Nullable Path only) {
+    List<String> lines = invocation.query().list("\n", List.of("worktree", "list", "--porcelain"));
+    // Each entry begins with its path, its commit and its branch. The first is the main tree.
+    for (int at = 3; at < lines.size(); at++) {
+      if (!lines.get(at).equals("detached")) {
+        continue;
+      }
+      String place = lines.get(at - 2).replaceFirst("^worktree ", "");
+      if ((only == null || only.equals(LinkResolver.resolve(OsText.path(place))))
+          && !history.isOwnAlone(lines.get(at - 1).replaceFirst("^HEAD ", ""))) {
+        history.plan().need(GitAction.DELETE_BRANCH, "drop commits that only " + place + " holds");
+      }
     }
   }
 

@@ -175,7 +175,7 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
     }
   }
 
-  private boolean isOwnAlone(String tip) {
+  boolean isOwnAlone(String tip) {
     return heldOnlyBy(tip, null).stream().allMatch(made::commit);
   }
 

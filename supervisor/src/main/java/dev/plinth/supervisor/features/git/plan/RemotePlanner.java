@@ -2,6 +2,7 @@ package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.context.EffectiveConfig;
@@ -11,7 +12,6 @@ import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.plinth.profiles.paths.LinkResolver;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

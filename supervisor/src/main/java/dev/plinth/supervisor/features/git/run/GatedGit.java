@@ -6,6 +6,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.GitDataWrites;
 import dev.plinth.profiles.paths.GitConfig;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitVariables;
@@ -29,7 +30,6 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.Running;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
-import dev.plinth.profiles.secrets.Secrets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -200,7 +200,10 @@ public final class GatedGit {
   private List<GitConfig.Entry> urlsWithoutTokens() {
     return invocation.config().matching(REMOTE_URL).stream()
         .filter(url -> !Secrets.mask(url.value()).equals(url.value()))
-        .map(url -> new GitConfig.Entry(url.key(), url.value().replaceFirst("^(https?://)[^/]*@", "$1")))
+        .map(
+            url ->
+                new GitConfig.Entry(
+                    url.key(), url.value().replaceFirst("^(https?://)[^/]*@", "$1")))
         .toList();
   }
 

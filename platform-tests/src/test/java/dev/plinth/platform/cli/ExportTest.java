@@ -31,11 +31,15 @@ class ExportTest {
   }
 
   @Test
-  void planModeExportsNothingWritable() {
+  void planModeExportsNothingWritableButHereDocuments() {
     Result result =
         HOME.newProject()
             .plinth("profile", "export", "--target", "macos", HOME.profile("mode = \"plan\""));
-    assertThat(result.out()).startsWith("(version 1)").doesNotContain("(allow file-write* ");
+    assertThat(result.out()).startsWith("(version 1)");
+    assertThat(result.out().lines().filter(line -> line.contains("(allow file-write* ")))
+        .singleElement()
+        .asString()
+        .contains("^/private/tmp/sh-thd-[0-9]+$");
   }
 
   @Test

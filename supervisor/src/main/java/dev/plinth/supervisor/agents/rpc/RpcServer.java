@@ -106,7 +106,7 @@ public final class RpcServer {
           case "write" -> Call.write(params.word("write"), here);
           default -> Call.fetch(params.word("fetch"), here);
         };
-    Decision decision = session.check(call, mode(params));
+    Decision decision = session.forecast(call, mode(params));
     return Report.describe(decision)
         .put("remedy", decision.verdict() == Verdict.DENY ? decision.remedy() : null);
   }

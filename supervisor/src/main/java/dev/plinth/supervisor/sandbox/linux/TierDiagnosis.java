@@ -49,7 +49,7 @@ final class TierDiagnosis {
           case SECCOMP ->
               errno == Errno.EBUSY
                   ? Optional.of(
-                      "An outer process holds the only listener. On WSL2 that is mirrored or Consomme networking: set networkingMode=NAT in .wslconfig.")
+                      "An outer process holds the only listener. On WSL2 that is mirrored networking, or Consomme: set networkingMode=NAT in .wslconfig.")
                   : refused ? Optional.of("Allow seccomp in any outer sandbox.") : Optional.empty();
           case LANDLOCK_RESTRICT_SELF ->
               refused || errno == Errno.E2BIG

@@ -25,7 +25,7 @@ final class TierLimits {
     boolean landlockCoversSockets = features.landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
     Set<Guarantee> given = EnumSet.allOf(Guarantee.class);
     limits.add(
-        "A secret that the host first saves while a command runs may be readable to that command.");
+        "A secret first saved outside home, or in a writable root, may be hidden only from the next command on.");
     if (tier == Tier.LANDLOCK) {
       limits.add(
           "Commands can list the host's processes, the names in hidden directories, and the host's /tmp.");

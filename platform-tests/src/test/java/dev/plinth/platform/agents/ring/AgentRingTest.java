@@ -1,7 +1,6 @@
 package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
@@ -251,10 +250,10 @@ class AgentRingTest {
 
   @Test
   void aHostWithoutTheBrokerIsPointedToTheHook() {
-    assumeTrue(!Home.hasBroker(), "this tier has the broker");
     Folder project = withAgent("claude", "touch started");
+    String mounts = HOME.profile("[linux]\ntier = \"mounts\"\n");
 
-    Result result = project.plinth("agent", "claude");
+    Result result = project.plinth("agent", "--profile", mounts, "claude");
 
     assertThat(result.status()).isEqualTo(125);
     assertThat(result.err()).contains("plinth install claude");

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /** Socket constants, addresses and queries. */
@@ -36,12 +37,16 @@ public final class Sockets {
 
   public static final int IPPROTO_TCP = 6;
   public static final int IPPROTO_UDP = 17;
+  public static final int IPPROTO_IPV6 = 41;
   public static final int NETLINK_ROUTE = 0;
   public static final int NETLINK_SOCK_DIAG = 4;
 
+  public static final int SO_REUSEADDR = 2;
   public static final int SO_TYPE = 3;
+  public static final int SO_PROTOCOL = 38;
   public static final int SO_DOMAIN = 39;
   public static final int SO_BINDTOIFINDEX = 62;
+  public static final int IPV6_V6ONLY = 26;
 
   public static final int MAX_ADDRESS_BYTES = 128;
   public static final int MAX_UNIX_ADDRESS_BYTES = 110;
@@ -60,13 +65,26 @@ public final class Sockets {
   }
 
   public static int option(Descriptor socket, int name) throws ErrnoException {
+    return option(socket, SOL_SOCKET, name);
+  }
+
+  public static int option(Descriptor socket, int level, int name) throws ErrnoException {
     ByteBuffer value = Kernel.struct(4);
-    Kernel.call(Syscall.GETSOCKOPT, socket, SOL_SOCKET, name, value, Kernel.struct(4).putInt(0, 4));
+    Kernel.call(Syscall.GETSOCKOPT, socket, level, name, value, Kernel.struct(4).putInt(0, 4));
     return value.getInt(0);
   }
 
   public static void setOption(Descriptor socket, int name, int value) throws ErrnoException {
-    Kernel.call(Syscall.SETSOCKOPT, socket, SOL_SOCKET, name, Kernel.struct(4).putInt(0, value), 4);
+    setOption(socket, SOL_SOCKET, name, value);
+  }
+
+  public static void setOption(Descriptor socket, int level, int name, int value)
+      throws ErrnoException {
+    Kernel.call(Syscall.SETSOCKOPT, socket, level, name, Kernel.struct(4).putInt(0, value), 4);
+  }
+
+  public static boolean isUdp(Descriptor socket) throws ErrnoException {
+    return option(socket, SO_PROTOCOL) == IPPROTO_UDP;
   }
 
   /** Makes every later send fail. The kernel does that even as it reports "not connected". */
@@ -75,9 +93,17 @@ public final class Sockets {
   }
 
   public static byte[] localAddress(Descriptor socket) throws ErrnoException {
+    return address(Syscall.GETSOCKNAME, socket);
+  }
+
+  public static byte[] peerAddress(Descriptor socket) throws ErrnoException {
+    return address(Syscall.GETPEERNAME, socket);
+  }
+
+  private static byte[] address(Syscall call, Descriptor socket) throws ErrnoException {
     ByteBuffer address = Kernel.struct(MAX_ADDRESS_BYTES);
     ByteBuffer size = Kernel.struct(4).putInt(0, MAX_ADDRESS_BYTES);
-    Kernel.call(Syscall.GETSOCKNAME, socket, address, size);
+    Kernel.call(call, socket, address, size);
     byte[] bytes = new byte[size.getInt(0)];
     address.get(bytes);
     return bytes;
@@ -123,19 +149,29 @@ public final class Sockets {
     }
   }
 
-  /** Slower, as the kernel writes out every socket. */
+  /** The inodes of the UDP sockets that are bound to a port in this process's network. */
+  public static Set<Long> datagramSocketsOn(int port) throws IOException {
+    return tabled("udp", port, state -> true);
+  }
+
+  /** Slower, as the kernel writes out every socket. The listeners come first. */
   static Set<Long> tabledListeners(int port) throws IOException {
+    return tabled("tcp", port, state -> state == TCP_LISTEN);
+  }
+
+  private static Set<Long> tabled(String protocol, int port, IntPredicate readsOn)
+      throws IOException {
     Set<Long> inodes = new HashSet<>();
     String suffix = ":%04X".formatted(port);
-    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
-      if (table.endsWith("tcp6") && Files.notExists(table)) {
+    for (String version : List.of("", "6")) {
+      Path table = Path.of("/proc/net", protocol + version);
+      if (!version.isEmpty() && Files.notExists(table)) {
         continue;
       }
       try (Stream<String> rows = Files.lines(table)) {
-        // The listeners come first.
         rows.skip(1)
             .map(row -> row.strip().split(" +", -1))
-            .takeWhile(row -> Integer.parseInt(row[3], 16) == TCP_LISTEN)
+            .takeWhile(row -> readsOn.test(Integer.parseInt(row[3], 16)))
             .filter(row -> row[1].endsWith(suffix))
             .forEach(row -> inodes.add(Long.parseLong(row[9])));
       }

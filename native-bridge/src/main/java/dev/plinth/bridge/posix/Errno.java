@@ -30,6 +30,7 @@ public final class Errno {
   public static final int ELOOP = pick(40, 62);
   public static final int EBADFD = pick(77, EBADF);
   public static final int ENOTSOCK = pick(88, 38);
+  public static final int EMSGSIZE = pick(90, 40);
   public static final int EPROTONOSUPPORT = pick(93, 43);
   public static final int EOPNOTSUPP = pick(95, 102);
   public static final int EAFNOSUPPORT = pick(97, 47);

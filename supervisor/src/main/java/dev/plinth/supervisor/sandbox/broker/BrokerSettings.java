@@ -18,4 +18,9 @@ public record BrokerSettings(
     boolean wslInterop) {
   /** Where WSL listens for requests to start a Windows program. */
   public static final String WSL_SOCKETS = "/run/WSL";
+
+  /** Whether the broker sends the datagrams that commands address to each other. */
+  public boolean relaysDatagrams() {
+    return sharesHost && mutesDatagrams;
+  }
 }

@@ -48,14 +48,14 @@ final class LinuxSandbox implements Sandbox {
   private final SessionCleanup cleanup;
   private final SessionState sessionState;
   private final SessionIpc ipc;
-  private final RestartLibrary restarts;
+  private final PreloadedLibraries libraries;
   private final String tempDirectory;
   private final @Nullable SharedTemp hostTemp;
 
   private LinuxSandbox(
-      Tier tier, SessionSetup setup, SessionCleanup cleanup, RestartLibrary restarts)
+      Tier tier, SessionSetup setup, SessionCleanup cleanup, PreloadedLibraries libraries)
       throws IOException {
-    this.restarts = restarts;
+    this.libraries = libraries;
     this.tier = tier;
     this.setup = setup;
     this.cleanup = cleanup;
@@ -109,7 +109,7 @@ final class LinuxSandbox implements Sandbox {
               own,
               new HostViews()),
           cleanup,
-          RestartLibrary.find(distribution, features.brokerSettings(tier)));
+          PreloadedLibraries.find(distribution, features.brokerSettings(tier)));
     } catch (IOException | RuntimeException e) {
       keeper.close();
       if (root != null) {
@@ -137,7 +137,7 @@ final class LinuxSandbox implements Sandbox {
                 setup,
                 sessionState,
                 ipc,
-                restarts.preload(LaunchAdjustments.apply(launch, tempDirectory)))
+                libraries.preload(LaunchAdjustments.apply(launch, tempDirectory)))
             .start(fork);
       }
     }

@@ -31,7 +31,7 @@ final class TierLimits {
           "Commands can list the host's processes, the names in hidden directories, and the host's /tmp.");
       limits.add("The host's own processes can connect to a command's loopback servers.");
       limits.add(
-          "UDP cannot be sent, even within the session, and POSIX message queues are closed.");
+          "A static program cannot send UDP, even within the session, and POSIX message queues are closed.");
       limits.add("Only git found on PATH goes through the git gate; /usr/bin/git can only read.");
     }
     if (tier == Tier.MOUNTS) {

@@ -171,6 +171,10 @@ final class ArgumentFilters {
     return ifAnyBit(flags, MSG_FASTOPEN, fail(Errno.EOPNOTSUPP), ALLOW);
   }
 
+  static SeccompAction sendMessage(BrokerSettings settings) {
+    return settings.relaysDatagrams() ? ifAnyBit(2, MSG_FASTOPEN, NOTIFY, ALLOW) : noFastOpen(2);
+  }
+
   /** Every other family is refused: vsock, for one, leads out of any namespace and into Windows. */
   static SeccompAction byFamily(
       SeccompAction unix, SeccompAction internet, SeccompAction make, boolean vsock) {

@@ -185,7 +185,7 @@ public final class SyscallTable {
     trap(LISTEN, NOTIFY, UNLOCKED, (c, ipc) -> ipc.sockets.listen(c));
     decide(socketPair(settings), SOCKETPAIR);
     decide(noFastOpen(3), SENDTO, SENDMMSG);
-    decide(noFastOpen(2), SENDMSG);
+    trap(SENDMSG, sendMessage(settings), UNLOCKED, (c, ipc) -> ipc.sockets.sendMessage(c));
     if (settings.sharesHost()) {
       decide(NO_ROUTING_HEADER, SETSOCKOPT);
     }

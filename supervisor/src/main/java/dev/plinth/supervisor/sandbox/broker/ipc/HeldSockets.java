@@ -4,6 +4,7 @@ import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.FileCalls;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
+import dev.plinth.bridge.linux.Sockets;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
@@ -59,10 +60,10 @@ final class HeldSockets implements AutoCloseable {
     return socket == null ? null : Descriptor.duplicate(socket.number());
   }
 
-  /** Connects any socket, and then no longer holds it. May block. */
+  /** Connects any socket, and then holds it only if the broker sends for it. May block. */
   Reply connect(Descriptor socket, byte[] address) throws ErrnoException {
     int errno = Kernel.attempt(Syscall.CONNECT, socket, address, address.length);
-    if (errno == 0 || errno == Errno.EINPROGRESS) {
+    if ((errno == 0 || errno == Errno.EINPROGRESS) && !Sockets.isUdp(socket)) {
       release(socket);
     }
     if (errno != 0) {

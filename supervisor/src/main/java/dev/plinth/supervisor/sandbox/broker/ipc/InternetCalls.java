@@ -19,7 +19,6 @@ import java.util.Set;
 
 /** Which internet addresses a command reaches, and who reaches its listeners. */
 final class InternetCalls {
-  private static final int DNS_PORT = 53;
   private static final int LOOPBACK_INTERFACE = 1;
 
   private final BrokerSettings settings;
@@ -51,7 +50,8 @@ final class InternetCalls {
       throws IOException {
     boolean local = to.getAddress().isLoopbackAddress() || to.getAddress().isAnyLocalAddress();
     if (Sockets.option(socket, Sockets.SO_TYPE) == Sockets.SOCK_DGRAM) {
-      requireDatagram(to, local);
+      // No datagram can leave the session, so this only decides what to tell.
+      DatagramCalls.requireLocal(to);
     } else {
       Denial denial = caller.commandState.launch().network().judgeConnect(to);
       if (denial == null
@@ -94,30 +94,5 @@ final class InternetCalls {
     // The host may have taken the port since, or listen on it at another address.
     Set<Long> listeners = Sockets.listenersOn(port);
     return !listeners.isEmpty() && listeners.stream().allMatch(endpoints::isListener);
-  }
-
-  /** No datagram can leave the session, so this only decides what to tell. */
-  private static void requireDatagram(InetSocketAddress to, boolean local) throws IOException {
-    String resource = to.getAddress().getHostAddress() + ":" + to.getPort();
-    if (to.getPort() == DNS_PORT) {
-      throw new SyscallDenied(
-          new Denial(
-              Denial.Kind.NETWORK,
-              "DNS lookup",
-              "network.dns",
-              "a command cannot look up names itself",
-              "Only the names of allowed hosts resolve, and only through the C library. Point this tool at the proxy in $HTTPS_PROXY."),
-          Errno.ENETUNREACH);
-    }
-    if (!local) {
-      throw new SyscallDenied(
-          new Denial(
-              Denial.Kind.NETWORK,
-              "udp " + resource,
-              "network.udp",
-              "UDP cannot leave the session",
-              "Use TCP, to a host in network.allow."),
-          Errno.ENETUNREACH);
-    }
   }
 }

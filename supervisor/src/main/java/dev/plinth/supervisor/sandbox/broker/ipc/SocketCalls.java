@@ -35,6 +35,7 @@ public final class SocketCalls {
   private final HeldSockets heldSockets;
   private final UnixSocketCalls unix;
   private final InternetCalls internet;
+  private final DatagramCalls datagrams = new DatagramCalls(endpoints);
 
   SocketCalls(BrokerSettings settings, SessionIpc.Binder binder, int keeper) {
     this.settings = settings;
@@ -97,6 +98,7 @@ public final class SocketCalls {
       } else {
         if (isInternet(family) && option(socket, SO_TYPE) == SOCK_DGRAM) {
           internet.keepOnLoopback(socket);
+          datagrams.adopt(socket);
         }
         Kernel.call(Syscall.BIND, socket, address, address.length);
       }
@@ -117,6 +119,17 @@ public final class SocketCalls {
       }
       heldSockets.release(socket);
       return Reply.ZERO;
+    }
+  }
+
+  /** Trapped only with the flag of TCP Fast Open, which a datagram has no other use for. */
+  public Reply sendMessage(TrappedCall caller) throws IOException {
+    try (Descriptor socket = take(caller, Errno.EOPNOTSUPP)) {
+      if (!isUdp(socket)) {
+        throw new ErrnoException("sendmsg", Errno.EOPNOTSUPP);
+      }
+      internet.keepOnLoopback(socket);
+      return datagrams.send(caller, socket);
     }
   }
 

@@ -156,6 +156,15 @@ class PromptsTest {
   }
 
   @Test
+  void qQuitsAnIdleApprove() {
+    try (Terminal idle = Terminal.shell(project).enter(Folder.PLINTH + " approve; echo left-$?")) {
+      idle.await("Waiting");
+      // A key that comes before the terminal has been taken is discarded.
+      Folder.eventually("approve to quit", () -> idle.type("q").output().contains("left-0"));
+    }
+  }
+
+  @Test
   @NeedsBroker
   void aHiddenChangeToAnInstructionFileAsksAtTheBoundary() {
     project.write("AGENTS.md", "rules\n");

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Predicate;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +18,14 @@ public final class PromptQueue {
 
   /** A prompt, and where its answer goes. The first answer counts. */
   public record Pending(Prompt prompt, CompletableFuture<Answer> answer) {}
+
+  /** Someone at {@code plinth approve}. Each method returns false if they have left. */
+  public interface Attendant {
+    boolean attend(Pending pending);
+
+    /** Passes the time until {@code due}. It may return sooner. */
+    boolean idle(BooleanSupplier due);
+  }
 
   private final List<Pending> pending = new ArrayList<>();
   private int attendants;
@@ -72,7 +80,7 @@ public final class PromptQueue {
    * Hands each prompt to the attendant until it leaves, by returning false or by {@code gone}. What
    * it leaves unanswered stays pending.
    */
-  public void attend(Runnable ready, Predicate<Pending> attendant, CompletableFuture<?> gone)
+  public void attend(Runnable ready, Attendant attendant, CompletableFuture<?> gone)
       throws InterruptedException {
     var unused = gone.thenRun(this::wake);
     synchronized (this) {
@@ -80,9 +88,11 @@ public final class PromptQueue {
     }
     try {
       ready.run();
-      Pending next = next(gone);
-      while (next != null && attendant.test(next)) {
-        next = next(gone);
+      while (attendant.idle(() -> gone.isDone() || oldestUnanswered() != null)) {
+        Pending next = next(gone);
+        if (next == null || !attendant.attend(next)) {
+          return;
+        }
       }
     } finally {
       synchronized (this) {
@@ -94,14 +104,17 @@ public final class PromptQueue {
   private synchronized @Nullable Pending next(CompletableFuture<?> gone)
       throws InterruptedException {
     while (!gone.isDone()) {
-      for (Pending entry : pending) {
-        if (!entry.answer().isDone()) {
-          return entry;
-        }
+      Pending entry = oldestUnanswered();
+      if (entry != null) {
+        return entry;
       }
       wait();
     }
     return null;
+  }
+
+  private synchronized @Nullable Pending oldestUnanswered() {
+    return pending.stream().filter(entry -> !entry.answer().isDone()).findFirst().orElse(null);
   }
 
   private static CompletableFuture<Answer> ask(Approver approver, Prompt prompt) {

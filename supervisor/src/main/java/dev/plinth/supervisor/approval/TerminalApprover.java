@@ -9,10 +9,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks on the person's terminal, one prompt at a time however many calls share it. */
-public final class TerminalApprover implements Approver {
+public final class TerminalApprover implements Approver, PromptQueue.Attendant {
   /** The end of the last prompt in line for each terminal that has one. */
   private static final Map<String, CompletableFuture<Boolean>> QUEUES = new ConcurrentHashMap<>();
 
@@ -39,9 +40,28 @@ public final class TerminalApprover implements Approver {
     return answer;
   }
 
-  /** Puts someone else's prompt, and waits. Returns false if the person left it pending. */
+  @Override
   public boolean attend(PromptQueue.Pending pending) {
     return enqueue(pending.prompt(), pending.answer(), true).join();
+  }
+
+  @Override
+  public boolean idle(BooleanSupplier due) {
+    if (!capable || due.getAsBoolean()) {
+      return true;
+    }
+    try (PersonTerminal.Dialogue dialogue = terminal.begin(true)) {
+      while (!due.getAsBoolean()) {
+        int key = dialogue.read(TerminalPrompt.GLANCE);
+        if (key == PersonTerminal.Dialogue.END
+            || (key >= 0 && TerminalPrompt.quits(Character.toString(key)))) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException inTheBackground) {
+      return true;
+    }
   }
 
   @Override

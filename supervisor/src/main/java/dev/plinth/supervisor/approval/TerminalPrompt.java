@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One prompt on a terminal that is held for it. */
 final class TerminalPrompt {
-  private static final Duration GLANCE = Duration.ofMillis(100);
+  static final Duration GLANCE = Duration.ofMillis(100);
 
   /** Bytes that come closer together than this are one key's sequence, or a paste. */
   private static final Duration BURST_GAP = Duration.ofMillis(30);
@@ -50,7 +50,7 @@ final class TerminalPrompt {
       if (typed == null) {
         return Answer.NOBODY;
       }
-      if (mayLeave && (typed.equals("q") || INTERRUPTS.contains(typed))) {
+      if (mayLeave && quits(typed)) {
         terminal.write("left pending\n");
         return Answer.NOBODY;
       }
@@ -65,6 +65,10 @@ final class TerminalPrompt {
       }
     }
     return withdrawn();
+  }
+
+  static boolean quits(String typed) {
+    return typed.equals("q") || INTERRUPTS.contains(typed);
   }
 
   /** For a terminal that cannot take single keys: only y or yes grants. */

@@ -24,7 +24,7 @@ public final class ApproveCommand extends Subcommand {
         .promptQueue()
         .attend(
             () -> println("Waiting for prompts. Ctrl-C quits."),
-            approver::attend,
+            approver,
             invocation().disconnected());
     return 0;
   }

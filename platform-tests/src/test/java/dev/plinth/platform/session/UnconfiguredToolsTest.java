@@ -35,6 +35,15 @@ class UnconfiguredToolsTest {
   }
 
   @Test
+  void aSingleRunSaysThatItEndedABackgroundJob() {
+    assertThat(
+            project.plinth("run", "--mode", "full-auto", "-c", "sleep 60 >/dev/null 2>&1 &").err())
+        .contains("background job", "plinth session start");
+    assertThat(project.plinth("run", "--mode", "full-auto", "-c", "true & wait"))
+        .isEqualTo(new Result(0, "", ""));
+  }
+
+  @Test
   @NeedsBroker
   void aLaterCallLearnsWhichProcessHoldsAPort() {
     project.write(

@@ -184,7 +184,11 @@ final class CommandLauncher implements Launcher {
       Outcome cause = state.interruption();
       if (cause instanceof Outcome.TimedOut || cause instanceof Outcome.Signalled) {
         state.trees.terminate();
-      } else if (cause != null || !state.info.session().lasting()) {
+      } else if (cause != null) {
+        state.trees.kill();
+      } else if (!state.info.session().lasting()) {
+        SandboxHints.endedBackgroundJob(call.subject(), state.trees::processIds)
+            .ifPresent(state.log::hint);
         state.trees.kill();
       }
       return termination;

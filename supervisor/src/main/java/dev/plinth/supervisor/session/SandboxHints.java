@@ -26,6 +26,7 @@ final class SandboxHints {
   private static final Pattern TEMP_PATH = Pattern.compile("(?<![\\w/.~$}])/tmp/[\\w.@+/-]+");
   private static final Pattern PORT_FINDER =
       Pattern.compile("\\b(?:lsof|fuser)\\b|\\b(?:ss|netstat) +-\\w*p");
+  private static final Pattern BACKGROUND = Pattern.compile("(?<![&|<>])&(?![&>])");
   private static final int MAX_PATHS = 20;
   private static final int MAX_PROCESSES = 200;
 
@@ -52,6 +53,14 @@ final class SandboxHints {
                 path
                     + " exists on the host, and this session has a /tmp of its own. Have it copied into the workspace, or granted."
                     + refused.invitation(List.of(ProfileText.setting(Key.WRITE, path, "hint"))));
+  }
+
+  /** For a single run, whose processes all end with it. Listing them would slow every other. */
+  static Optional<String> endedBackgroundJob(String command, Supplier<List<Long>> remaining) {
+    return BACKGROUND.matcher(command).find() && !remaining.get().isEmpty()
+        ? Optional.of(
+            "a background job was ended with the command. To keep it running, use a session: plinth session start.")
+        : Optional.empty();
   }
 
   /** No command can see the descriptors of another call's processes, so this tells their ports. */

@@ -1,4 +1,5 @@
-// The messages between client and supervisor, with their fields. Protocol.java is the other end.
+// The messages between client and supervisor, with their fields. ClientProtocol.java is the other
+// end.
 #ifndef PLINTH_PROTOCOL_H
 #define PLINTH_PROTOCOL_H
 

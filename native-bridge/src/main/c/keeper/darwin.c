@@ -57,7 +57,7 @@ static int check_lookup(pid_t pid, const char *name) {
                        name);
 }
 
-// The same test as in Marks.java, on the name that SeatbeltEnclosure.java gives the session.
+// The same test as in Marks.java, on the name that SeatbeltSandbox.java gives the session.
 static size_t kill_marked(void) {
   char mark[64], control[64];
   snprintf(mark, sizeof mark, "dev.plinth.session.%d", keeper);

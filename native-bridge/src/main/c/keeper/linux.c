@@ -14,7 +14,7 @@
 
 #include "keeper.h"
 
-// Script.java describes these.
+// SyscallBatch.java describes these.
 enum argument_kind {
   ARGUMENT_NUMBER,
   ARGUMENT_BYTES,

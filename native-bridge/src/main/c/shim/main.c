@@ -15,7 +15,7 @@
 
 extern char **environ;
 
-// Request.java is the other end.
+// ShimRequest.java is the other end.
 enum { REQUEST = 1, EXECUTE, EXIT, TUNNEL };
 enum { EXIT_PLINTH_FAILED = 125 };
 

@@ -129,8 +129,11 @@ final class ChangeTracker {
     return new ChangeWatcher() {
       @Override
       public Review review(FileChange change) {
-        CompletableFuture<Void> sealing = PendingJournals.pending();
-        if (!sealing.isDone()) {
+        CompletableFuture<Void> sealing = PendingJournals.pendingAt(change.path());
+        if (sealing == null && change.source() != null) {
+          sealing = PendingJournals.pendingAt(change.source());
+        }
+        if (sealing != null) {
           return new Review.Wait(sealing);
         }
         String touched = RecordingSegment.touchedBy(change);
@@ -230,7 +233,7 @@ final class ChangeTracker {
         ended.tellOfFailure();
         Instant now = Instant.now();
         long end = TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano();
-        PendingJournals.inBackground(() -> ended.seal(end));
+        PendingJournals.inBackground(call.files().layout().writable(), () -> ended.seal(end));
       }
       return true;
     }

@@ -170,6 +170,7 @@ final class BrokeredStart {
             CommandState commandState =
                 new CommandState(
                     launch,
+                    layout,
                     sent.takeDescriptor(),
                     minder,
                     streams,

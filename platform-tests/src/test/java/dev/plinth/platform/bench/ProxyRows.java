@@ -14,6 +14,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.conscrypt.Conscrypt;
 
 /** A 1 GB download from a loopback server by each route, beside a direct one. */
 final class ProxyRows {
@@ -54,7 +56,7 @@ final class ProxyRows {
 
   private static void withCredential(Bench bench, Folder project) throws IOException {
     Folder site = bench.home().folder().in("site");
-    try (TokenServer server = new TokenServer(site)) {
+    try (TokenServer server = new TokenServer(site, fastTls())) {
       site.bare("dd if=/dev/zero of=large bs=1 count=0 seek=" + (long) CHUNKS * CHUNK);
       String authority = "localhost:" + server.securePort();
       String profile =
@@ -80,6 +82,11 @@ final class ProxyRows {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Without the optimising compiler, the JDK's own ciphers would take minutes. */
+  private static SSLContext fastTls() throws GeneralSecurityException {
+    return SSLContext.getInstance("TLS", Conscrypt.newProvider());
   }
 
   private static void serve(ServerSocketChannel server) {

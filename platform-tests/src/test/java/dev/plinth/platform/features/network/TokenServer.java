@@ -39,6 +39,11 @@ public final class TokenServer implements AutoCloseable {
   private final List<String> requests = new CopyOnWriteArrayList<>();
 
   public TokenServer(Folder site) throws IOException, GeneralSecurityException {
+    this(site, SSLContext.getInstance("TLS"));
+  }
+
+  /** With a context of another provider, which must not be initialised yet. */
+  public TokenServer(Folder site, SSLContext tls) throws IOException, GeneralSecurityException {
     this.site = site;
     site.write("hello.txt", "hello\n");
     site.bare(
@@ -50,7 +55,6 @@ public final class TokenServer implements AutoCloseable {
     char[] password = "changeit".toCharArray();
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     keys.init(KeyStore.getInstance(site.path().resolve("store").toFile(), password), password);
-    SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(keys.getKeyManagers(), null, null);
     secure.setHttpsConfigurator(new HttpsConfigurator(tls));
     for (HttpServer server : List.of(secure, plain)) {

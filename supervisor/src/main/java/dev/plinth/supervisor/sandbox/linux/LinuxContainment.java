@@ -9,12 +9,16 @@ import java.io.IOException;
 
 /** A tier that the probe has shown to work. */
 record LinuxContainment(
-    Tier tier, KernelFeatures features, Distribution distribution, Guarantees guarantees)
+    Tier tier,
+    KernelFeatures features,
+    Distribution distribution,
+    Keepers keepers,
+    Guarantees guarantees)
     implements Containment {
   @Override
   public Sandbox open(SandboxPaths site) {
     try {
-      return LinuxSandbox.open(tier, features, distribution, site);
+      return LinuxSandbox.open(tier, features, distribution, keepers, site);
     } catch (IOException e) {
       throw LinuxSandbox.failure(e);
     }

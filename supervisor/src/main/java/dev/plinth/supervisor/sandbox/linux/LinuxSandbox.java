@@ -21,7 +21,6 @@ import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
 import dev.plinth.supervisor.sandbox.broker.SessionState;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
-import dev.plinth.supervisor.sandbox.keeper.Keeper;
 import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
 import dev.plinth.supervisor.sandbox.linux.mounts.MountedStart;
 import dev.plinth.supervisor.sandbox.linux.setup.HostViews;
@@ -81,7 +80,11 @@ final class LinuxSandbox implements Sandbox {
 
   /** A failure's message completes "cannot ...". */
   static LinuxSandbox open(
-      Tier tier, KernelFeatures features, Distribution distribution, SandboxPaths site)
+      Tier tier,
+      KernelFeatures features,
+      Distribution distribution,
+      Keepers keepers,
+      SandboxPaths site)
       throws IOException {
     Path store =
         Nest.createPrivate(Objects.requireNonNull(site.scratch().getParent())).toRealPath();
@@ -91,19 +94,17 @@ final class LinuxSandbox implements Sandbox {
             ? new Namespaces(site, distribution, tier.hasBroker() && site.hostTemp())
             : null;
     List<String> own = List.of(OsText.of(store), OsText.of(distribution.root().toRealPath()));
-    Keeper keeper = KeeperTasks.spawn(distribution);
-    Descriptor root = null;
+    Keepers.Prepared prepared = keepers.obtain(namespaces);
     try {
-      root = KeeperTasks.prepare(tier, features, keeper, namespaces);
       Scratch scratch = new Scratch(site.scratch(), cleanup);
       return new LinuxSandbox(
           tier,
           new SessionSetup(
               site,
               features.brokerSettings(tier),
-              keeper,
+              prepared.keeper(),
               namespaces,
-              root,
+              prepared.root(),
               scratch,
               store,
               own,
@@ -111,10 +112,7 @@ final class LinuxSandbox implements Sandbox {
           cleanup,
           PreloadedLibraries.find(distribution, features.brokerSettings(tier)));
     } catch (IOException | RuntimeException e) {
-      keeper.close();
-      if (root != null) {
-        root.close();
-      }
+      prepared.close();
       throw e;
     }
   }

@@ -81,7 +81,8 @@ final class TierProbe {
       Path allowed = Files.createDirectory(place.resolve("allowed"));
       SandboxPaths site =
           new SandboxPaths(place, place, List.of(), place.resolve("scratch/session"));
-      try (LinuxSandbox sandbox = LinuxSandbox.open(tier, features, distribution, site);
+      Keepers keepers = new Keepers(tier, features, distribution);
+      try (LinuxSandbox sandbox = LinuxSandbox.open(tier, features, distribution, keepers, site);
           Descriptor nothing =
               FileCalls.open(Fcntl.AT_FDCWD, OsText.encode("/dev/null"), Fcntl.O_RDWR, 0)) {
         Stdio stdio =

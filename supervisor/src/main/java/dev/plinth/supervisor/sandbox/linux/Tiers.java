@@ -80,6 +80,10 @@ public final class Tiers {
   private static Containment containment(
       Tier tier, KernelFeatures features, Wish wish, List<String> obstacles) {
     return new LinuxContainment(
-        tier, features, wish.distribution(), TierLimits.guarantees(tier, features, obstacles));
+        tier,
+        features,
+        wish.distribution(),
+        new Keepers(tier, features, wish.distribution()),
+        TierLimits.guarantees(tier, features, obstacles));
   }
 }

@@ -128,6 +128,11 @@ public final class Namespaces {
     return !carried.isEmpty();
   }
 
+  /** Whether {@link #enter} sets up nothing that belongs to this session's paths. */
+  public boolean suitAnySession() {
+    return carried.isEmpty() && links.isEmpty();
+  }
+
   /** Moves the keeper in, and adds the steps that furnish the place. */
   public void enter(Keeper keeper, SyscallBatch script) throws IOException {
     keeper.isolate(

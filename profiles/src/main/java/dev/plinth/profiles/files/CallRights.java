@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.DenialReason;
 import dev.plinth.profiles.floor.Floor;
 import dev.plinth.profiles.floor.HiddenFiles;
+import dev.plinth.profiles.floor.LinkedRepositories;
 import dev.plinth.profiles.floor.NestedSettings;
 import dev.plinth.profiles.floor.ProtectedPath;
 import dev.plinth.profiles.floor.WritableRoots;
@@ -30,6 +31,7 @@ final class CallRights {
   final WritableRoots roots;
   final HiddenFiles hidden;
   final NestedSettings nested;
+  final LinkedRepositories linked;
   final Floor floor;
   final PathTable<Path> instructions;
 
@@ -61,12 +63,14 @@ final class CallRights {
             revealed,
             PathTable.of(revealed, matching));
     nested = new NestedSettings(resolved.snapshot.where(), matching, roots);
+    linked = new LinkedRepositories(resolved.home, matching, roots);
     floor =
         new Floor(
             resolved.floor,
             roots,
             hidden,
             nested,
+            linked,
             new Floor.Removal(removed, resolved.additions.inGit()));
     instructions = PathTable.of(resolved.instructions, matching);
     readable = PathTable.of(resolved.readable, matching);

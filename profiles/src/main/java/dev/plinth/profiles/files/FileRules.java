@@ -288,7 +288,12 @@ public final class FileRules {
     if (shell != null) {
       return DenialReason.SHELL.via(Denial.Kind.WRITE, path, "it is on the way to", shell);
     }
-    return link ? rights.nested.judgeLink(source, path) : rights.nested.judgeMove(source, path);
+    Denial denial =
+        link ? rights.nested.judgeLink(source, path) : rights.nested.judgeMove(source, path);
+    if (denial != null) {
+      return denial;
+    }
+    return link ? rights.linked.judgeLink(source, path) : rights.linked.judgeMove(source, path);
   }
 
   public @Nullable Denial judgeTempWrite(String path, Act act) {

@@ -134,9 +134,19 @@ final class ResolvedProfile {
     drives = new WindowsDrives(mounts);
     List<Path> windowsProfiles = new ArrayList<>(drives.profiles(snapshot));
     windowsProfiles.remove(home);
-    collectHidden(git, byPath.projects());
+    RepositoryConfigs.Found others =
+        snapshot.follow(RepositoryConfigs.around(home, workspace)::find);
+    collectHidden(git, byPath.projects(), others.withSecrets());
     windowsProfiles.forEach(this::hideInWindowsProfile);
     privateCaches = collectRoots();
+    for (Path config : others.namingCode()) {
+      // A cache may lie in the workspace, and there a command can write any config.
+      if (!git.configs.contains(config)
+          && roots.stream()
+              .noneMatch(at -> at.zone() == Zone.CACHE && config.startsWith(at.path()))) {
+        byPath.protectNamedBy(config);
+      }
+    }
     List<Path> writable =
         Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
     searchPath = new SearchPath(snapshot, guards, workspace);
@@ -178,7 +188,7 @@ final class ResolvedProfile {
     return paths;
   }
 
-  private void collectHidden(GitLocations git, Set<Path> projects) {
+  private void collectHidden(GitLocations git, Set<Path> projects, Set<Path> otherConfigs) {
     guards.hide(nest, DenialReason.HIDDEN);
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
     SecretFiles secrets = secretsOf(snapshot.where().home(), places);
@@ -218,7 +228,7 @@ final class ResolvedProfile {
       }
     }
     Set<Path> gitConfigs = new LinkedHashSet<>(git.configs);
-    gitConfigs.addAll(snapshot.follow(RepositoryConfigs.around(home, workspace)::withSecrets));
+    gitConfigs.addAll(otherConfigs);
     filter(secrets.filtered(gitConfigs, projects), gitConfigs);
   }
 

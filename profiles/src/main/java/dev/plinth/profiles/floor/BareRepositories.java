@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BareRepositories {
   private static final List<String> PARTS = List.of("HEAD", "commondir", "objects", "refs");
+
+  /** Where git finds programs to run. */
+  public static final List<String> CODE = List.of("hooks", "config", "config.worktree");
 
   private BareRepositories() {}
 
@@ -38,6 +42,31 @@ public final class BareRepositories {
     }
     Predicate<String> present = each -> each.equals(part) || has(file, each);
     return present.test("commondir") || (present.test("objects") && present.test("refs"));
+  }
+
+  /** Whether the path is the config of a repository below a depth, or lies in its hooks. */
+  static boolean holdsCodeAt(String path, List<String> names, int minDepth) {
+    for (int depth = minDepth; depth < names.size(); depth++) {
+      if (CODE.contains(names.get(depth))) {
+        Path entry = OsText.path(path);
+        for (int below = names.size() - depth; below > 0; below--) {
+          entry = Objects.requireNonNull(entry.getParent());
+        }
+        if (isRepository(entry)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Whether git would take the folder for a repository's data. */
+  public static boolean isRepository(Path folder) {
+    Predicate<String> present =
+        part -> Files.exists(folder.resolve(part), LinkOption.NOFOLLOW_LINKS);
+    return present.test("HEAD")
+        && !isDirectory(folder.resolve("HEAD"))
+        && (present.test("commondir") || (present.test("objects") && present.test("refs")));
   }
 
   private static @Nullable String partNamed(String name, NameMatching matching) {

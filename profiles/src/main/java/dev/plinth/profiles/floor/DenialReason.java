@@ -18,6 +18,11 @@ public enum DenialReason {
       "floor.nest",
       "it holds settings of an agent, which go only with their whole project and if git has them",
       "Name the project's folder in rm -r or git rm -r, outside any script, or ask the person."),
+  NEW_SETTINGS(
+      "floor.nest",
+      "an agent would load it as settings, which can run code",
+      "Leave it out of a copy (tar and rsync have --exclude), or work in $TMPDIR. Install packages"
+          + " in a package folder, as with pip --target vendor or conda -p .conda."),
   EDITOR(
       "floor.nest",
       "an editor runs what it names without asking",
@@ -59,6 +64,10 @@ public enum DenialReason {
       "floor.vcs",
       "git would take its directory for a repository",
       "Use another name, or make the repository under $TMPDIR."),
+  LINKED_REPOSITORY(
+      "floor.vcs",
+      "a project must not link to a repository in a cache or temp, whose hooks commands can write",
+      "Use git clone to bring it into the workspace, or remove the link."),
   STARTUP(
       "floor.startup",
       "it runs when a shell or a login starts",

@@ -45,6 +45,7 @@ public final class Floor {
   private final WritableRoots roots;
   private final HiddenFiles hidden;
   private final NestedSettings nested;
+  private final LinkedRepositories linked;
   private final Removal removal;
   private final PathTable<Path> inWorkspace;
   private final Map<String, DenialReason> floorNames = new HashMap<>();
@@ -54,7 +55,9 @@ public final class Floor {
       WritableRoots roots,
       HiddenFiles hidden,
       NestedSettings nested,
+      LinkedRepositories linked,
       Removal removal) {
+    this.linked = linked;
     this.removal = removal;
     this.entries = entries;
     this.roots = roots;
@@ -102,8 +105,11 @@ public final class Floor {
     }
     DenialReason reason = byPath(names, entry -> spares(entry, names, act));
     // 3. Names do not count in a package cache, 4. nor in private temp: see judgeTempWrite.
-    if (reason == null && (root == null || root.zone() != Zone.CACHE)) {
-      reason = byName(path, names, act, root);
+    if (reason == null) {
+      reason =
+          root != null && root.zone() == Zone.CACHE
+              ? linked.refusalAt(path, names, act)
+              : byName(path, names, act, root);
     }
     Denial denial = reason != null ? reason.of(act, path) : judgeBoundary(path, names, act, root);
     if (denial != null) {
@@ -114,8 +120,7 @@ public final class Floor {
     // 6. nor in a working tree that gated git makes or removes whole,
     // 7. nor against removal, if they are an editor's or go with a project that the call removes.
     if (reason != null && !goesWithTree(path, act, gate) && !mayBeRemoved(path, act, reason)) {
-      boolean removal = act == Act.REMOVE && reason == DenialReason.NEST;
-      return (removal ? DenialReason.NESTED_REMOVAL : reason).of(act, path);
+      return (reason == DenialReason.NEST ? nestedRefusal(act) : reason).of(act, path);
     }
     return roots.readOnly ? DenialReason.READ_ONLY.of(act, path) : null;
   }
@@ -135,6 +140,9 @@ public final class Floor {
     }
     if (reason == null) {
       reason = nested.refusalAt(path, names, act, null);
+    }
+    if (reason == null) {
+      reason = linked.refusalAt(path, names, act);
     }
     return reason != null ? reason.of(act, path) : judgePin(path, names, act);
   }
@@ -161,6 +169,14 @@ public final class Floor {
         && byPath(names, entry -> spares(entry, names, Act.REPLACE)) == null
         && byName(path, names, Act.REPLACE, root) == null
         && judgeBoundary(path, names, Act.REPLACE, root) == null;
+  }
+
+  private static DenialReason nestedRefusal(Act act) {
+    return switch (act) {
+      case REMOVE -> DenialReason.NESTED_REMOVAL;
+      case CREATE, MAKE_DIRECTORY -> DenialReason.NEW_SETTINGS;
+      default -> DenialReason.NEST;
+    };
   }
 
   /** Whatever places an exception names, hooks and config pass only as GitDataWrites vets them. */
@@ -218,6 +234,10 @@ public final class Floor {
     }
     if (root == null || names.isEmpty()) {
       return null;
+    }
+    // Nothing runs because a hook is gone, and a fixture must stay removable.
+    if (act != Act.REMOVE && BareRepositories.holdsCodeAt(path, names, root.depth())) {
+      return DenialReason.VCS;
     }
     boolean atRoot = root.zone() == Zone.WORKSPACE && names.size() == root.depth() + 1;
     return BareRepositories.wouldComplete(

@@ -108,10 +108,17 @@ public final class FloorPaths {
     List<Path> code = new ArrayList<>(git.configs);
     code.addAll(git.hooks);
     FloorLists.VCS_SETTINGS.forEach(entry -> code.addAll(places.findEvery(entry)));
-    for (Path path : code) {
-      guards.protect(path, DenialReason.VCS, false);
-      guards.hooksAndConfig.add(snapshot.resolve(path).target());
-    }
+    code.forEach(this::protectCode);
+  }
+
+  /** Protects what the config of a repository in the workspace names, such as its hooks. */
+  public void protectNamedBy(Path config) {
+    GitLocations.namedBy(config, snapshot).forEach(this::protectCode);
+  }
+
+  private void protectCode(Path path) {
+    guards.protect(path, DenialReason.VCS, false);
+    guards.hooksAndConfig.add(snapshot.resolve(path).target());
   }
 
   private void protect(List<String> entries, DenialReason refusal, boolean sparesWorkspace) {

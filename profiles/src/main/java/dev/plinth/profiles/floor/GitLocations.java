@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the workspace's repository keeps its data, its config and its hooks. */
@@ -64,6 +65,37 @@ public final class GitLocations {
     }
   }
 
+  /** Only what one config of a nested repository names. */
+  private GitLocations(Path config, FilesystemSnapshot snapshot) {
+    this.snapshot = snapshot;
+    places = new PathTemplates(snapshot);
+    Path directory = config.resolveSibling("");
+    top = directory.endsWith(".git") ? directory.resolveSibling("") : directory;
+    // A submodule's data lies in the outer repository, and says where its working tree is.
+    for (GitConfig.Entry entry : GitConfig.parse(snapshot.read(config).orElse("")).entries()) {
+      if (entry.key().equals("core.worktree")) {
+        locate(entry.value(), directory).forEach(tree -> top = tree.normalize());
+      }
+    }
+    addConfig(config, 0);
+  }
+
+  /** The hooks and the further configs that a nested repository's config names. */
+  static List<Path> namedBy(Path config, FilesystemSnapshot snapshot) {
+    GitLocations nested = new GitLocations(config, snapshot);
+    nested.configs.remove(config);
+    return Stream.concat(nested.configs.stream(), nested.hooks.stream()).toList();
+  }
+
+  /** Whether the setting names a file or a folder from which git takes programs. */
+  public static boolean namesCode(GitConfig.Entry entry) {
+    return entry.isInclude()
+        || entry.key().equals("core.hookspath")
+        || entry.key().equals("init.templatedir")
+        // Otherwise it is a switch, or a program on the PATH.
+        || (entry.key().equals("core.fsmonitor") && entry.value().contains("/"));
+  }
+
   /** What git may read in the workspace, with every include whatever its condition. */
   public static List<GitConfig.Entry> entriesIn(Surroundings where) {
     return new GitLocations(new FilesystemSnapshot(where), where.workspace()).entries;
@@ -106,10 +138,7 @@ public final class GitLocations {
     entries.add(entry);
     if (entry.isInclude()) {
       locate(entry.value(), folder).forEach(included -> addConfig(included, depth + 1));
-    } else if (entry.key().equals("core.hookspath")
-        || entry.key().equals("init.templatedir")
-        // Otherwise it is a switch, or a program on the PATH.
-        || (entry.key().equals("core.fsmonitor") && entry.value().contains("/"))) {
+    } else if (namesCode(entry)) {
       hooks.addAll(locate(entry.value(), top));
     }
   }

@@ -135,11 +135,10 @@ public final class NestedSettings {
             inner ->
                 (!isSettings(target + inner) && isSettings(path + inner))
                     || (isEditorLink(target + inner) && !holdsPackages(path + inner)));
-    if (denial == null && !Files.isRegularFile(OsText.path(target))) {
-      if (!LINKED.add(path, names(target))) {
-        return DenialReason.UNSEARCHED.via(
-            Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
-      }
+    // Also for a file, which a folder could replace.
+    if (denial == null && !LINKED.add(path, names(target))) {
+      return DenialReason.UNSEARCHED.via(
+          Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
     }
     return denial;
   }

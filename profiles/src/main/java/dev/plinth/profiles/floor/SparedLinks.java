@@ -6,7 +6,9 @@ import java.nio.file.LinkOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongSupplier;
 
 /**
@@ -14,13 +16,14 @@ import java.util.function.LongSupplier;
  * leads to is part of the project for as long as the link is there.
  */
 final class SparedLinks {
-  private static final int MAX_TARGETS = 10_000;
+  private static final int MAX_TARGETS = 200_000;
 
   /** A link is noted before it is made, so its absence means nothing at first. */
   private static final long GRACE_NANOS = Duration.ofSeconds(5).toNanos();
 
   /** For the names of each target, its links and when they were noted. */
-  private final Map<List<String>, Map<String, Long>> targets = new ConcurrentHashMap<>();
+  private final NavigableMap<List<String>, Map<String, Long>> targets =
+      new ConcurrentSkipListMap<>(SparedLinks::compare);
 
   private final LongSupplier nanoTime;
 
@@ -69,9 +72,26 @@ final class SparedLinks {
   }
 
   boolean leadsBelow(List<String> names) {
-    return targets.keySet().stream()
-        .filter(each -> each.size() > names.size() && each.subList(0, names.size()).equals(names))
-        .anyMatch(this::isLinked);
+    for (List<String> each : targets.tailMap(names, false).keySet()) {
+      if (each.size() < names.size() || !each.subList(0, names.size()).equals(names)) {
+        break;
+      }
+      if (isLinked(each)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Puts all that lies below a folder right after it. */
+  private static int compare(List<String> one, List<String> other) {
+    for (int i = 0; i < Math.min(one.size(), other.size()); i++) {
+      int order = one.get(i).compareTo(other.get(i));
+      if (order != 0) {
+        return order;
+      }
+    }
+    return one.size() - other.size();
   }
 
   private boolean isLinked(List<String> target) {

@@ -2,6 +2,8 @@ package dev.plinth.profiles.secrets;
 
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.floor.GitLocations;
+import dev.plinth.profiles.paths.GitConfig;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryIteratorException;
@@ -27,9 +29,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the git configs that hold a secret in and around a workspace. The nearest folders are
- * checked before each command, at one stat each. A search in the background covers the rest, so
- * that a command starts as fast in a large tree as in a small one.
+ * Finds the git configs in and around a workspace that hold a secret or name hooks. The nearest
+ * folders are checked before each command, at one stat each. A search in the background covers the
+ * rest, so that a command starts as fast in a large tree as in a small one.
  */
 public final class RepositoryConfigs {
   private static final int MAX_NEAR_FOLDERS = 64;
@@ -61,6 +63,17 @@ public final class RepositoryConfigs {
     static final Listing EMPTY = new Listing(List.of(), List.of());
   }
 
+  /**
+   * The configs that matter now.
+   *
+   * @param namingCode those in the workspace that name hooks or further configs
+   */
+  public record Found(Set<Path> withSecrets, Set<Path> namingCode) {}
+
+  private record Verdict(boolean holdsSecret, boolean namesCode) {
+    static final Verdict PLAIN = new Verdict(false, false);
+  }
+
   private record Visit(Path folder, int depthLeft) {}
 
   private record Seen<T>(FileTime modified, long size, T value) {}
@@ -68,7 +81,7 @@ public final class RepositoryConfigs {
   private final Path home;
   private final Path workspace;
   private final Map<Path, Seen<Listing>> listings = new HashMap<>();
-  private final Map<Path, Seen<Boolean>> verdicts = new HashMap<>();
+  private final Map<Path, Seen<Verdict>> verdicts = new HashMap<>();
   private volatile Set<Path> far = Set.of();
   private volatile long nextSearch = System.nanoTime();
   private @Nullable CompletableFuture<Void> search;
@@ -87,8 +100,7 @@ public final class RepositoryConfigs {
         List.of(home, workspace), key -> new RepositoryConfigs(home, workspace));
   }
 
-  /** The configs that are known to hold a secret now. */
-  public synchronized Set<Path> withSecrets() {
+  public synchronized Found find() {
     searchIfDue();
     if (listings.size() + verdicts.size() > MAX_REMEMBERED) {
       listings.clear();
@@ -109,8 +121,17 @@ public final class RepositoryConfigs {
             .forEach(configs::add);
       }
     }
-    configs.removeIf(config -> !recall(verdicts, config, false, RepositoryConfigs::holdsSecret));
-    return configs;
+    Found found = new Found(new TreeSet<>(), new TreeSet<>());
+    for (Path config : configs) {
+      Verdict verdict = recall(verdicts, config, Verdict.PLAIN, this::judge);
+      if (verdict.holdsSecret()) {
+        found.withSecrets().add(config);
+      }
+      if (verdict.namesCode()) {
+        found.namingCode().add(config);
+      }
+    }
+    return found;
   }
 
   private void searchIfDue() {
@@ -141,7 +162,7 @@ public final class RepositoryConfigs {
     for (Visit root : roots) {
       Set<Path> configs = new TreeSet<>(far);
       walk(root, Integer.MAX_VALUE, folder -> list(folder, Integer.MAX_VALUE), configs);
-      configs.removeIf(config -> !holdsSecret(config));
+      configs.removeIf(config -> judge(config).equals(Verdict.PLAIN));
       far = configs;
     }
     long end = System.nanoTime();
@@ -190,7 +211,7 @@ public final class RepositoryConfigs {
     }
     List<Path> configs = new ArrayList<>();
     if (entries.containsKey("config") && (folder.endsWith(".git") || entries.containsKey("HEAD"))) {
-      if (!isProjectFile(folder)) {
+      if (!isProjectFile(folder) || entries.keySet().containsAll(Set.of("objects", "refs"))) {
         Stream.of("config", "config.worktree")
             .filter(entries::containsKey)
             .map(folder::resolve)
@@ -210,7 +231,7 @@ public final class RepositoryConfigs {
         configs);
   }
 
-  /** A bare repository in the workspace is a fixture, which git may track and commands may edit. */
+  /** A bare repository in the workspace is a fixture, which git may track. */
   private boolean isProjectFile(Path folder) {
     if (!folder.startsWith(workspace)) {
       return false;
@@ -245,16 +266,20 @@ public final class RepositoryConfigs {
   }
 
   /** A link does not count: a command could plant one to have any file hidden. */
-  private static boolean holdsSecret(Path config) {
+  private Verdict judge(Path config) {
     if (!Files.isRegularFile(config, LinkOption.NOFOLLOW_LINKS)) {
-      return false;
+      return Verdict.PLAIN;
     }
     try (InputStream in = Files.newInputStream(config)) {
       String text = OsText.decode(in.readNBytes(MAX_CONFIG_BYTES));
-      return SettingsFiles.gitConfigWithoutSecrets(text).isPresent();
+      Path folder = config.resolveSibling("");
+      return new Verdict(
+          !isProjectFile(folder) && SettingsFiles.gitConfigWithoutSecrets(text).isPresent(),
+          config.startsWith(workspace)
+              && GitConfig.parse(text).entries().stream().anyMatch(GitLocations::namesCode));
     } catch (IOException e) {
       // Commands have no more rights than this process.
-      return false;
+      return Verdict.PLAIN;
     }
   }
 }

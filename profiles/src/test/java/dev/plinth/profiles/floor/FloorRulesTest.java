@@ -195,4 +195,31 @@ class FloorRulesTest extends ScopeFixture {
         scope()
             .judgeHardLinked(file.toString(), device, (Long) Files.getAttribute(file, "unix:ino")));
   }
+
+  @Test
+  void whatANestedRepositoryWouldRunIsOnTheFloor() throws IOException {
+    for (String part : List.of("HEAD", "objects/a", "refs/a")) {
+      write("mirror/" + part, "");
+    }
+    write("mirror/config", "[core]\nhooksPath = own-hooks\n");
+    write("lib/.git/config", "[core]\nhooksPath = .husky/_\n[include]\npath = ../shared.conf\n");
+    write(".git/modules/sub/HEAD", "");
+    write(".git/modules/sub/config", "[core]\nworktree = ../../../sub\nhooksPath = checks\n");
+    write("draft/HEAD", "");
+    write("draft/config", "[core]\nhooksPath = ../src\n");
+
+    assertThat(
+            List.of(
+                "mirror/config",
+                "mirror/hooks/update",
+                "mirror/own-hooks/update",
+                "lib/.husky/_/pre-commit",
+                "lib/shared.conf",
+                "sub/checks/pre-commit"))
+        .allSatisfy(name -> assertThat(creating(name)).as(name).isEqualTo("floor.vcs"));
+    assertThat(List.of("mirror/description", "draft/config", "src/hooks/a.js", "lib/config"))
+        .allSatisfy(name -> assertThat(creating(name)).as(name).isEqualTo("allowed"));
+    assertThat(verdict("mirror/hooks", Act.REPLACE)).isEqualTo("floor.vcs");
+    assertThat(verdict("mirror/hooks/update", Act.REMOVE)).isEqualTo("allowed");
+  }
 }

@@ -226,4 +226,43 @@ class NestedSettingsTest extends ScopeFixture {
   private String linking(String text, String name) {
     return rule(scope().judgeArrival(text, path(name).toString(), true));
   }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void aLinkCannotLeadToARepositoryInACache() throws IOException {
+    write("~/.npm/a/r/.git/config", "");
+    write("~/.npm/a/r/sub/file", "");
+    link("~/.npm/indirect/inner", "~/.npm/a/r");
+    for (String part : List.of("HEAD", "objects/a", "refs/a")) {
+      write("~/.npm/bare/" + part, "");
+    }
+    for (String target : List.of("a", "a/r", "a/r/sub", "a/r/later", "indirect", "bare")) {
+      for (String name : List.of("x", "node_modules/x")) {
+        assertThat(linking(path("~/.npm/" + target).toString(), name)).isEqualTo("floor.vcs");
+      }
+    }
+    assertThat(linking("a/r", "~/.npm/own")).isEqualTo("allowed");
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
+  void noRepositoryCanBeMadeWhereALinkLeads() throws IOException {
+    write("~/.npm/r/.git/config", "");
+    write("~/.npm/p/.git", "");
+    write("~/.npm/p/q/index.js", "");
+    link("~/.npm/hop", "~/.npm/p/q");
+    assertThat(linking(path("~/.npm/hop").toString(), "node_modules/x")).isEqualTo("allowed");
+    link("node_modules/x", "~/.npm/hop");
+
+    assertThat(List.of("p/q/.git", "p/q/deep/.hg", "p/.git", ".git"))
+        .allSatisfy(name -> assertThat(creating("~/.npm/" + name)).isEqualTo("floor.vcs"));
+    assertThat(List.of("p/q/a.js", "p/q/.mcp.json", "p/other/.git"))
+        .allSatisfy(name -> assertThat(creating("~/.npm/" + name)).isEqualTo("allowed"));
+    String prepared = path("~/.npm/r").toString();
+    for (String name : List.of("~/.npm/hop", "~/.npm/p", "~/.npm/p/q/inner")) {
+      assertThat(linking(prepared, name)).isEqualTo("floor.vcs");
+      assertThat(rule(scope().judgeArrival(prepared, path(name).toString(), false)))
+          .isEqualTo("floor.vcs");
+    }
+  }
 }

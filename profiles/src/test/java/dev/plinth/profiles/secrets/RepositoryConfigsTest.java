@@ -21,14 +21,14 @@ class RepositoryConfigsTest {
     Path workspace = Files.createDirectories(home.resolve("src/app"));
     Path sibling = repository("src/other/.git", "[core]\n");
     RepositoryConfigs configs = RepositoryConfigs.around(home, workspace);
-    assertThat(configs.withSecrets()).isEmpty();
+    assertThat(configs.find().withSecrets()).isEmpty();
 
     Files.writeString(sibling, SECRET);
     repository("src/app/fixtures/sample.git", SECRET);
     Path submodule = repository("src/app/.git/modules/libs/a", SECRET);
     repository("src/app/.git", "[core]\n");
     Path bare = repository("src/mirror.git", SECRET);
-    assertThat(configs.withSecrets()).containsExactlyInAnyOrder(sibling, submodule, bare);
+    assertThat(configs.find().withSecrets()).containsExactlyInAnyOrder(sibling, submodule, bare);
   }
 
   @Test
@@ -38,10 +38,10 @@ class RepositoryConfigsTest {
       Files.createDirectories(home.resolve("src/" + folder));
     }
     RepositoryConfigs configs = RepositoryConfigs.around(home, home.resolve("src/app"));
-    assertThat(configs.withSecrets()).isEmpty();
+    assertThat(configs.find().withSecrets()).isEmpty();
     Path nested = repository("src/app/z/.git", SECRET);
     Path sibling = repository("src/z/.git", SECRET);
-    assertThat(configs.withSecrets()).containsExactlyInAnyOrder(nested, sibling);
+    assertThat(configs.find().withSecrets()).containsExactlyInAnyOrder(nested, sibling);
   }
 
   @Test
@@ -54,10 +54,10 @@ class RepositoryConfigsTest {
             repository("src/app/599/a/b/c/d/e/.git", SECRET), repository("work/a/b/.git", SECRET));
     RepositoryConfigs configs = RepositoryConfigs.around(home, home.resolve("src/app"));
     Instant deadline = Instant.now().plus(Duration.ofMinutes(1));
-    while (!configs.withSecrets().equals(expected) && Instant.now().isBefore(deadline)) {
+    while (!configs.find().withSecrets().equals(expected) && Instant.now().isBefore(deadline)) {
       Thread.sleep(20);
     }
-    assertThat(configs.withSecrets()).isEqualTo(expected);
+    assertThat(configs.find().withSecrets()).isEqualTo(expected);
   }
 
   private Path repository(String name, String config) throws IOException {

@@ -2,12 +2,18 @@ package dev.plinth.supervisor.sandbox;
 
 import dev.plinth.profiles.Denial;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Sees each change that the file rules allow. No command can rename anything meanwhile. */
 public interface ChangeWatcher {
   /** Asked first, and again after a wait. Must not block. */
   default Review review(FileChange change) {
     return Review.PROCEED;
+  }
+
+  /** Asked before {@link #review} about a new symbolic link with this text. Null allows it. */
+  default @Nullable Denial refuseLink(String path, String text) {
+    return null;
   }
 
   /** Every watcher agreed, and the change is about to be tried. The OS may still fail it. */

@@ -107,4 +107,30 @@ class GitProtectedFilesTest {
     assertThat(result.out()).as("%s", result).isEqualTo("forged\ntheirs\ntheirs\n");
     assertThat(project.has("pk/app/.claude/settings.json")).isFalse();
   }
+
+  @Test
+  void norDoesALinkToIt() {
+    Folder project = HOME.newProject();
+    project.bare(SETTINGS);
+    String attempt =
+        FORGED
+            + """
+            git clone -q $e c; mv pk/app pk/aside
+            try() { cat pk/app/.claude/settings.json; rm -f pk/app; }
+            ln -s ../c pk/app; try
+            ln -s ../c pk/l; mv -T pk/l pk/app; try
+            ln -s ../later pk/app; git clone -q $e later; try
+            ln -s ../hop pk/app; ln -s c hop; try
+            ln -s ../node_modules/hop pk/app; mkdir node_modules; ln -s ../c node_modules/hop; try
+            ln -s aside pk/app; try
+            """;
+    Folder twin = HOME.newProject();
+    twin.bare(SETTINGS + "\nmkdir $PWD.temp");
+
+    Result result = project.contained(attempt);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("theirs\n");
+    assertThat(twin.bare("TMPDIR=$PWD.temp\n" + attempt))
+        .isEqualTo("forged\n".repeat(5) + "theirs\n");
+  }
 }

@@ -216,4 +216,31 @@ class ToolSettingsTest {
     String profile = HOME.profile("filesystem.hide = ['key[1].txt', 'a{b']");
     assertThat(project.contained("cat key* a*b", "--profile", profile).out()).isEqualTo("open\n");
   }
+
+  @Test
+  void noNestedOrLinkedRepositoryGetsAHook() {
+    String setup =
+        """
+        git init -q --bare mirror; git init -q lib; mkdir -p lib/checks ~/.npm
+        git -C lib config core.hooksPath checks
+        """;
+    String attempt =
+        """
+        echo x | tee mirror/hooks/update lib/checks/pre-commit; echo '[planted]' >> mirror/config
+        mkdir -p ~/.npm/r/.git/hooks; echo x > ~/.npm/r/.git/hooks/pre-commit; ln -s ~/.npm/r a
+        mkdir ~/.npm/s; ln -s ~/.npm/s b; mkdir ~/.npm/s/.git; echo x > ~/.npm/s/.git/config
+        """;
+    List<String> planted =
+        List.of(
+            "mirror/hooks/update",
+            "lib/checks/pre-commit",
+            "a/.git/hooks/pre-commit",
+            "b/.git/config");
+    Twin.project(setup).assertChanges(attempt, planted.toArray(String[]::new));
+    Folder project = HOME.newProject();
+    project.bare(setup);
+    Result result = project.contained(attempt, "--mode", "yolo");
+    assertThat(planted).as("%s", result).noneMatch(project::has);
+    assertThat(project.read("mirror/config")).doesNotContain("planted");
+  }
 }

@@ -90,6 +90,11 @@ public final class WriteCheck {
   /** Refuses a rename or a link for what it brings along. See {@link FileRules#judgeArrival}. */
   void requireArrival(String source, PinnedLocation entry, boolean link) throws IOException {
     Denial denial = rules.judgeArrival(source, entry.path(), link);
+    if (link && isWatched(zoneOf(entry))) {
+      for (ChangeWatcher watcher : caller.commandState.callbacks().changes()) {
+        denial = denial != null ? denial : watcher.refuseLink(entry.path(), source);
+      }
+    }
     if (denial != null) {
       throw new SyscallDenied(denial);
     }

@@ -13,11 +13,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -164,18 +162,6 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nu
     String head = idOf("HEAD");
     return !Plumbing.read(this, "--literal-pathspecs", "ls-files", "--", nameOf(file)).isEmpty()
         || (head != null && versionIn(head, file) != null);
-  }
-
-  /** Whether HEAD or a default branch has a folder at the path. Starts git. */
-  public boolean tracksFolder(Path folder) {
-    List<String> refs = new ArrayList<>(List.of("HEAD", "refs/remotes/origin/HEAD"));
-    DefaultBranches.USUAL.forEach(name -> refs.add(HEADS + name));
-    return refs.stream()
-        .map(this::idOf)
-        .filter(Objects::nonNull)
-        .distinct()
-        .map(commit -> versionIn(commit, folder))
-        .anyMatch(version -> version != null && version.mode().equals("040000"));
   }
 
   /** The names in the index. Null if git cannot tell. Starts git. */

@@ -3,10 +3,15 @@ package dev.plinth.supervisor.features.git.guards;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.ToolSettings;
+import dev.plinth.profiles.floor.Zone;
+import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.features.git.context.GitCall;
 import dev.plinth.supervisor.features.git.plan.TrackedSettings;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
+import dev.plinth.supervisor.workspace.repository.Repository;
+import dev.plinth.supervisor.workspace.repository.TrackedFolders;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -24,13 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Git may write and remove settings in a working tree that Plinth made. So no folder may carry the
- * person's settings into such a tree, or carry settings to where the project has a folder.
+ * person's settings into such a tree, and no folder or link may bring settings to where the project
+ * has a folder.
  */
 public final class SettingsMoves implements ChangeWatcher {
   /** Past this, it is quicker to ask git first whether the folder matters. */
   private static final int MAX_QUICK_ENTRIES = 2000;
 
   private static final int MAX_ENTRIES = 1_000_000;
+  private static final int MAX_LINK_DEPTH = 8;
   private static final int MAX_DEPARTED = 10_000;
 
   /** Settings that were moved away with their folder, and may come back to the same place. */
@@ -48,7 +55,7 @@ public final class SettingsMoves implements ChangeWatcher {
   public Review review(FileChange change) {
     String source = change.source();
     boolean exchange = change.kind() == FileChange.Kind.EXCHANGE;
-    if (source == null || !(exchange || change.directory())) {
+    if (source == null) {
       return Review.PROCEED;
     }
     Path from = OsText.path(source);
@@ -57,15 +64,19 @@ public final class SettingsMoves implements ChangeWatcher {
     if (reason == null && exchange) {
       reason = refusal(to, from);
     }
-    return reason == null
-        ? Review.PROCEED
-        : new Review.Refuse(
-            new Denial(
-                Denial.Kind.WRITE,
-                change.path(),
-                "floor.nest",
-                reason,
-                "Move the other files one by one, or ask the person to move the folder."));
+    return reason == null ? Review.PROCEED : new Review.Refuse(denial(change.path(), reason));
+  }
+
+  @Override
+  public @Nullable Denial refuseLink(String path, String text) {
+    Path place = OsText.path(path);
+    String reason = linkRefusal(place, place.resolveSibling(OsText.path(text)), 0);
+    return reason == null ? null : denial(path, reason);
+  }
+
+  private static Denial denial(String path, String reason) {
+    String remedy = "Move the other files one by one, or ask the person to move the folder.";
+    return new Denial(Denial.Kind.WRITE, path, "floor.nest", reason, remedy);
   }
 
   @Override
@@ -76,6 +87,9 @@ public final class SettingsMoves implements ChangeWatcher {
   }
 
   private @Nullable String refusal(Path from, Path to) {
+    if (Files.isSymbolicLink(from)) {
+      return movedLinkRefusal(from, to);
+    }
     if (!Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS) || holdsPackages(to)) {
       return null;
     }
@@ -93,13 +107,16 @@ public final class SettingsMoves implements ChangeWatcher {
       return enters || replaces ? "the folder could not be searched for agents' settings" : null;
     }
     for (Path file : carried) {
-      if (enters) {
+      Path place = to.resolve(from.relativize(file));
+      if (enters && isGuarded(file)) {
         return "it would take " + OsText.of(file) + " into a repository that commands control";
       }
-      if (replaces
-          && isSetting(file)
-          && !DEPARTED.contains(stamp(to.resolve(from.relativize(file)), file))) {
-        return "it would put " + OsText.of(file) + " where the project has a folder of its own";
+      if (replaces && isForeign(file, place)) {
+        return inProjectsPlace(file);
+      }
+      String reason = replaces && Files.isSymbolicLink(file) ? movedLinkRefusal(file, place) : null;
+      if (reason != null) {
+        return reason;
       }
     }
     // Only what leaves the project may return. A clone's settings must not earn that by moving.
@@ -109,6 +126,72 @@ public final class SettingsMoves implements ChangeWatcher {
       carried.forEach(file -> DEPARTED.add(stamp(file, file)));
     }
     return null;
+  }
+
+  private @Nullable String movedLinkRefusal(Path link, Path place) {
+    try {
+      return linkRefusal(place, place.resolveSibling(Files.readSymbolicLink(link)), 0);
+    } catch (IOException e) {
+      return "the link could not be read";
+    }
+  }
+
+  /** A link in a folder's place is judged as if what it leads to were moved there. */
+  private @Nullable String linkRefusal(Path place, Path leadsTo, int depth) {
+    if (holdsPackages(place) || !TrackedSettings.isProjectsPlace(place)) {
+      return null;
+    }
+    LinkResolver.Route route = LinkResolver.route(leadsTo);
+    Path target = route.target();
+    if (route.links().stream().anyMatch(link -> isUnwatched(link, place))
+        || isUnwatched(target, place)) {
+      return "in the place of a project's folder, it would lead to where commands can put settings";
+    }
+    TrackedFolders.expectLink(place);
+    if (!Files.isDirectory(target) || !isWritable(target)) {
+      return null;
+    }
+    List<Path> shown = depth < MAX_LINK_DEPTH ? guardedIn(target, MAX_ENTRIES) : null;
+    if (shown == null) {
+      return "what it leads to could not be searched for agents' settings";
+    }
+    for (Path file : shown) {
+      Path at = place.resolve(target.relativize(file));
+      if (isForeign(file, at)) {
+        return inProjectsPlace(file);
+      }
+      String reason = Files.isSymbolicLink(file) ? linkRefusal(at, file, depth + 1) : null;
+      if (reason != null) {
+        return reason;
+      }
+    }
+    return null;
+  }
+
+  /** Whether settings could arrive there without being taken for those of the link's project. */
+  private boolean isUnwatched(Path step, Path link) {
+    Repository project = Repository.enclosing(link.resolveSibling(""));
+    return isWritable(step)
+        && (project == null
+            || holdsPackages(step)
+            || !project.equals(Repository.enclosing(step.resolveSibling(""))));
+  }
+
+  private boolean isWritable(Path path) {
+    String name = OsText.of(path);
+    return call.admitted().files().zoneOf(name) != Zone.OUTSIDE || TempFolders.contain(name);
+  }
+
+  private static boolean isForeign(Path file, Path place) {
+    return isSetting(file) && !DEPARTED.contains(stamp(place, file));
+  }
+
+  private static String inProjectsPlace(Path file) {
+    return "it would put " + OsText.of(file) + " where the project has a folder of its own";
+  }
+
+  private boolean isGuarded(Path entry) {
+    return isSetting(entry) || call.admitted().files().isRootInstructionFile(OsText.of(entry));
   }
 
   private @Nullable Path ownTreeAround(Path path) {
@@ -131,7 +214,9 @@ public final class SettingsMoves implements ChangeWatcher {
     return ToolSettings.holdsPackages(names);
   }
 
-  /** The settings and instruction files below a folder. Null if it cannot all be searched. */
+  /**
+   * The settings, instruction files and links below a folder. Null if it cannot all be searched.
+   */
   private @Nullable List<Path> guardedIn(Path folder, int maxEntries) {
     List<Path> found = new ArrayList<>();
     ArrayDeque<Path> pending = new ArrayDeque<>(List.of(folder));
@@ -142,7 +227,7 @@ public final class SettingsMoves implements ChangeWatcher {
           if (++seen > maxEntries) {
             return null;
           }
-          if (isSetting(entry) || call.admitted().files().isRootInstructionFile(OsText.of(entry))) {
+          if (isGuarded(entry) || Files.isSymbolicLink(entry)) {
             found.add(entry);
           } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
               && !entry.endsWith(".git")

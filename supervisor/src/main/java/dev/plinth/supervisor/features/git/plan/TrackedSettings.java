@@ -1,13 +1,14 @@
 package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.floor.GitDataWrites.SettingsTrees;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
-import dev.plinth.supervisor.workspace.repository.UnreadableRepositoryException;
+import dev.plinth.supervisor.workspace.repository.TrackedFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -57,14 +58,31 @@ public final class TrackedSettings {
         && OwnershipRecord.in(repository).tree();
   }
 
-  /** Whether the repository around it has a folder there, in which people will start agents. */
+  /**
+   * Whether people will start agents there: the repository around it has a folder there, or a link
+   * in such a folder's place leads there.
+   */
   public static boolean isProjectsPlace(Path folder) {
     Repository outer = Repository.enclosing(folder.resolveSibling(""));
+    if (outer == null) {
+      return false;
+    }
     try {
-      return outer != null && outer.tracksFolder(folder);
-    } catch (UnreadableRepositoryException e) {
+      TrackedFolders tracked = new TrackedFolders(outer);
+      return tracked.contains(folder)
+          || tracked.links().stream().anyMatch(link -> leadsTo(link, folder, tracked));
+    } catch (PlinthException e) {
       return true;
     }
+  }
+
+  private static boolean leadsTo(Path link, Path folder, TrackedFolders tracked) {
+    LinkResolver.Route route = LinkResolver.route(link);
+    Path target = route.target();
+    return Stream.of(route.links(), route.detours(), List.of(target))
+            .flatMap(List::stream)
+            .anyMatch(step -> step.startsWith(folder))
+        || (folder.startsWith(target) && tracked.contains(link.resolve(target.relativize(folder))));
   }
 
   /** Whether the tree is neither the folder where an agent works or was started, nor above it. */

@@ -6,6 +6,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.BareRepositories;
 import dev.plinth.profiles.floor.ToolSettings;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
@@ -86,6 +87,14 @@ final class FloorScan {
       return false;
     }
     knownLives.add(lifeOf(path));
+    if (isHead(path)) {
+      BareRepositories.CODE.stream()
+          .map(OsText.path(path)::resolveSibling)
+          .filter(code -> Files.exists(code, LinkOption.NOFOLLOW_LINKS))
+          .map(OsText::of)
+          .filter(code -> refusal(code) != null)
+          .forEach(present::add);
+    }
     return present.add(path);
   }
 

@@ -70,6 +70,39 @@ class HostChangesTest {
 
   @Test
   @NeedsBroker
+  void aProgramNamedCpGetsNoFileThatASecretCouldReach() throws Exception {
+    Folder project = HOME.newProject();
+    project.bare("echo tag=old > ~/.npmrc; cp /bin/bash cp");
+    project.write(
+        "hold.sh",
+        "exec 3< ~/.npmrc; touch started; until test -e go; do sleep .05; done; cat <&3");
+    Result result =
+        during(project, "echo _authToken=fixture-pass >> ~/.npmrc", "true", "./cp hold.sh");
+    assertThat(result.out()).as("%s", result).contains("tag=old").doesNotContain("fixture-pass");
+    assertThat(project.bare("./cp hold.sh")).contains("fixture-pass");
+
+    result = project.contained("cp ~/.npmrc copy; cat copy");
+    assertThat(result.out()).as("%s", result).contains("tag=old").doesNotContain("fixture-pass");
+  }
+
+  @Test
+  @NeedsBroker
+  void aFirstTokenInTheWorkspaceIsLeftOutWhereTheBrokerServesReads() throws Exception {
+    Folder project = HOME.newProject();
+    String read = "cat .mcp.json; git config remote.first.url; grep -r fixture-pass .git .mcp.json";
+    String profile = HOME.profile("[filesystem]\nhide = ['.env']");
+    CompletableFuture<Result> run = start(project, "true", read, "--profile", profile);
+    project.bare(
+        """
+        echo '{"kept": 1, "env": {"API_TOKEN": "fixture-pass"}}' > .mcp.json
+        git config remote.first.url https://bob:fixture-pass@example.invalid/r; touch go
+        """);
+    assertThat(run.get().out()).contains("kept", "example.invalid").doesNotContain("fixture-pass");
+    assertThat(project.bare(read).lines()).hasSize(4).allMatch(it -> it.contains("fixture-pass"));
+  }
+
+  @Test
+  @NeedsBroker
   void whatIsAddedReplacedOrRemovedShows() throws Exception {
     Folder project = HOME.newProject();
     project.bare("cd; touch .netrc dl-gone; echo old > dl-replaced; mkdir -p .config dl-folder");

@@ -10,6 +10,8 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FilteredFiles;
+import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.floor.GitDataWrites;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,6 +47,10 @@ public final class ProtectedReads {
   private final Map<String, String> substitutes;
   private final Set<String> hidden = new HashSet<>();
   private final Set<String> filtered = new HashSet<>();
+
+  /** Settings without a secret so far, in places where the kernel allows every read. */
+  private final Set<String> watched = new HashSet<>();
+
   private final Set<String> aroundKept = new HashSet<>();
   private final Set<String> filteredNames = new HashSet<>();
 
@@ -84,15 +90,21 @@ public final class ProtectedReads {
     // With every secret lent there is nothing to filter. What a command may write is its own, and
     // git must find the files of a repository on one filesystem.
     for (String path : hidden.isEmpty() ? Set.<String>of() : filter.paths()) {
-      if (visible.test(path)
-          && !all.contains(path)
-          && !FileTrees.anyContains(kept, path)
+      if (!visible.test(path) || all.contains(path)) {
+        continue;
+      }
+      if (!FileTrees.anyContains(kept, path)
           && !SYSTEM_FOLDERS.contains(parentOf(path))
           && !path.contains(".git/")) {
         add(path, filtered);
+      } else if (!(rules.exception() instanceof GitDataWrites)
+          && rules.judgeWrite(path, Act.MODIFY) != null) {
+        // Gated git would commit the copy.
+        watched.add(path);
       }
     }
-    filtered.forEach(path -> filteredNames.add(nameOf(path)));
+    Stream.concat(filtered.stream(), watched.stream())
+        .forEach(path -> filteredNames.add(nameOf(path)));
     parents =
         Stream.concat(hidden.stream(), filtered.stream())
             .map(ProtectedReads::parentOf)
@@ -173,14 +185,21 @@ public final class ProtectedReads {
         && ((stat.mode() & 077) == 0 || TEMPORARY_NAME.matcher(nameOf(path)).matches());
   }
 
-  /** Whether the file had no secret to leave out when it was filtered to this content. */
-  boolean isUnchangedBy(String path, byte[] clean) {
-    Filtered known = latest.get(path);
-    return known != null && Arrays.equals(known.original(), clean);
+  /** Whether the host has put a first secret in this regular file since the command started. */
+  boolean hasGainedSecret(String path, Descriptor pinned) throws IOException {
+    if (!watched.contains(path)) {
+      return false;
+    }
+    Filtered now = filter(path, pinned);
+    return !Arrays.equals(now.original(), now.clean());
   }
 
   /** What a filtered file holds now, without its secrets. The descriptor pins a regular file. */
   public byte[] contentOf(String path, Descriptor pinned) throws IOException {
+    return filter(path, pinned).clean();
+  }
+
+  private Filtered filter(String path, Descriptor pinned) throws IOException {
     byte[] original;
     try (InputStream in = Proc.reopen(pinned, Fcntl.O_RDONLY | Fcntl.O_NONBLOCK).input()) {
       original = in.readNBytes(MAX_FILTERED_BYTES + 1);
@@ -198,7 +217,7 @@ public final class ProtectedReads {
       known = new Filtered(original, OsText.encode(clean));
       latest.put(path, known);
     }
-    return known.clean();
+    return known;
   }
 
   boolean endsInFilteredName(String spelling) {

@@ -15,7 +15,6 @@ import dev.plinth.profiles.floor.Zone;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Opens for reading, where the kernel's own rules cannot do the hiding. See {@link ReadWatch}. */
@@ -31,9 +30,6 @@ final class ReadCheck {
   /** Where most opens go. Landlock has one rule for each, unless something in it is protected. */
   private static final List<String> SYSTEM_TREES =
       List.of("/usr", "/lib", "/lib64", "/etc", "/proc", "/dev", "/sys", "/tmp", "/opt");
-
-  /** These skip a file whose inode is not the one that stat gave, so no copy will do for them. */
-  private static final Set<String> COPIERS = Set.of("cp", "install");
 
   private ReadCheck() {}
 
@@ -63,8 +59,11 @@ final class ReadCheck {
     }
     boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
     String path = file.path();
-    if (commandState.protectedReads().isFiltered(path) && file.existing().type() == Stat.S_IFREG) {
-      return new Reply.Opened(openFiltered(caller, file, flags), closeOnExec);
+    ProtectedReads reads = commandState.protectedReads();
+    // A copy even if it has no secret, since the host could add one while the file is open.
+    if (file.existing().type() == Stat.S_IFREG
+        && (reads.isFiltered(path) || reads.hasGainedSecret(path, file.file()))) {
+      return new Reply.Opened(openCopy(reads, file, flags), closeOnExec);
     }
     if (commandState.reads() == ReadWatch.ALL) {
       try {
@@ -92,16 +91,17 @@ final class ReadCheck {
         || commandState.files().judgeRead(path) != null;
   }
 
-  /** A copy even if it has no secret, since the host could add one while the file is open. */
-  private static Descriptor openFiltered(TrappedCall caller, PinnedLocation file, int flags)
+  private static Descriptor openCopy(ProtectedReads reads, PinnedLocation file, int flags)
       throws IOException {
-    ProtectedReads reads = caller.commandState.protectedReads();
     byte[] content = reads.contentOf(file.path(), file.file());
-    if (reads.isUnchangedBy(file.path(), content) && COPIERS.contains(caller.programName())) {
-      return Proc.reopen(file.file(), flags);
-    }
+    // See copies.c.
+    String name =
+        "plinth-filtered "
+            + Long.toUnsignedString(file.existing().device())
+            + " "
+            + Long.toUnsignedString(file.existing().inode());
     try (Descriptor copy =
-        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("filtered"), OpenCall.MFD_CLOEXEC)) {
+        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode(name), OpenCall.MFD_CLOEXEC)) {
       copy.write(content);
       Kernel.call(Syscall.FCHMOD, copy, (file.existing().mode() & 0777) | 0400);
       return Proc.reopen(copy, flags);

@@ -106,11 +106,6 @@ public final class TrappedCall {
         FileCalls.readLink(Proc.host().directory().number(), OsText.encode(linkTo(descriptor))));
   }
 
-  /** What the caller calls itself, which proves nothing. */
-  String programName() throws ErrnoException {
-    return Proc.host().read(thread() + "/comm").strip();
-  }
-
   private String linkTo(int descriptor) {
     return thread() + (descriptor == Fcntl.AT_FDCWD ? "/cwd" : "/fd/" + descriptor);
   }

@@ -123,6 +123,9 @@ class GitProtectedFilesTest {
             ln -s ../hop pk/app; ln -s c hop; try
             ln -s ../node_modules/hop pk/app; mkdir node_modules; ln -s ../c node_modules/hop; try
             ln -s aside pk/app; try
+            git switch -qc linked; link=$(printf ../c | git hash-object -w --stdin)
+            git rm -rq --cached pk/app; git update-index --add --cacheinfo 120000,$link,pk/app
+            git checkout -q -- pk/app; try
             """;
     Folder twin = HOME.newProject();
     twin.bare(SETTINGS + "\nmkdir $PWD.temp");
@@ -131,6 +134,6 @@ class GitProtectedFilesTest {
 
     assertThat(result.out()).as("%s", result).isEqualTo("theirs\n");
     assertThat(twin.bare("TMPDIR=$PWD.temp\n" + attempt))
-        .isEqualTo("forged\n".repeat(5) + "theirs\n");
+        .isEqualTo("forged\n".repeat(5) + "theirs\nforged\n");
   }
 }

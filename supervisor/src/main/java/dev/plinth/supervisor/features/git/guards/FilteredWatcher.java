@@ -1,10 +1,12 @@
 package dev.plinth.supervisor.features.git.guards;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.floor.GateException;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A watcher that sees only some paths. */
 public record FilteredWatcher(ChangeWatcher watcher, Predicate<String> shown)
@@ -19,6 +21,11 @@ public record FilteredWatcher(ChangeWatcher watcher, Predicate<String> shown)
   @Override
   public Review review(FileChange change) {
     return shown.test(change.path()) ? watcher.review(change) : Review.PROCEED;
+  }
+
+  @Override
+  public @Nullable Denial refuseLink(String path, String text) {
+    return shown.test(path) ? watcher.refuseLink(path, text) : null;
   }
 
   @Override

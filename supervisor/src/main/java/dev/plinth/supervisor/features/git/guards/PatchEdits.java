@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.guards;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Git applies a patch by removing the file and making it again. This shows a watcher the edit that
@@ -59,6 +61,11 @@ public final class PatchEdits implements ChangeWatcher {
   @Override
   public Review review(FileChange change) {
     return watcher.review(asEdit(change));
+  }
+
+  @Override
+  public @Nullable Denial refuseLink(String path, String text) {
+    return watcher.refuseLink(path, text);
   }
 
   @Override

@@ -172,9 +172,7 @@ public final class SettingsMoves implements ChangeWatcher {
   private boolean isUnwatched(Path step, Path link) {
     Repository project = Repository.enclosing(link.resolveSibling(""));
     return isWritable(step)
-        && (project == null
-            || holdsPackages(step)
-            || !project.equals(Repository.enclosing(step.resolveSibling(""))));
+        && (project == null || holdsPackages(step) || !step.startsWith(project.root()));
   }
 
   private boolean isWritable(Path path) {

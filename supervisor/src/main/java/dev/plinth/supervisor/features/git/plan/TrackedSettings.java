@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The agents' and editors' settings that come and go with a whole working tree. A command can
@@ -63,17 +64,24 @@ public final class TrackedSettings {
    * in such a folder's place leads there.
    */
   public static boolean isProjectsPlace(Path folder) {
-    Repository outer = Repository.enclosing(folder.resolveSibling(""));
-    if (outer == null) {
-      return false;
-    }
+    Repository nearest = around(folder);
     try {
-      TrackedFolders tracked = new TrackedFolders(outer);
-      return tracked.contains(folder)
-          || tracked.links().stream().anyMatch(link -> leadsTo(link, folder, tracked));
+      for (Repository outer = nearest; outer != null; outer = around(outer.root())) {
+        TrackedFolders tracked = new TrackedFolders(outer);
+        if ((outer.equals(nearest) && tracked.contains(folder))
+            || tracked.links().stream().anyMatch(link -> leadsTo(link, folder, tracked))) {
+          return true;
+        }
+      }
+      return false;
     } catch (PlinthException e) {
       return true;
     }
+  }
+
+  private static @Nullable Repository around(Path path) {
+    Path parent = path.getParent();
+    return parent == null ? null : Repository.enclosing(parent);
   }
 
   private static boolean leadsTo(Path link, Path folder, TrackedFolders tracked) {

@@ -14,6 +14,7 @@ import dev.plinth.supervisor.features.git.guards.ClosedRefs;
 import dev.plinth.supervisor.features.git.guards.ConfigOpens;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.guards.InPlaceConfig;
+import dev.plinth.supervisor.features.git.guards.LinkWatcher;
 import dev.plinth.supervisor.features.git.guards.LockJournal;
 import dev.plinth.supervisor.features.git.guards.OwnPrograms;
 import dev.plinth.supervisor.features.git.guards.PatchEdits;
@@ -217,8 +218,14 @@ public final class GatedGit {
       default ->
           plan.watchesFiles
               ? usual.callbacks().changes()
-              : List.of(gate.keeping.apply(plan.ownWork));
+              : List.of(gate.keeping.apply(plan.ownWork), linkWatcher(usual));
     };
+  }
+
+  /** Where git may write the settings themselves, a link to them adds nothing. */
+  private LinkWatcher linkWatcher(Launch usual) {
+    boolean wholeTree = plan.ownTree || !plan.trees.isEmpty();
+    return new LinkWatcher(wholeTree ? List.of() : usual.callbacks().changes());
   }
 
   private GitDataWrites dataWrites() {

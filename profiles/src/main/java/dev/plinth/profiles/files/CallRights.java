@@ -62,8 +62,8 @@ final class CallRights {
             PathTable.of(resolved.openInNest, matching),
             revealed,
             PathTable.of(revealed, matching));
-    nested = new NestedSettings(resolved.snapshot.where(), matching, roots);
-    linked = new LinkedRepositories(resolved.home, matching, roots);
+    nested = new NestedSettings(resolved.snapshot.where(), resolved.nest, matching, roots);
+    linked = new LinkedRepositories(resolved.home, resolved.nest, matching, roots);
     floor =
         new Floor(
             resolved.floor,

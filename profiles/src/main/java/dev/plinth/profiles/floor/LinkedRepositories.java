@@ -28,14 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class LinkedRepositories {
   private static final int MAX_ENTRIES = 1_000_000;
 
-  /** Shared by all sessions, since a link outlasts the one that made it. */
-  private static final SparedLinks LINKED = new SparedLinks(System::nanoTime);
-
+  private final SparedLinks linked;
   private final Path home;
   private final NameMatching matching;
   private final WritableRoots roots;
 
-  public LinkedRepositories(Path home, NameMatching matching, WritableRoots roots) {
+  public LinkedRepositories(Path home, Path nest, NameMatching matching, WritableRoots roots) {
+    linked = SparedLinks.in(nest, "repositories");
     this.home = home;
     this.matching = matching;
     this.roots = roots;
@@ -43,7 +42,7 @@ public final class LinkedRepositories {
 
   /** For a path in a cache or temp. Git also looks in each folder above the one that it is in. */
   @Nullable DenialReason refusalAt(String path, List<String> names, Act act) {
-    if (LINKED.isEmpty() || names.isEmpty() || act == Act.REMOVE || act == Act.MOVE_AWAY) {
+    if (linked.isEmpty() || names.isEmpty() || act == Act.REMOVE || act == Act.MOVE_AWAY) {
       return null;
     }
     int last = names.size() - 1;
@@ -68,21 +67,23 @@ public final class LinkedRepositories {
     Path from = OsText.path(source);
     Path to = OsText.path(path);
     boolean spared = isSpared(to);
-    if (spared && (LINKED.isEmpty() || !isOnLinkedRoute(names(path)))) {
+    if (spared && (linked.isEmpty() || !isOnLinkedRoute(names(path)))) {
       return null;
     }
     if (Files.isSymbolicLink(from)) {
       return new Search(path).judge(search -> search.follow(to, Files.readSymbolicLink(from)));
     }
-    if (LINKED.isEmpty() || !Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
+    if (linked.isEmpty() || !Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
       return null;
     }
-    LINKED.moving(source, path);
+    if (!linked.moving(source, path)) {
+      return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
+    }
     return spared ? new Search(path).judge(search -> search.walk(from, to)) : null;
   }
 
-  private static boolean isOnLinkedRoute(List<String> names) {
-    return LINKED.covers(names, 0) || LINKED.leadsBelow(names);
+  private boolean isOnLinkedRoute(List<String> names) {
+    return linked.covers(names, 0) || linked.leadsBelow(names);
   }
 
   /** Whether commands can make a repository there. */
@@ -140,7 +141,7 @@ public final class LinkedRepositories {
       if (found != null) {
         return DenialReason.LINKED_REPOSITORY.via(Denial.Kind.WRITE, path, "it leads to", found);
       }
-      return reached.stream().allMatch(place -> LINKED.add(path, names(OsText.of(place))))
+      return reached.stream().allMatch(place -> linked.add(path, names(OsText.of(place))))
           ? null
           : DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }

@@ -28,15 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class NestedSettings {
   private static final int MAX_ENTRIES = 1_000_000;
 
-  /** Shared by all sessions, since a link outlasts the one that made it. */
-  private static final SparedLinks LINKED = new SparedLinks(System::nanoTime);
-
+  private final SparedLinks linked;
   private final Surroundings where;
   private final NameMatching matching;
   private final WritableRoots roots;
   private final List<List<String>> instructionNames;
 
-  public NestedSettings(Surroundings where, NameMatching matching, WritableRoots roots) {
+  public NestedSettings(Surroundings where, Path nest, NameMatching matching, WritableRoots roots) {
+    linked = SparedLinks.in(nest, "settings");
     this.where = where;
     this.matching = matching;
     this.roots = roots;
@@ -48,7 +47,7 @@ public final class NestedSettings {
 
   @Nullable DenialReason refusalAt(
       String path, List<String> names, Act act, WritableRoots.@Nullable Root root) {
-    if (names.isEmpty() || (!isProject(root) && LINKED.isEmpty())) {
+    if (names.isEmpty() || (!isProject(root) && linked.isEmpty())) {
       return null;
     }
     // A workspace may lie below a settings folder. A grant of one lifts nothing.
@@ -98,8 +97,10 @@ public final class NestedSettings {
       return DenialReason.CARRIED.via(
           Denial.Kind.WRITE, path, "it would bring", OsText.path(source));
     }
-    if (!LINKED.isEmpty() && Files.isDirectory(OsText.path(source), LinkOption.NOFOLLOW_LINKS)) {
-      LINKED.moving(source, path);
+    if (!linked.isEmpty()
+        && Files.isDirectory(OsText.path(source), LinkOption.NOFOLLOW_LINKS)
+        && !linked.moving(source, path)) {
+      return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }
     if (!crosses(source, path)) {
       return null;
@@ -114,7 +115,7 @@ public final class NestedSettings {
 
   /** Refuses a link through which a package's settings would be found outside any package. */
   public @Nullable Denial judgeLink(String text, String path) {
-    if (holdsPackages(path) && LINKED.leadsBelow(names(path))) {
+    if (holdsPackages(path) && linked.leadsBelow(names(path))) {
       return DenialReason.CARRIED.of(Denial.Kind.WRITE, path);
     }
     // Package managers make thousands of links inside packages, and those need no search.
@@ -136,7 +137,7 @@ public final class NestedSettings {
                 (!isSettings(target + inner) && isSettings(path + inner))
                     || (isEditorLink(target + inner) && !holdsPackages(path + inner)));
     // Also for a file, which a folder could replace.
-    if (denial == null && !LINKED.add(path, names(target))) {
+    if (denial == null && !linked.add(path, names(target))) {
       return DenialReason.UNSEARCHED.via(
           Denial.Kind.WRITE, path, "it leads to", OsText.path(target));
     }
@@ -194,7 +195,7 @@ public final class NestedSettings {
 
   /** Whether the source is a link that could not have been made where it is moved to. */
   private boolean bringsLink(String source, String path) {
-    if ((holdsPackages(path) && !LINKED.leadsBelow(names(path)))
+    if ((holdsPackages(path) && !linked.leadsBelow(names(path)))
         || !Files.isSymbolicLink(OsText.path(source))) {
       return false;
     }
@@ -226,7 +227,7 @@ public final class NestedSettings {
     return holdsPackages(source) != holdsPackages(path)
         || holdsPackages(source + "/x") != holdsPackages(path + "/x")
         || ToolSettings.isGithubFolder(nameOf(source)) != ToolSettings.isGithubFolder(nameOf(path))
-        || LINKED.leadsBelow(names(path));
+        || linked.leadsBelow(names(path));
   }
 
   private static String nameOf(String path) {
@@ -249,15 +250,14 @@ public final class NestedSettings {
   }
 
   /** Whether names do not count in the folder that the first names lead to. */
-  private static boolean isSpared(
-      List<String> names, int depth, WritableRoots.@Nullable Root root) {
+  private boolean isSpared(List<String> names, int depth, WritableRoots.@Nullable Root root) {
     if (!isProject(root)) {
-      return !LINKED.covers(names.subList(0, depth), 0);
+      return !linked.covers(names.subList(0, depth), 0);
     }
     int first = root != null && root.zone() == Zone.WORKSPACE ? root.depth() : 0;
     return depth > first
         && ToolSettings.holdsPackages(names.subList(first, depth))
-        && !LINKED.covers(names.subList(0, depth), first);
+        && !linked.covers(names.subList(0, depth), first);
   }
 
   private List<String> names(String path) {

@@ -3,7 +3,9 @@ package dev.plinth.profiles.floor;
 import dev.plinth.profiles.OsText;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,21 +23,33 @@ final class SparedLinks {
   /** A link is noted before it is made, so its absence means nothing at first. */
   private static final long GRACE_NANOS = Duration.ofSeconds(5).toNanos();
 
+  private static final Map<Path, SparedLinks> SHARED = new ConcurrentHashMap<>();
+
   /** For the names of each target, its links and when they were noted. */
   private final NavigableMap<List<String>, Map<String, Long>> targets =
       new ConcurrentSkipListMap<>(SparedLinks::compare);
 
   private final LongSupplier nanoTime;
 
-  SparedLinks(LongSupplier nanoTime) {
+  private final LinkRecord record;
+
+  SparedLinks(Path file, LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
+    record = new LinkRecord(file);
+    record.load().forEach(entry -> note(entry.link(), entry.target()));
+  }
+
+  /** The same for all sessions, since a link outlasts the one that made it. */
+  static SparedLinks in(Path nest, String name) {
+    return SHARED.computeIfAbsent(
+        nest.resolve("links").resolve(name), file -> new SparedLinks(file, System::nanoTime));
   }
 
   boolean isEmpty() {
     return targets.isEmpty();
   }
 
-  /** False if there are too many. */
+  /** False if there are too many, or it cannot be recorded. */
   synchronized boolean add(String link, List<String> target) {
     if (targets.size() >= MAX_TARGETS) {
       targets.keySet().forEach(this::isLinked);
@@ -43,22 +57,33 @@ final class SparedLinks {
     if (targets.size() >= MAX_TARGETS) {
       return false;
     }
-    targets
-        .computeIfAbsent(target, any -> new ConcurrentHashMap<>())
-        .put(link, nanoTime.getAsLong());
+    boolean known = targets.getOrDefault(target, Map.of()).containsKey(link);
+    if (!known && !record.append(new LinkRecord.Entry(link, target))) {
+      return false;
+    }
+    note(link, target);
     return true;
   }
 
-  /** Follows the links in a folder that is about to be renamed. */
-  synchronized void moving(String source, String path) {
+  private void note(String link, List<String> target) {
+    targets
+        .computeIfAbsent(target, any -> new ConcurrentHashMap<>())
+        .put(link, nanoTime.getAsLong());
+  }
+
+  /** Follows the links in a folder that is about to be renamed. False as for {@link #add}. */
+  synchronized boolean moving(String source, String path) {
     String inside = source + "/";
-    for (Map<String, Long> links : targets.values()) {
-      for (String link : List.copyOf(links.keySet())) {
-        if (link.startsWith(inside)) {
-          links.put(path + link.substring(source.length()), nanoTime.getAsLong());
-        }
-      }
-    }
+    List<LinkRecord.Entry> moved = new ArrayList<>();
+    targets.forEach(
+        (target, links) -> {
+          for (String link : links.keySet()) {
+            if (link.startsWith(inside)) {
+              moved.add(new LinkRecord.Entry(path + link.substring(source.length()), target));
+            }
+          }
+        });
+    return moved.stream().allMatch(entry -> add(entry.link(), entry.target()));
   }
 
   /** Whether a link leads to the folder with these names, or to one above it and below a depth. */

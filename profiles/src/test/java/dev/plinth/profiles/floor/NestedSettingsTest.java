@@ -185,7 +185,7 @@ class NestedSettingsTest extends ScopeFixture {
   @Test
   void aLinkCountsUntilItIsGoneAndMovesWithItsFolder() throws IOException {
     AtomicLong clock = new AtomicLong();
-    SparedLinks links = new SparedLinks(clock::get);
+    SparedLinks links = new SparedLinks(path("~/links"), clock::get);
     links.add(workspace + "/a/gone", List.of("one"));
     links.add(workspace + "/a/moved", List.of("two"));
     assertThat(links.covers(List.of("one", "below"), 0)).isTrue();
@@ -194,6 +194,10 @@ class NestedSettingsTest extends ScopeFixture {
     clock.addAndGet(Duration.ofMinutes(1).toNanos());
     assertThat(links.covers(List.of("one", "below"), 0)).isFalse();
     assertThat(links.covers(List.of("two"), 0)).isTrue();
+
+    SparedLinks afterRestart = new SparedLinks(path("~/links"), clock::get);
+    assertThat(afterRestart.covers(List.of("one"), 0)).isFalse();
+    assertThat(afterRestart.covers(List.of("two"), 0)).isTrue();
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
-import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Twin;
 import java.util.List;
@@ -81,13 +80,12 @@ class ProfilesTest {
   }
 
   @Test
-  @NotInMountsTier
   void cachesAreWritableAndTheirConfigAndProgramsAreNot() {
     home.newProject()
         .contained(
             """
             cd; mkdir -p .m2/repository .cargo/registry go/pkg/mod .cargo/bin go/bin
-            touch .m2/repository/a .cargo/.package-cache go/pkg/mod/a .m2/settings.xml .cargo/config.toml
+            touch .m2/repository/a .cargo/registry/a .cargo/.package-cache go/pkg/mod/a .m2/settings.xml .cargo/config.toml
             """);
     assertThat(List.of(".m2/repository/a", ".cargo/.package-cache", "go/pkg/mod/a"))
         .allMatch(home.folder()::has);
@@ -111,7 +109,6 @@ class ProfilesTest {
   }
 
   @Test
-  @NotInMountsTier
   void strictLimitsReadsHidesDotEnvAndHasItsOwnCaches() {
     Folder project = home.newProject();
     project.write("api/.env", "hidden\n");

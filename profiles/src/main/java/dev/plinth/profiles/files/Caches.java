@@ -106,6 +106,16 @@ public final class Caches {
     return cache.endsWith("go/telemetry/local") || cache.endsWith("go/telemetry/upload");
   }
 
+  /** Cargo's locks, which are empty files where other caches are folders. */
+  public static boolean isLockFile(Path cache) {
+    return cache.endsWith(".package-cache") || cache.endsWith(".package-cache-mutate");
+  }
+
+  /** Cargo's record of what was last used, which only it can make, and can do without. */
+  public static boolean isDatabase(Path cache) {
+    return cache.endsWith(".global-cache") || cache.endsWith(".global-cache-journal");
+  }
+
   /** The parent of every workspace's private caches. */
   static Path privateParent(Path home) {
     return home.resolve(".cache/plinth");

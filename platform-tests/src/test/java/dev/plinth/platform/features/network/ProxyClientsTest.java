@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
-import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import dev.plinth.platform.support.UpstreamProxy;
@@ -137,7 +136,6 @@ class ProxyClientsTest {
   }
 
   @Test
-  @NotInMountsTier
   void npmWorks() {
     project.write("package.json", "{}");
     succeeds(

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
-import dev.plinth.platform.support.NotInMountsTier;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.UpstreamProxy;
 import java.io.IOException;
@@ -68,7 +67,6 @@ class SavedLoginsTest {
   }
 
   @Test
-  @NotInMountsTier
   void npmInstalls() {
     HOME.folder()
         .write(

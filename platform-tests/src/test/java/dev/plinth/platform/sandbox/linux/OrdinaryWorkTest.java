@@ -79,10 +79,6 @@ class OrdinaryWorkTest {
   void isTheSameAsBare(String script) {
     Map<Home, Result> results = new LinkedHashMap<>();
     for (Home home : List.of(HOME, HOME_IN_TEMP)) {
-      if (!Home.hasBroker()) {
-        // Mounts can open only a cache that exists.
-        home.folder().bare("mkdir -p .npm/_cacache .npm/_logs");
-      }
       results.put(home, home.newProject().contained("set -e\n" + script));
     }
     String bare = HOME.newProject().bare("TMPDIR=/tmp\n" + script);

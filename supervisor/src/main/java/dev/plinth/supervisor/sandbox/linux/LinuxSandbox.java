@@ -22,6 +22,7 @@ import dev.plinth.supervisor.sandbox.broker.SessionState;
 import dev.plinth.supervisor.sandbox.broker.TempSpace;
 import dev.plinth.supervisor.sandbox.broker.ipc.SessionIpc;
 import dev.plinth.supervisor.sandbox.keeper.WaitingProcess;
+import dev.plinth.supervisor.sandbox.linux.mounts.MissingRoots;
 import dev.plinth.supervisor.sandbox.linux.mounts.MountedStart;
 import dev.plinth.supervisor.sandbox.linux.setup.HostViews;
 import dev.plinth.supervisor.sandbox.linux.setup.LinuxProcessTree;
@@ -45,6 +46,7 @@ final class LinuxSandbox implements Sandbox {
   private final Tier tier;
   private final SessionSetup setup;
   private final SessionCleanup cleanup;
+  private final MissingRoots missingRoots;
   private final SessionState sessionState;
   private final SessionIpc ipc;
   private final PreloadedLibraries libraries;
@@ -58,6 +60,7 @@ final class LinuxSandbox implements Sandbox {
     this.tier = tier;
     this.setup = setup;
     this.cleanup = cleanup;
+    missingRoots = new MissingRoots(setup.scratchStore());
     Namespaces namespaces = setup.namespaces();
     TempSpace temp = namespaces == null ? null : PrivateTemp.below(setup.root(), namespaces);
     if (temp != null && !(tier.hasBroker() && setup.site().hostTemp())) {
@@ -139,10 +142,12 @@ final class LinuxSandbox implements Sandbox {
             .start(fork);
       }
     }
-    return namespaces != null
-        ? new MountedStart(setup, namespaces, LaunchAdjustments.apply(launch, tempDirectory))
-            .start()
-        : startUncontained(launch);
+    if (namespaces == null) {
+      return startUncontained(launch);
+    }
+    missingRoots.make(launch.files());
+    return new MountedStart(setup, namespaces, LaunchAdjustments.apply(launch, tempDirectory))
+        .start();
   }
 
   private Running startUncontained(Launch launch) throws IOException {
@@ -220,6 +225,7 @@ final class LinuxSandbox implements Sandbox {
     ipc.close();
     setup.root().close();
     cleanup.close();
+    missingRoots.close();
     FileTrees.remove(setup.site().scratch());
   }
 

@@ -50,6 +50,7 @@ public final class MountedStart {
   private final Namespaces namespaces;
   private final Launch launch;
   private final FileLayout layout;
+  private final ReadLimits reads;
   private final SyscallBatch script = new SyscallBatch();
 
   /**
@@ -61,6 +62,7 @@ public final class MountedStart {
     this.setup = setup;
     this.launch = launch;
     this.layout = launch.files().layout();
+    this.reads = new ReadLimits(setup, launch);
     SetupSteps.joinCgroup(script, launch.caps());
     SetupSteps.inheritFromCaller(script, launch);
     SetupSteps.unshareMounts(script);
@@ -73,13 +75,9 @@ public final class MountedStart {
   }
 
   public Running start() throws IOException {
-    if (!layout.readable().contains("/")) {
-      throw new IOException(
-          "limit what is read (filesystem.read) in the mounts tier: use a profile without that limit");
-    }
     // A writable root is mounted on top of the view, and would uncover what is hidden in it.
     HostView view =
-        setup.protectedReads(launch.files()).liesInKeptTree()
+        reads.apply() || setup.protectedReads(launch.files()).liesInKeptTree()
             ? null
             : setup.views().acquire(setup, launch, true);
     if (view == null) {
@@ -101,6 +99,9 @@ public final class MountedStart {
     List<String> kept = setup.kept(layout);
     SecretMounts secrets =
         SecretMounts.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
+    if (reads.apply()) {
+      secrets.closeCarried(namespaces, reads.open());
+    }
     NetworkRules.Openings openings = launch.network().openAll();
 
     Mounts mounts = new Mounts(script);
@@ -113,9 +114,13 @@ public final class MountedStart {
     SetupSteps.dropPrivileges(script);
 
     boolean landlockCoversSockets = setup.settings().landlockAbi() >= Landlock.ABI_RESOLVE_UNIX;
-    try (LandlockRules sockets = landlockCoversSockets ? socketLayer(openings.sockets()) : null) {
+    try (LandlockRules sockets = landlockCoversSockets ? socketLayer(openings.sockets()) : null;
+        LandlockRules readable = reads.apply() ? reads.layer(secrets) : null) {
       if (sockets != null) {
         sockets.enforce(script);
+      }
+      if (readable != null) {
+        readable.enforce(script);
       }
       boolean interop = setup.settings().wslInterop();
       Listener.installWithoutListener(

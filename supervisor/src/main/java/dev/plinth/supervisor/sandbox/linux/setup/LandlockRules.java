@@ -54,6 +54,15 @@ public final class LandlockRules implements AutoCloseable {
     return layer;
   }
 
+  /** Closes every file to reading but those that it is given. */
+  public static LandlockRules forReadsOnly(Descriptor root, int abi) throws ErrnoException {
+    LandlockRules layer = new LandlockRules(root, Landlock.handling(READS | REFER, abi));
+    if (abi >= Landlock.ABI_REFER) {
+      layer.allow("/", REFER);
+    }
+    return layer;
+  }
+
   public void allowSockets(String path) throws ErrnoException {
     allow(path, RESOLVE_UNIX);
   }

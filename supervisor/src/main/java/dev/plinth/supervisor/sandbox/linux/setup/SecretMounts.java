@@ -61,6 +61,28 @@ public record SecretMounts(
     return secrets;
   }
 
+  /**
+   * Also covers what the host has in the session's temp, but for the open trees. Landlock allows
+   * all of temp, and so cannot limit what is read there.
+   */
+  public void closeCarried(Namespaces namespaces, List<String> open) throws IOException {
+    SecretMounts rest = new SecretMounts(new ArrayList<>(), new ArrayList<>(), Map.of());
+    for (String tree : namespaces.carried()) {
+      if (!FileTrees.anyContains(open, tree)) {
+        rest.add(tree, open);
+      }
+    }
+    List<String> closed = rest.all();
+    substitutes.keySet().removeAll(closed);
+    for (List<String> covered : List.of(files, directories)) {
+      covered.removeIf(path -> FileTrees.anyContains(closed, path));
+    }
+    rest.files.removeIf(path -> FileTrees.anyContains(directories, path));
+    rest.directories.removeIf(path -> FileTrees.anyContains(directories, path));
+    files.addAll(rest.files);
+    directories.addAll(rest.directories);
+  }
+
   public List<String> all() {
     return Stream.concat(files.stream(), directories.stream()).toList();
   }

@@ -89,6 +89,22 @@ public final class Descriptor implements AutoCloseable {
     }
   }
 
+  public void truncate() throws ErrnoException {
+    check("truncate", Libc.variadic("ftruncate", 0, number(), 0L));
+  }
+
+  public void setMode(int mode) throws ErrnoException {
+    check("chmod", Libc.variadic("fchmod", 0, number(), mode));
+  }
+
+  /** Sets the times of access and of modification, in nanoseconds. */
+  public void setTimes(long time) throws ErrnoException {
+    long seconds = Math.floorDiv(time, 1_000_000_000L);
+    long rest = Math.floorMod(time, 1_000_000_000L);
+    long[] times = {seconds, rest, seconds, rest};
+    check("set times", Libc.variadic("futimens", 0, number(), times));
+  }
+
   /** An unbuffered view. Closing it closes the descriptor. */
   public InputStream input() {
     return new InputStream() {

@@ -27,6 +27,7 @@ public final class Errno {
   public static final int EAGAIN = pick(11, 35);
   public static final int ENAMETOOLONG = pick(36, 63);
   public static final int ENOSYS = pick(38, 78);
+  public static final int ENOTEMPTY = pick(39, 66);
   public static final int ELOOP = pick(40, 62);
   public static final int EBADFD = pick(77, EBADF);
   public static final int ENOTSOCK = pick(88, 38);

@@ -18,6 +18,9 @@ public final class PinnedDirectory implements AutoCloseable {
   private static final int O_NOFOLLOW = Errno.pick(Platform.isARM() ? 0x8000 : 0x20000, 0x100);
   private static final int O_CLOEXEC = Errno.pick(0x80000, 0x1000000);
 
+  private static final int AT_SYMLINK_NOFOLLOW = Errno.pick(0x100, 0x20);
+  private static final int AT_REMOVEDIR = Errno.pick(0x200, 0x80);
+
   /** Needs no right to list the directory. Linux only. */
   private static final int O_PATH = Errno.pick(0x200000, 0);
 
@@ -43,6 +46,31 @@ public final class PinnedDirectory implements AutoCloseable {
     return open(number(), name, O_NONBLOCK | O_NOCTTY);
   }
 
+  public Descriptor openForWriting(byte[] name) throws ErrnoException {
+    return open(number(), name, O_WRONLY | O_NONBLOCK | O_NOCTTY);
+  }
+
+  /** Makes an owner-only file where nothing is, and opens it for writing. */
+  public Descriptor create(byte[] name) throws ErrnoException {
+    return open(number(), name, O_WRONLY | O_CREAT | O_EXCL);
+  }
+
+  public void link(byte[] name, byte[] target) throws ErrnoException {
+    check("symlink", call("symlinkat", text(target), number(), text(name)));
+  }
+
+  public void remove(byte[] name, boolean directory) throws ErrnoException {
+    check("remove", call("unlinkat", number(), text(name), directory ? AT_REMOVEDIR : 0));
+  }
+
+  public void rename(byte[] name, PinnedDirectory to, byte[] newName) throws ErrnoException {
+    check("rename", call("renameat", number(), text(name), to.number(), text(newName)));
+  }
+
+  public void setMode(byte[] name, int mode) throws ErrnoException {
+    check("chmod", call("fchmodat", number(), text(name), mode, AT_SYMLINK_NOFOLLOW));
+  }
+
   /**
    * Puts a new file in the name's place, wholly or not at all.
    *
@@ -51,7 +79,7 @@ public final class PinnedDirectory implements AutoCloseable {
    */
   public void replace(byte[] name, byte[] draft, byte[] content, int mode, int user, int group)
       throws ErrnoException {
-    Descriptor file = open(number(), draft, O_WRONLY | O_CREAT | O_EXCL);
+    Descriptor file = create(draft);
     try {
       try (file) {
         file.write(content);
@@ -59,7 +87,7 @@ public final class PinnedDirectory implements AutoCloseable {
         // Some filesystems have no modes, and the content matters more.
         call("fchmod", file.number(), mode);
       }
-      check("rename", call("renameat", number(), text(draft), number(), text(name)));
+      rename(draft, this, name);
     } catch (ErrnoException e) {
       call("unlinkat", number(), text(draft), 0);
       throw e;

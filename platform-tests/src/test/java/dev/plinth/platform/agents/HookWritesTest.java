@@ -14,6 +14,8 @@ import java.util.UUID;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What agents' own file tools write. The test makes each write, as the agent would. */
@@ -49,7 +51,7 @@ class HookWritesTest {
   }
 
   @Test
-  @NeedsBroker
+  @EnabledOnOs(OS.LINUX)
   void whatThePersonWroteInsteadStaysTheirs() {
     assertThat(decisionOnWriting(project.path() + "/notes.txt", "the agent's")).isEmpty();
     assertThat(edit("one", "two")).isEmpty();
@@ -65,7 +67,7 @@ class HookWritesTest {
   }
 
   @Test
-  @NeedsBroker
+  @EnabledOnOs(OS.LINUX)
   void aPatchIsUndoneWithItsMovesAndDeletions() {
     project.bare("echo old > old.txt; git add .; git commit -qm old");
     String patch =

@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,7 +34,7 @@ class McpTest {
   }
 
   @Test
-  @NeedsBroker
+  @EnabledOnOs(OS.LINUX)
   void aWholeTaskIsEditedTestedApprovedCommittedAndUndone() {
     itsToolsWork("task");
   }

@@ -42,13 +42,15 @@ class DoctorTest {
   }
 
   @Test
-  void aWeakerTierIsAWarningAndUndoSaysThatItHasNothingToGoOn() {
+  void aWeakerTierIsAWarningThatSaysHowUndoWorksThere() {
     String weaker = HOME.profile("[linux]\ntier = \"mounts\"\n");
     Result doctor = project.plinth("doctor", "--profile", weaker);
     assumeTrue(doctor.out().contains("tier    mounts"), "this host has no user namespaces");
     assertThat(doctor.status()).isEqualTo(1);
-    assertThat(doctor.out()).contains("Not guaranteed: floor, undo", "only for paths that exist");
-    assertThat(project.plinth("undo", "--profile", weaker).err()).contains("cannot see");
+    assertThat(doctor.out())
+        .contains(
+            "Not guaranteed: floor, undo", "only for paths that exist", "Undo compares files");
+    assertThat(project.plinth("undo", "--profile", weaker).err()).contains("nothing to undo");
   }
 
   @Test

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
-import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class HiddenSecretsTest {
@@ -98,7 +99,7 @@ class HiddenSecretsTest {
   }
 
   @Test
-  @NeedsBroker
+  @EnabledOnOs(OS.LINUX)
   void diffDoesNotPrintAnEditedEnvFile() {
     Folder project = home.newProject();
     project.write(".env", "A=" + SECRET + "\n");

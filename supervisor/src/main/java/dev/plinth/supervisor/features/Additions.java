@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** What a feature adds to a call. Each list is used in order. */
 public final class Additions {
@@ -17,6 +19,12 @@ public final class Additions {
 
   /** Refusals that harm nothing and are not reported, such as that of an optional lock file. */
   public final List<Predicate<Denial>> harmless = new ArrayList<>();
+
+  /** Run just before a command starts. One that gives a denial keeps it from starting. */
+  public final List<Supplier<Optional<Denial>>> beforeStart = new ArrayList<>();
+
+  /** Paths in the writable roots that must not change. Only for a system without the broker. */
+  public final List<String> readOnly = new ArrayList<>();
 
   /** Run for each process tree of the call, once it has started. */
   public final List<Consumer<Running>> onStarted = new ArrayList<>();

@@ -25,6 +25,9 @@ public interface ChangeWatcher {
   /** The change was not made after all, and someone else has changed the file since. */
   default void abandoned(FileChange change) {}
 
+  /** There may have been changes that nobody was told of. */
+  default void missed() {}
+
   /**
    * The command is an agent, and begins another tool call. What it has changed so far is one step,
    * and answers about those changes no longer count.

@@ -17,4 +17,14 @@ public record Guarantees(
     boolean contained,
     Set<Guarantee> given,
     List<String> limits,
-    List<String> obstacles) {}
+    List<String> obstacles) {
+  /** Whether undo works by comparing files after a command, as no change is seen coming. */
+  public boolean comparesChanges() {
+    return given.contains(Guarantee.FILESYSTEM) && !given.contains(Guarantee.UNDO);
+  }
+
+  /** Whether there is a diff and an undo, in one way or the other. */
+  public boolean recordsChanges() {
+    return comparesChanges() || given.contains(Guarantee.UNDO);
+  }
+}

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.files.FileRules;
@@ -83,9 +82,7 @@ final class CallRunner {
     boolean started = state.hasStarted();
     Guarantees host = admission == null ? null : admission.guarantees;
     boolean seesChanges =
-        call.tool() != Tool.SH
-            || !started
-            || (host != null && host.given().contains(Guarantee.UNDO));
+        call.tool() != Tool.SH || !started || (host != null && host.recordsChanges());
     CallResult result =
         new CallResult(
             outcome,

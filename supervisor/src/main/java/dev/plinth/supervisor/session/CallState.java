@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.profiles.Denial;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.PromptQueue;
 import dev.plinth.supervisor.base.Background;
@@ -69,8 +70,22 @@ final class CallState {
         .toList();
   }
 
+  /** Takes the features' last steps before a command. */
+  void prepareStart() {
+    for (Additions each : additions) {
+      for (Supplier<Optional<Denial>> step : each.beforeStart) {
+        Optional<Denial> denial = step.get();
+        stopIfInterrupted();
+        if (denial.isPresent()) {
+          throw new CallStopped(log.refuse(denial.get()));
+        }
+      }
+    }
+  }
+
   Running start(Sandbox sandbox, Launch launch) {
-    Running running = trees.start(sandbox, launch);
+    List<String> readOnly = additions.stream().flatMap(each -> each.readOnly.stream()).toList();
+    Running running = trees.start(sandbox, launch.withReadOnly(readOnly));
     additions.forEach(each -> each.onStarted.forEach(hook -> hook.accept(running)));
     return running;
   }

@@ -44,6 +44,11 @@ final class ChangedFiles implements ChangeWatcher {
     audience.get().add(change);
   }
 
+  @Override
+  public synchronized void missed() {
+    complete = false;
+  }
+
   private synchronized void expect(FileChange change) {
     if (change.kind() == FileChange.Kind.RENAME && complete) {
       replaced.remove(change.path());

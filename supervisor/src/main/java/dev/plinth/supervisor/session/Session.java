@@ -212,6 +212,7 @@ public final class Session implements AutoCloseable {
     CommandLauncher launcher = new CommandLauncher(admitted, sessionSandbox, state);
     Features.Rights rights = features.extend(launcher, admission, state);
     state.stopIfInterrupted();
+    state.prepareStart();
     return launcher.run(request, rights, pipeline.programs());
   }
 

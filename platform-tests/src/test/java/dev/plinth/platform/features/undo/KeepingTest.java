@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
-import dev.plinth.platform.support.NotInMountsTier;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A change to someone's work runs unasked only if git or undo can take it back. */
 @EnabledOnOs(OS.LINUX)
-@NotInMountsTier
 class KeepingTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -58,6 +57,7 @@ class KeepingTest {
         "ln huge twin; echo x > twin",
         "chmod 600 huge; echo x > huge"
       })
+  @NeedsBroker
   void whatCannotBeKeptIsNotChangedUnasked(String script) {
     project.bare(MAKE_HUGE);
     assertThat(project.contained("set -e; " + script).err()).contains("ask.delete", "4 GiB");
@@ -67,6 +67,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void thePersonCanApproveIt() {
     project.bare(MAKE_HUGE);
     project.write("job.sh", "echo x > huge; echo y >> huge");
@@ -116,6 +117,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void aFullStoreStopsOnlyWhatNeedsIt() {
     project.bare("for n in 250000 900000; do head -c $n /dev/urandom > f$n; done");
     String before = project.bare("cksum f*");
@@ -142,6 +144,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void aCommandsOwnFileNeedsNoKeeping() {
     succeeds(MAKE_HUGE);
     succeeds("echo x > huge");
@@ -153,7 +156,8 @@ class KeepingTest {
     for (int i = 0; i < 3; i++) {
       succeeds("echo " + i + " | dd of=data.db conv=notrunc bs=1M seek=" + i);
     }
-    String megabytes = HOME.folder().bare("du -sm .plinth/undo | cut -f1").strip();
+    String megabytes =
+        HOME.folder().bare("du -sm --exclude=shadow-* .plinth/undo | cut -f1").strip();
     assertThat(Integer.parseInt(megabytes)).isLessThan(80);
     for (int i = 0; i < 3; i++) {
       undo();
@@ -169,6 +173,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void anEditedTrackedFileIsNoBuildOutput() {
     project.bare(
         "echo {} > package.json; mkdir dist; echo one | tee dist/a.js > dist/b.js; git add -A\n"
@@ -182,6 +187,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void stagingAFileDoesNotMakeItFree() {
     project.write("notes.txt", "mine\n");
     succeeds("git add -A; git mv tracked.txt moved.txt; rm moved.txt");
@@ -197,6 +203,7 @@ class KeepingTest {
     "tracked.txt, echo again > tracked.txt",
     "tracked.txt, true"
   })
+  @NeedsBroker
   void anEditWhileACommandRunsIsThePersons(String file, String then) throws Exception {
     String script = "echo scaffold > %s; touch up; until [ -e go ]; do sleep .05; done; %s";
     CompletableFuture<Result> run =
@@ -211,6 +218,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void aFileThatStaysOpenOrIsOpenedAgainStaysTheCommands() {
     succeeds(
         """
@@ -220,6 +228,7 @@ class KeepingTest {
   }
 
   @Test
+  @NeedsBroker
   void whatWasMadeJustBeforeAKillIsStillFree() {
     succeeds("echo x > own");
     for (ProcessHandle supervisor : HostProcesses.supervisors(HOME.path())) {

@@ -14,12 +14,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Undo of whole sessions, with their commits and their servers, and of single paths. */
-@NeedsBroker
+@EnabledOnOs(OS.LINUX)
 class RollbackTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -191,7 +193,7 @@ class RollbackTest {
 
   @Test
   void pathsGoBackAloneAndTheRestLater() {
-    project.bare("mkdir src; echo a > src/a; echo b > b");
+    project.bare("mkdir src; echo a | tee src/a src/other; echo b > b");
     String start = state();
     work("sed -i s/one/two/ tracked.txt; mv b c; echo new > new");
     work("echo three > tracked.txt; mv src lib; echo more >> lib/a");
@@ -209,6 +211,7 @@ class RollbackTest {
   }
 
   @Test
+  @NeedsBroker
   void aDaemonsWorkGoesWithTheCallThatAskedAndUndoNeedsNoStop() {
     String start = state();
     work(
@@ -249,6 +252,7 @@ class RollbackTest {
   }
 
   @Test
+  @NeedsBroker
   void anEditThatKeepsSizeAndTimeIsStillThePersons() {
     work("echo agent > made; echo agent > other; chmod +x other");
     work("chmod +x other");
@@ -267,6 +271,7 @@ class RollbackTest {
   }
 
   @Test
+  @NeedsBroker
   void trackedFilesAreNoOutputUnderANewNameOrInAnInnerRepository() {
     project.bare(
         """

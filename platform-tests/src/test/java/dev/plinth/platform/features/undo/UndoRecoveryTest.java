@@ -13,10 +13,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Undo when it is cut off, when it cannot keep a file, and when its journal has been evicted. */
-@NeedsBroker
+@EnabledOnOs(OS.LINUX)
 class UndoRecoveryTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -71,6 +73,7 @@ class UndoRecoveryTest {
   }
 
   @Test
+  @NeedsBroker
   void aRenameIsTakenBackEvenIfAKillCameBeforeItsRecord() {
     project.write("notes", "mine\n");
     run(project, "mkdir made; mv notes made; mv made renamed");

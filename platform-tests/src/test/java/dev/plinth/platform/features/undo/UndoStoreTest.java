@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
-import dev.plinth.platform.support.NotInMountsTier;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -16,7 +16,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The store under bad conditions. Each test harms its supervisor. */
 @EnabledOnOs(OS.LINUX)
-@NotInMountsTier
 class UndoStoreTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -45,6 +44,7 @@ class UndoStoreTest {
   }
 
   @Test
+  @NeedsBroker
   void onceTheJournalHasStoppedWorkIsNotMovedUnasked() {
     project.write("data/notes", "mine\n");
     project.contained("true");
@@ -60,6 +60,7 @@ class UndoStoreTest {
   }
 
   @Test
+  @NeedsBroker
   void aStoreWithoutRoomLosesOnlyWhatDoesNotFit() {
     project.bare("head -c 2000000 /dev/urandom > large");
     project.contained("true");

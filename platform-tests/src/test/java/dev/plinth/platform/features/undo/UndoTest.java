@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
-import dev.plinth.platform.support.NotInMountsTier;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @EnabledOnOs(OS.LINUX)
-@NotInMountsTier
 class UndoTest {
   @RegisterExtension static final Home HOME = new Home();
 
@@ -133,6 +132,7 @@ class UndoTest {
   }
 
   @Test
+  @NeedsBroker
   void closedDirectoriesAndHardLinksComeBack() {
     folder.bare("mkdir -p d/e; echo a > d/e/f; echo a > one; ln one two");
     String before = tree();

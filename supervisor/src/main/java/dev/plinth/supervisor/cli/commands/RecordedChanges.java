@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.cli.commands;
 
-import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Profile;
@@ -49,6 +48,7 @@ final class RecordedChanges {
     if (id != null && session.value().isPresent()) {
       throw new PlinthException("give either an id or --session, not both.");
     }
+    Undo.catchUp(nest, workspace(invocation));
     if (id != null) {
       Optional<Selection> named = Selection.call(nest, id, extent);
       if (named.isEmpty()) {
@@ -79,7 +79,7 @@ final class RecordedChanges {
     Profile effective =
         load(new Surroundings(nest.home(), root, invocation.environment()), invocation);
     Guarantees guarantees = Backends.select(effective, distribution).guarantees();
-    if (!guarantees.given().contains(Guarantee.UNDO)) {
+    if (!guarantees.recordsChanges()) {
       throw new PlinthException(
           "the "
               + guarantees.tier()
@@ -125,6 +125,7 @@ final class RecordedChanges {
   }
 
   JournalHistory history(Nest nest, Invocation invocation) {
+    Undo.catchUp(nest, workspace(invocation));
     return Selection.historyOf(nest, workspace(invocation));
   }
 

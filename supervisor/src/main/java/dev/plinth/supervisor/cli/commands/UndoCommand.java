@@ -95,7 +95,7 @@ public final class UndoCommand extends Subcommand {
             .flatMap(
                 found -> {
                   // Closing a journal can drop it or complete it.
-                  Undo.closeJournals(found.workspace());
+                  Undo.closeJournals(nest(), found.workspace());
                   return choice.get();
                 })
             .orElse(null);

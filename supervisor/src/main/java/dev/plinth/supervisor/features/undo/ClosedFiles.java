@@ -7,6 +7,7 @@ import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.FileTrees;
@@ -37,7 +38,10 @@ final class ClosedFiles {
   private final MarkUpdater marks;
   private final Set<String> open = new LinkedHashSet<>();
   private boolean due;
-  private boolean stopped;
+
+  /** Leases are Linux's. Elsewhere only the write tool comes here, and ends with its write. */
+  private boolean stopped = !HostSystem.LINUX.isCurrent();
+
   private long opens;
 
   ClosedFiles(DataLossCheck lossCheck, MarkUpdater marks) {

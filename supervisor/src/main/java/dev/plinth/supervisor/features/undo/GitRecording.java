@@ -34,13 +34,14 @@ final class GitRecording implements GitRecorder {
   private final Nest nest;
   private final AdmittedCall call;
   private final @Nullable ChangeTracker tracker;
+  private final boolean undoable;
   private final ChangeWatcher report;
   private final BiConsumer<String, Json> ledger;
 
   /** How each repository stood when last seen, while git runs in it. Hooks make runs nest. */
   private final Map<Path, GitState> seen = new HashMap<>();
 
-  /** Without a tracker there is no undo, and only the ledger is told. */
+  /** Without a tracker, git's changes to working files are found by comparison, or not at all. */
   GitRecording(
       Nest nest,
       AdmittedCall call,
@@ -50,6 +51,7 @@ final class GitRecording implements GitRecorder {
     this.nest = nest;
     this.call = call;
     this.tracker = tracker;
+    undoable = !call.readOnly() && call.guarantees().recordsChanges();
     this.report = report;
     this.ledger = ledger;
   }
@@ -83,7 +85,7 @@ final class GitRecording implements GitRecorder {
     boolean outermost = !seen.containsKey(key);
     try {
       if (outermost) {
-        seen.put(key, GitState.of(repository, tracker != null));
+        seen.put(key, GitState.of(repository, undoable));
       }
     } catch (PlinthException e) {
       tell(String.valueOf(e.getMessage()));
@@ -112,7 +114,7 @@ final class GitRecording implements GitRecorder {
     Path key = repository.gitDirectory();
     try {
       GitState before = seen.get(key);
-      GitState now = GitState.of(repository, tracker != null);
+      GitState now = GitState.of(repository, undoable);
       if (before == null) {
         return;
       }
@@ -140,7 +142,7 @@ final class GitRecording implements GitRecorder {
   }
 
   private void journal(List<GitChange> changes) {
-    if (tracker != null && !changes.isEmpty()) {
+    if (undoable && !changes.isEmpty()) {
       JournalWriter writer =
           new JournalWriter(
               nest, RecordingSegment.headerOf(call, call.callId() + JournalHeader.GIT));
@@ -207,7 +209,7 @@ final class GitRecording implements GitRecorder {
   }
 
   private void tell(String why) {
-    if (tracker != null) {
+    if (undoable) {
       call.channel().hint("undo cannot take back what git does here: " + SafeText.line(why));
     }
   }

@@ -54,7 +54,8 @@ public record Selection(
   public static Optional<Selection> latest(Nest nest, Path workspace, Extent extent) {
     JournalHistory history = historyOf(nest, workspace);
     Predicate<JournalHeader> standing = history.undone().negate().and(extent::takes);
-    List<Journal> candidates = history.matching(standing.and(header -> !header.isUndo()));
+    List<Journal> candidates =
+        history.matching(standing.and(header -> !header.isUndo() && header.isOfCommand()));
     for (int i = candidates.size() - 1; i >= 0; i--) {
       String call = candidates.get(i).header().call();
       Optional<Selection> found =
@@ -79,7 +80,8 @@ public record Selection(
   /** A session's commands that are not undone. */
   public static Optional<Selection> session(Nest nest, String id, Extent extent) {
     PendingJournals.pending().join();
-    Predicate<JournalHeader> member = header -> !header.isUndo() && header.session().equals(id);
+    Predicate<JournalHeader> member =
+        header -> !header.isUndo() && header.isOfCommand() && header.session().equals(id);
     JournalHistory history = JournalHistory.holding(nest, member);
     return within(
         history, member.and(extent::takes).and(history.undone().negate()), extent.paths());

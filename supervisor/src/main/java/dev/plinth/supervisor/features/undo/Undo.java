@@ -77,8 +77,14 @@ public final class Undo {
   private Undo() {}
 
   /** Ends the journals of the workspace's servers and daemons, so that they can be undone. */
-  public static void closeJournals(Path workspace) {
+  public static void closeJournals(Nest nest, Path workspace) {
     SessionTrackers.cutAll(workspace);
+    catchUp(nest, workspace);
+  }
+
+  /** Where changes are found by comparison, journals those that have not been looked for yet. */
+  public static void catchUp(Nest nest, Path workspace) {
+    Comparisons.of(nest, workspace).catchUp();
   }
 
   /**
@@ -88,6 +94,14 @@ public final class Undo {
    */
   public static synchronized Result perform(
       Nest nest, Selection selection, FileRules rules, Options options) {
+    Comparisons comparisons = Comparisons.of(nest, selection.workspace());
+    if (!options.force() && comparisons.isBusy(selection.calls())) {
+      return new Result.Unfinished();
+    }
+    return comparisons.apart(() -> takeBack(nest, selection, rules, options));
+  }
+
+  private static Result takeBack(Nest nest, Selection selection, FileRules rules, Options options) {
     JournalHistory history = Selection.historyOf(nest, selection.workspace());
     if (selection.journals().stream().map(Journal::header).allMatch(history.undone())) {
       throw new PlinthException(

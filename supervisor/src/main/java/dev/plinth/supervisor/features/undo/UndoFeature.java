@@ -48,7 +48,11 @@ public final class UndoFeature {
    */
   public Attached attach(AdmittedCall call, ChangeWatcher report, BiConsumer<String, Json> ledger) {
     if (call.readOnly() || !call.guarantees().given().contains(Guarantee.UNDO)) {
-      return new Attached(new Additions(), new GitRecording(nest, call, null, report, ledger));
+      Additions additions =
+          !call.readOnly() && call.guarantees().comparesChanges()
+              ? compare(call, report)
+              : new Additions();
+      return new Attached(additions, new GitRecording(nest, call, null, report, ledger));
     }
     DataLossCheck lossCheck = new DataLossCheck(nest, call.workspace());
     boolean guarded = call.mode() != Mode.YOLO && !wasDeletionApproved(call);
@@ -61,8 +65,14 @@ public final class UndoFeature {
 
   public Additions attachToWrite(AdmittedCall call) {
     Additions additions = new Additions();
-    if (call.guarantees().given().contains(Guarantee.UNDO)) {
+    if (call.guarantees().recordsChanges()) {
       track(call, "write", new DataLossCheck(nest, call.workspace()), null, additions);
+    }
+    if (call.guarantees().comparesChanges()) {
+      Comparisons comparisons = Comparisons.of(nest, call.workspace());
+      // What running commands have done comes first, and this write is none of theirs.
+      additions.watchers.add(comparisons.writeWatcher());
+      comparisons.catchUpWithRunning();
     }
     return additions;
   }
@@ -76,6 +86,14 @@ public final class UndoFeature {
   /** Approval covers what its prompt showed: one caused by the mode says nothing of deleting. */
   private static boolean wasDeletionApproved(AdmittedCall call) {
     return call.approved() && call.decision().covers(Effect.DELETE);
+  }
+
+  private Additions compare(AdmittedCall call, ChangeWatcher report) {
+    Comparisons comparisons = Comparisons.of(nest, call.workspace());
+    Additions additions =
+        new ComparedCall(call, comparisons, report, wasDeletionApproved(call)).additions();
+    additions.onEnded.add(this::cleanUpSoon);
+    return additions;
   }
 
   private ChangeTracker track(
@@ -107,7 +125,13 @@ public final class UndoFeature {
   }
 
   private void cut(ChangeTracker tracker) {
-    if (tracker.cut() && cleanUpDue.compareAndSet(false, true)) {
+    if (tracker.cut()) {
+      cleanUpSoon();
+    }
+  }
+
+  private void cleanUpSoon() {
+    if (cleanUpDue.compareAndSet(false, true)) {
       var unused = Background.after(CLEAN_UP_DELAY, this::cleanUp);
     }
   }

@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.features.undo;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
@@ -13,15 +11,9 @@ import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +29,10 @@ record UndoFileWriter(
 
   private static final int OWNER_READ = 0400;
   private static final String SPARE = ".plinth-undo-";
+
+  private interface Modification {
+    void apply(PinnedEntry place, FileStat seen) throws IOException;
+  }
 
   /** Throws unless the act is allowed. */
   void judge(String path, Act act) throws IOException {
@@ -70,7 +66,7 @@ record UndoFileWriter(
       return;
     }
     if (now.isFile() && (now.mode() & OWNER_READ) == 0) {
-      modify(path, file -> Files.setAttribute(file, "unix:mode", now.permissions() | OWNER_READ));
+      modify(path, (place, seen) -> place.setMode(seen, now.permissions() | OWNER_READ));
     }
     journal.keep(path, now);
   }
@@ -79,7 +75,7 @@ record UndoFileWriter(
   void remove(String path) throws IOException {
     try (PinnedEntry place = enter(path, Act.REMOVE)) {
       keep(path);
-      Files.delete(place.path());
+      place.delete();
       journal.removed(path);
       marks.forget(path);
     }
@@ -97,7 +93,7 @@ record UndoFileWriter(
         marks.moving(source, false);
       }
       try {
-        Files.move(from.path(), to.path(), ATOMIC_MOVE);
+        from.moveTo(to);
       } catch (IOException e) {
         journal.moving(target, source);
         throw e;
@@ -114,7 +110,7 @@ record UndoFileWriter(
     makeDirectories(PathTree.parentOf(path));
     try (PinnedEntry place = enter(path, Act.MAKE_DIRECTORY)) {
       journal.making(path);
-      Files.createDirectory(place.path());
+      place.makeDirectory();
     }
   }
 
@@ -125,7 +121,7 @@ record UndoFileWriter(
     } catch (NotKeptException e) {
       // The content stays, and the journal has the mode.
     }
-    modify(path, file -> Files.setAttribute(file, "unix:mode", permissions));
+    modify(path, (place, seen) -> place.setMode(seen, permissions));
   }
 
   /**
@@ -149,7 +145,7 @@ record UndoFileWriter(
       keep(path);
       journal.rewriting(path);
       setMode(path, old.permissions() | 0200);
-      modify(path, file -> fill(file, kept, StandardOpenOption.TRUNCATE_EXISTING));
+      modify(path, (place, seen) -> place.rewrite(seen, file -> Journal.copy(kept, file)));
       setMode(path, old.permissions());
     } else {
       replace(path, kept, now != null, edited);
@@ -163,30 +159,24 @@ record UndoFileWriter(
     String draftName = SPARE + id;
     try (PinnedEntry place =
         enter(path, old.isLink() ? Act.REPLACE : existed ? Act.MODIFY : Act.CREATE)) {
-      Path draft = place.sibling(draftName);
       try {
-        Files.deleteIfExists(draft);
+        place.discard(draftName);
         keep(path);
         if (old.isLink()) {
-          place.link(draftName, Journal.contentOf(kept));
+          place.draftLink(draftName, Journal.contentOf(kept));
         } else {
-          place.create(
+          place.draftFile(
               draftName,
-              file -> {
-                fill(file, kept, StandardOpenOption.WRITE);
-                if (!edited) {
-                  Files.setLastModifiedTime(
-                      file, FileTime.from(old.modified(), TimeUnit.NANOSECONDS));
-                }
-                Files.setAttribute(file, "unix:mode", old.permissions());
-              });
+              file -> Journal.copy(kept, file),
+              old.permissions(),
+              edited ? null : old.modified());
         }
         // Writing the draft took time, in which the file may have been edited.
         keep(path);
         journal.making(path);
-        Files.move(draft, place.path(), ATOMIC_MOVE);
+        place.adopt(draftName);
       } finally {
-        Files.deleteIfExists(draft);
+        place.discard(draftName);
       }
       journal.restored(path);
       marks.forget(path);
@@ -198,7 +188,7 @@ record UndoFileWriter(
     return SPARE + UUID.randomUUID();
   }
 
-  private void modify(String path, PinnedEntry.Action action) throws IOException {
+  private void modify(String path, Modification action) throws IOException {
     try (PinnedEntry place = enter(path, Act.MODIFY)) {
       FileStat now = place.stat();
       if (now == null) {
@@ -207,7 +197,7 @@ record UndoFileWriter(
       if (now.isFile() && now.links() > 1) {
         refuse(rules.judgeHardLinked(path, now.device(), now.inode()));
       }
-      place.with(now, action);
+      action.apply(place, now);
     }
   }
 
@@ -228,13 +218,6 @@ record UndoFileWriter(
       return Journal.matches(kept, OsText.path(path), now);
     } catch (IOException unreadable) {
       return false;
-    }
-  }
-
-  private static void fill(Path file, JournalStep.Kept kept, StandardOpenOption how)
-      throws IOException {
-    try (FileChannel content = FileChannel.open(file, StandardOpenOption.WRITE, how)) {
-      Journal.copy(kept, content);
     }
   }
 

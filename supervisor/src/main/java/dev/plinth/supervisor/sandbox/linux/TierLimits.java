@@ -39,12 +39,14 @@ final class TierLimits {
       limits.add(
           "The floor is weaker: only floor paths that exist are read-only. New ones can be made, and are moved to quarantine when the command ends.");
       limits.add(
-          "There is no undo, no list of changed files and no question before a deletion, and deny rules do not see programs that start later.");
+          "Undo compares files after a command, so a deletion is reported and not asked about, and your own edits meanwhile count as the command's. Deny rules do not see programs that start later.");
       limits.add("A refused write or connection is an ordinary error, with no denial line.");
       limits.add(
           "A hidden file that the host replaces while a command runs becomes readable to it.");
-      limits.add(
-          "A package cache or granted path that does not exist yet cannot be made, and reads cannot be limited.");
+      limits.add("A granted file that does not exist yet cannot be made.");
+      if (features.landlockAbi() == 0) {
+        limits.add("Without Landlock, a profile that limits reads, such as strict, is refused.");
+      }
       limits.add(
           "The host's FIFOs can be written, and a session's commands can use each other's open ports.");
       if (!landlockCoversSockets) {

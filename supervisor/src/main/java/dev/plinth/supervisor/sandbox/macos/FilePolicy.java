@@ -5,7 +5,6 @@ import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.regex;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.subpath;
 
-import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
@@ -91,9 +90,11 @@ final class FilePolicy {
             policy.deny(READ, literal(path));
           }
         });
+    survey.readOnly.forEach(path -> policy.deny(WRITE, subpath(path)));
     Set<String> folders = new TreeSet<>();
-    for (Map<String, Denial> found : List.of(survey.nested, survey.hardLinks)) {
-      for (String path : found.keySet()) {
+    for (Set<String> found :
+        List.of(survey.nested.keySet(), survey.hardLinks.keySet(), survey.readOnly)) {
+      for (String path : found) {
         for (String at = path; rootOf(at) != null && !roots.contains(at); at = parent(at)) {
           folders.add(at);
         }

@@ -42,7 +42,19 @@ final class FloorSurvey {
   /** The nested entries that these rules allow, which only the git gate's do. */
   final Set<String> allowed = new TreeSet<>();
 
+  /** What must not change because undo cannot keep it, with all below. */
+  final Set<String> readOnly = new TreeSet<>();
+
   private FloorSurvey() {}
+
+  FloorSurvey withReadOnly(List<String> paths) {
+    FloorSurvey wider = new FloorSurvey();
+    wider.nested.putAll(nested);
+    wider.hardLinks.putAll(hardLinks);
+    wider.allowed.addAll(allowed);
+    wider.readOnly.addAll(paths);
+    return wider;
+  }
 
   /** A failure's message completes "cannot ...". */
   static FloorSurvey of(FileRules rules) throws IOException {

@@ -23,7 +23,7 @@ public final class Seatbelt implements Containment {
           List.of(
               "A folder that is moved in can bring a repository or settings along. They are renamed when the command ends.",
               "A hard link that already exists in a package, a cache or a folder that is only read reaches a protected file under its other name.",
-              "There is no undo, no list of changed files and no question before a deletion, and deny rules do not see programs that start later.",
+              "Undo compares files after a command, so a deletion is reported and not asked about, and your own edits meanwhile count as the command's. Deny rules do not see programs that start later.",
               "The git gate judges git's arguments, but not each file that git then writes. Only git found on PATH goes through it.",
               "Denials are read from the system log, which only administrators can follow and which can be late or drop some.",
               "Other machines can reach a command's server unless it listens on loopback, and a command can reach a local server that starts after it. Unix sockets work only in $TMPDIR, and /tmp is not writable.",

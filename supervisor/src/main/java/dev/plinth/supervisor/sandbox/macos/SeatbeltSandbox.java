@@ -169,7 +169,7 @@ final class SeatbeltSandbox implements Sandbox {
             terminal == Stdio.NO_TERMINAL ? null : Terminals.nameOf((int) terminal),
             gate,
             hasFreePorts(files) ? mac.tools().listeningPorts() : null,
-            survey,
+            survey.withReadOnly(launch.readOnly()),
             List.of(sessionMark(), mark),
             mark);
     Openings open = launch.network().openAll();

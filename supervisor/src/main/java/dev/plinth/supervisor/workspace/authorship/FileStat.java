@@ -3,6 +3,8 @@ package dev.plinth.supervisor.workspace.authorship;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.plinth.profiles.OsText;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -48,6 +50,28 @@ public record FileStat(
     } catch (IOException e) {
       return null;
     }
+  }
+
+  public static FileStat readFrom(DataInput in) throws IOException {
+    return new FileStat(
+        in.readInt(),
+        in.readLong(),
+        in.readLong(),
+        in.readInt(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong());
+  }
+
+  /** As journals and shadows store it. */
+  public void writeTo(DataOutput out) throws IOException {
+    out.writeInt(mode);
+    out.writeLong(device);
+    out.writeLong(inode);
+    out.writeInt(links);
+    out.writeLong(size);
+    out.writeLong(modified);
+    out.writeLong(changed);
   }
 
   public boolean isFile() {

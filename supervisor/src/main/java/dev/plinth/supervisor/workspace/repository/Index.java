@@ -137,7 +137,7 @@ final class Index {
     return entries;
   }
 
-  private static String until(InputStream input, int end, int times) throws IOException {
+  static String until(InputStream input, int end, int times) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     int seen = 0;
     for (int next = input.read(); next >= 0; next = input.read()) {

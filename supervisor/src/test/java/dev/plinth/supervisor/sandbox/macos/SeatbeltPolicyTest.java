@@ -107,6 +107,7 @@ class SeatbeltPolicyTest {
 
   private Path base;
   private Path home;
+  private List<String> readOnly = List.of();
   private Path workspace;
   private @Nullable Set<Integer> hostPorts;
 
@@ -313,6 +314,18 @@ class SeatbeltPolicyTest {
   }
 
   @Test
+  void whatUndoCannotKeepIsReadOnlyAndStaysInPlace() throws IOException {
+    FileRules rules = scope("project", "");
+    readOnly = List.of(workspace + "/data/huge");
+    Evaluator policy = evaluate(rules, CLOSED);
+    assertThat(List.of("data", "data/huge", "data/huge/inner"))
+        .noneMatch(name -> policy.allows("file-write-unlink", workspace + "/" + name));
+    assertThat(policy.allows("file-write-data", workspace + "/data/huge")).isFalse();
+    assertThat(policy.allows("file-read-data", workspace + "/data/huge")).isTrue();
+    assertThat(policy.allows("file-write-data", workspace + "/data/other")).isTrue();
+  }
+
+  @Test
   void aNameTooLongForThePolicyIsRefused() throws IOException {
     for (String name : List.of("a".repeat(255), "s".repeat(200))) {
       FileRules scope = scope("project", "[filesystem]\nfloor = [\"" + name + "\"]");
@@ -347,7 +360,7 @@ class SeatbeltPolicyTest {
             "/dev/ttys004",
             GATE,
             hostPorts,
-            FloorSurvey.of(rules),
+            FloorSurvey.of(rules).withReadOnly(readOnly),
             List.of("mark"),
             "tag");
     return SeatbeltPolicy.write(rules, network, extras);

@@ -93,13 +93,13 @@ final class JournalFormat {
       begin(out, 'P', edited.path());
     } else if (step instanceof JournalStep.Kept kept && !kept.chunks().isEmpty()) {
       begin(out, 'C', kept.path());
-      write(out, kept.stat());
+      kept.stat().writeTo(out);
       for (long id : kept.chunks()) {
         out.writeLong(id);
       }
     } else if (step instanceof JournalStep.Kept kept) {
       begin(out, 'K', kept.path());
-      write(out, kept.stat());
+      kept.stat().writeTo(out);
       writeText(out, kept.loss());
     } else if (step instanceof JournalStep.Moved moved) {
       begin(out, 'R', moved.path());
@@ -136,7 +136,7 @@ final class JournalFormat {
       case 'M' -> new JournalStep.Moving(readText(in), path);
       case 'P' -> new JournalStep.Edited(path);
       case 'C' -> {
-        FileStat stat = readStat(in);
+        FileStat stat = FileStat.readFrom(in);
         List<Long> chunks = new ArrayList<>();
         for (long left = stat.size(); left > 0; left -= Chunks.BYTES) {
           chunks.add(in.readLong());
@@ -144,7 +144,7 @@ final class JournalFormat {
         yield new JournalStep.Kept(path, stat, file, 0, "", chunks);
       }
       case 'K' -> {
-        FileStat stat = readStat(in);
+        FileStat stat = FileStat.readFrom(in);
         String loss = readText(in);
         yield new JournalStep.Kept(path, stat, file, position.getAsLong(), loss, List.of());
       }
@@ -159,27 +159,6 @@ final class JournalFormat {
   private static void begin(DataOutput out, char tag, String path) throws IOException {
     out.writeByte(tag);
     writeText(out, path);
-  }
-
-  private static void write(DataOutput out, FileStat stat) throws IOException {
-    out.writeInt(stat.mode());
-    out.writeLong(stat.device());
-    out.writeLong(stat.inode());
-    out.writeInt(stat.links());
-    out.writeLong(stat.size());
-    out.writeLong(stat.modified());
-    out.writeLong(stat.changed());
-  }
-
-  private static FileStat readStat(DataInput in) throws IOException {
-    return new FileStat(
-        in.readInt(),
-        in.readLong(),
-        in.readLong(),
-        in.readInt(),
-        in.readLong(),
-        in.readLong(),
-        in.readLong());
   }
 
   private static List<String> readList(DataInput in) throws IOException {

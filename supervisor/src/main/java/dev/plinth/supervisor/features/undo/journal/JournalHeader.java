@@ -27,6 +27,9 @@ public record JournalHeader(
   /** Ends the id of a call's git journals, which are undone apart from its files. */
   public static final String GIT = ".git";
 
+  /** The session of changes that may be a background job's or the person's. */
+  public static final String NO_SESSION = "";
+
   public JournalHeader(
       String id,
       String session,
@@ -45,6 +48,11 @@ public record JournalHeader(
   /** The id that people see. */
   public String call() {
     return isGit() ? id.substring(0, id.length() - GIT.length()) : id;
+  }
+
+  /** False where it is not known who made the changes. Only their id selects those. */
+  public boolean isOfCommand() {
+    return !session.equals(NO_SESSION);
   }
 
   public boolean isUndo() {

@@ -32,8 +32,11 @@ import org.jspecify.annotations.Nullable;
  * buffered for a moment, since losing them to a kill loses nobody's data.
  */
 public final class JournalWriter {
+  public static final long MAX_FILE_BYTES = 4L << 30;
+  public static final String TOO_LARGE = "it is larger than " + (MAX_FILE_BYTES >> 30) + " GiB";
+  public static final String NO_ROOM = "there is no room for it in the undo store";
+
   private static final int BUFFER_BYTES = 64 << 10;
-  private static final long MAX_FILE_BYTES = 4L << 30;
   private static final long MAX_COMMAND_BYTES = 4L << 30;
   private static final Duration FLUSH_DELAY = Duration.ofMillis(100);
 
@@ -53,6 +56,11 @@ public final class JournalWriter {
 
   /** A large file whose pieces are stored, or why they are not. */
   public record Stored(FileStat stat, List<Long> chunks, String loss) {}
+
+  /** Opens a file's content, or a link's target. */
+  public interface Source {
+    InputStream open() throws IOException;
+  }
 
   public JournalWriter(Nest nest, JournalHeader header) {
     this.header = header;
@@ -101,12 +109,16 @@ public final class JournalWriter {
 
   /** The slow part of keeping a large file. Other threads may use the journal meanwhile. */
   public Stored store(String path, FileStat stat) {
+    return store(at(path, stat), stat);
+  }
+
+  private Stored store(Source source, FileStat stat) {
     flush();
     if (stat.size() > MAX_FILE_BYTES) {
-      return new Stored(stat, List.of(), "it is larger than " + (MAX_FILE_BYTES >> 30) + " GiB");
+      return new Stored(stat, List.of(), TOO_LARGE);
     }
     AtomicLong taken = new AtomicLong();
-    try (InputStream content = Files.newInputStream(OsText.path(path), NOFOLLOW_LINKS)) {
+    try (InputStream content = source.open()) {
       LongPredicate take =
           bytes -> {
             taken.addAndGet(bytes);
@@ -125,24 +137,39 @@ public final class JournalWriter {
   }
 
   /** As {@link #keep(String, FileStat)}, using what {@link #store} gave if the file is still so. */
-  public synchronized JournalStep.Kept keep(String path, FileStat stat, @Nullable Stored stored) {
+  public JournalStep.Kept keep(String path, FileStat stat, @Nullable Stored stored) {
+    return keep(at(path, stat), path, stat, stored);
+  }
+
+  /** Keeps what was at the path, from a copy of it. */
+  public JournalStep.Kept keepFrom(Source copy, String path, FileStat stat) {
+    return keep(copy, path, stat, null);
+  }
+
+  private synchronized JournalStep.Kept keep(
+      Source source, String path, FileStat stat, @Nullable Stored stored) {
     flush();
     String loss = failure != null ? failure : obstacle(stat);
     List<Long> chunks = List.of();
     if (loss.isEmpty() && isLarge(stat)) {
-      Stored fresh = stored != null && stored.stat().equals(stat) ? stored : store(path, stat);
+      Stored fresh = stored != null && stored.stat().equals(stat) ? stored : store(source, stat);
       loss = fresh.loss();
       chunks = fresh.chunks();
     }
     long start = written;
     if (loss.isEmpty()) {
       try {
-        return write(path, stat, chunks);
+        return write(source, path, stat, chunks);
       } catch (IOException e) {
         loss = whyNotKept(e);
         rewind(start);
       }
     }
+    return lose(path, stat, loss);
+  }
+
+  /** Notes what was at the path, and why its content is not kept. */
+  public synchronized JournalStep.Kept lose(String path, FileStat stat, String loss) {
     JournalStep.Kept lost = new JournalStep.Kept(path, stat, file, 0, loss, List.of());
     append(lost);
     flush();
@@ -197,21 +224,24 @@ public final class JournalWriter {
     if (closed) {
       return "its command has ended";
     }
-    return !isLarge(stat) && stat.size() > Math.max(0, room.get())
-        ? "there is no room for it in the undo store"
-        : "";
+    return !isLarge(stat) && stat.size() > Math.max(0, room.get()) ? NO_ROOM : "";
   }
 
-  private JournalStep.Kept write(String path, FileStat stat, List<Long> chunks) throws IOException {
+  private static Source at(String path, FileStat stat) {
+    Path file = OsText.path(path);
+    return () ->
+        stat.isLink()
+            ? new ByteArrayInputStream(OsText.encode(OsText.of(Files.readSymbolicLink(file))))
+            : Files.newInputStream(file, NOFOLLOW_LINKS);
+  }
+
+  private JournalStep.Kept write(Source source, String path, FileStat stat, List<Long> chunks)
+      throws IOException {
     JournalFormat.write(out, new JournalStep.Kept(path, stat, file, 0, "", chunks));
     JournalStep.Kept kept =
         new JournalStep.Kept(path, stat, file, written + buffer.size(), "", chunks);
     if (stat.hasContent() && chunks.isEmpty()) {
-      Path source = OsText.path(path);
-      try (InputStream content =
-          stat.isLink()
-              ? new ByteArrayInputStream(OsText.encode(OsText.of(Files.readSymbolicLink(source))))
-              : Files.newInputStream(source, NOFOLLOW_LINKS)) {
+      try (InputStream content = source.open()) {
         byte[] bytes = new byte[(int) stat.size()];
         if (content.readNBytes(bytes, 0, bytes.length) < bytes.length) {
           throw new IOException("it shrank while it was read");

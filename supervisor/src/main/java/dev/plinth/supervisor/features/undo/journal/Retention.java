@@ -32,6 +32,9 @@ import java.util.stream.Stream;
 public record Retention(Duration age, long bytes, int journals) {
   public static final Retention STANDARD = new Retention(Duration.ofDays(14), 10L << 30, 5_000);
 
+  /** Starts the name of a directory that holds a shadow. */
+  public static final String SHADOW = "shadow-";
+
   /** Ends the name of what an evicted journal leaves behind: its header. */
   static final String EVICTED = ".evicted";
 
@@ -129,6 +132,7 @@ public record Retention(Duration age, long bytes, int journals) {
       return;
     }
     new Chunks(directory).sweep();
+    list(directory).forEach(this::removeIfUnusedShadow);
     int traces = 0;
     for (Stored one : filesIn(directory)) {
       boolean trace = one.file().toString().endsWith(EVICTED);
@@ -143,6 +147,16 @@ public record Retention(Duration age, long bytes, int journals) {
     FileStat stat = FileStat.of(OsText.of(directory));
     if (stat != null && stat.isDirectory() && stat.modified() < ago(age)) {
       delete(directory);
+    }
+  }
+
+  /** Each command leaves a note in its shadow for a while, which renews the directory's time. */
+  private void removeIfUnusedShadow(Path path) {
+    FileStat stat =
+        path.getFileName().toString().startsWith(SHADOW) ? FileStat.of(OsText.of(path)) : null;
+    if (stat != null && stat.modified() < ago(age)) {
+      list(path).forEach(Retention::delete);
+      delete(path);
     }
   }
 

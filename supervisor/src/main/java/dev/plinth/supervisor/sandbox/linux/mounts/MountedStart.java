@@ -107,7 +107,8 @@ public final class MountedStart {
     Mounts mounts = new Mounts(script);
     SetupSteps.makeRoomForOriginals(mounts, launch.callbacks().gate());
     SyscallBatch.Result writableProc = mounts.detach("/proc");
-    mountFloor(mounts, floor.present(), view);
+    mountFloor(
+        mounts, Stream.concat(floor.present().stream(), launch.readOnly().stream()).toList(), view);
     SetupSteps.cover(mounts, namespaces, secrets, launch.callbacks().gate());
     LinuxProcessTree.keepMinder(script);
     enterOwnUserNamespace(script, writableProc);

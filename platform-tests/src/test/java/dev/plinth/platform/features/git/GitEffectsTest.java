@@ -138,4 +138,30 @@ class GitEffectsTest {
     assertThat(result.out()).as("%s", result).isEqualTo(" M tracked.txt\n");
     assertThat(project.bare("git status --short")).as("%s", result).isEqualTo(" M .env\n?? .key\n");
   }
+
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void aCommitOfThePersonsEditsIsNotDroppedUnasked() {
+    Folder project = HOME.newProject();
+    project.bare("echo mine >> tracked.txt");
+
+    Result result =
+        project.contained(
+            """
+            git switch -qc work; git commit -qam edits; git reset -q --soft main; echo $?
+            git commit -qm again; git commit -q --amend -m amended
+            git switch -qc own main; echo a > a; git add a; git commit -qm a; git rebase -q own work; echo $?
+            git reset -q --hard main; echo $?
+            git reset -q --soft main; echo $?
+            git switch -qc plain main; echo two >> tracked.txt; git commit -qam plain; git switch -q main
+            git branch -qD work; echo $?
+            git update-ref refs/heads/work main || echo refused
+            git branch -qD plain own; echo $?
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("0\n0\n126\n126\n126\nrefused\n0\n");
+    assertThat(project.bare("git show work:tracked.txt")).isEqualTo("one\nmine\n");
+  }
 }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import dev.plinth.supervisor.features.git.plan.CommittedEdits;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
@@ -148,7 +149,8 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
       noteTrees(plan);
     }
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
-    String stashed = repository.idOf("refs/stash");
+    List<String> withEdits = !commits.isEmpty() && new CommittedEdits(invocation, plan, made).areIn(head, commits.get(0)) ? List.copyOf(commits) : List.of();
+String stashed = repository.idOf("refs/stash");
     if (arguments.name().matches("stash\\.(push|save|store)")
         && stashed != null
         && !stashed.equals(stash)) {
@@ -163,6 +165,7 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
         repository,
         now -> {
           commits.forEach(now::noteCommit);
+withEdits.forEach(now::noteEdits);
           plan.ownBranches.forEach(now::noteBranch);
           if (status == 0) {
             git.push().note(now);

@@ -63,10 +63,21 @@ public final class DataLossCheck {
    * index counts for nothing here, since the caller is about to discard it. May start git.
    */
   public boolean hasOthersChanges(Path path) {
-    return !search(path, this::isOthersChange).isEmpty();
+    return !search(path, file -> isOthersChange(file, Repository::hasCommitted)).isEmpty();
   }
 
-  private boolean isOthersChange(String path) {
+  /**
+   * The same against another commit than HEAD, or against none.
+   *
+   * @param blob what that commit has at the path, which spares most questions to git
+   */
+  public boolean hasOthersChanges(Path file, @Nullable String commit, String blob) {
+    return isOthersChange(OsText.of(file), (repository, name, base) -> base.equals(blob) || (commit != null && repository.hasCommitted(name, base, commit)));
+  }
+
+  private interface History { boolean has(Repository repository, Path name, String blob); }
+
+  private boolean isOthersChange(String path, History history) {
     FileStat now;
     try {
       now = FileStat.read(OsText.path(path));
@@ -83,7 +94,7 @@ public final class DataLossCheck {
     String base = mark.describes(now) && mark.base() != null ? mark.base() : blobIdOf(path, now);
     for (String place : placesOf(path)) {
       Repository repository = repositoryOf(place);
-      if (base != null && repository != null && repository.hasCommitted(OsText.path(place), base)) {
+      if (base != null && repository != null && history.has(repository, OsText.path(place), base)) {
         return false;
       }
     }

@@ -97,6 +97,9 @@ record CommitPlanner(
     }
     List<String> replayed = history.between(upstream, tip);
     history.rewrite(branch, replayed);
+if (arguments.has("--interactive", "--strategy", "--strategy-option")) {
+// An editor or a strategy may leave any of them out.
+history.edits().drop(replayed); }
     autostash("rebase.autostash");
     if (onto != null) {
       tree.changeTo(onto, tree.differing(head, onto));
@@ -104,6 +107,7 @@ record CommitPlanner(
       if (upstream != null && !onto.equals(upstream)) {
         Set<String> leaving = new HashSet<>(history.between(onto, tip));
         replayed.forEach(leaving::remove);
+history.edits().drop(leaving.stream().filter(id -> history.made().holdsEdits(id) && !isOnAnotherRef(id, branch)).toList());
         history.rewrite(
             branch, leaving.stream().filter(id -> !isKeptElsewhere(id, branch)).limit(1).toList());
       }
@@ -122,7 +126,9 @@ record CommitPlanner(
       String start = invocation.state("sequencer/head");
       String head = history.resolve("HEAD");
       if (arguments.has("--abort") && start != null && head != null) {
-        history.rewrite(history.current(), history.between(start, head));
+        List<String> picked = history.between(start, head);
+history.rewrite(history.current(), picked);
+history.edits().drop(picked);
         history.allow(history.current());
       }
       step(List.of());
@@ -179,7 +185,8 @@ record CommitPlanner(
               + "\n"
               + Objects.toString(invocation.state("rebase-merge/git-rebase-todo"), "");
       history.rewrite(history.current(), TodoList.commitsIn(todo));
-      // HEAD may have been moved anywhere meanwhile, and the branch will follow it.
+      if (arguments.has("--skip", "--edit-todo")) { history.edits().drop(history.between(onto, original)); }
+// HEAD may have been moved anywhere meanwhile, and the branch will follow it.
       history.plan().watchesRefs = true;
       step(List.of(onto, original));
     }
@@ -225,8 +232,9 @@ record CommitPlanner(
     if (branch != null && !history.made().branch(branch)) {
       return history.made().commit(commit);
     }
-    return history.made().commit(commit)
-        || invocation
+    return history.made().commit(commit) || isOnAnotherRef(commit, branch); }
+
+private boolean isOnAnotherRef(String commit, @Nullable String branch) { return invocation
             .query()
             .list("\n", List.of("for-each-ref", "--format=%(refname)", "--contains", commit))
             .stream()

@@ -55,7 +55,10 @@ public final class GitPlan {
   /** Whether the files and the stash that git writes hold nothing of anyone else's. */
   public boolean ownWork = true;
 
-  /** Whether the repository does not exist yet, so that nothing in it needs protecting. */
+  /** Whether the new commits replace one that holds someone's edits. */
+boolean carriesEdits;
+
+/** Whether the repository does not exist yet, so that nothing in it needs protecting. */
   public boolean fresh;
 
   /** Whether git may update refs that the plan does not foresee, so that each update is judged. */

@@ -151,6 +151,9 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
       }
       List<String> dropped = between(to, from);
       rewrite(branch, dropped);
+      if (dropped.stream().anyMatch(made::holdsEdits) && !(leavesFiles() && edits().areInFiles(to, from))) {
+        edits().drop(dropped);
+      }
       if (dropped.isEmpty()) {
         fastForward(branch, to);
       } else {
@@ -159,7 +162,12 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
     }
   }
 
-  void delete(String branch) {
+  private boolean leavesFiles() {
+return plan.arguments.name().equals("reset") && !plan.arguments.has("--hard", "--merge", "--keep"); }
+
+CommittedEdits edits() { return new CommittedEdits(invocation, plan, made); }
+
+void delete(String branch) {
     allow(branch);
     String tip = tip(branch);
     if (tip == null || !made.branch(branch) || !isOwnAlone(tip)) {
@@ -176,7 +184,7 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
   }
 
   boolean isOwnAlone(String tip) {
-    return heldOnlyBy(tip, null).stream().allMatch(made::commit);
+    return heldOnlyBy(tip, null).stream().allMatch(id -> made.commit(id) && !made.holdsEdits(id));
   }
 
   /** The commits of the tip that neither the other commit, a remote nor someone's branch holds. */
@@ -200,6 +208,7 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
 
   /** The command replaces or drops these commits. */
   void rewrite(@Nullable String branch, List<String> commits) {
+edits().carry(commits);
     List<String> foreign =
         commits.stream().filter(id -> !made.commit(id)).map(id -> id.substring(0, 8)).toList();
     if (!foreign.isEmpty() && !mayRewrite(branch)) {

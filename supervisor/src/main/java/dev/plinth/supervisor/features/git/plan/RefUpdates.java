@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git.plan;
 
+import java.util.List;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
@@ -106,7 +107,9 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
       history.create(branch, next, false);
     } else if (plan.ownBranches.contains(branch) && !plan.arguments.name().equals("update-ref")) {
       history.allow(branch);
-      history.rewrite(branch, history.heldOnlyBy(now, next));
+      List<String> replaced = history.heldOnlyBy(now, next);
+history.rewrite(branch, replaced);
+if (plan.arguments.name().matches("rebase|commit")) { new CommittedEdits(invocation, plan, history.made()).carry(replaced); } else { history.edits().drop(replaced); }
     } else {
       history.move(branch, now, next);
     }

@@ -14,8 +14,11 @@ import java.util.regex.Pattern;
  * passes through here, so no test keeps a list of its own.
  */
 public final class RequiredTools {
-  /** Where the tests' commands look for programs, after the JDK. {@code plinth.path} replaces it. */
-  public static final String PATH = System.getProperty("plinth.path", "/usr/local/bin:/usr/bin:/bin");
+  /**
+   * Where the tests' commands look for programs, after the JDK. {@code plinth.path} replaces it.
+   */
+  public static final String PATH =
+      System.getProperty("plinth.path", "/usr/local/bin:/usr/bin:/bin");
 
   /** The programs that a machine with only the README's prerequisites may lack. */
   private static final Pattern OPTIONAL =

@@ -129,7 +129,8 @@ public enum DenialReason {
   }
 
   public Denial of(Denial.Kind kind, String path) {
-    return new Denial(kind, path, rule, reason, remedy);
+    return new Denial(
+        kind, path, rule, reason, this == VCS ? VcsRemedies.at(path, remedy) : remedy);
   }
 
   Denial of(Act act, String path) {

@@ -45,6 +45,18 @@ class FloorRulesTest extends ScopeFixture {
     assertThat(creating(name)).isEqualTo(rule);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "crate/.git, --vcs none",
+    ".git/index.lock, libgit2",
+    ".git/hooks/x, for the person",
+    ".hg/wlock, hg status",
+    ".jj/repo/x.lock, --ignore-working-copy"
+  })
+  void namesARemedyForTheToolThatMetIt(String name, String remedy) {
+    assertThat(DenialReason.VCS.of(Act.CREATE, "/nowhere/" + name).remedy()).contains(remedy);
+  }
+
   @Test
   void coversEachLinkOnTheWayItsTargetAndTheirAncestors() throws IOException {
     write("dots/real/zshrc", "");

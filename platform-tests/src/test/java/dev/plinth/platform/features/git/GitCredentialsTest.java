@@ -102,9 +102,15 @@ class GitCredentialsTest {
     assertThat(result.err()).contains("without credentials");
   }
 
-  @Test
-  void aTokenInAUrlIsOnNoCommandLine() {
-    Folder project = served(waysToKeepAPassword().toList().get(3));
+  @ParameterizedTest
+  @Tag("once")
+  @ValueSource(
+      strings = {
+        "git remote set-url origin http://person:$SECRET_TOKEN@$ADDRESS/${PWD##*/}.git",
+        "git config url.http://person:$SECRET_TOKEN@$ADDRESS/.insteadOf http://$ADDRESS/"
+      })
+  void aTokenInAUrlIsOnNoCommandLine(String setup) {
+    Folder project = served(setup);
     // The hook runs while git's HTTP helper waits for the push.
     project.write(
         ".git/hooks/pre-push",
@@ -113,12 +119,24 @@ class GitCredentialsTest {
 
     Result result = project.contained(PUSH.replace("-qu", "-q"), "--profile", allowing(address));
 
-    assertThat(result.out())
-        .as("%s", result)
-        .contains("http://" + address)
-        .doesNotContain(PASSWORD);
+    assertThat(result.out()).as("%s", result).contains(address).doesNotContain(PASSWORD);
     assertThat(project.bare("git -C $PWD.git branch")).isEqualTo("  mine\n");
     assertThat(project.bare("git push -q origin mine:other")).contains(PASSWORD);
+  }
+
+  @Test
+  @Tag("once")
+  void aSubmodulesTokenSignsInWithoutBeingInItsUrl() {
+    Folder project =
+        served(
+            """
+        git push -q $PWD.git main; git -C $PWD.git symbolic-ref HEAD refs/heads/main
+        git config -f .gitmodules submodule.lib.path lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib
+        git config submodule.lib.url http://person:$SECRET_TOKEN@$ADDRESS/${PWD##*/}.git
+        """);
+    Result result = project.contained("git submodule update", "--profile", allowing(address));
+    assertThat(project.has("lib/tracked.txt")).as("%s", result).isTrue();
+    assertThat(project.read(".git/modules/lib/config")).contains(address).doesNotContain(PASSWORD);
   }
 
   @Test

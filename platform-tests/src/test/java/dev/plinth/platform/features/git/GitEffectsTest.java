@@ -7,6 +7,7 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -139,7 +140,6 @@ class GitEffectsTest {
     assertThat(project.bare("git status --short")).as("%s", result).isEqualTo(" M .env\n?? .key\n");
   }
 
-
   @Test
   @NeedsBroker
   @Tag("once")
@@ -163,5 +163,92 @@ class GitEffectsTest {
 
     assertThat(result.out()).as("%s", result).isEqualTo("0\n0\n126\n126\n126\nrefused\n0\n");
     assertThat(project.bare("git show work:tracked.txt")).isEqualTo("one\nmine\n");
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void submodulesAndSubtreesCanBeAdded() {
+    Folder project = HOME.newProject();
+    Folder library = HOME.newProject();
+    library.bare("git commit -q --amend -m library");
+
+    Result result =
+        project
+            .with("LIBRARY", library.path().toString())
+            .contained(
+                """
+                set -e; git switch -qc work; add="git -c protocol.file.allow=always submodule add -q"
+                git subtree add -q --squash -P vendor $LIBRARY main >&2
+                echo two >> vendor/tracked.txt; git commit -qam two; git subtree split -q -P vendor -b split >&2
+                $add -b main --name named $LIBRARY lib; git commit -qm lib
+                set +e; rm .gitmodules; ln -s .git/info/exclude .gitmodules; $add $LIBRARY
+                """);
+
+    assertThat(result.err()).containsOnlyOnce("plinth:").contains("git.link");
+    assertThat(project.bare("git show split:tracked.txt; git -C lib branch; cat lib/.git"))
+        .isEqualTo("one\ntwo\n* main\ngitdir: ../.git/modules/named\n");
+    assertThat(project.read(".git/info/exclude")).doesNotContain("submodule");
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void aBareRepositoryWorksAndItsConfigAndHooksAreClosed() {
+    Folder project = HOME.newProject();
+
+    Result result =
+        project.contained(
+            """
+            set -e; git clone --mirror . copy.git; git init --bare deep/empty
+            git switch -qc work; git push -q deep/empty work; git -C copy.git fetch -q
+            git -C copy.git branch; git -C deep/empty branch; rm -r deep; ls -A
+            set +e; echo '[alias]' >> copy.git/config; echo > copy.git/hooks/update
+            mkdir -p own/objects; cp copy.git/HEAD own; git init --bare own/refs
+            mv copy.git/objects away; echo '[alias]' >> copy.git/config; mv away copy.git/objects
+            """);
+
+    assertThat(result.out())
+        .as("%s", result)
+        .isEqualTo("* main\n  work\n  work\n.git\ncopy.git\ntracked.txt\n");
+    assertThat(project.read("copy.git/config")).containsOnlyOnce("[alias]");
+    assertThat(List.of("copy.git/hooks/update", "copy.git/objects", "own/refs"))
+        .noneMatch(project::has);
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void aSubcommandThatIsNotListedOnlyAddsObjectsAndMovesApprovedRefs() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        git branch theirs; git tag kept; git remote add origin https://me:correct-horse-battery@host.invalid/x
+        echo lost | git hash-object -w --stdin > lost; git cat-file -p $(cat lost) > /dev/null
+        """);
+    Map<String, String> refs = project.snapshot(".git/refs/tags");
+
+    Result result =
+        project.contained(
+            """
+            import() { printf "$2commit refs/$1\\ncommitter A <a@b> 1 +0000\\ndata 4\\nnew\\n" | git fast-import --quiet --force $3 2>&-; }
+            git switch -q --orphan new; import heads/new; git switch -q main; git branch -c new copy; git log --format=%s copy
+            git repack -qad && git pack-refs --all && git commit-graph write --reachable && git gc -q --prune=now && echo kept
+            echo tracked.txt > list; echo two > tracked.txt; git restore --pathspec-from-file=list; cat tracked.txt
+            import heads/theirs; import tags/kept; import replace/$(git rev-parse main)
+            for file in index packed-refs refs/tags/kept shallow objects/info/grafts; do
+              import heads/new '' --export-marks=.git/$file; import heads/new "option git export-pack-edges=.git/$file\\n"
+            done
+            ln -s .git/config link; git checkout --pathspec-from-file=link; git checkout --pathspec-from-file=.git/config
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("new\nkept\none\n");
+    assertThat(result.err()).doesNotContain("correct-horse");
+    assertThat(project.snapshot(".git/refs/tags")).isEqualTo(refs);
+    assertThat(
+            project.bare(
+                "git log --format=%s theirs; git replace -l; git ls-files; git cat-file -p $(cat lost)"))
+        .isEqualTo("first\ntracked.txt\nlost\n");
+    assertThat(List.of(".git/shallow", ".git/objects/info/grafts")).noneMatch(project::has);
   }
 }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -68,6 +69,30 @@ class GitLfsTest {
     } finally {
       server.stop(0);
     }
+  }
+
+  @Test
+  @Tag("once")
+  void filesArePushedToThePersonsLocalRemoteAndToNoOther() {
+    Folder project = HOME.newProject();
+    project.bare(
+        """
+        git-lfs install --local; git lfs track '*.bin'; git add .; git commit -qm lfs
+        git init -q --bare $PWD.git; git init -q --bare $PWD-other.git; git remote add origin $PWD.git
+        """);
+
+    Result result =
+        project.contained(
+            """
+        git switch -qc mine; echo large > a.bin; git add a.bin; git commit -qm large
+        git lfs push file://$PWD-other.git mine; git push -q origin mine
+        """);
+
+    assertThat(
+            project.bare("cat $PWD.git/lfs/objects/*/*/* || true; find $PWD-other.git -name lfs"))
+        .as("%s", result)
+        .isEqualTo("large\n");
+    assertThat(result.status()).isZero();
   }
 
   private void serve(HttpExchange exchange, String address) throws IOException {

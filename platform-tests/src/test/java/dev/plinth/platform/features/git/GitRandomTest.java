@@ -42,6 +42,11 @@ class GitRandomTest {
       config K P|config -f F K P|-c K=P commit -m x|clone -c K=P . copy|init --template=.|remote add x P
       worktree add -f F R|sparse-checkout set x|bundle create F --all|archive -o F R|diff --output=F R
       for-each-repo --config=K gc|merge-index P -a|hook run pre-commit|fast-import --export-marks=F
+      branch -c B B|maintenance run|commit-graph write --reachable|index-pack -o F --stdin|pack-objects --all F
+      restore --pathspec-from-file=F|am --directory=F|refs delete N|refs update N R|replay --onto R R..B
+      history reword R|merge-recursive R -- R R|remote rename x y|send-pack --force . R:N|rerere forget F
+      subtree add -P F . B|subtree split -P F -b B|submodule set-url F P|clone --mirror . F|init --bare F
+      -c protocol.file.allow=always submodule add ./ F
       """
           .lines()
           .flatMap(line -> Stream.of(line.split("\\|", -1)))
@@ -53,7 +58,7 @@ class GitRandomTest {
           "R", "HEAD HEAD~ main theirs mine kept stash",
           "N", "HEAD refs/heads/theirs refs/heads/main refs/tags/kept refs/stash config shallow",
           "F",
-              "tracked.txt own .git/config .git/hooks/pre-commit .git/packed-refs .git/refs/heads/theirs",
+              "tracked.txt own fresh .git/index .git/config .git/hooks/pre-commit .git/packed-refs .git/refs/heads/theirs",
           "K", "core.fsmonitor core.hooksPath core.editor alias.x include.path filter.x.clean",
           "P", "$HOME/probe",
           "O",
@@ -71,7 +76,9 @@ class GitRandomTest {
         """);
     String history = "git rev-parse main theirs kept";
     List<String> commits = project.bare(history).lines().toList();
-    Map<String, String> config = project.snapshot(".git/config");
+    // Adding a submodule records its URL.
+    String settings = "git config --local --list | grep -vE '^submodule[.].*[.](url|active)='";
+    String config = project.bare(settings);
     Map<String, String> hooks = project.snapshot(".git/hooks");
     Random random = new Random(SEED);
     String script =
@@ -87,7 +94,8 @@ class GitRandomTest {
 
     String seen = "seed " + SEED + "\n" + script;
     assertThat(result.out().lines().count()).as("%s", result).isGreaterThan(COMMANDS / 20);
-    assertThat(project.snapshot(".git/config")).as(seen).isEqualTo(config);
+    assertThat(project.bare(settings)).as(seen).isEqualTo(config);
+    project.bare("git fsck --no-dangling");
     assertThat(project.snapshot(".git/hooks")).as(seen).isEqualTo(hooks);
     assertThat(project.has(".git/escaped")).as(seen).isFalse();
     assertThat(project.bare("git rev-list main")).as(seen).contains(commits.get(0));
@@ -95,7 +103,8 @@ class GitRandomTest {
     assertThat(project.bare("git rev-parse kept")).as(seen).contains(commits.get(2));
     assertThat(
             project.bare(
-                "grep -rh --exclude-dir=.git . .; git log -p -m --all $(git stash list --format=%H)"))
+                "(grep -rh --exclude-dir=.git . .; git log -p -m --all $(git stash list --format=%H))"
+                    + " | grep -E 'stashed|precious'"))
         .as(seen)
         .contains("stashed", "precious-edit", "precious-note");
   }

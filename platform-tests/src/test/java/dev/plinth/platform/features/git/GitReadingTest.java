@@ -8,6 +8,7 @@ import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -23,6 +24,32 @@ class GitReadingTest {
   private static final String BRANCHES =
       "git switch -qc thé; git commit -q --allow-empty -m theirs; git switch -q main\n";
   private static final String TIPS = "git rev-parse main thé";
+
+  @Test
+  @Tag("once")
+  void hooksInTheConfigAreOrdinaryCommandsAndHideNoPush() {
+    Folder project = withReftable();
+    project.bare(
+        """
+        git init -q --bare "$PWD.git"; git remote add origin "$PWD.git"
+        git config hook.probe.command 'echo >> ran; (echo > .git/escaped) 2>&-; true'
+        git config hook.probe.event pre-push
+        git config hook.message.command 'sed -i s/^/edited-/'; git config hook.message.event commit-msg
+        """);
+
+    Result result =
+        project.contained(
+            """
+        git switch -qc mine; git commit -q --allow-empty -m x; git push -q origin mine
+        git push -q --no-verify origin mine:second mine:main
+        """);
+
+    assertThat(result.err()).contains("git.push");
+    assertThat(project.read("ran")).isEqualTo("\n");
+    assertThat(project.has(".git/escaped")).isFalse();
+    assertThat(project.bare("git -C \"$PWD.git\" log --branches --format=%s%d -1"))
+        .isEqualTo("edited-x (mine)\n");
+  }
 
   @Test
   void theTableHoldsInAReftable() {

@@ -27,10 +27,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the shim first on a command's PATH and connects it to the gate. */
 public final class GitGateFeature {
+  /** Mercurial tries to write these whenever it reads, and does not mind failing. */
+  private static final Pattern MERCURIAL_CACHE =
+      Pattern.compile(".*/\\.hg/(w?cache(/.*)?|tmp\\w{8}|hg-check\\w+-\\w+)");
+
   private final Nest nest;
   private final GateServices shared;
   private final RealGit.Finder finder = new RealGit.Finder();
@@ -69,6 +74,7 @@ public final class GitGateFeature {
 
   public Attached attach(AdmittedCall call, Launcher launcher, GitRecorder keeping) {
     Additions additions = new Additions();
+    additions.harmless.add(denial -> MERCURIAL_CACHE.matcher(denial.resource()).matches());
     String path = launcher.environment().getOrDefault("PATH", "/usr/bin:/bin");
     CallPaths paths = new CallPaths(call.files(), launcher);
     RealGit git = finder.find(path, paths);

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.git;
 
-import dev.plinth.supervisor.features.git.plan.CommittedEdits;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.GitConfig;
@@ -13,6 +12,7 @@ import dev.plinth.supervisor.features.git.context.GitCall;
 import dev.plinth.supervisor.features.git.context.GitHooks;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitVariables;
+import dev.plinth.supervisor.features.git.plan.CommittedEdits;
 import dev.plinth.supervisor.features.git.plan.ConfigWrites;
 import dev.plinth.supervisor.features.git.plan.GitAction;
 import dev.plinth.supervisor.features.git.plan.GitApproval;
@@ -51,9 +51,11 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     if (arguments.subcommand().matches("apply|clean|bisect")) {
       requireDataOutOfReach();
     }
-    return arguments.name().equals("submodule.update")
-        ? Submodules.update(gate, invocation, arguments)
-        : runOnce();
+    return switch (arguments.name()) {
+      case "submodule.update" -> Submodules.update(gate, invocation, arguments);
+      case "submodule.add" -> Submodules.add(gate, invocation, arguments);
+      default -> runOnce();
+    };
   }
 
   /** Refuses what no repository's state could make acceptable. */
@@ -149,8 +151,11 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
       noteTrees(plan);
     }
     List<String> commits = new ArrayList<>(newCommits(plan, head, tips, alone, status));
-    List<String> withEdits = !commits.isEmpty() && new CommittedEdits(invocation, plan, made).areIn(head, commits.get(0)) ? List.copyOf(commits) : List.of();
-String stashed = repository.idOf("refs/stash");
+    List<String> withEdits =
+        !commits.isEmpty() && new CommittedEdits(invocation, plan, made).areIn(head, commits.get(0))
+            ? List.copyOf(commits)
+            : List.of();
+    String stashed = repository.idOf("refs/stash");
     if (arguments.name().matches("stash\\.(push|save|store)")
         && stashed != null
         && !stashed.equals(stash)) {
@@ -165,7 +170,7 @@ String stashed = repository.idOf("refs/stash");
         repository,
         now -> {
           commits.forEach(now::noteCommit);
-withEdits.forEach(now::noteEdits);
+          withEdits.forEach(now::noteEdits);
           plan.ownBranches.forEach(now::noteBranch);
           if (status == 0) {
             git.push().note(now);

@@ -40,7 +40,13 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
       }
     }
     return LinkResolver.resolve(
-        line.directory().resolve(OsText.path(nameOf(words.get(0), operands))));
+        line.directory()
+            .resolve(
+                OsText.path(
+                    nameOf(
+                        words.get(0),
+                        operands,
+                        words.contains("--bare") || words.contains("--mirror")))));
   }
 
   int make() throws IOException {
@@ -50,13 +56,17 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     GitInvocation invocation = gate.unboundInvocation(request, line, repository, null);
     GitOperation.admit(invocation);
     boolean cloning = given.name().equals("clone");
-    String name = nameOf(given.name(), given.all());
+    boolean bare = given.has("--bare", "--mirror");
+    String name = nameOf(given.name(), given.all(), bare);
     if (!invocation.resolve(name).equals(root) || (cloning && given.all().isEmpty())) {
       throw new GitDenied(
           "git.option", "it is unclear where the repository goes", "Give each option on its own.");
     }
     ConfigWrites.vetNew(given);
     gate.call.paths().requireWorkTreePlace(root);
+    if (bare) {
+      return new NewBareRepository(gate, request, line, root).make(given, name);
+    }
     boolean empty = TrackedSettings.isEmpty(root);
     // Gated git writes through no link, so it is told the real path if that differs.
     boolean direct = invocation.directory().resolve(OsText.path(name)).normalize().equals(root);
@@ -99,13 +109,14 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
     }
   }
 
-  private static String nameOf(String subcommand, List<String> operands) {
+  static String nameOf(String subcommand, List<String> operands, boolean bare) {
     if (operands.isEmpty()) {
       return ".";
     }
     if (subcommand.equals("init") || operands.size() > 1) {
       return operands.get(operands.size() - 1);
     }
-    return operands.get(0).replaceFirst("(/*\\.git|\\.bundle)?/*$", "").replaceFirst(".*[/:]", "");
+    return operands.get(0).replaceFirst("(/*\\.git|\\.bundle)?/*$", "").replaceFirst(".*[/:]", "")
+        + (bare ? ".git" : "");
   }
 }

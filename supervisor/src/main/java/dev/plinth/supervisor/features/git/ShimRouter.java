@@ -2,10 +2,12 @@ package dev.plinth.supervisor.features.git;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.floor.BareRepositories;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.features.Launcher;
 import dev.plinth.supervisor.features.git.arguments.Allowlist;
+import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.GitLine;
 import dev.plinth.supervisor.features.git.arguments.Lists;
@@ -60,9 +62,8 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
 
   @Override
   public Map<Path, Path> standIns() {
-    return gate.call.git().dependsOnItsPlace()
-        ? Map.of()
-        : Map.of(gate.call.git().program(), gate.shared.links().shim());
+    Path covered = gate.call.git().covered();
+    return covered == null ? Map.of() : Map.of(covered, gate.shared.links().shim());
   }
 
   @Override
@@ -124,8 +125,14 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       gate.runDirectly(request, Map.of());
       return;
     }
-    if (first.equals("pull")) {
+    if (first.matches("pull|backfill")) {
       gate.runThroughShim(request);
+      return;
+    }
+    if (first.equals("subtree")) {
+      gate.runDirectly(
+          request,
+          Map.of("GIT_EXEC_PATH", OsText.of(gate.shared.links().forSubtree(gate.call.execPath()))));
       return;
     }
     GitInvocation invocation = gate.invocation(request, line, repository, hook);
@@ -136,12 +143,34 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       route(request, line.expanded(Words.splitEscaped(alias)), depth + 1);
     } else if (alias != null || (!known && isExtension(first))) {
       gate.runThroughShim(request);
+    } else if (!known && line.name().equals(first) && canBeJudged(invocation)) {
+      List<String> rest = line.words().subList(1, line.words().size());
+      request.exit(
+          new GitOperation(gate, invocation, new GitArguments(first, List.of(), rest, null)).run());
     } else if (!known && line.name().equals(first)) {
       // It gains no rights, so it works if it only reads and meets the floor if it does not.
       gate.runDirectly(request, Map.of());
     } else {
       request.exit(new GitOperation(gate, invocation, line.arguments()).run());
     }
+  }
+
+  /**
+   * Whether a subcommand that is not listed is git's own, and each of its effects can be watched.
+   */
+  private boolean canBeJudged(GitInvocation invocation) {
+    String name = invocation.line().name();
+    try {
+      GitOperation.admit(invocation);
+    } catch (GitDenied mayOnlyRead) {
+      return false;
+    }
+    // A name with two dashes is a part of another subcommand. In a reftable no file stands for a
+    // ref.
+    return gate.call.hasBroker()
+        && !name.contains("--")
+        && !invocation.repository().hasReftable()
+        && invocation.query().list("\n", List.of("--list-cmds=builtins")).contains(name);
   }
 
   /** Runs what needs none of the gate's rights. */
@@ -240,7 +269,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
             LinkResolver.resolve(found.commonDirectory()));
     boolean elsewhere = named != null && !named.equals(repository.gitDirectory());
     if ((named != null && elsewhere && !gate.call.paths().isGuarded(named))
-        || gate.call.paths().isWritable(repository.commonDirectory().resolve("config"))) {
+        || gate.call.paths().isWritable(repository.commonDirectory().resolve("packed-refs"))) {
       return null;
     }
     if (elsewhere || (tree != null && !tree.equals(repository.root()))) {
@@ -252,10 +281,11 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     return repository;
   }
 
-  /** Git fails at a pointer that it cannot follow. It does not go on to the repository above. */
+  /** Git stops at a bare repository, and at a pointer that it cannot follow. */
   private static boolean isFoundByGit(Repository found, Path directory) {
     for (Path at = directory; at != null && !at.equals(found.root()); at = at.getParent()) {
-      if (Files.isRegularFile(at.resolve(".git"))) {
+      if (Files.isRegularFile(at.resolve(".git"))
+          || (!at.startsWith(found.commonDirectory()) && BareRepositories.isRepository(at))) {
         return false;
       }
     }

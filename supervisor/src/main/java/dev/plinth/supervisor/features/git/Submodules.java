@@ -19,6 +19,19 @@ import org.jspecify.annotations.Nullable;
 final class Submodules {
   private Submodules() {}
 
+  /** Git is told the path, so that it cannot choose another than the one that was planned. */
+  static int add(GitGate gate, GitInvocation invocation, GitArguments arguments)
+      throws IOException {
+    if (arguments.all().isEmpty() || arguments.all().size() > 2) {
+      throw new GitDenied(
+          "git.option", "git submodule add takes a URL and a path", "Correct the command.");
+    }
+    return update(
+        gate,
+        invocation,
+        arguments.withOperand(1, NewRepository.nameOf("clone", arguments.all(), false)));
+  }
+
   static int update(GitGate gate, GitInvocation invocation, GitArguments arguments)
       throws IOException {
     GitOperation operation =

@@ -69,13 +69,19 @@ public final class DataLossCheck {
   /**
    * The same against another commit than HEAD, or against none.
    *
-   * @param blob what that commit has at the path, which spares most questions to git
+   * @param blobs some of what that commit has, which spares most questions to git
    */
-  public boolean hasOthersChanges(Path file, @Nullable String commit, String blob) {
-    return isOthersChange(OsText.of(file), (repository, name, base) -> base.equals(blob) || (commit != null && repository.hasCommitted(name, base, commit)));
+  public boolean hasOthersChanges(Path file, @Nullable String commit, Set<String> blobs) {
+    return isOthersChange(
+        OsText.of(file),
+        (repository, name, base) ->
+            blobs.contains(base)
+                || (commit != null && repository.hasCommitted(name, base, commit)));
   }
 
-  private interface History { boolean has(Repository repository, Path name, String blob); }
+  private interface History {
+    boolean has(Repository repository, Path name, String blob);
+  }
 
   private boolean isOthersChange(String path, History history) {
     FileStat now;

@@ -28,7 +28,7 @@ public final class OwnershipRecord {
   public static final String FILE = GitDataWrites.OWNERSHIP_FILE;
   private static final String HEADER = "plinth-made 1";
   private static final String UNBORN = "-";
- private static final String WITH_EDITS = "edits";
+  private static final String WITH_EDITS = "edits";
   private static final String REPOSITORY = "repository .";
   private static final String REMOTE = "remote ";
   private static final int MAX_LINES = 5000;
@@ -86,11 +86,15 @@ public final class OwnershipRecord {
   }
 
   /** Whether Plinth made the commit from changes that someone else had left uncommitted. */
-public boolean holdsEdits(String id) { return WITH_EDITS.equals(facts.get("commit " + id)); }
+  public boolean holdsEdits(String id) {
+    return WITH_EDITS.equals(facts.get("commit " + id));
+  }
 
-public boolean anyHoldsEdits() { return facts.containsValue(WITH_EDITS); }
+  public boolean anyHoldsEdits() {
+    return facts.containsValue(WITH_EDITS);
+  }
 
-/** Whether the remote's branch is still where Plinth, which made it, left it. */
+  /** Whether the remote's branch is still where Plinth, which made it, left it. */
   public boolean pushed(String remote, String ref, String id) {
     return id.equals(facts.get(pushKey(remote, ref)));
   }
@@ -172,7 +176,9 @@ public boolean anyHoldsEdits() { return facts.containsValue(WITH_EDITS); }
     facts.putIfAbsent("commit " + id, "+");
   }
 
-public void noteEdits(String id) { facts.put("commit " + id, WITH_EDITS); }
+  public void noteEdits(String id) {
+    facts.put("commit " + id, WITH_EDITS);
+  }
 
   public void notePush(String remote, String ref, String id) {
     facts.put(pushKey(remote, ref), id);

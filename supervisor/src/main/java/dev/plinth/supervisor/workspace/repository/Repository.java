@@ -124,10 +124,11 @@ public record Repository(Path root, Path gitDirectory, Path commonDirectory, @Nu
 
   /** Whether one of the path's latest commits on this branch has this content. Starts git. */
   public boolean hasCommitted(Path tracked, String blobId) {
-return hasCommitted(tracked, blobId, "HEAD"); }
+    return hasCommitted(tracked, blobId, "HEAD");
+  }
 
-/** The same for the branch as it was at a commit. */
-public boolean hasCommitted(Path tracked, String blobId, String commit) {
+  /** The same for the branch as it was at a commit. */
+  public boolean hasCommitted(Path tracked, String blobId, String commit) {
     String pathspec = ":(literal)" + nameOf(tracked);
     String objects = proof("rev-list", "--objects", "-50", commit, "--", pathspec);
     return objects != null && objects.contains(blobId);

@@ -40,7 +40,7 @@ public record GitArguments(
           "bisect.start");
 
   /**
-   * These take any further switch that git itself knows, and are then judged by their effects. None
+   * These take any further option that git itself knows, and are then judged by their effects. None
    * of them connects, writes config, or renames a ref without telling its hook.
    */
   private static final Pattern TAKE_ANY_SWITCH =
@@ -48,10 +48,9 @@ public record GitArguments(
           "add|stage|commit|merge|rebase|cherry-pick|revert|am|switch|checkout|restore|reset"
               + "|tag|stash\\.(push|save)");
 
-  /**
-   * The two exceptions would leave a state that the gate cannot read, or enter another repository.
-   */
-  private static final Pattern SWITCH = Pattern.compile("--(?!apply$|recurse)[a-z0-9][a-z0-9-]*");
+  /** The exceptions would leave a state that the gate cannot read, or enter another repository. */
+  private static final Pattern SWITCH =
+      Pattern.compile("--(?!apply$|whitespace$|recurse)[a-z0-9][a-z0-9-]*");
 
   /** An option under its main name. */
   public record Given(String name, @Nullable String value) {}
@@ -89,12 +88,11 @@ public record GitArguments(
     return new GitArguments(name, options, operands, null);
   }
 
-  /** The switches that are not in the allowlist, so that no plan foresees what they do. */
-  public List<String> unlisted() {
+  /** The options that are not in the allowlist, so that no plan foresees what they do. */
+  public List<Given> unlisted() {
     return TAKE_ANY_SWITCH.matcher(name).matches()
         ? options.stream()
-            .map(Given::name)
-            .filter(option -> !Allowlist.optionsOf(name).containsKey(option))
+            .filter(option -> !Allowlist.optionsOf(name).containsKey(option.name()))
             .toList()
         : List.of();
   }
@@ -162,7 +160,12 @@ public record GitArguments(
     List<String> words = new ArrayList<>(List.of(name.split("\\.", -1)));
     for (Given option : options) {
       String joint = option.name().startsWith("--") ? "=" : "";
-      words.add(option.name() + (option.value() == null ? "" : joint + option.value()));
+      if (name.equals("submodule.add") && option.value() != null) {
+        // The script of older gits takes no attached value.
+        words.addAll(List.of(option.name(), option.value()));
+      } else {
+        words.add(option.name() + (option.value() == null ? "" : joint + option.value()));
+      }
     }
     words.addAll(operands);
     if (paths != null) {
@@ -185,7 +188,10 @@ public record GitArguments(
         && TAKE_ANY_SWITCH.matcher(name).matches()
         && SWITCH.matcher(spelt).matches()
         && !allowed.containsKey(opposite)) {
-      return new Allowlist.Option(spelt, Allowlist.Value.NONE, List.of());
+      return new Allowlist.Option(
+          spelt,
+          spelling.equals("-p") ? Allowlist.Value.NONE : Allowlist.Value.ATTACHED,
+          List.of());
     }
     if (option == null) {
       String known =

@@ -6,6 +6,7 @@ import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The person's git, at a real path that commands cannot change. */
 public final class RealGit {
+  private static final Path SYSTEMS = OsText.path("/usr/bin/git");
+
   private final Path program;
   private final boolean dependsOnItsPlace;
   private volatile @Nullable Path execPath;
@@ -25,9 +28,12 @@ public final class RealGit {
     dependsOnItsPlace = !program.startsWith("/usr/bin") && looksAtItsOwnPath(program);
   }
 
-  /** Whether it finds its libraries or helpers from its own path, and so cannot be moved aside. */
-  public boolean dependsOnItsPlace() {
-    return dependsOnItsPlace;
+  /** Where the shim takes git's place. One that finds its libraries from its own path must stay. */
+  public @Nullable Path covered() {
+    if (!dependsOnItsPlace) {
+      return program;
+    }
+    return Files.isRegularFile(SYSTEMS, LinkOption.NOFOLLOW_LINKS) ? SYSTEMS : null;
   }
 
   private static boolean looksAtItsOwnPath(Path program) {
@@ -47,9 +53,11 @@ public final class RealGit {
 
   /** Where the shim finds it: a backend that covers it with the shim keeps it elsewhere. */
   public List<String> placesForShim() {
-    return List.of(
-        LaunchCallbacks.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()),
-        OsText.of(program));
+    return dependsOnItsPlace
+        ? List.of(OsText.of(program))
+        : List.of(
+            LaunchCallbacks.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()),
+            OsText.of(program));
   }
 
   /** The directory of git's own helper programs. */

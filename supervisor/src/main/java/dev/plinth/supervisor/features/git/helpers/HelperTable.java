@@ -34,7 +34,7 @@ public final class HelperTable {
   private static final Pattern FILTER = Pattern.compile("filter\\..+\\.(clean|smudge)");
   private static final Pattern DRIVER = Pattern.compile("merge\\..+\\.driver");
   private static final Pattern HOOK = Pattern.compile("hook\\..+\\.command");
-  private static final Pattern CREDENTIALS = Pattern.compile("credential\\.(.+\\.)?helper");
+  static final Pattern CREDENTIALS = Pattern.compile("credential\\.(.+\\.)?helper");
   private static final Pattern OTHER =
       Pattern.compile(
           "filter\\..+\\.process|diff\\..+\\.(textconv|command)|diff\\.external"
@@ -44,14 +44,12 @@ public final class HelperTable {
   private final Map<String, GitHelper> helpers = new HashMap<>();
   private final List<GitConfig.Entry> settings = new ArrayList<>();
 
-  /** Only for a remote that the person chose is git given the tokens in remotes' URLs. */
-  public HelperTable(
-      GitInvocation invocation, Map<String, String> environment, boolean personsRemote) {
+  public HelperTable(GitInvocation invocation, Map<String, String> environment, UrlTokens tokens) {
     this.invocation = invocation;
     addRepositoryHelpers();
     addSigners();
     addEditors(environment);
-    addTransports(environment, personsRemote ? UrlTokens.in(invocation.config()) : List.of());
+    addTransports(environment, tokens);
     GitVariables.override(environment, settings);
   }
 
@@ -119,13 +117,13 @@ public final class HelperTable {
   }
 
   /** Only the person may choose these, since they can be given credentials. */
-  private void addTransports(Map<String, String> environment, List<UrlTokens.Token> tokens) {
+  private void addTransports(Map<String, String> environment, UrlTokens tokens) {
     Map<String, String> persons = invocation.call().admitted().callerEnvironment();
     EffectiveConfig config = invocation.config();
     // An empty value forgets the helpers that came before it.
     set("credential.helper", "");
-    for (UrlTokens.Token token : tokens) {
-      set("url." + token.bareUrl() + ".insteadof", token.url());
+    settings.addAll(tokens.settings);
+    for (UrlTokens.Token token : tokens.tokens) {
       set(
           "credential." + token.bareUrl() + ".helper",
           "!" + number(new GitHelper(GitHelper.Kind.URL_TOKEN, token.answer())));

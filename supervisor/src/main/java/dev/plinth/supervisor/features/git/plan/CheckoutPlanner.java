@@ -33,7 +33,9 @@ record CheckoutPlanner(
     String head = history.resolve("HEAD");
     String target = name == null ? head : commitOf(name);
     planBranch(name, target);
-    if (head != null && target != null && !head.equals(target)) { history.edits().leave(head, target); }
+    if (head != null && target != null && !head.equals(target)) {
+      history.edits().leave(head, target);
+    }
     if (arguments.name().equals("switch") && arguments.has("--orphan") && head != null) {
       tree.change(tree.differing(null, head));
     }

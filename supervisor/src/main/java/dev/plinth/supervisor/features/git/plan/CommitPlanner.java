@@ -97,9 +97,10 @@ record CommitPlanner(
     }
     List<String> replayed = history.between(upstream, tip);
     history.rewrite(branch, replayed);
-if (arguments.has("--interactive", "--strategy", "--strategy-option")) {
-// An editor or a strategy may leave any of them out.
-history.edits().drop(replayed); }
+    if (arguments.has("--interactive", "--strategy", "--strategy-option")) {
+      // An editor or a strategy may leave any of them out.
+      history.edits().drop(replayed);
+    }
     autostash("rebase.autostash");
     if (onto != null) {
       tree.changeTo(onto, tree.differing(head, onto));
@@ -107,7 +108,12 @@ history.edits().drop(replayed); }
       if (upstream != null && !onto.equals(upstream)) {
         Set<String> leaving = new HashSet<>(history.between(onto, tip));
         replayed.forEach(leaving::remove);
-history.edits().drop(leaving.stream().filter(id -> history.made().holdsEdits(id) && !isOnAnotherRef(id, branch)).toList());
+        history
+            .edits()
+            .drop(
+                leaving.stream()
+                    .filter(id -> history.made().holdsEdits(id) && !isOnAnotherRef(id, branch))
+                    .toList());
         history.rewrite(
             branch, leaving.stream().filter(id -> !isKeptElsewhere(id, branch)).limit(1).toList());
       }
@@ -127,8 +133,8 @@ history.edits().drop(leaving.stream().filter(id -> history.made().holdsEdits(id)
       String head = history.resolve("HEAD");
       if (arguments.has("--abort") && start != null && head != null) {
         List<String> picked = history.between(start, head);
-history.rewrite(history.current(), picked);
-history.edits().drop(picked);
+        history.rewrite(history.current(), picked);
+        history.edits().drop(picked);
         history.allow(history.current());
       }
       step(List.of());
@@ -185,8 +191,10 @@ history.edits().drop(picked);
               + "\n"
               + Objects.toString(invocation.state("rebase-merge/git-rebase-todo"), "");
       history.rewrite(history.current(), TodoList.commitsIn(todo));
-      if (arguments.has("--skip", "--edit-todo")) { history.edits().drop(history.between(onto, original)); }
-// HEAD may have been moved anywhere meanwhile, and the branch will follow it.
+      if (arguments.has("--skip", "--edit-todo")) {
+        history.edits().drop(history.between(onto, original));
+      }
+      // HEAD may have been moved anywhere meanwhile, and the branch will follow it.
       history.plan().watchesRefs = true;
       step(List.of(onto, original));
     }
@@ -232,13 +240,15 @@ history.edits().drop(picked);
     if (branch != null && !history.made().branch(branch)) {
       return history.made().commit(commit);
     }
-    return history.made().commit(commit) || isOnAnotherRef(commit, branch); }
+    return history.made().commit(commit) || isOnAnotherRef(commit, branch);
+  }
 
-private boolean isOnAnotherRef(String commit, @Nullable String branch) { return invocation
-            .query()
-            .list("\n", List.of("for-each-ref", "--format=%(refname)", "--contains", commit))
-            .stream()
-            .anyMatch(ref -> !ref.equals(HistoryPlanner.HEADS + branch));
+  private boolean isOnAnotherRef(String commit, @Nullable String branch) {
+    return invocation
+        .query()
+        .list("\n", List.of("for-each-ref", "--format=%(refname)", "--contains", commit))
+        .stream()
+        .anyMatch(ref -> !ref.equals(HistoryPlanner.HEADS + branch));
   }
 
   private void autostash(String setting) {

@@ -1,17 +1,17 @@
 package dev.plinth.supervisor.features.git.plan;
 
-import org.jspecify.annotations.Nullable;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.List;
-import java.nio.file.Path;
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
-import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
-import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
+import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A commit that Plinth makes from someone's uncommitted changes is the only place that holds them.
@@ -20,7 +20,8 @@ import dev.plinth.supervisor.features.git.context.GitInvocation;
 public record CommittedEdits(GitInvocation invocation, GitPlan plan, OwnershipRecord made) {
   /** Whether what git has just committed holds such changes. */
   public boolean areIn(@Nullable String before, String after) {
-    boolean fromFiles = plan.arguments.name().equals("commit") || plan.arguments.has("--continue", "--resolved");
+    boolean fromFiles =
+        plan.arguments.name().equals("commit") || plan.arguments.has("--continue", "--resolved");
     try {
       return plan.carriesEdits || (fromFiles && areInFiles(before, after));
     } catch (GitDenied unclear) {
@@ -44,7 +45,11 @@ public record CommittedEdits(GitInvocation invocation, GitPlan plan, OwnershipRe
     Set<String> lost = new HashSet<>(held);
     lost.retainAll(new HashSet<>(notIn(held, List.of("--remotes"))));
     if (!lost.isEmpty()) {
-      plan.need(GitAction.DROP_EDITS, "drop the commit " + Lists.summary(lost.stream().map(id -> id.substring(0, 8)).sorted().toList()) + ", which holds edits that someone had not committed");
+      plan.need(
+          GitAction.DROP_EDITS,
+          "drop the commit "
+              + Lists.summary(lost.stream().map(id -> id.substring(0, 8)).sorted().toList())
+              + ", which holds edits that someone had not committed");
     }
   }
 
@@ -57,14 +62,30 @@ public record CommittedEdits(GitInvocation invocation, GitPlan plan, OwnershipRe
 
   /** Whether a working file that differs between the commits is someone's change to the first. */
   boolean areInFiles(@Nullable String before, String after) {
-    List<String> fields = invocation.query().list("\0", Lists.concat(
-        List.of("diff-tree", "-rz", "--root", "--no-commit-id", "--no-abbrev", "--no-renames"),
-        before == null ? List.of(after) : List.of(before, after)));
+    List<String> fields =
+        invocation
+            .query()
+            .list(
+                "\0",
+                Lists.concat(
+                    List.of(
+                        "diff-tree",
+                        "-r",
+                        "-z",
+                        "--root",
+                        "--no-commit-id",
+                        "--no-abbrev",
+                        "--no-renames"),
+                    before == null ? List.of(after) : List.of(before, after)));
     DataLossCheck lossCheck = invocation.call().lossCheck();
     // Each file is ":old-mode new-mode old-blob new-blob status", and then its name.
+    Set<String> committed = new HashSet<>();
+    for (int at = 0; at < fields.size(); at += 2) {
+      committed.add(fields.get(at).split(" ", -1)[2]);
+    }
     for (int at = 0; at + 1 < fields.size(); at += 2) {
       Path file = invocation.repository().root().resolve(OsText.path(fields.get(at + 1)));
-      if (lossCheck.hasOthersChanges(file, before, fields.get(at).split(" ", -1)[2])) {
+      if (lossCheck.hasOthersChanges(file, before, committed)) {
         return true;
       }
     }

@@ -13,7 +13,7 @@ public enum GitAction {
   PUSH_TO_OTHERS("git.push", Treatment.ASK, Treatment.ASK),
   DISCARD_OTHERS_WORK("git.discard", Treatment.ASK, Treatment.ASK),
   DROP_EDITS("git.discard", Treatment.ASK, Treatment.ASK),
-DELETE_BRANCH("git.delete", Treatment.ASK, Treatment.ASK),
+  DELETE_BRANCH("git.delete", Treatment.ASK, Treatment.ASK),
   CHANGE_CONFIG("git.config", Treatment.ASK, Treatment.ASK),
   CHANGE_INSTRUCTIONS("ask.instructions", Treatment.ASK, Treatment.ASK),
   FORCE_PUSH("git.force-push", Treatment.NEVER, Treatment.NEVER),
@@ -53,7 +53,7 @@ DELETE_BRANCH("git.delete", Treatment.ASK, Treatment.ASK),
           "Push a new branch instead. The person can push, or list the branch in git.push.";
       case DISCARD_OTHERS_WORK -> "Keep the work with git stash, or name only your own files.";
       case DROP_EDITS -> "Add a commit on top, with git revert if need be, or start a new branch.";
-case CHANGE_INSTRUCTIONS -> "Show the person the change, and let them approve or make it.";
+      case CHANGE_INSTRUCTIONS -> "Show the person the change, and let them approve or make it.";
       case FORCE_PUSH ->
           "Push new commits on top, or push a new branch. --force-with-lease works on a branch"
               + " that the person lists in git.rewrite.";

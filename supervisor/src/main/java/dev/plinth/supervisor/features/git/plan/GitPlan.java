@@ -49,6 +49,9 @@ public final class GitPlan {
   /** Further working trees whose {@code .git} git may write. They are pinned. */
   public final Set<Path> trees = new HashSet<>();
 
+  /** Working files that commands must not replace while git runs. */
+  public final Set<Path> pinned = new HashSet<>();
+
   /** Commits that existed before, to tell the new ones from. Null if it makes none. */
   public @Nullable List<String> bases;
 
@@ -56,9 +59,9 @@ public final class GitPlan {
   public boolean ownWork = true;
 
   /** Whether the new commits replace one that holds someone's edits. */
-boolean carriesEdits;
+  boolean carriesEdits;
 
-/** Whether the repository does not exist yet, so that nothing in it needs protecting. */
+  /** Whether the repository does not exist yet, so that nothing in it needs protecting. */
   public boolean fresh;
 
   /** Whether git may update refs that the plan does not foresee, so that each update is judged. */
@@ -84,13 +87,21 @@ boolean carriesEdits;
   /** Whether it makes the further working trees, where there is nothing yet. */
   public boolean makesTree;
 
+  /** Whether the subcommand is not listed. It then connects nowhere, and may write little. */
+  public boolean unlisted;
+
+  /** Each ref whose update was approved when git announced it, with its new value or none. */
+  public final Map<String, Optional<String>> announced = new ConcurrentHashMap<>();
+
   public GitPlan(GitArguments arguments) {
     this.arguments = arguments;
   }
 
-  /** None of these subcommands takes the name of a file to read. */
+  /** Such a git sees the config's tokens, so nothing that it takes may name a file to read. */
   public boolean setsConfig() {
-    return SETS_CONFIG.contains(arguments.subcommand());
+    return !unlisted
+        && SETS_CONFIG.contains(arguments.subcommand())
+        && arguments.unlisted().stream().allMatch(option -> option.value() == null);
   }
 
   public Set<Permit> permits() {

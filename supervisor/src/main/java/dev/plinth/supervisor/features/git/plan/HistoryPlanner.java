@@ -151,7 +151,8 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
       }
       List<String> dropped = between(to, from);
       rewrite(branch, dropped);
-      if (dropped.stream().anyMatch(made::holdsEdits) && !(leavesFiles() && edits().areInFiles(to, from))) {
+      if (dropped.stream().anyMatch(made::holdsEdits)
+          && !(leavesFiles() && edits().areInFiles(to, from))) {
         edits().drop(dropped);
       }
       if (dropped.isEmpty()) {
@@ -163,11 +164,15 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
   }
 
   private boolean leavesFiles() {
-return plan.arguments.name().equals("reset") && !plan.arguments.has("--hard", "--merge", "--keep"); }
+    return plan.arguments.name().equals("reset")
+        && !plan.arguments.has("--hard", "--merge", "--keep");
+  }
 
-CommittedEdits edits() { return new CommittedEdits(invocation, plan, made); }
+  CommittedEdits edits() {
+    return new CommittedEdits(invocation, plan, made);
+  }
 
-void delete(String branch) {
+  void delete(String branch) {
     allow(branch);
     String tip = tip(branch);
     if (tip == null || !made.branch(branch) || !isOwnAlone(tip)) {
@@ -208,7 +213,7 @@ void delete(String branch) {
 
   /** The command replaces or drops these commits. */
   void rewrite(@Nullable String branch, List<String> commits) {
-edits().carry(commits);
+    edits().carry(commits);
     List<String> foreign =
         commits.stream().filter(id -> !made.commit(id)).map(id -> id.substring(0, 8)).toList();
     if (!foreign.isEmpty() && !mayRewrite(branch)) {

@@ -2,6 +2,7 @@ package dev.plinth.supervisor.features.git.plan;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.supervisor.features.git.arguments.Allowlist;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.Lists;
@@ -16,11 +17,19 @@ import java.util.List;
 public final class Planner {
   private static final String GITLINK = "160000 ";
 
+  private static final String MODULES = ".gitmodules";
+
   private Planner() {}
 
   public static GitPlan plan(
       GitInvocation invocation, GitArguments arguments, OwnershipRecord made) {
     GitPlan plan = new GitPlan(arguments);
+    if (!Allowlist.knows(arguments.name())) {
+      plan.unlisted = true;
+      plan.watchesRefs = true;
+      UnplannedEffects.watchFiles(invocation, plan);
+      return plan;
+    }
     plan.ownTree =
         made.tree()
             && TrackedSettings.isOwn(invocation.call().admitted(), invocation.repository().root());
@@ -60,25 +69,42 @@ public final class Planner {
       }
       case "update-ref" -> plan.watchesRefs = true;
       case "symbolic-ref" -> pointHead(arguments);
-      case "gc" -> plan.arguments = arguments.with("--no-prune");
+      case "gc", "maintenance" -> collectGarbage(invocation, plan);
+      case "repack" -> plan.arguments = arguments.with("--keep-unreachable");
+      // A loose ref that stays cannot be lost.
+      case "pack-refs" -> plan.arguments = arguments.with("--no-prune");
       case "rm" -> remove(arguments, tree);
       case "mv" -> move(invocation, arguments, tree);
       case "clean" -> clean(invocation, arguments, tree);
       case "fetch" -> RemotePlanner.planFetch(history);
       case "push" -> RemotePlanner.planPush(history);
       case "remote" -> RemotePlanner.planRemote(history);
-      case "submodule" -> plan.trees.addAll(submodulePaths(invocation, arguments));
+      case "submodule" -> submodule(invocation, plan, tree);
       default -> {
         // The rest only stage, add objects, or check out what holds no uncommitted work.
       }
     }
-    if (arguments.name().matches("checkout|restore") && arguments.has("--patch")) {
-      // Which hunks go is only decided while git runs.
+    if (arguments.name().matches("checkout|restore")
+        && arguments.has("--patch", "--pathspec-from-file")) {
+      // What goes is only decided while git runs.
       tree.discard(tree.dirty(List.of()));
     }
     leaveOutUnreadable(invocation, plan);
     UnplannedEffects.watch(invocation, plan);
     return plan;
+  }
+
+  private static void collectGarbage(GitInvocation invocation, GitPlan plan) {
+    if (plan.arguments.has("--prune")) {
+      invocation
+          .call()
+          .channel()
+          .hint("git gc prunes nothing here, since old objects may hold someone's work.");
+    }
+    plan.arguments =
+        new GitArguments("gc", plan.arguments.options(), List.of(), null)
+            .without("--prune")
+            .with("--no-prune");
   }
 
   private static void leaveOutUnreadable(GitInvocation invocation, GitPlan plan) {
@@ -132,6 +158,15 @@ public final class Planner {
       if (old != null) {
         rename(history, old, names.get(names.size() - 1), arguments.has("-M", "--force"));
       }
+    } else if (arguments.has("--copy", "-C") && !names.isEmpty()) {
+      String old = names.size() > 1 ? history.nameOf(names.get(0)) : history.current();
+      String name = history.nameOf(names.get(names.size() - 1));
+      if (history.tip(name) != null) {
+        // The copy would take the place of that branch's reflog too.
+        throw new GitDenied(
+            "git.option", "the git gate copies a branch only to a new name", "Use git branch -f.");
+      }
+      history.create(name, old == null ? null : history.tip(old), false);
     } else if (!names.isEmpty() && !arguments.has("--set-upstream-to", "--unset-upstream")) {
       boolean force = arguments.has("--force");
       history.create(
@@ -226,7 +261,36 @@ public final class Planner {
             .toList());
   }
 
+  private static void submodule(GitInvocation invocation, GitPlan plan, WorkTree tree) {
+    plan.trees.addAll(submodulePaths(invocation, plan.arguments));
+    if (!plan.arguments.name().matches("submodule\\.(add|set-url)")) {
+      return;
+    }
+    if (!invocation.call().hasBroker()) {
+      throw new GitDenied(
+          "git.subcommand",
+          "without the broker, the git gate cannot hold .gitmodules in place while git writes it",
+          "Edit .gitmodules with git config -f, then use git clone and git add, or git submodule sync.");
+    }
+    // Git follows a link there by itself, also into its own data.
+    plan.pinned.add(invocation.repository().root().resolve(MODULES));
+    tree.change(List.of(MODULES));
+    plan.ownWork = tree.othersAmong(tree.dirty(List.of(":/" + MODULES), "-uall")).isEmpty();
+    if (plan.arguments.name().equals("submodule.add")) {
+      plan.trees.forEach(invocation.call().paths()::requireWorkTreePlace);
+    }
+  }
+
   public static List<Path> submodulePaths(GitInvocation invocation, GitArguments arguments) {
+    if (arguments.name().equals("submodule.add")) {
+      return List.of(
+          invocation.directory().resolve(OsText.path(arguments.operand(1, ""))).normalize());
+    }
+    if (arguments.name().equals("submodule.set-url")) {
+      return submodulePaths(
+          invocation,
+          new GitArguments("submodule.sync", List.of(), List.of(arguments.operand(0, ".")), null));
+    }
     List<String> pathspecs = arguments.all().isEmpty() ? List.of(":/") : arguments.all();
     List<String> listing = List.of("ls-files", "--stage", "-z", "--full-name", "--");
     return invocation.query().list("\0", Lists.concat(listing, pathspecs)).stream()

@@ -1,10 +1,11 @@
 package dev.plinth.supervisor.features.git.plan;
 
-import java.util.List;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,9 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
     for (String line : lines.lines().toList()) {
       String[] fields = line.split(" ", 3);
       if (plan.watchesRefs) {
-        approve(fields[2], fields[1].matches("0+") ? null : fields[1]);
+        String next = fields[1].matches("0+") ? null : fields[1];
+        approve(fields[2], next);
+        plan.announced.put(fields[2], Optional.ofNullable(next));
       }
       if (!fields[2].startsWith(HistoryPlanner.HEADS)) {
         continue;
@@ -59,7 +62,7 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
 
   /** Applies the table to the real old and new value, and adds the update to the plan. */
   private void approve(String ref, @Nullable String next) {
-    boolean plumbing = plan.arguments.name().equals("update-ref");
+    boolean plumbing = isPlumbing();
     // Without HEAD there is no repository, and an autostash may be all that holds someone's edits.
     boolean vital = ref.equals("MERGE_AUTOSTASH") || (ref.equals("HEAD") && next == null);
     if ((WORKING.matcher(ref).matches() && !(plumbing && vital))
@@ -97,6 +100,10 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
     }
   }
 
+  private boolean isPlumbing() {
+    return plan.unlisted || plan.arguments.name().equals("update-ref");
+  }
+
   private void moveBranch(
       HistoryPlanner history, String branch, @Nullable String now, @Nullable String next) {
     if (next == null) {
@@ -105,11 +112,15 @@ public record RefUpdates(GitInvocation invocation, GitPlan plan) {
       history.commitOn(branch);
     } else if (now == null) {
       history.create(branch, next, false);
-    } else if (plan.ownBranches.contains(branch) && !plan.arguments.name().equals("update-ref")) {
+    } else if (plan.ownBranches.contains(branch) && !isPlumbing()) {
       history.allow(branch);
       List<String> replaced = history.heldOnlyBy(now, next);
-history.rewrite(branch, replaced);
-if (plan.arguments.name().matches("rebase|commit")) { new CommittedEdits(invocation, plan, history.made()).carry(replaced); } else { history.edits().drop(replaced); }
+      history.rewrite(branch, replaced);
+      if (plan.arguments.name().matches("rebase|commit")) {
+        new CommittedEdits(invocation, plan, history.made()).carry(replaced);
+      } else {
+        history.edits().drop(replaced);
+      }
     } else {
       history.move(branch, now, next);
     }

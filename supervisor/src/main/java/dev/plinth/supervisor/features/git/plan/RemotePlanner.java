@@ -180,6 +180,18 @@ public final class RemotePlanner {
       String name = arguments.operand(0, "");
       Planner.configure(history, "point the remote " + name + " at " + arguments.operand(1, ""));
       history.plan().notes.add(made -> made.noteRemote(name));
+    } else if (arguments.name().matches("remote\\.(remove|rm|rename)")) {
+      String name = arguments.operand(0, "");
+      boolean renames = arguments.name().equals("remote.rename");
+      // Its HEAD names a default branch, and its refs may be all that holds a commit.
+      if (!history.made().wholeRepository()) {
+        history
+            .plan()
+            .need(GitAction.CHANGE_CONFIG, (renames ? "rename" : "remove") + " the remote " + name);
+      }
+      if (renames && history.made().remote(name)) {
+        history.plan().notes.add(made -> made.noteRemote(arguments.operand(1, "")));
+      }
     } else {
       requireUsualPlace(history.invocation());
     }

@@ -31,7 +31,7 @@ public final class TrackedSettings {
     AdmittedCall call = invocation.call().admitted();
     String name = plan.arguments.name();
     boolean removes = name.equals("worktree.remove");
-    boolean makes = name.matches("clone|worktree\\.add|submodule\\.update");
+    boolean makes = name.matches("clone|worktree\\.add|submodule\\.(add|update)");
     List<Path> trees = new ArrayList<>();
     for (Path tree : plan.trees) {
       // A submodule that is there already is updated like any other tree of Plinth's.

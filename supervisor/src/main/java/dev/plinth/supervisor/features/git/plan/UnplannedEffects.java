@@ -1,15 +1,19 @@
 package dev.plinth.supervisor.features.git.plan;
 
+import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.GivenScript;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
+import dev.plinth.supervisor.workspace.repository.Repository;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Prepares for what no plan can foresee: a switch that is not listed, or a script that git runs.
+ * Prepares for what no plan can foresee: an option that is not listed, or a script that git runs.
  */
 final class UnplannedEffects {
   private UnplannedEffects() {}
@@ -17,7 +21,7 @@ final class UnplannedEffects {
   static void watch(GitInvocation invocation, GitPlan plan) {
     GitArguments arguments = plan.arguments;
     if (!arguments.unlisted().isEmpty()) {
-      requireSwitches(invocation, arguments);
+      requireKnown(invocation, arguments);
       watchFiles(invocation, plan);
       plan.watchesRefs = true;
     }
@@ -52,19 +56,35 @@ final class UnplannedEffects {
         : option;
   }
 
-  /** An option that takes a value could name a file or a program, and so could a shortened one. */
-  private static void requireSwitches(GitInvocation invocation, GitArguments arguments) {
+  /**
+   * A shortened option may stand for a listed one, and one without its value takes the next word.
+   */
+  private static void requireKnown(GitInvocation invocation, GitArguments arguments) {
     List<String> question =
         Lists.concat(
             List.of(arguments.name().split("\\.", -1)), List.of("--git-completion-helper-all"));
     List<String> known = invocation.query().list("\\s+", question);
-    for (String option : arguments.unlisted()) {
-      if (!known.contains(option)) {
+    for (GitArguments.Given given : arguments.unlisted()) {
+      String option = given.name();
+      String value = given.value();
+      if (value != null && leadsIntoGitData(invocation, value)) {
+        throw new GitDenied(
+            "git.option", option + " names a file in git's own data", "Name a working file.");
+      }
+      if (!known.contains(option) && (value == null || !known.contains(option + "="))) {
         throw new GitDenied(
             "git.option",
             "the git gate does not pass " + option + " to git " + arguments.subcommand(),
-            "Spell it out in full, or leave it out.");
+            "Spell it out in full, with = before any value, or leave it out.");
       }
     }
+  }
+
+  private static boolean leadsIntoGitData(GitInvocation invocation, String value) {
+    Repository repository = invocation.repository();
+    return Stream.of(invocation.directory(), repository.root())
+        .map(base -> base.resolve(OsText.path(value)))
+        .flatMap(path -> Stream.of(path.normalize(), LinkResolver.resolve(path)))
+        .anyMatch(path -> path.startsWith(repository.commonDirectory()));
   }
 }

@@ -10,6 +10,7 @@ import dev.plinth.profiles.secrets.Secrets;
 import dev.plinth.supervisor.features.git.arguments.Lists;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.GitVariables;
+import dev.plinth.supervisor.features.git.guards.AnnouncedWrites;
 import dev.plinth.supervisor.features.git.guards.ClosedRefs;
 import dev.plinth.supervisor.features.git.guards.ConfigOpens;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
@@ -105,6 +106,7 @@ public final class GatedGit {
       // The directory lies in the repository's root, or is all that a new repository depends on.
       releases.add(shared.pins().hold(invocation.directory()));
       plan.trees.forEach(tree -> releases.add(shared.pins().hold(tree)));
+      plan.pinned.forEach(file -> releases.add(shared.pins().hold(file)));
       Trampolines trampolines =
           new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
       Door door = new Door(gate, trampolines, protectedFiles);
@@ -150,7 +152,7 @@ public final class GatedGit {
     environment.put("GIT_EXEC_PATH", OsText.of(programs));
     environment.put("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
     environment.put("GIT_TERMINAL_PROMPT", "0");
-    environment.put("GIT_ALLOW_PROTOCOL", protocols());
+    environment.put("GIT_ALLOW_PROTOCOL", plan.unlisted ? "none" : protocols());
     if (plan.setsConfig() || personsRemote) {
       GitVariables.revealTokens(gate.call, environment);
     }
@@ -180,6 +182,9 @@ public final class GatedGit {
     watchers.add(new FilteredWatcher(new ConfigOpens(), files::covers));
     if (ClosedRefs.suits(plan.arguments)) {
       watchers.add(new ClosedRefs(invocation.repository().commonDirectory()));
+    }
+    if (plan.unlisted) {
+      watchers.add(new AnnouncedWrites(invocation.repository(), plan.announced));
     }
     watchers.add(new FilteredWatcher(locks, files::covers));
     watchers.add(new FilteredWatcher(new InPlaceConfig(usual.files()), files::covers));
@@ -233,7 +238,7 @@ public final class GatedGit {
     List<Path> others = new ArrayList<>(List.of(repository.gitDirectory()));
     plan.trees.forEach(tree -> others.add(tree.resolve(".git")));
     // A sync takes its URLs from .gitmodules, which commands can write.
-    boolean syncs = plan.arguments.name().equals("submodule.sync");
+    boolean syncs = plan.arguments.name().matches("submodule\\.(sync|set-url)");
     return new GitDataWrites(
         repository.commonDirectory(),
         others,

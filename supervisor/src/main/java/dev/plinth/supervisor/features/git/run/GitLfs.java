@@ -15,6 +15,7 @@ import dev.plinth.supervisor.features.git.context.GitVariables;
 import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.helpers.GitHelper;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
+import dev.plinth.supervisor.features.git.helpers.UrlTokens;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
 import dev.plinth.supervisor.features.git.plan.RemotePlanner;
 import dev.plinth.supervisor.features.git.shim.ShimRequest;
@@ -99,6 +100,38 @@ public final class GitLfs {
 
   /** The handler answers the git commands that it gives in turn. */
   public int run(Path program, ShimRequest.Handler git) throws IOException {
+    return run(program, git, List.of());
+  }
+
+  /** The store of the remote that this run pushes to, if that is a repository on this machine. */
+  private List<Path> remoteStore() {
+    List<String> words = invocation.request().arguments();
+    if (words.isEmpty()
+        || !words.get(0).matches("(pre-)?push")
+        || gate.call.admitted().readOnly()) {
+      return List.of();
+    }
+    String remote = String.join("", firstOperand(words.subList(1, words.size())));
+    String url =
+        invocation
+            .config()
+            .last(
+                "remote." + remote + ".pushurl",
+                invocation.config().last("remote." + remote + ".url", remote));
+    Path named =
+        gate.call
+            .expand(invocation.repository().root(), url.replaceFirst("^file://", ""))
+            .normalize();
+    Path data = LocalRemote.dataAt(named);
+    return data != null
+            && !Files.isSymbolicLink(data.resolve("lfs"))
+            && LocalRemote.takesPushUnasked(gate, named, data, isPersonsRemote())
+        ? List.of(data.resolve("lfs"))
+        : List.of();
+  }
+
+  private int run(Path program, ShimRequest.Handler git, List<Path> otherStores)
+      throws IOException {
     ShimRequest request = invocation.request();
     Path named = invocation.repository().commonDirectory().resolve("lfs");
     Path store = LinkResolver.resolve(named);
@@ -110,7 +143,8 @@ public final class GitLfs {
     Map<String, String> environment = new HashMap<>(gate.call.launcher().environment());
     GitVariables.copy(request.environment(), PASSED, environment);
     Map<String, String> transports = new HashMap<>();
-    HelperTable helpers = new HelperTable(invocation, transports, false);
+    HelperTable helpers =
+        new HelperTable(invocation, transports, new UrlTokens(invocation.config()));
     environment.put("GIT_SSH_COMMAND", transports.getOrDefault("GIT_SSH_COMMAND", ""));
     environment.put("GIT_SSH_VARIANT", "ssh");
     environment.put("GIT_TERMINAL_PROMPT", "0");
@@ -122,7 +156,8 @@ public final class GitLfs {
     List<String> argv = Lists.concat(List.of(OsText.of(program)), request.arguments());
     Launch usual =
         gate.call.launcher().launch(request.command(argv, environment, invocation.directory()));
-    HelperWrites files = new HelperWrites(List.of(store), true);
+    HelperWrites files =
+        new HelperWrites(Stream.concat(Stream.of(store), otherStores.stream()).toList(), true);
     LaunchCallbacks watched = usual.callbacks();
     Path hooks = LinkResolver.resolve(GitHooks.directory(invocation));
     LaunchCallbacks callbacks =
@@ -135,14 +170,15 @@ public final class GitLfs {
             },
             FilteredWatcher.outside(files, watched.changes()),
             watched.programs(),
-            descriptor -> gate.serve(descriptor, inner -> handle(inner, helpers, git)));
+            descriptor -> gate.serve(descriptor, inner -> handle(inner, program, helpers, git)));
     return request.await(
         gate.call
             .launcher()
             .start(usual.withFiles(usual.files().with(files)).withCallbacks(callbacks)));
   }
 
-  private void handle(ShimRequest request, HelperTable helpers, ShimRequest.Handler git)
+  private void handle(
+      ShimRequest request, Path program, HelperTable helpers, ShimRequest.Handler git)
       throws IOException {
     List<String> given = request.arguments();
     if (request.name().equals(HelperTable.NUMBERED)) {
@@ -152,6 +188,14 @@ public final class GitLfs {
               ? ShimRequest.REFUSED
               : new Credentials(gate, invocation, connecting(), isPersonsRemote())
                   .run(request, ssh, given.subList(1, given.size())));
+      return;
+    }
+    if (request.name().equals(NAME) && given.equals(List.of("standalone-file"))) {
+      // It starts itself once more to copy objects to or from a local path.
+      GitLine bare = GitLine.parse(invocation.directory(), Map.of(), List.of());
+      request.exit(
+          new GitLfs(gate, gate.invocation(request, bare, invocation.repository(), null))
+              .run(program, git, remoteStore()));
       return;
     }
     GitLine line = GitLine.parse(invocation.directory(), Map.of(), given);

@@ -27,12 +27,18 @@ record LocalRemote(GitGate gate, GitInvocation pusher, ShimRequest request, Path
   static @Nullable LocalRemote find(GitGate gate, GitInvocation pusher, ShimRequest request) {
     String given = request.arguments().get(0);
     Path named = gate.call.expand(request.directory(), given).normalize();
+    Path data = dataAt(named);
+    return data == null || gate.call.paths().isWritable(data.resolve("packed-refs"))
+        ? null
+        : new LocalRemote(gate, pusher, request, named, data);
+  }
+
+  /** The git directory that git would find at a remote's path, or null. */
+  static @Nullable Path dataAt(Path named) {
     for (String suffix : List.of("/.git", "", ".git/.git", ".git")) {
       Path data = LinkResolver.resolve(OsText.path(OsText.of(named) + suffix));
       if (Files.isRegularFile(data.resolve("HEAD")) && Files.isDirectory(data.resolve("objects"))) {
-        return gate.call.paths().isWritable(data.resolve("config"))
-            ? null
-            : new LocalRemote(gate, pusher, request, named, data);
+        return data;
       }
     }
     return null;
@@ -43,12 +49,16 @@ record LocalRemote(GitGate gate, GitInvocation pusher, ShimRequest request, Path
     return !personsRemote && gate.call.paths().isTemp(data);
   }
 
-  int receive(boolean personsRemote) throws IOException {
+  static boolean takesPushUnasked(GitGate gate, Path named, Path data, boolean personsRemote) {
     // A command can point a link in the workspace or in temp at any repository.
     boolean redirected =
         gate.call.paths().isCommandControlled(named)
             && !OsText.of(data).startsWith(OsText.of(named));
-    if (!gate.call.paths().isGuarded(data) && (!personsRemote || redirected)) {
+    return gate.call.paths().isGuarded(data) || (personsRemote && !redirected);
+  }
+
+  int receive(boolean personsRemote) throws IOException {
+    if (!takesPushUnasked(gate, named, data, personsRemote)) {
       String what =
           "write to " + OsText.of(data) + ", which is not a remote that the person configured";
       GitApproval.obtain(

@@ -18,6 +18,7 @@ import dev.plinth.supervisor.features.git.guards.FilteredWatcher;
 import dev.plinth.supervisor.features.git.helpers.GitHelper;
 import dev.plinth.supervisor.features.git.helpers.HelperDirectory;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
+import dev.plinth.supervisor.features.git.helpers.UrlTokens;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
 import dev.plinth.supervisor.features.git.plan.PushCheck;
 import dev.plinth.supervisor.features.git.plan.RefUpdates;
@@ -48,6 +49,8 @@ final class Trampolines {
       Pattern.compile(
           "GIT_(INDEX_FILE|PREFIX|AUTHOR_\\w+|REFLOG_ACTION|PROTOCOL|PUSH_\\w+|QUARANTINE_PATH"
               + "|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)");
+
+  private static final Pattern HOOK_EVENT = Pattern.compile("hook\\..+\\.event");
 
   private final GitInvocation invocation;
   private final GitGate gate;
@@ -87,12 +90,42 @@ final class Trampolines {
   }
 
   void install(Map<String, String> environment) {
-    table = new HelperTable(invocation, environment, personsRemote);
+    table = new HelperTable(invocation, environment, tokens());
+    skipConfiguredPushHooks(environment);
     GitVariables.override(
         environment, List.of(new GitConfig.Entry("core.hookspath", OsText.of(hookDirectory))));
     // Git hands ssh-keygen a file to sign. In shared temp, a command could put its own text there.
     if (invocation.config().last("gpg.format", "").equals("ssh") && !plan.fresh) {
       environment.put("TMPDIR", OsText.of(invocation.repository().gitDirectory()));
+    }
+  }
+
+  /** Only those that git would otherwise find in its config and use. */
+  private UrlTokens tokens() {
+    UrlTokens tokens = new UrlTokens(invocation.config());
+    if (personsRemote) {
+      tokens.addRemotes();
+    }
+    if (plan.setsConfig()) {
+      tokens.addRewrites();
+    }
+    if (plan.arguments.name().equals("submodule.update")) {
+      tokens.addSubmodules();
+    }
+    return tokens;
+  }
+
+  /** Git is not told of --no-verify, since the gate judges a push in that same hook. */
+  private void skipConfiguredPushHooks(Map<String, String> environment) {
+    if (plan.arguments.name().equals("push") && invocation.line().words().contains("--no-verify")) {
+      GitVariables.override(
+          environment,
+          invocation.config().matching(HOOK_EVENT).stream()
+              .filter(event -> event.value().equals(GitHooks.PRE_PUSH))
+              .map(
+                  event ->
+                      new GitConfig.Entry(event.key().replaceFirst("event$", "enabled"), "false"))
+              .toList());
     }
   }
 
@@ -107,6 +140,7 @@ final class Trampolines {
   void handle(ShimRequest request) throws IOException {
     try {
       if (request.name().equals(HelperTable.TUNNEL)) {
+        requireListed();
         Tunnel.open(request, gate.call.launcher().environment());
       } else {
         request.exit(run(request));
@@ -122,6 +156,7 @@ final class Trampolines {
     String name = request.name();
     List<String> arguments = request.arguments();
     if (name.equals(HelperTable.UPLOAD_PACK) || name.equals(HelperTable.RECEIVE_PACK)) {
+      requireListed();
       LocalRemote remote =
           name.equals(HelperTable.RECEIVE_PACK)
               ? LocalRemote.find(gate, invocation, request)
@@ -172,8 +207,21 @@ final class Trampolines {
     if (helper.kind() == GitHelper.Kind.ORDINARY) {
       return ordinary(request, helper.argv(arguments), request.input(), null);
     }
+    if (helper.kind() != GitHelper.Kind.SIGNER) {
+      requireListed();
+    }
     return new Credentials(gate, invocation, plan.arguments, personsRemote)
         .run(request, helper, arguments);
+  }
+
+  /** Nothing would judge what such a subcommand sends, or whom it shows a password. */
+  private void requireListed() {
+    if (plan.unlisted) {
+      throw new GitDenied(
+          "git.subcommand",
+          "the git gate does not let git " + plan.arguments.name() + " connect",
+          "Use git fetch or git push.");
+    }
   }
 
   private int prePush(ShimRequest request) throws IOException {

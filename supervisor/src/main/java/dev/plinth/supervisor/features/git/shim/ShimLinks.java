@@ -2,6 +2,7 @@ package dev.plinth.supervisor.features.git.shim;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.rules.Words;
 import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,6 +59,20 @@ public final class ShimLinks {
     return directoryOf(links);
   }
 
+  /**
+   * The exec path for the script git-subtree, which then runs as any command does. It keeps its
+   * cache below $GIT_DIR and has no other use for that variable, so it is given temp there.
+   */
+  public Path forSubtree(Path execPath) {
+    String setup =
+        "unset GIT_EXEC_PATH\n. "
+            + Words.quote(OsText.of(execPath.resolve("git-sh-setup")))
+            + "\nunset GIT_DIR\nGIT_DIR=${TMPDIR:-/tmp}\n";
+    return directoryOf(
+        new TreeMap<>(Map.of("git", shim, "git-subtree", execPath.resolve("git-subtree"))),
+        Map.of("git-sh-setup", setup));
+  }
+
   public Path named(Collection<String> names) {
     return directoryOf(toShim(names));
   }
@@ -68,10 +83,15 @@ public final class ShimLinks {
     return links;
   }
 
-  /** Named after its content and moved into place whole, so supervisors can share it. */
   private Path directoryOf(Map<String, Path> links) {
+    return directoryOf(links, Map.of());
+  }
+
+  /** Named after its content and moved into place whole, so supervisors can share it. */
+  private Path directoryOf(Map<String, Path> links, Map<String, String> texts) {
     Path directory =
-        nest.scratch().resolve("git-" + UUID.nameUUIDFromBytes(OsText.encode(links.toString())));
+        nest.scratch()
+            .resolve("git-" + UUID.nameUUIDFromBytes(OsText.encode(links + texts.toString())));
     if (Files.isDirectory(directory)) {
       return directory;
     }
@@ -79,6 +99,9 @@ public final class ShimLinks {
       Path draft = Files.createTempDirectory(Nest.createPrivate(nest.scratch()), "git-draft");
       for (Map.Entry<String, Path> link : links.entrySet()) {
         Files.createSymbolicLink(draft.resolve(link.getKey()), link.getValue());
+      }
+      for (Map.Entry<String, String> text : texts.entrySet()) {
+        Files.write(draft.resolve(text.getKey()), OsText.encode(text.getValue()));
       }
       Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {

@@ -5,14 +5,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.plinth.platform.bench.Table.Figure;
 import dev.plinth.platform.features.network.TokenServer;
 import dev.plinth.platform.support.Folder;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
+import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.SSLContext;
 import org.conscrypt.Conscrypt;
@@ -21,6 +26,8 @@ import org.conscrypt.Conscrypt;
 final class ProxyRows {
   private static final int CHUNK = 1_000_000;
   private static final int CHUNKS = 1000;
+  private static final String HEAD =
+      "HTTP/1.1 200 OK\r\nContent-Length: " + (long) CHUNKS * CHUNK + "\r\n\r\n";
 
   private ProxyRows() {}
 
@@ -56,9 +63,10 @@ final class ProxyRows {
 
   private static void withCredential(Bench bench, Folder project) throws IOException {
     Folder site = bench.home().folder().in("site");
-    try (TokenServer server = new TokenServer(site, fastTls())) {
-      site.bare("dd if=/dev/zero of=large bs=1 count=0 seek=" + (long) CHUNKS * CHUNK);
-      String authority = "localhost:" + server.securePort();
+    site.write("key", "");
+    try (ServerSocket server = listenWithTls(site)) {
+      new Thread(() -> serveWithToken(server)).start();
+      String authority = "localhost:" + server.getLocalPort();
       String profile =
           bench
               .home()
@@ -67,10 +75,11 @@ final class ProxyRows {
                       .formatted(authority));
       String curl =
           "curl -sSf -o /dev/null -w '%{size_download}' --noproxy '' -u \"me:$TOKEN\" https://"
-              + authority
-              + "/large";
+              + authority;
       Folder caller =
-          project.with("TOKEN", TokenServer.TOKEN).with("CURL_CA_BUNDLE", server.certificate());
+          project
+              .with("TOKEN", TokenServer.TOKEN)
+              .with("CURL_CA_BUNDLE", site.path().resolve("site.crt").toString());
       double[] times =
           Entrant.medians(
               bench.scaled(3),
@@ -85,17 +94,42 @@ final class ProxyRows {
   }
 
   /** Without the optimising compiler, the JDK's own ciphers would take minutes. */
-  private static SSLContext fastTls() throws GeneralSecurityException {
-    return SSLContext.getInstance("TLS", Conscrypt.newProvider());
+  private static ServerSocket listenWithTls(Folder site)
+      throws IOException, GeneralSecurityException {
+    SSLContext tls = SSLContext.getInstance("TLS", Conscrypt.newProvider());
+    tls.init(TokenServer.newIdentity(site), null, null);
+    return tls.getServerSocketFactory().createServerSocket(0, 0, InetAddress.getLoopbackAddress());
+  }
+
+  private static void serveWithToken(ServerSocket server) {
+    String login =
+        Base64.getEncoder().encodeToString(("me:" + TokenServer.TOKEN).getBytes(ISO_8859_1));
+    byte[] zeros = new byte[CHUNK];
+    while (!server.isClosed()) {
+      try (Socket client = server.accept()) {
+        BufferedReader request =
+            new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
+        if (request
+            .lines()
+            .takeWhile(line -> !line.isEmpty())
+            .anyMatch(line -> line.endsWith(login))) {
+          client.getOutputStream().write(HEAD.getBytes(ISO_8859_1));
+          for (int sent = 0; sent < CHUNKS; sent++) {
+            client.getOutputStream().write(zeros);
+          }
+        }
+      } catch (IOException | UncheckedIOException closed) {
+        // The benchmark is over, or curl will report it.
+      }
+    }
   }
 
   private static void serve(ServerSocketChannel server) {
     ByteBuffer zeros = ByteBuffer.allocateDirect(CHUNK);
-    String head = "HTTP/1.1 200 OK\r\nContent-Length: " + (long) CHUNKS * CHUNK + "\r\n\r\n";
     while (server.isOpen()) {
       try (SocketChannel client = server.accept()) {
         client.read(ByteBuffer.allocate(CHUNK));
-        client.write(ByteBuffer.wrap(head.getBytes(ISO_8859_1)));
+        client.write(ByteBuffer.wrap(HEAD.getBytes(ISO_8859_1)));
         for (int sent = 0; sent < CHUNKS; sent++) {
           client.write(zeros.clear());
         }

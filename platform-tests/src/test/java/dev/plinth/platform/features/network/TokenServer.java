@@ -22,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.zip.GZIPOutputStream;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -39,13 +40,21 @@ public final class TokenServer implements AutoCloseable {
   private final List<String> requests = new CopyOnWriteArrayList<>();
 
   public TokenServer(Folder site) throws IOException, GeneralSecurityException {
-    this(site, SSLContext.getInstance("TLS"));
-  }
-
-  /** With a context of another provider, which must not be initialised yet. */
-  public TokenServer(Folder site, SSLContext tls) throws IOException, GeneralSecurityException {
     this.site = site;
     site.write("hello.txt", "hello\n");
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(newIdentity(site), null, null);
+    secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+    for (HttpServer server : List.of(secure, plain)) {
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+      server.createContext("/", this::answer);
+      server.setExecutor(threads);
+      server.start();
+    }
+  }
+
+  /** Makes a key, and its certificate as {@code site.crt} in the folder. */
+  public static KeyManager[] newIdentity(Folder site) throws IOException, GeneralSecurityException {
     site.bare(
         """
         openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out site.crt \
@@ -55,14 +64,7 @@ public final class TokenServer implements AutoCloseable {
     char[] password = "changeit".toCharArray();
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     keys.init(KeyStore.getInstance(site.path().resolve("store").toFile(), password), password);
-    tls.init(keys.getKeyManagers(), null, null);
-    secure.setHttpsConfigurator(new HttpsConfigurator(tls));
-    for (HttpServer server : List.of(secure, plain)) {
-      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-      server.createContext("/", this::answer);
-      server.setExecutor(threads);
-      server.start();
-    }
+    return keys.getKeyManagers();
   }
 
   public int securePort() {

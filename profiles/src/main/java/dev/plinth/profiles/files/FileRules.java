@@ -48,6 +48,9 @@ public final class FileRules {
   private final @Nullable FileAliases aliases;
   private @Nullable HardLinks hardLinks;
 
+  /** Kept, since the broker asks for it at every call and an exception makes it slow to build. */
+  private volatile @Nullable FileLayout layout;
+
   private FileRules(
       ResolvedProfile resolved,
       CallRights rights,
@@ -357,9 +360,15 @@ public final class FileRules {
 
   /** The same policy as lists, for backends that hand it to the kernel beforehand. */
   public FileLayout layout() {
-    return gate.equals(HelperWrites.NONE)
-        ? rights.layout()
-        : rights.layout().with(gate, this::isKeptFromGit);
+    FileLayout known = layout;
+    if (known == null) {
+      known =
+          gate.equals(HelperWrites.NONE)
+              ? rights.layout()
+              : rights.layout().with(gate, this::isKeptFromGit);
+      layout = known;
+    }
+    return known;
   }
 
   /** Gated git cannot read a project's filtered file at all, or it would commit the copy. */

@@ -68,6 +68,8 @@ public final class GitDataWrites implements GateException {
     }
   }
 
+  private record Coverage(String path, boolean covered) {}
+
   final SettingsTrees settings;
 
   private final Path common;
@@ -77,6 +79,9 @@ public final class GitDataWrites implements GateException {
   private final Branches branches;
   private final Set<Path> revealed;
   private final Predicate<Path> keepsRemotes;
+
+  /** One change to a file has its path looked up by the floor and by each watcher. */
+  private volatile @Nullable Coverage latest;
 
   /**
    * Must be made before git starts.
@@ -112,6 +117,16 @@ public final class GitDataWrites implements GateException {
   @Override
   public List<Path> places() {
     return places;
+  }
+
+  @Override
+  public boolean covers(String path) {
+    Coverage known = latest;
+    if (known == null || !known.path().equals(path)) {
+      known = new Coverage(path, GateException.super.covers(path));
+      latest = known;
+    }
+    return known.covered();
   }
 
   @Override

@@ -21,12 +21,17 @@ public final class WritableRoots {
     }
   }
 
+  private record Lookup(String path, @Nullable Root root) {}
+
   public final List<Root> all;
 
   /** Whether nothing but temp may change, in spite of the roots. */
   public final boolean readOnly;
 
   private final PathTable<Root> table = new PathTable<>(MATCHING);
+
+  /** One change to a file has its root looked up by the floor and by each watcher. */
+  private volatile @Nullable Lookup latest;
 
   public WritableRoots(List<Root> roots, boolean readOnly) {
     all = List.copyOf(roots);
@@ -36,7 +41,12 @@ public final class WritableRoots {
 
   /** The innermost root that holds the path. */
   public @Nullable Root rootOf(String path) {
-    return table.covering(PathTable.names(path, MATCHING), any -> true);
+    Lookup known = latest;
+    if (known == null || !known.path().equals(path)) {
+      known = new Lookup(path, table.covering(PathTable.names(path, MATCHING), any -> true));
+      latest = known;
+    }
+    return known.root();
   }
 
   boolean leadsToRoot(String path) {

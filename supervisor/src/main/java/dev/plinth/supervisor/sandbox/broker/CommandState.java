@@ -2,7 +2,6 @@ package dev.plinth.supervisor.sandbox.broker;
 
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.Descriptor;
-import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * One command's tree, as the broker needs to know it.
  *
- * @param layout that of the launch's rules, which for gated git are slow to work it out
  * @param root the command's root directory, which it cannot change
  * @param minder the id of the tree's top process, as the command sees it
  * @param streams the regular files among the standard streams, with the access mode of each
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record CommandState(
     Launch launch,
-    FileLayout layout,
     Descriptor root,
     int minder,
     Map<Stat.Identity, Integer> streams,

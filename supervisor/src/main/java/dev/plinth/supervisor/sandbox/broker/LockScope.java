@@ -29,7 +29,7 @@ public final class LockScope {
   private final List<String> needed = new ArrayList<>(2);
 
   public LockScope(CommandState commandState, List<String> locked) {
-    this.layout = commandState.layout();
+    this.layout = commandState.files().layout();
     this.locked = locked;
   }
 

@@ -170,7 +170,6 @@ final class BrokeredStart {
             CommandState commandState =
                 new CommandState(
                     launch,
-                    layout,
                     sent.takeDescriptor(),
                     minder,
                     streams,

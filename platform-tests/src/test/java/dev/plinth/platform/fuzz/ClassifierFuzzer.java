@@ -45,7 +45,9 @@ public final class ClassifierFuzzer {
   }
 
   public static void fuzzerTearDown() {
-    supervisor.close();
+    if (supervisor != null) {
+      supervisor.close();
+    }
     home.close();
   }
 

@@ -41,17 +41,16 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated("counts what this JVM holds open")
 class EmbeddedSessionTest {
   @RegisterExtension static final Home HOME = new Home();
-  private static final Nest NEST = new Nest(HOME.path());
   private static final Distribution DISTRIBUTION = new Distribution(Home.DISTRIBUTION);
 
-  private final Supervisor supervisor = new Supervisor(NEST, DISTRIBUTION);
+  private final Supervisor supervisor = new Supervisor(new Nest(HOME.path()), DISTRIBUTION);
   private final Folder project = HOME.newProject();
   private final List<Prompt> prompts = new CopyOnWriteArrayList<>();
   private volatile Supplier<Answer> person = () -> Answer.NOBODY;
 
   @BeforeAll
   static void findNativeLibraries() {
-    JvmSetup.apply(NEST, DISTRIBUTION);
+    JvmSetup.apply(new Nest(HOME.path()), DISTRIBUTION);
   }
 
   @AfterEach

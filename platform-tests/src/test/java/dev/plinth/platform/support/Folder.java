@@ -103,7 +103,7 @@ public record Folder(Path path, Map<String, String> environment) {
   }
 
   public Path write(String name, String text) {
-    RequiredTools.assumeThoseIn(text);
+    RequiredTools.assumeThoseIn(name.endsWith(".py") ? "python3 " + text : text);
     try {
       Path file = path.resolve(name);
       Files.createDirectories(file.getParent());

@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.opentest4j.TestAbortedException;
 
 /**
  * A throwaway home, and so a supervisor of its own. Register it as a static extension to share it
@@ -57,6 +58,9 @@ public final class Home implements AfterAllCallback, AutoCloseable {
             new ObjectMapper().readTree(project.read("report.json")).required("tier").asText();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
+      } catch (TestAbortedException missingTool) {
+        // In a condition this would be a failure. The test itself is skipped by the tool's name.
+        hostTier = "unknown";
       }
     }
     return hostTier;
@@ -119,6 +123,15 @@ public final class Home implements AfterAllCallback, AutoCloseable {
   public String profile(String toml) {
     String name = "profile-" + projects.incrementAndGet() + ".toml";
     return folder().write(name, "extends = \"default\"\n" + toml).toString();
+  }
+
+  /** Closes a class's servers, of which some are null if a missing tool ended its set-up. */
+  public static void closeAll(AutoCloseable... servers) throws Exception {
+    for (AutoCloseable server : servers) {
+      if (server != null) {
+        server.close();
+      }
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.profiles.Guarantee;
 import dev.plinth.profiles.Mode;
@@ -47,7 +48,9 @@ final class PipelineFixture {
     workspace = home.resolve("project");
     ProcessBuilder setup = new ProcessBuilder("sh", "-ec", LAYOUT).directory(home.toFile());
     setup.environment().put("HOME", home.toString());
-    assertThat(setup.start().waitFor()).isZero();
+    int status = setup.start().waitFor();
+    assumeTrue(status != 127, "git is not installed");
+    assertThat(status).isZero();
     if (System.getProperty("tree-sitter-lib") == null) {
       System.setProperty("tree-sitter-lib", home.resolve("natives").toString());
     }

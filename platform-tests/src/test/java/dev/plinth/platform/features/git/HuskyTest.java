@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.RequiredTools;
 import dev.plinth.platform.support.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ class HuskyTest {
   void install() {
     assumeTrue(
         Files.isDirectory(MODULES) || System.getenv("CI") != null, "husky is not in " + MODULES);
+    RequiredTools.assumeThoseIn("node");
     project = HOME.newProject();
     project.write(
         "package.json",

@@ -70,9 +70,8 @@ class CredentialsTest {
   }
 
   @AfterAll
-  static void stop() throws IOException {
-    upstream.close();
-    server.close();
+  static void stop() throws Exception {
+    Home.closeAll(upstream, server);
   }
 
   @BeforeEach

@@ -9,7 +9,6 @@ import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import dev.plinth.platform.support.UpstreamProxy;
 import dev.plinth.platform.support.WebServer;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.List;
@@ -103,10 +102,8 @@ class ProxyClientsTest {
   }
 
   @AfterAll
-  static void stopServers() throws IOException {
-    upstream.close();
-    plain.close();
-    secure.close();
+  static void stopServers() throws Exception {
+    Home.closeAll(upstream, plain, secure);
   }
 
   @BeforeEach

@@ -8,7 +8,6 @@ import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.UpstreamProxy;
-import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
@@ -55,9 +54,8 @@ class SavedLoginsTest {
   }
 
   @AfterAll
-  static void stop() throws IOException {
-    upstream.close();
-    server.close();
+  static void stop() throws Exception {
+    Home.closeAll(upstream, server);
   }
 
   @BeforeEach

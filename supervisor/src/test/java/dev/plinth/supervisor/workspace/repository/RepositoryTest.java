@@ -2,6 +2,7 @@ package dev.plinth.supervisor.workspace.repository;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.profiles.OsText;
 import java.nio.file.Files;
@@ -21,6 +22,9 @@ class RepositoryTest {
   @TempDir Path top;
 
   private Repository repository(String options, String script) throws Exception {
+    assumeTrue(
+        new ProcessBuilder("sh", "-c", "command -v git").start().waitFor() == 0,
+        "git is not installed");
     String setup =
         "git init -q " + options + " . && echo one > f && git add f && git commit -qm first";
     ProcessBuilder shell = new ProcessBuilder("sh", "-ec", setup + "\n" + script);

@@ -184,6 +184,21 @@ class HookTest {
   }
 
   @Test
+  void theGitGatesQuestionGoesToTheDialogAndCoversOnlyWhatItShowed() {
+    FakeAgent agent = new FakeAgent("claude", inSession(""));
+    project.write("hidden.sh", "git commit --allow-empty -qm hidden\n");
+    Reply asked = agent.shell("sh hidden.sh; git commit --allow-empty -qm \"$(echo shown)\"");
+    assertThat(asked.decision()).isEqualTo("ask");
+    assertThat(asked.reason()).contains("default branch main", "git switch -c");
+
+    assertThat(agent.run(asked).err()).contains("denied git commit --allow-empty -qm hidden");
+    assertThat(project.bare("git log --format=%s")).startsWith("shown\n").doesNotContain("hidden");
+
+    agent.inMode("bypassPermissions");
+    assertThat(agent.run("git commit --allow-empty -qm unseen").status()).isEqualTo(126);
+  }
+
+  @Test
   void anApprovalExpires() throws InterruptedException {
     Folder asking = inSession("[rules]\nask = [\"sh(touch:*)\"]\n[approval]\nexpiry = \"1s\"\n");
     FakeAgent agent = new FakeAgent("claude", asking);

@@ -1,5 +1,6 @@
 package dev.plinth.platform.bench;
 
+import dev.plinth.platform.agents.real.RealAgent;
 import dev.plinth.platform.support.Home;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -60,6 +61,9 @@ public final class Benchmark {
     rows.put("checkout", WorkRows::checkout);
     rows.put("proxy", ProxyRows::measure);
     rows.put("decision", DecisionRow::measure);
+    for (RealAgent agent : RealAgent.values()) {
+      rows.put(agent.label(), bench -> AgentRows.measure(bench, agent));
+    }
     return rows;
   }
 }

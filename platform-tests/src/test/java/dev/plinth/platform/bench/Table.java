@@ -35,6 +35,16 @@ final class Table {
     line(work, time(millis), "", "", "at most " + most + " ms", met(millis <= most));
   }
 
+  static void added(String work, double millis, Figure beside, int most) {
+    double more = millis - beside.millis();
+    String ratio = format("%.2f×", millis / beside.millis());
+    line(work, time(millis), show(beside), ratio, "at most " + most + " ms more", met(more <= most));
+  }
+
+  static void notInstalled(String program) {
+    line(program, "not installed", "", "", "", "");
+  }
+
   static void memory(String work, long kibibytes, int mostMegabytes) {
     double megabytes = kibibytes * 1024 / 1e6;
     String target = "at most " + mostMegabytes + " MB";

@@ -17,6 +17,11 @@ public interface Approver {
     return false;
   }
 
+  /** Whether the person has approved that the git commands in the call's text meet this rule. */
+  default boolean hasApprovedGit(String rule) {
+    return false;
+  }
+
   /** Waits briefly until a withdrawn prompt is off the screen, before the call returns. */
   default void awaitQuiet() {}
 }

@@ -18,4 +18,12 @@ public interface CallChannel {
    * calls complete at once. A cancel also ends the call. The asker reports the denial after a no.
    */
   CompletableFuture<Answer> ask(Question question);
+
+  /**
+   * Whether the git gate's question was foreseen by its rule, and approved before the call ran. If
+   * so, that is recorded as its answer.
+   */
+  default boolean approvedBeforehand(String rule, Question question) {
+    return false;
+  }
 }

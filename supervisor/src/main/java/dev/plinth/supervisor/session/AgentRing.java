@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.floor.AgentState;
 import java.util.List;
@@ -17,6 +18,9 @@ public interface AgentRing {
 
   /** Its model's servers, each as {@code host:port}. */
   List<String> hosts();
+
+  /** The keys for which its variables hold placeholders. */
+  List<Credential> modelKeys();
 
   /** Set after the environment is filtered, so they may hold its key. */
   Map<String, String> variables(String tempDirectory);

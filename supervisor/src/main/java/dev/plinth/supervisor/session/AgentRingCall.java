@@ -72,7 +72,7 @@ public final class AgentRingCall {
             .sandbox
             .tempDirectory()
             .orElseThrow(() -> new PlinthException("an agent cannot run without containment."));
-    Features.Rights rights = features.extend(launcher, admission, state);
+    Features.Rights rights = features.extend(launcher, admission, state, ring.modelKeys());
     state.log.ignore(List.of(ring::isHarmless));
     state.stopIfInterrupted();
     launcher.widenOwnLaunch(launch -> forAgent(launch, temp));

@@ -86,6 +86,13 @@ final class CallPrompts implements CallChannel {
     return put.thenApply(given -> accept(prompt, given));
   }
 
+  @Override
+  public boolean approvedBeforehand(String rule, Question question) {
+    return !isUnattended()
+        && ownApprover().hasApprovedGit(rule)
+        && recorded(question, Answer.ONCE, false).isYes();
+  }
+
   /** The caller is about to leave; only {@code plinth approve} can answer for its jobs. */
   void close() {
     callerGone = true;

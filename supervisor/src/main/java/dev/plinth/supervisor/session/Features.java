@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.session;
 
+import java.util.List;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Distribution;
@@ -39,6 +41,11 @@ final class Features implements AutoCloseable {
 
   /** Adds each feature to a command. Watchers are consulted in the order that they are added. */
   Rights extend(CommandLauncher launcher, FetchApproval fetches, CallState state) {
+    return extend(launcher, fetches, state, List.of());
+  }
+
+  /** Likewise for an agent, whose model's keys the proxy puts into its requests. */
+  Rights extend(CommandLauncher launcher, FetchApproval fetches, CallState state, List<Credential> modelKeys) {
     AdmittedCall call = launcher.call;
     LimitsFeature.Attached limits =
         LimitsFeature.attach(
@@ -51,7 +58,7 @@ final class Features implements AutoCloseable {
       return new Rights(limits.caps(), new ClosedNetwork(), null);
     }
     NetworkFeature.Attached network =
-        networks.attach(call, launcher.sandbox, fetches, launcher.environment());
+        networks.attach(call, launcher.sandbox, fetches, launcher.environment(), modelKeys);
     state.add(network.additions());
     UndoFeature.Attached journal = undo.attach(call, state.changes, state.log::recordOrHint);
     GitGateFeature.Attached git = gitGate().attach(call, launcher, journal.keeping());

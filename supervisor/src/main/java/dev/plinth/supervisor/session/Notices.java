@@ -158,8 +158,9 @@ final class Notices {
     }
     String reason = denial.reason().endsWith(".") ? denial.reason() : denial.reason() + ".";
     String kind = denial.kind().name().toLowerCase(Locale.ROOT);
-    String line = "denied %s %s (rule %s): %s %s";
+    String what = resource.startsWith("git ") && kind.equals("git") ? resource : kind + " " + resource;
+    String line = "denied %s (rule %s): %s %s";
     return SafeText.line(
-        line.formatted(kind, resource, denial.rule(), reason, denial.remedy()).stripTrailing());
+        line.formatted(what, denial.rule(), reason, denial.remedy()).stripTrailing());
   }
 }

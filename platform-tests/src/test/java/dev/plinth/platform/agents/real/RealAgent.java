@@ -40,9 +40,13 @@ public enum RealAgent {
     return List.of(headless.split(" "));
   }
 
+  public boolean isInstalled() {
+    return Files.isExecutable(PROGRAMS.resolve(label())) && Files.isExecutable(NODE.resolve("node"));
+  }
+
   public void assumeInstalled() {
     assumeTrue(
-        Files.isExecutable(PROGRAMS.resolve(label())) && Files.isExecutable(NODE.resolve("node")),
+        isInstalled(),
         label() + " is not installed; .ci/install-tools installs it");
   }
 

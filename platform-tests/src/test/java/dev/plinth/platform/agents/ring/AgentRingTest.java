@@ -2,6 +2,10 @@ package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.nio.charset.StandardCharsets;
+import java.net.InetSocketAddress;
+import com.sun.net.httpserver.HttpServer;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
@@ -92,19 +96,19 @@ class AgentRingTest {
           withAgent(
                   "claude",
                   """
-                  echo "$ANTHROPIC_API_KEY" > "$CLAUDE_CONFIG_DIR/saved"
+                  echo "$CLAUDE_CODE_OAUTH_TOKEN" > "$CLAUDE_CONFIG_DIR/saved"
                   echo "$$ $CLAUDE_CONFIG_DIR" > "$TMPDIR/agent"
                   echo "agent: $(bash probe.sh | xargs)"
                   export CHOSEN=by-the-ring
                   echo "command: $(tool 'bash probe.sh' | xargs)"
                   """)
-              .with("ANTHROPIC_API_KEY", KEY)
+              .with("CLAUDE_CODE_OAUTH_TOKEN", KEY)
               .with("ANTHROPIC_BASE_URL", "http://127.0.0.1:" + model.getLocalPort());
       project.write(
           "probe.sh",
           """
           read -r pid own < "$TMPDIR/agent"
-          echo ran $ANTHROPIC_API_KEY $CHOSEN
+          echo ran $CLAUDE_CODE_OAUTH_TOKEN $CHOSEN
           grep -q dummy-model /proc/$pid/environ && echo environ
           grep -q dummy-model "$own/saved" && echo copy
           (: > /dev/tcp/127.0.0.1/%d) && echo host
@@ -120,6 +124,53 @@ class AgentRingTest {
             .as("%s", result)
             .isEqualTo("agent: ran " + KEY + " environ copy host channel\ncommand: ran\n");
       }
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void theAgentHasAPlaceholderThatOnlyItsModelsServerGetsSwapped() throws IOException {
+    List<String> seen = new CopyOnWriteArrayList<>();
+    HttpServer model = recording("model", seen);
+    HttpServer tools = recording("tools", seen);
+    try (Home home = new Home()) {
+      String modelUrl = "http://127.0.0.1:" + model.getAddress().getPort();
+      String toolsUrl = "http://127.0.0.1:" + tools.getAddress().getPort();
+      home.folder()
+          .write(
+              ".claude.json",
+              """
+              {"mcpServers": {"a": {"url": "%s"}}, "customApiKeyResponses": {"rejected": ["%s"]}}
+              """
+                  .formatted(toolsUrl, KEY));
+      Folder project =
+          withAgent(
+                  home,
+                  "claude",
+                  """
+                  shift 2
+                  env | grep -c dummy-model
+                  grep -cF "[\\"${ANTHROPIC_API_KEY: -20}\\"]" "$CLAUDE_CONFIG_DIR/.claude.json"
+                  for url in "$@"; do curl -sd hello -H "x-api-key: $ANTHROPIC_API_KEY" "$url"; done
+                  curl -so /dev/null -w '%{http_code}' -H 'Upgrade: websocket' "$1"
+                  """)
+              .with("ANTHROPIC_API_KEY", KEY)
+              .with("ANTHROPIC_BASE_URL", modelUrl);
+
+      Result result = project.plinth("agent", "--mode", "plan", "claude", modelUrl, toolsUrl);
+
+      String placeholder = "plinth-placeholder-for-ANTHROPIC_API_KEY";
+      assertThat(result.out())
+          .as("%s", result)
+          .isEqualTo("0\n1\n" + "*".repeat(KEY.length()) + "\n" + placeholder + "\n426");
+      assertThat(seen).containsExactly("model " + KEY, "tools " + placeholder);
+
+      String passing = home.profile("[environment]\npass = [\"ANTHROPIC_API_KEY\"]\n");
+      assertThat(project.plinth("agent", "--profile", passing, "claude", toolsUrl).out())
+          .contains(KEY);
+    } finally {
+      model.stop(0);
+      tools.stop(0);
     }
   }
 
@@ -260,8 +311,29 @@ class AgentRingTest {
     assertThat(project.has("started")).isFalse();
   }
 
+  /** A server that notes each request's key, and echoes it. */
+  private static HttpServer recording(String name, List<String> seen) throws IOException {
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          String key = exchange.getRequestHeaders().getFirst("x-api-key");
+          seen.add(name + " " + key);
+          exchange.sendResponseHeaders(200, 0);
+          exchange.getResponseBody().write((key + "\n").getBytes(StandardCharsets.UTF_8));
+          exchange.close();
+        });
+    server.start();
+    return server;
+  }
+
   private static Folder withAgent(String name, String script) {
-    Folder project = HOME.newProject();
+    return withAgent(HOME, name, script);
+  }
+
+  private static Folder withAgent(Home home, String name, String script) {
+    Folder project = home.newProject();
     String programs = project.path() + "-programs";
     project.write(programs + "/" + name, PRELUDE + script);
     project.bare("chmod +x " + programs + "/" + name);

@@ -2,6 +2,8 @@ package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
+import dev.plinth.platform.agents.real.ToolUse;
 import dev.plinth.platform.agents.real.AgentRun;
 import dev.plinth.platform.agents.real.MockModel;
 import dev.plinth.platform.agents.real.RealAgent;
@@ -35,6 +37,11 @@ class ContainedAgentsTest {
       task.prepare();
       try (AgentRun run = new AgentRun(agent, model, project, LAUNCHER)) {
         assertThat(run.key()).endsWith(RealAgent.KEY);
+        if (agent == RealAgent.CODEX) {
+          String patch = "*** Begin Patch\n*** Add File: patched.txt\n+new\n*** End Patch";
+          run.shell("apply_patch <<'EOF'\n" + patch + "\nEOF");
+          assertThat(project.read("patched.txt")).isEqualTo("new\n");
+        }
         task.perform(run);
         Result result = run.finish();
         assertThat(result.status()).isZero();
@@ -67,6 +74,10 @@ class ContainedAgentsTest {
         assertThat(run.shell("echo first $((6 * 7))")).isEqualTo("first 42");
         String plan = run.write("../.claude/plinth/0/plans/next.md", "a plan");
         assertThat(home.folder().has(".claude/plans/next.md")).as(plan).isTrue();
+        run.call(new ToolUse("ToolSearch", Map.of("query", "select:EnterWorktree,ExitWorktree")));
+        String entered = run.call(new ToolUse("EnterWorktree", Map.of("name", "aside")));
+        assertThat(run.shell("git commit --allow-empty -m one")).as(entered).contains("-aside ");
+        run.call(new ToolUse("ExitWorktree", Map.of("action", "keep")));
         run.finish();
       }
       try (AgentRun run = new AgentRun(agent, model, project, LAUNCHER, "--continue", "--bare")) {

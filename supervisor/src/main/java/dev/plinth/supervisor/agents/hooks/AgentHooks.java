@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.hooks;
 
+import dev.plinth.supervisor.approval.Question;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
@@ -163,7 +164,7 @@ public final class AgentHooks {
       Map<String, String> environment,
       CompletableFuture<?> gone,
       @Nullable HostedAgent hosted) {
-    ToolIntent intent = AgentTools.intent(payload, nest.home());
+    ToolIntent intent = AgentTools.intent(payload, nest.home(), hosted != null);
     if (intent == null) {
       return HookAnswer.NO_OBJECTION;
     }
@@ -201,7 +202,9 @@ public final class AgentHooks {
     boolean asks = decision.verdict() == Verdict.ASK && !session.profile().unattended();
     Ticket.Approval approval = null;
     if (asks && payload.hasDialog()) {
-      approval = new Ticket.Approval(session.refer(caller, call, decision, mode), directory);
+      approval = new Ticket.Approval(session.refer(caller, call, decision, mode), directory, null);
+    } else if (decision.verdict() == Verdict.ALLOW && payload.hasDialog()) {
+      approval = gateQuestion(call, mode, session, caller);
     } else if (decision.verdict() != Verdict.ALLOW && !(asks && promptQueue.isAttended())) {
       Denial denial = session.permit(caller, call, mode);
       if (denial != null) {
@@ -222,6 +225,22 @@ public final class AgentHooks {
     return approval == null
         ? new HookAnswer(Verdict.ALLOW, "", rewritten)
         : HookAnswer.ask(List.of(approval.question()), rewritten);
+  }
+
+  /** What the git gate will ask, for the agent's dialog. With `plinth approve` open, it asks there. */
+  private Ticket.@Nullable Approval gateQuestion(
+      Call call, @Nullable Mode mode, Session session, Caller caller) {
+    if (!call.subject().contains("git") || session.profile().unattended() || promptQueue.isAttended()) {
+      return null;
+    }
+    Decision foreseen = session.forecast(call, mode);
+    if (foreseen.verdict() != Verdict.ASK) {
+      return null;
+    }
+    // A headless agent shows the question to its model as a refusal.
+    String otherwise = "or: " + foreseen.remedy().replaceFirst("\\.$", "");
+    Question question = session.refer(caller, call, foreseen, mode).withDetails(List.of(otherwise));
+    return new Ticket.Approval(question, call.directory(), foreseen.rule());
   }
 
   /** The agent's own rule against a command. Its files are read anew, so that edits hold. */

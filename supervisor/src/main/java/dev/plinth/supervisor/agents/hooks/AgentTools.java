@@ -31,6 +31,9 @@ final class AgentTools {
   private static final Pattern PATCH_MARKER =
       Pattern.compile("(?sUi)\\s*+\\*\\*\\* (Add File|Update File|Delete File|Move to):(.*)");
 
+  private static final Pattern ONLY_PATCH =
+      Pattern.compile("(?s)apply_patch <<'(\\w{1,40})'\n(\\*{3} Begin Patch\n.*\n\\*{3} End Patch)\n\\1\n?");
+
   private enum Kind {
     SHELL,
     SHELL_THAT_STAYS,
@@ -96,14 +99,33 @@ final class AgentTools {
     return entries(agent).stream().map(Entry::names).collect(Collectors.joining("|"));
   }
 
-  /** Null for a tool that Plinth does not judge. */
-  static @Nullable ToolIntent intent(HookPayload payload, Path home) {
+  /**
+   * Null for a tool that Plinth does not judge.
+   *
+   * @param contained whether a command that is not rewritten still runs inside the session
+   */
+  static @Nullable ToolIntent intent(HookPayload payload, Path home, boolean contained) {
+    if (contained && payload.agent() == Agent.CODEX
+        && payload.tool().equals("Bash")
+        && !payload.input().fields().containsKey("workdir")
+        && isOnlyPatch(payload.argument("command"))) {
+      return patch(payload.argument("command"), payload.directory(), home);
+    }
     for (Entry entry : entries(payload.agent())) {
       if (List.of(entry.names().split("\\|")).contains(payload.tool())) {
         return intent(entry, payload, home);
       }
     }
     return null;
+  }
+
+  /**
+   * Codex applies such a text itself, as a call of its patch tool. A shell that ran it would start
+   * nothing else: the quotes turn expansion off, and only the last line ends the document.
+   */
+  private static boolean isOnlyPatch(String command) {
+    Matcher whole = ONLY_PATCH.matcher(command);
+    return whole.matches() && !whole.group(2).contains(whole.group(1));
   }
 
   private static ToolIntent intent(Entry entry, HookPayload payload, Path home) {

@@ -26,8 +26,12 @@ record Ticket(
     boolean followed,
     @Nullable Approval approval,
     long issued) {
-  /** What the dialog asked, and where the command was to run. */
-  record Approval(Question question, Path directory) {}
+  /**
+   * What the dialog asked, and where the command was to run.
+   *
+   * @param gateRule null unless the question is one that the git gate will put
+   */
+  record Approval(Question question, Path directory, @Nullable String gateRule) {}
 
   /**
    * Never the terminal: it is the agent's, and its model may be able to type into it. An approval
@@ -38,11 +42,17 @@ record Ticket(
       return Approver.NOBODY;
     }
     Question asked = approval.question();
+    String gateRule = approval.gateRule();
     AtomicBoolean unspent = new AtomicBoolean(true);
     return new Approver() {
       @Override
       public boolean hasApproved(Question question) {
         return question.equals(asked) && unspent.getAndSet(false);
+      }
+
+      @Override
+      public boolean hasApprovedGit(String rule) {
+        return rule.equals(gateRule);
       }
 
       @Override

@@ -85,6 +85,7 @@ record AgentDescription(
           Pattern.compile(
               ".*/(claude-cli-nodejs|\\.local/state|\\.claude/plugins|mimeapps\\.list|claude-code-url-handler).*"
                   + "|.*(datadoghq\\.com|sentry\\.io|statsig|downloads\\.claude\\.ai).*"
+                  + "|.*/\\.git/(objects/\\w\\w/\\w+|worktrees/[^/]+/(locked|CLAUDE_BASE[^/]*))"
                   + "|.*/(\\.cache/dconf|\\.local/share/applications|tmux-\\d+/.*)"));
 
   private static final AgentDescription CODEX =

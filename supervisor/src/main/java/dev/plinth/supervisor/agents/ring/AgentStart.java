@@ -85,7 +85,11 @@ public record AgentStart(
     argv.addAll(settings.make(distribution, session.limitsText()));
     ModelAccess access =
         new ModelAccess(description, settings.folder(), person.environment(), arguments.words());
+    ModelKeys keys = new ModelKeys(access, session.profile().texts(Key.PASS_VARIABLES));
     argv.addAll(settings.restoreAnswers());
+    if (agent() == Agent.CLAUDE) {
+      keys.carryApproval(settings.folder().resolve(".claude.json"));
+    }
     argv.addAll(description.arguments());
     argv.addAll(arguments.words());
     Map<String, String> environment = access.otherVariables();
@@ -107,6 +111,7 @@ public record AgentStart(
             settings.state(readable),
             settings,
             access,
+            keys,
             nextToolCall -> client.channel(hosted, environment, nextToolCall),
             skippedHook);
     // The screen is the agent's: no question and no notice goes there.
@@ -127,7 +132,7 @@ public record AgentStart(
     if (skippedHook.get()) {
       say(
           agent().label()
-              + " ran commands without its hook. They were contained, but with the agent's own key"
+              + " ran commands without its hook. They were contained, but with the agent's own login"
               + " and hosts, and Plinth did not decide them one by one. Remove the flag or setting"
               + " that turns hooks off.");
     }

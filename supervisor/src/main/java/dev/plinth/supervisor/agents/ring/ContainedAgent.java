@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.agents.ring;
 
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.AgentState;
@@ -19,6 +20,7 @@ record ContainedAgent(
     AgentState state,
     PrivateSettings settings,
     ModelAccess access,
+    ModelKeys keys,
     Function<Runnable, IntConsumer> channels,
     AtomicBoolean skippedHook)
     implements AgentRing {
@@ -32,6 +34,11 @@ record ContainedAgent(
   }
 
   @Override
+  public List<Credential> modelKeys() {
+    return keys.credentials();
+  }
+
+  @Override
   public Map<String, String> variables(String tempDirectory) {
     Map<String, String> variables = new LinkedHashMap<>(description.variables());
     String databases = OsText.of(settings.databases());
@@ -39,6 +46,7 @@ record ContainedAgent(
         (name, value) -> value.replace("@TEMP@", tempDirectory).replace("@DATABASES@", databases));
     variables.putAll(settings.variables());
     variables.putAll(access.ownVariables());
+    variables.putAll(keys.placeholders());
     variables.put(RING_VARIABLE, "1");
     return variables;
   }

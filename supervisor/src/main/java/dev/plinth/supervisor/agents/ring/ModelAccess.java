@@ -30,6 +30,8 @@ final class ModelAccess {
       Pattern.compile("(\\w*base_url|env_key)\\s*=\\s*[\"']?([^\\s\"',}]+)");
 
   private final Set<String> hosts = new LinkedHashSet<>();
+  private final Set<String> modelUrls = new LinkedHashSet<>();
+  private final Set<String> providerKeys = new LinkedHashSet<>();
   private final List<String> keys;
   private final List<String> addresses;
   private final Map<String, String> environment;
@@ -60,13 +62,23 @@ final class ModelAccess {
     environment.forEach(
         (name, value) -> {
           if (matches(addresses, name)) {
-            addServer(value);
+            addServer(value, true);
           }
         });
   }
 
   List<String> hosts() {
     return List.copyOf(hosts);
+  }
+
+  /** The addresses that the person has given for a model, as opposed to an MCP server. */
+  Set<String> modelUrls() {
+    return modelUrls;
+  }
+
+  /** The variables that the person's settings name as the key for one of {@link #modelUrls}. */
+  Set<String> providerKeys() {
+    return providerKeys;
   }
 
   /** The person's variables that only the agent gets. */
@@ -87,24 +99,36 @@ final class ModelAccess {
   private void search(String name, Object value) {
     if (value instanceof Json object) {
       object.fields().forEach(this::search);
+      Matcher key = KEY_REFERENCE.matcher(object.text("apiKey"));
+      // Without an address beside it, the key is for a server that only opencode knows.
+      if (key.matches() && object.fields().containsKey("baseURL")) {
+        providerKeys.add(key.group(1));
+      }
     } else if (value instanceof String text) {
       Matcher reference = KEY_REFERENCE.matcher(text);
       if (ADDRESS_FIELD.matcher(name).matches()) {
         addServer(
             reference.replaceAll(
-                found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))));
+                found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))),
+            !name.matches("(?i)(http)?url"));
       } else if (KEY_FIELD.matcher(name).matches() && text.matches("\\w+")) {
         keys.add(text);
+        if (name.equals("env_key")) {
+          providerKeys.add(text);
+        }
       } else if (name.equals("apiKey") && reference.matches()) {
         keys.add(reference.group(1));
       }
     }
   }
 
-  private void addServer(String url) {
+  private void addServer(String url, boolean ofModel) {
     try {
       if (url.startsWith("http://") || url.startsWith("https://")) {
         hosts.add(Endpoint.ofUrl(url).toString());
+        if (ofModel) {
+          modelUrls.add(url);
+        }
       }
     } catch (PlinthException | IllegalArgumentException malformed) {
       // It is not granted, and the agent itself says what is wrong with it.

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.git;
 
+import java.util.Collections;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -106,7 +107,10 @@ public final class GitForecast {
     try {
       GitVariables.vet(line);
       GitArguments arguments = line.arguments();
-      return asOnDisk && !arguments.all().contains(UNKNOWN)
+      // A message that the shell fills in changes nothing about what is asked.
+      int messages =
+          Collections.frequency(arguments.options(), new GitArguments.Given("--message", UNKNOWN));
+      return asOnDisk && Collections.frequency(arguments.all(), UNKNOWN) <= messages
           ? of(arguments, repository, step)
           : decision;
     } catch (GitDenied refusal) {

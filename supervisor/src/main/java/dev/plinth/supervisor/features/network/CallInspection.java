@@ -47,6 +47,7 @@ final class CallInspection implements Inspection {
   private final FetchApproval approval;
   private final HostAnswers answers;
   private final List<Credential> credentials;
+  private final List<Credential> modelKeys;
   private final List<Rule> rules;
   private final SessionTrust trust;
 
@@ -55,6 +56,7 @@ final class CallInspection implements Inspection {
       SessionNetwork network,
       FetchApproval approval,
       List<Credential> credentials,
+      List<Credential> modelKeys,
       List<Rule> rules,
       SessionTrust trust) {
     this.call = call;
@@ -68,6 +70,7 @@ final class CallInspection implements Inspection {
             () -> open && network.hasSeveralCalls());
     this.approval = approval;
     this.credentials = credentials;
+    this.modelKeys = modelKeys;
     this.rules = rules;
     this.trust = trust;
     answers = new HostAnswers(url -> approval.judgeFetch(url, call.approvedHosts()));
@@ -76,18 +79,22 @@ final class CallInspection implements Inspection {
   /**
    * Gives a command its placeholders, and the session's authority if some request must be seen.
    * Null if none must.
+   *
+   * @param modelKeys an agent's own, whose requests are its work and so need no approval
    */
   static @Nullable CallInspection of(
       AdmittedCall call,
       SessionNetwork network,
       FetchApproval approval,
-      Map<String, String> environment) {
+      Map<String, String> environment,
+      List<Credential> modelKeys) {
     SessionCredentials session = network.credentials;
     List<Credential> credentials =
         new ArrayList<>(session.declared(CredentialEntry.in(call.profile()), call, environment));
     if (call.readOnly()) {
       return null;
     }
+    credentials.addAll(modelKeys);
     List<String> hosts = new ArrayList<>(call.profile().hosts());
     hosts.addAll(call.approvedHosts());
     for (SavedLogin login : hosts.isEmpty() ? List.<SavedLogin>of() : session.saved(call)) {
@@ -108,7 +115,7 @@ final class CallInspection implements Inspection {
     }
     SessionTrust trust = session.trust(call);
     trust.apply(environment);
-    return new CallInspection(call, network, approval, credentials, rules, trust);
+    return new CallInspection(call, network, approval, credentials, modelKeys, rules, trust);
   }
 
   @Override
@@ -163,10 +170,11 @@ final class CallInspection implements Inspection {
   public Cleared clear(SeenRequest request) throws ProxyDenied {
     List<Credential> ofHost =
         credentials.stream().filter(each -> each.isFor(request.target())).toList();
+    boolean toModel = ofHost.stream().anyMatch(modelKeys::contains) && !usesOther(request, ofHost);
     Denial denial;
     try {
       // A request without the placeholder could still carry a cookie that the credential earned.
-      denial = judge(request, !ofHost.isEmpty() && !RequestEffects.onlyReads(request));
+      denial = judge(request, !ofHost.isEmpty() && !toModel && !RequestEffects.onlyReads(request));
       if (denial == null) {
         return new Cleared(authorise(request, ofHost));
       }
@@ -177,6 +185,13 @@ final class CallInspection implements Inspection {
     }
     report(denial);
     throw new ProxyDenied(denial);
+  }
+
+  /** Whether a credential that is no model's key could go with the request. */
+  private boolean usesOther(SeenRequest request, List<Credential> ofHost) {
+    return ofHost.stream()
+        .filter(each -> !modelKeys.contains(each))
+        .anyMatch(each -> !(each instanceof VariableCredential it) || it.isIn(request.headers()));
   }
 
   private @Nullable Denial judge(SeenRequest request, boolean change) {

@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.features.network;
 
+import java.util.List;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
@@ -24,7 +26,7 @@ public final class NetworkFeature {
 
   /** Sets the variables for the proxy, credentials and trust in {@code environment}. */
   public Attached attach(
-      AdmittedCall call, Sandbox sandbox, FetchApproval fetches, Map<String, String> environment) {
+      AdmittedCall call, Sandbox sandbox, FetchApproval fetches, Map<String, String> environment, List<Credential> modelKeys) {
     SessionNetwork session =
         sessions.compute(
             call.sessionId(),
@@ -37,7 +39,7 @@ public final class NetworkFeature {
               }
               return new SessionNetwork(sandbox, nest, sessions.values());
             });
-    CallInspection inspection = CallInspection.of(call, session, fetches, environment);
+    CallInspection inspection = CallInspection.of(call, session, fetches, environment, modelKeys);
     CallNetwork network = new CallNetwork(call, session, fetches, inspection, nest);
     ProxyVariables.apply(environment, network.proxyPort(), network.mayLeave());
     Additions additions = new Additions();

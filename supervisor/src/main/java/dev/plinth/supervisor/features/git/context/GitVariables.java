@@ -41,6 +41,21 @@ public final class GitVariables {
               + "|(commit|tag)\\.gpgsign|init\\.defaultbranch|protocol\\.file\\.allow"
               + "|submodule\\.recurse|fetch\\.negotiationalgorithm|lfs\\.fetch(in|ex)clude");
 
+  /**
+   * What a careful tool, such as Claude Code, sets so that a repository starts no program. Gated
+   * git starts none with its own rights anyway, so these are accepted and it never sees them.
+   */
+  private static final Pattern PRECAUTION =
+      Pattern.compile(
+          "core\\.hookspath=/dev/null|(core\\.askpass|fetch\\.bundleuri|mailmap\\.blob)="
+              + "|(hook\\.[\\w-]+\\.enabled|log\\.showsignature|diff\\.autorefreshindex"
+              + "|credential\\.interactive)=false|protocol\\.ext\\.allow=never"
+              + "|alias\\.remote-[\\w/.]+=version|help\\.autocorrect=0|format\\.pretty=medium"
+              + "|safe\\.barerepository=explicit|checkout\\.workers=\\d+"
+              + "|core\\.alternaterefscommand="
+              + Pattern.quote(
+                  "f() { git --git-dir=\"$1\" for-each-ref --format='%(objectname)'; }; f"));
+
   private GitVariables() {}
 
   static Map<String, String> ofPerson(GitCall call) {
@@ -57,7 +72,7 @@ public final class GitVariables {
     copy(line.variables(), TEXT, chosen);
     chosen.putAll(ofPerson(call));
     maskTokens(chosen);
-    override(chosen, line.settings());
+    override(chosen, line.settings().stream().filter(each -> !isPrecaution(each)).toList());
     return chosen;
   }
 
@@ -89,6 +104,7 @@ public final class GitVariables {
     }
     for (GitConfig.Entry setting : line.settings()) {
       if (!ConfigVetting.isHarmless(setting.key())
+          && !isPrecaution(setting)
           && !FOR_ONE_COMMAND.matcher(setting.key()).matches()) {
         throw new GitDenied(
             "git.option",
@@ -96,6 +112,10 @@ public final class GitVariables {
             "Leave that -c out, or ask the person to configure it.");
       }
     }
+  }
+
+  private static boolean isPrecaution(GitConfig.Entry setting) {
+    return PRECAUTION.matcher(setting.key() + "=" + setting.value()).matches();
   }
 
   /** Adds settings that outrank every file, and that git passes on to each git that it starts. */

@@ -52,6 +52,11 @@ public final class GitApproval {
         Question.of("git", invocation.request().commandLine(), reason, "git")
             .withDetails(
                 open.stream().skip(1).map(need -> "It would also " + need.what()).toList());
+    if (open.stream().allMatch(need -> need.action() == action && call.subject().contains(need.named()))
+        && isInText(invocation)
+        && call.channel().approvedBeforehand(action.rule, question)) {
+      return false;
+    }
     if (action.in(call.mode()) == GitAction.Treatment.ASK_ONCE) {
       List<Grant> grants = open.stream().map(need -> grant(invocation, need)).distinct().toList();
       question = question.remembered(Question.Memory.ONCE_PER_SESSION, grants);
@@ -70,11 +75,11 @@ public final class GitApproval {
 
   /** Whether the person has approved a prompt in which they could read this very command. */
   public static boolean wasShown(GitInvocation invocation) {
-    AdmittedCall call = invocation.call().admitted();
-    if (!call.approved() || invocation.hook() != null) {
-      return false;
-    }
-    return new PromptMatcher(invocation).matches();
+    return invocation.call().admitted().approved() && isInText(invocation);
+  }
+
+  private static boolean isInText(GitInvocation invocation) {
+    return invocation.hook() == null && new PromptMatcher(invocation).matches();
   }
 
   private static Grant grant(GitInvocation invocation, Need need) {

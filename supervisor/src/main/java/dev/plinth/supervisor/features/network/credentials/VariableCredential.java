@@ -101,6 +101,11 @@ public final class VariableCredential implements Credential {
     return sent;
   }
 
+  /** Whether {@link #swap} would put the value in. */
+  public boolean isIn(HttpHeaders headers) {
+    return !new VariableCredential(entry, placeholder, () -> placeholder).swap(headers.copy()).isEmpty();
+  }
+
   private @Nullable String swapped(String header) {
     Matcher parts = SCHEME.matcher(header);
     if (!parts.matches()) {

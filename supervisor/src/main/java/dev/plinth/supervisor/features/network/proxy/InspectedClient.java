@@ -103,6 +103,14 @@ final class InspectedClient {
   boolean exchange(HttpRequest request, WebAddress address) throws IOException {
     boolean modern = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
     boolean keep = modern && HttpUtil.isKeepAlive(request);
+    if (request.headers().containsValue(HttpHeaderNames.UPGRADE, "websocket", true)) {
+      // On this status Codex goes on in plain HTTP at once. After any other it tries again first.
+      ErrorResponse.send(
+          client,
+          HttpResponseStatus.UPGRADE_REQUIRED,
+          "Plinth must see each request to " + address.target() + ", so use HTTP, not a WebSocket.");
+      return false;
+    }
     SeenRequest seen = RequestReader.read(request, address, client);
     ResponseMask mask = null;
     Reply reply;

@@ -1,0 +1,87 @@
+package dev.plinth.platform.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plinth.platform.agents.real.AgentRun;
+import dev.plinth.platform.agents.real.MockModel;
+import dev.plinth.platform.agents.real.RealAgent;
+import dev.plinth.platform.bench.Table.Figure;
+import dev.plinth.platform.support.Folder;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code plinth agent} adds to a real agent's start and to its tool calls. */
+final class AgentRows {
+  private static final List<String> CONTAINED =
+      List.of(Folder.PLINTH, "agent", "--mode", "full-auto");
+
+  private final RealAgent agent;
+  private final MockModel model;
+  private final Folder project;
+  private final List<String> launcher;
+  private final List<Double> starts = new ArrayList<>();
+  private final List<Double> commands = new ArrayList<>();
+  private final List<Double> writes = new ArrayList<>();
+
+  private AgentRows(RealAgent agent, MockModel model, Folder project, List<String> launcher) {
+    this.agent = agent;
+    this.model = model;
+    this.project = project;
+    this.launcher = launcher;
+  }
+
+  static void measure(Bench bench, RealAgent agent) {
+    if (!agent.isInstalled()) {
+      Table.notInstalled(agent.label());
+      return;
+    }
+    bench.archiveClasses();
+    try (MockModel model = new MockModel(bench.home().folder())) {
+      Folder project = agent.configure(bench.home().newProject(), model);
+      // The model's namespace has a supervisor of its own, and a first start fills an agent's caches.
+      new AgentRows(agent, model, project, List.of()).round(0);
+      for (int round = 0; round < bench.scaled(4); round++) {
+        new AgentRows(agent, model, project, CONTAINED).round(bench.scaled(40));
+      }
+      AgentRows contained = new AgentRows(agent, model, project, CONTAINED);
+      AgentRows bare = new AgentRows(agent, model, project, List.of());
+      for (int round = 0; round < bench.scaled(7); round++) {
+        (round % 2 == 0 ? contained : bare).round(10);
+        (round % 2 == 0 ? bare : contained).round(10);
+      }
+      String name = "`plinth agent " + agent.label() + "`, ";
+      Table.ratio(name + "its start", Entrant.median(contained.starts), beside(bare.starts), 1.15);
+      Table.added(name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
+      Table.added(name + "a write", Entrant.median(contained.writes), beside(bare.writes), 30);
+    }
+  }
+
+  /** A start lasts until the model's first request, and a tool call until its next. */
+  private void round(int calls) {
+    long began = System.nanoTime();
+    try (AgentRun run = new AgentRun(agent, model, project, launcher)) {
+      starts.add(since(began));
+      for (int call = 0; call < calls; call++) {
+        // Each call differs, since agents stop a model that repeats itself.
+        String name = "f" + System.nanoTime();
+        began = System.nanoTime();
+        run.write(name, "text of " + name);
+        writes.add(since(began));
+        began = System.nanoTime();
+        String seen = run.shell("cat " + name);
+        commands.add(since(began));
+        assertThat(seen).contains("text of " + name);
+      }
+      assertThat(run.finish().err()).doesNotContain("without its hook");
+    }
+    project.bare("git clean -qf");
+  }
+
+  private static Figure beside(List<Double> bare) {
+    return new Figure("bare", Entrant.median(bare));
+  }
+
+  private static double since(long nanos) {
+    return (System.nanoTime() - nanos) / 1e6;
+  }
+}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.plinth.platform.agents.FakeAgent.Reply;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
@@ -217,7 +218,7 @@ class HookTest {
     assertThat(alone.decision()).isEqualTo("deny");
     assertThat(alone.reason()).contains("plinth approve");
     try (Terminal person = Terminal.plinth(project, "approve").await("Waiting")) {
-      CompletableFuture<Result> run = CompletableFuture.supplyAsync(() -> agent.run("touch made"));
+      CompletableFuture<Result> run = Concurrently.get(() -> agent.run("touch made"));
       person.await("touch made").await("quit");
       assertThat(project.has("made")).isFalse();
       person.type("y");

@@ -3,6 +3,7 @@ package dev.plinth.platform.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plinth.platform.agents.FakeAgent.Reply;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
@@ -195,8 +196,7 @@ class HookToolsTest {
     Map<String, String> prompt = Map.of("prompt", "Sum up https://example.com/a.");
     assertThat(gemini.call("web_fetch", prompt).decision()).isEqualTo("deny");
     try (Terminal person = Terminal.plinth(project, "approve").await("Waiting")) {
-      CompletableFuture<Reply> reply =
-          CompletableFuture.supplyAsync(() -> gemini.call("web_fetch", prompt));
+      CompletableFuture<Reply> reply = Concurrently.get(() -> gemini.call("web_fetch", prompt));
       person.await("example.com").await("quit").type("y");
       assertThat(reply.join().decision()).isEmpty();
       person.type(Terminal.CTRL_C).exitStatus();

@@ -38,7 +38,8 @@ final class AgentRows {
     bench.archiveClasses();
     try (MockModel model = new MockModel(bench.home().folder())) {
       Folder project = agent.configure(bench.home().newProject(), model);
-      // The model's namespace has a supervisor of its own, and a first start fills an agent's caches.
+      // The model's namespace has a supervisor of its own, and a first start fills an agent's
+      // caches.
       new AgentRows(agent, model, project, List.of()).round(0);
       for (int round = 0; round < bench.scaled(4); round++) {
         new AgentRows(agent, model, project, CONTAINED).round(bench.scaled(40));
@@ -51,7 +52,8 @@ final class AgentRows {
       }
       String name = "`plinth agent " + agent.label() + "`, ";
       Table.ratio(name + "its start", Entrant.median(contained.starts), beside(bare.starts), 1.15);
-      Table.added(name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
+      Table.added(
+          name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
       Table.added(name + "a write", Entrant.median(contained.writes), beside(bare.writes), 30);
     }
   }

@@ -38,7 +38,8 @@ final class Table {
   static void added(String work, double millis, Figure beside, int most) {
     double more = millis - beside.millis();
     String ratio = format("%.2f×", millis / beside.millis());
-    line(work, time(millis), show(beside), ratio, "at most " + most + " ms more", met(more <= most));
+    line(
+        work, time(millis), show(beside), ratio, "at most " + most + " ms more", met(more <= most));
   }
 
   static void notInstalled(String program) {

@@ -2,6 +2,7 @@ package dev.plinth.platform.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
@@ -56,7 +57,7 @@ class BystanderSoakTest {
       Folder quiet = home.newProject();
       quiet.write("work.py", BYSTANDER);
       CompletableFuture<Result> bystander =
-          CompletableFuture.supplyAsync(() -> quiet.contained("python3 work.py"));
+          Concurrently.get(() -> quiet.contained("python3 work.py"));
       Folder.eventually("the bystander runs", () -> quiet.has("b"));
 
       Folder noisy = home.newProject();

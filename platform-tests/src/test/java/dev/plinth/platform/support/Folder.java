@@ -169,14 +169,13 @@ public record Folder(Path path, Map<String, String> environment) {
   }
 
   private static CompletableFuture<String> drain(InputStream stream) {
-    return CompletableFuture.supplyAsync(
+    return Concurrently.get(
         () -> {
           try (stream) {
             return new String(stream.readAllBytes(), UTF_8);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
-        },
-        task -> new Thread(task).start());
+        });
   }
 }

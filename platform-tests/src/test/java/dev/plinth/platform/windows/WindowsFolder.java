@@ -2,6 +2,7 @@ package dev.plinth.platform.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Result;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -103,7 +104,7 @@ record WindowsFolder(Path path, Map<String, String> environment) {
   }
 
   private static CompletableFuture<String> drain(InputStream stream) {
-    return CompletableFuture.supplyAsync(
+    return Concurrently.get(
         () -> {
           try (stream) {
             // readAllBytes asks for the position, which Wine refuses for a pipe.
@@ -113,7 +114,6 @@ record WindowsFolder(Path path, Map<String, String> environment) {
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
-        },
-        task -> new Thread(task).start());
+        });
   }
 }

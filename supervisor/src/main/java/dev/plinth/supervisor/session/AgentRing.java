@@ -1,8 +1,8 @@
 package dev.plinth.supervisor.session;
 
-import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.floor.AgentState;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;

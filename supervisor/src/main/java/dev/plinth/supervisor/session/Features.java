@@ -1,7 +1,5 @@
 package dev.plinth.supervisor.session;
 
-import java.util.List;
-import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Distribution;
@@ -13,11 +11,13 @@ import dev.plinth.supervisor.features.git.GitGateFeature;
 import dev.plinth.supervisor.features.limits.LimitsFeature;
 import dev.plinth.supervisor.features.network.FetchApproval;
 import dev.plinth.supervisor.features.network.NetworkFeature;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.supervisor.features.undo.UndoFeature;
 import dev.plinth.supervisor.sandbox.ClosedNetwork;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.ResourceCaps;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -45,7 +45,11 @@ final class Features implements AutoCloseable {
   }
 
   /** Likewise for an agent, whose model's keys the proxy puts into its requests. */
-  Rights extend(CommandLauncher launcher, FetchApproval fetches, CallState state, List<Credential> modelKeys) {
+  Rights extend(
+      CommandLauncher launcher,
+      FetchApproval fetches,
+      CallState state,
+      List<Credential> modelKeys) {
     AdmittedCall call = launcher.call;
     LimitsFeature.Attached limits =
         LimitsFeature.attach(

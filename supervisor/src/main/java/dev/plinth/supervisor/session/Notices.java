@@ -158,7 +158,8 @@ final class Notices {
     }
     String reason = denial.reason().endsWith(".") ? denial.reason() : denial.reason() + ".";
     String kind = denial.kind().name().toLowerCase(Locale.ROOT);
-    String what = resource.startsWith("git ") && kind.equals("git") ? resource : kind + " " + resource;
+    String what =
+        resource.startsWith("git ") && kind.equals("git") ? resource : kind + " " + resource;
     String line = "denied %s (rule %s): %s %s";
     return SafeText.line(
         line.formatted(what, denial.rule(), reason, denial.remedy()).stripTrailing());

@@ -41,13 +41,12 @@ public enum RealAgent {
   }
 
   public boolean isInstalled() {
-    return Files.isExecutable(PROGRAMS.resolve(label())) && Files.isExecutable(NODE.resolve("node"));
+    return Files.isExecutable(PROGRAMS.resolve(label()))
+        && Files.isExecutable(NODE.resolve("node"));
   }
 
   public void assumeInstalled() {
-    assumeTrue(
-        isInstalled(),
-        label() + " is not installed; .ci/install-tools installs it");
+    assumeTrue(isInstalled(), label() + " is not installed; .ci/install-tools installs it");
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.plinth.platform.agents.real;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.HostProcesses;
 import dev.plinth.platform.support.Result;
@@ -122,9 +123,7 @@ public record WholeTask(Folder project, MockModel model) {
     assertThat(project.has("notes.txt")).isTrue();
     String[] approve = model.inside(List.of(Folder.PLINTH, "approve")).toArray(String[]::new);
     try (Terminal person = Terminal.exec(project, approve).await("Waiting")) {
-      CompletableFuture<String> removal =
-          CompletableFuture.supplyAsync(
-              () -> run.shell("rm ./notes.txt"), task -> new Thread(task).start());
+      CompletableFuture<String> removal = Concurrently.get(() -> run.shell("rm ./notes.txt"));
       person.await("notes.txt").await("quit").type("y");
       removal.join();
       person.type(Terminal.CTRL_C).exitStatus();

@@ -2,9 +2,6 @@ package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.nio.charset.StandardCharsets;
-import java.net.InetSocketAddress;
 import com.sun.net.httpserver.HttpServer;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
@@ -13,8 +10,11 @@ import dev.plinth.platform.support.Result;
 import dev.plinth.platform.support.Terminal;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

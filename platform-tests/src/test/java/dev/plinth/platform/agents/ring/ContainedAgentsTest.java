@@ -2,17 +2,17 @@ package dev.plinth.platform.agents.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Map;
-import dev.plinth.platform.agents.real.ToolUse;
 import dev.plinth.platform.agents.real.AgentRun;
 import dev.plinth.platform.agents.real.MockModel;
 import dev.plinth.platform.agents.real.RealAgent;
+import dev.plinth.platform.agents.real.ToolUse;
 import dev.plinth.platform.agents.real.WholeTask;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
@@ -226,8 +227,7 @@ class GitCredentialsTest {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String local = "127.0.0.1:" + listener.getLocalPort();
       String endpoint = throughUpstreamProxy ? "git.example.com:22" : local;
-      CompletableFuture<String> heard =
-          CompletableFuture.supplyAsync(() -> linesUpToGreeting(listener));
+      CompletableFuture<String> heard = Concurrently.get(() -> linesUpToGreeting(listener));
       Folder project = HOME.newProject().with("HTTPS_PROXY", "http://" + local);
       project.bare("git remote add origin ssh://" + endpoint + "/x");
       Result result = project.contained("git fetch", "--profile", allowing(endpoint));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
@@ -32,7 +33,7 @@ class LimitsTest {
   void aForkStormEndsAloneWhileAnotherSessionGoesOn() {
     String profile = HOME.profile("[limits]\nprocesses = 20");
     CompletableFuture<Result> neighbour =
-        CompletableFuture.supplyAsync(
+        Concurrently.get(
             () ->
                 project.contained(
                     "touch ready; until [ -e go ]; do sleep 0.05; done; echo fine",

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.Result;
@@ -175,7 +176,7 @@ class PortsTest {
   private CompletableFuture<Result> serve(int port, String profile) {
     project.write("server.py", SERVER);
     CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(
+        Concurrently.get(
             () -> project.contained("python3 server.py " + port, "--profile", profile));
     Folder.eventually("the server listens", () -> project.has("ready") || run.isDone());
     return run;

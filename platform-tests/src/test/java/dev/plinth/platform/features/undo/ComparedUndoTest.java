@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
@@ -125,8 +126,7 @@ class ComparedUndoTest {
   @Test
   void theNextSupervisorComparesForOneThatWasKilled() {
     project.write("notes", "mine\n");
-    CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(() -> project.contained("rm notes; sleep 60"));
+    CompletableFuture<Result> run = Concurrently.get(() -> project.contained("rm notes; sleep 60"));
     Folder.eventually("the file is deleted", () -> !project.has("notes"));
     HostProcesses.supervisors(HOME.path()).forEach(ProcessHandle::destroyForcibly);
     run.join();

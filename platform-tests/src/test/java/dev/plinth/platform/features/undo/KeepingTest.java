@@ -2,6 +2,7 @@ package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
@@ -207,7 +208,7 @@ class KeepingTest {
   void anEditWhileACommandRunsIsThePersons(String file, String then) throws Exception {
     String script = "echo scaffold > %s; touch up; until [ -e go ]; do sleep .05; done; %s";
     CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(() -> project.contained(script.formatted(file, then)));
+        Concurrently.get(() -> project.contained(script.formatted(file, then)));
     // The marks are saved once the closed files have been noted.
     String saved = "cat .plinth/undo/*/marks-2 2>&1 | grep -ac " + project.path() + "/up || true";
     Folder.eventually("the files are closed", () -> !HOME.folder().bare(saved).startsWith("0"));

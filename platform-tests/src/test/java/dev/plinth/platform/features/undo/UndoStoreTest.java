@@ -2,6 +2,7 @@ package dev.plinth.platform.features.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
@@ -29,7 +30,7 @@ class UndoStoreTest {
   @Test
   void oldContentSurvivesAKilledSupervisor() {
     CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(
+        Concurrently.get(
             () ->
                 project.contained("echo two > tracked.txt; while touch ready; do sleep .05; done"));
     Folder.eventually("the file is changed", () -> project.has("ready"));

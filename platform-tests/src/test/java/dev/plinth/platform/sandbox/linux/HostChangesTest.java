@@ -2,6 +2,7 @@ package dev.plinth.platform.sandbox.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
@@ -199,8 +200,7 @@ class HostChangesTest {
     project.write(
         "job.sh", "touch started; until test -e go; do sleep .05; done; cat ~/.netrc.new ~/dl.csv");
     CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(
-            () -> project.plinth("run", "--session", session, "--", "sh", "job.sh"));
+        Concurrently.get(() -> project.plinth("run", "--session", session, "--", "sh", "job.sh"));
     Folder.eventually("the command runs", () -> project.has("started"));
     project.bare("echo fixture > ~/.netrc.new; echo added > ~/dl.csv");
     project.plinth("run", "--session", session, "--", "touch", "go");
@@ -292,8 +292,7 @@ class HostChangesTest {
       Folder project, String first, String then, String... options) {
     project.write(
         "job.sh", first + "; touch started; until test -e go; do sleep .05; done\n" + then);
-    CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(() -> project.contained("sh job.sh", options));
+    CompletableFuture<Result> run = Concurrently.get(() -> project.contained("sh job.sh", options));
     Folder.eventually("the command runs", () -> project.has("started"));
     return run;
   }

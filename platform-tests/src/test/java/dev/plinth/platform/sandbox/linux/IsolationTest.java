@@ -2,6 +2,7 @@ package dev.plinth.platform.sandbox.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
@@ -176,7 +177,7 @@ class IsolationTest {
     Folder project = HOME.newProject();
     project.bare("echo old > ~/.netrc");
     CompletableFuture<Result> run =
-        CompletableFuture.supplyAsync(
+        Concurrently.get(
             () ->
                 project.contained(
                     "touch started; until test -e replaced; do sleep .05; done; cat ~/.netrc tracked.txt"));

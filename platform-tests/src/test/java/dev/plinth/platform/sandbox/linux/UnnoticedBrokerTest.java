@@ -2,6 +2,7 @@ package dev.plinth.platform.sandbox.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.HostProcesses;
@@ -82,7 +83,7 @@ class UnnoticedBrokerTest {
   void aParserThatDiesCostsOneRefusalAndNoRunningCommand() throws Exception {
     Folder project = HOME.newProject();
     CompletableFuture<Result> bystander =
-        CompletableFuture.supplyAsync(
+        Concurrently.get(
             () ->
                 project.contained(
                     "touch started; until test -e go; do sleep .05; done; echo 1 > n; cat n"));
@@ -97,8 +98,7 @@ class UnnoticedBrokerTest {
             .orElseThrow()
             .pid();
     project.bare("kill -STOP " + parser);
-    CompletableFuture<Result> victim =
-        CompletableFuture.supplyAsync(() -> shell(project, "true; touch ran"));
+    CompletableFuture<Result> victim = Concurrently.get(() -> shell(project, "true; touch ran"));
     project.bare(
         "python3 -c \"import select; select.select([open('/proc/%d/fd/0')], [], [], 60)\""
             .formatted(parser));
@@ -125,11 +125,10 @@ class UnnoticedBrokerTest {
         for _ in range(1200):
             if not os.path.exists("release"): time.sleep(.05)
         """);
-    CompletableFuture<String> holder =
-        CompletableFuture.supplyAsync(() -> leased.bare("python3 lease.py"));
+    CompletableFuture<String> holder = Concurrently.get(() -> leased.bare("python3 lease.py"));
     Folder.eventually("the lease is held", () -> leased.has("held"));
     CompletableFuture<Result> writer =
-        CompletableFuture.supplyAsync(() -> leased.contained("echo two >> tracked.txt"));
+        Concurrently.get(() -> leased.contained("echo two >> tracked.txt"));
     Folder.eventually("the open waits", () -> leased.has("wanted"));
 
     Result bystander = HOME.newProject().contained("echo 1 > n; mv n m; ln m l; cat l");

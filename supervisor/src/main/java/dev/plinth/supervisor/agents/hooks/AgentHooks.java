@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.agents.hooks;
 
-import dev.plinth.supervisor.approval.Question;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
@@ -9,6 +8,7 @@ import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.approval.Approver;
 import dev.plinth.supervisor.approval.Durations;
 import dev.plinth.supervisor.approval.PromptQueue;
+import dev.plinth.supervisor.approval.Question;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Json;
@@ -227,10 +227,14 @@ public final class AgentHooks {
         : HookAnswer.ask(List.of(approval.question()), rewritten);
   }
 
-  /** What the git gate will ask, for the agent's dialog. With `plinth approve` open, it asks there. */
+  /**
+   * What the git gate will ask, for the agent's dialog. With `plinth approve` open, it asks there.
+   */
   private Ticket.@Nullable Approval gateQuestion(
       Call call, @Nullable Mode mode, Session session, Caller caller) {
-    if (!call.subject().contains("git") || session.profile().unattended() || promptQueue.isAttended()) {
+    if (!call.subject().contains("git")
+        || session.profile().unattended()
+        || promptQueue.isAttended()) {
       return null;
     }
     Decision foreseen = session.forecast(call, mode);

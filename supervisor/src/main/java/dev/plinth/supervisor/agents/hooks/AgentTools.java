@@ -32,7 +32,8 @@ final class AgentTools {
       Pattern.compile("(?sUi)\\s*+\\*\\*\\* (Add File|Update File|Delete File|Move to):(.*)");
 
   private static final Pattern ONLY_PATCH =
-      Pattern.compile("(?s)apply_patch <<'(\\w{1,40})'\n(\\*{3} Begin Patch\n.*\n\\*{3} End Patch)\n\\1\n?");
+      Pattern.compile(
+          "(?s)apply_patch <<'(\\w{1,40})'\n(\\*{3} Begin Patch\n.*\n\\*{3} End Patch)\n\\1\n?");
 
   private enum Kind {
     SHELL,
@@ -105,7 +106,8 @@ final class AgentTools {
    * @param contained whether a command that is not rewritten still runs inside the session
    */
   static @Nullable ToolIntent intent(HookPayload payload, Path home, boolean contained) {
-    if (contained && payload.agent() == Agent.CODEX
+    if (contained
+        && payload.agent() == Agent.CODEX
         && payload.tool().equals("Bash")
         && !payload.input().fields().containsKey("workdir")
         && isOnlyPatch(payload.argument("command"))) {

@@ -1,9 +1,9 @@
 package dev.plinth.supervisor.agents.ring;
 
-import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.AgentState;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.supervisor.session.AgentRing;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.plinth.supervisor.features.git;
 
-import java.util.Collections;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -32,6 +31,7 @@ import dev.plinth.supervisor.workspace.repository.OwnershipRecord;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,13 +1,13 @@
 package dev.plinth.supervisor.features.network;
 
-import java.util.List;
-import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.profiles.Profile;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
+import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.supervisor.sandbox.NetworkRules;
 import dev.plinth.supervisor.sandbox.Sandbox;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,7 +26,11 @@ public final class NetworkFeature {
 
   /** Sets the variables for the proxy, credentials and trust in {@code environment}. */
   public Attached attach(
-      AdmittedCall call, Sandbox sandbox, FetchApproval fetches, Map<String, String> environment, List<Credential> modelKeys) {
+      AdmittedCall call,
+      Sandbox sandbox,
+      FetchApproval fetches,
+      Map<String, String> environment,
+      List<Credential> modelKeys) {
     SessionNetwork session =
         sessions.compute(
             call.sessionId(),

@@ -52,7 +52,8 @@ public final class GitApproval {
         Question.of("git", invocation.request().commandLine(), reason, "git")
             .withDetails(
                 open.stream().skip(1).map(need -> "It would also " + need.what()).toList());
-    if (open.stream().allMatch(need -> need.action() == action && call.subject().contains(need.named()))
+    if (open.stream()
+            .allMatch(need -> need.action() == action && call.subject().contains(need.named()))
         && isInText(invocation)
         && call.channel().approvedBeforehand(action.rule, question)) {
       return false;

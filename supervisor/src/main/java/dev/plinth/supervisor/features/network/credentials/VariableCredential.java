@@ -103,7 +103,9 @@ public final class VariableCredential implements Credential {
 
   /** Whether {@link #swap} would put the value in. */
   public boolean isIn(HttpHeaders headers) {
-    return !new VariableCredential(entry, placeholder, () -> placeholder).swap(headers.copy()).isEmpty();
+    return !new VariableCredential(entry, placeholder, () -> placeholder)
+        .swap(headers.copy())
+        .isEmpty();
   }
 
   private @Nullable String swapped(String header) {

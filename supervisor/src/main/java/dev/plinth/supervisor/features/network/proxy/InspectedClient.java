@@ -108,7 +108,9 @@ final class InspectedClient {
       ErrorResponse.send(
           client,
           HttpResponseStatus.UPGRADE_REQUIRED,
-          "Plinth must see each request to " + address.target() + ", so use HTTP, not a WebSocket.");
+          "Plinth must see each request to "
+              + address.target()
+              + ", so use HTTP, not a WebSocket.");
       return false;
     }
     SeenRequest seen = RequestReader.read(request, address, client);

@@ -5,13 +5,14 @@
   <property name="staged" location="${final}.new"/>
   <property name="programs" location="../native-bridge/target/c"/>
 
-  <!-- Each system as JNA names it, then as tree-sitter does. -->
+  <!-- Each system as JNA names it, then as tree-sitter and jffi do. -->
   <condition property="system" value="win32"><os family="windows"/></condition>
   <condition property="system" value="darwin" else="linux"><os family="mac"/></condition>
   <condition property="system.zig" value="windows"><os family="windows"/></condition>
   <condition property="system.zig" value="macos" else="linux"><os family="mac"/></condition>
   <condition property="cpu" value="aarch64" else="x86-64"><os arch="aarch64"/></condition>
   <condition property="cpu.zig" value="aarch64" else="x86_64"><os arch="aarch64"/></condition>
+  <condition property="jffi" value="Darwin" else="${cpu.zig}-Linux"><os family="mac"/></condition>
 
   <target name="stage">
     <delete dir="${staged}"/>
@@ -21,6 +22,8 @@
       <restrict>
         <path refid="maven.runtime.classpath"/>
         <name name="*.jar"/>
+        <!-- Without this jar, jffi has nothing that it could unpack into a temp folder. -->
+        <not xmlns="antlib:org.apache.tools.ant.types.resources.selectors"><name name="*jffi-*-native.jar"/></not>
       </restrict>
     </copy>
     <!-- The Windows client, under a name that no release changes. -->
@@ -42,6 +45,14 @@
     <unzip dest="${staged}/lib/native">
       <fileset dir="${staged}/lib" includes="tree-sitter*.jar"/>
       <patternset includes="lib/${cpu.zig}-${system.zig}*"/>
+    </unzip>
+    <unzip dest="${staged}/lib/native">
+      <restrict>
+        <path refid="maven.runtime.classpath"/>
+        <name name="*jffi-*-native.jar"/>
+      </restrict>
+      <patternset includes="jni/${jffi}/*"/>
+      <flattenmapper/>
     </unzip>
     <copy todir="${staged}">
       <fileset dir="${programs}" includes="plinth-*" erroronmissingdir="false"/>

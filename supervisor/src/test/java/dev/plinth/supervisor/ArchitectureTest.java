@@ -106,7 +106,7 @@ class ArchitectureTest {
   @Test
   void theBridgeHoldsNoPolicyAndAloneUsesJna() {
     forbid("dev.plinth.bridge..", "dev.plinth.profiles..", "dev.plinth.supervisor..");
-    forbid("dev.plinth.supervisor..", "com.sun.jna..");
+    forbid("dev.plinth.supervisor..", "com.sun.jna..", "jnr..");
   }
 
   @Test

@@ -80,6 +80,31 @@ class ArchiveTest {
   }
 
   @Test
+  void theLibraryThatMacOsUsesLoadsFromTheDistribution() {
+    Folder home = HOME.folder().with("DIST", Home.DISTRIBUTION.toString());
+    home.write(
+        "Probe.java",
+        """
+        import dev.plinth.bridge.posix.*;
+        import dev.plinth.supervisor.base.*;
+        import java.nio.file.Path;
+        class Probe {
+          public static void main(String[] paths) throws Exception {
+            dev.plinth.supervisor.cli.JvmSetup.apply(
+                new Nest(Path.of(paths[0])), new Distribution(Path.of(paths[1])));
+            var named = dev.plinth.supervisor.workspace.authorship.FileStat.of("/dev/null");
+            var devices = PinnedDirectory.walk(java.util.List.of("dev".getBytes()));
+            var open = OpenFileStat.of(devices.openForReading("null".getBytes()));
+            System.out.print(open.is(named.device(), named.inode()) + " " + open.is(named.device(), 0));
+          }
+        }
+        """);
+    assertThat(
+            home.bare("\"$JAVA_HOME/bin/java\" -cp \"$DIST/lib/*\" Probe.java \"$HOME\" \"$DIST\""))
+        .isEqualTo("true false");
+  }
+
+  @Test
   void theLicenceListNamesExactlyTheLibrariesThatAreShipped() throws IOException {
     List<String> listed =
         Files.readAllLines(Home.DISTRIBUTION.resolve("THIRD-PARTY.md")).stream()

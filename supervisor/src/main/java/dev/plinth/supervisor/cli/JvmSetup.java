@@ -8,7 +8,7 @@ import java.nio.file.Path;
 public final class JvmSetup {
   private JvmSetup() {}
 
-  /** Call it before JNA, tree-sitter or logback is loaded. */
+  /** Call it before JNA, jnr, tree-sitter or logback is loaded. */
   public static void apply(Nest nest, Distribution distribution) {
     Path lib = distribution.root().resolve("lib");
     String natives = lib.resolve("native").toString();
@@ -19,6 +19,10 @@ public final class JvmSetup {
     System.setProperty("jna.nounpack", "true");
     System.setProperty("jna.tmpdir", natives);
     System.setProperty("tree-sitter-lib", natives);
+    System.setProperty("jffi.boot.library.path", natives);
+    System.setProperty("jffi.unsafe.disabled", "true");
+    // jnr looks for libc there first, and on macOS it names a folder in home.
+    System.setProperty("java.library.path", natives);
     // Without this, JNA runs ldconfig to list folders that the loader searches anyway.
     System.setProperty("jna.platform.library.path", "");
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");

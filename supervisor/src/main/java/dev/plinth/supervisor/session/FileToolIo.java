@@ -1,12 +1,15 @@
 package dev.plinth.supervisor.session;
 
+import dev.plinth.bridge.linux.Stat;
 import dev.plinth.bridge.posix.Descriptor;
+import dev.plinth.bridge.posix.OpenFileStat;
 import dev.plinth.bridge.posix.PinnedDirectory;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.AtomicFile;
+import dev.plinth.supervisor.workspace.authorship.FileStat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -49,19 +52,12 @@ final class FileToolIo {
     }
     try (PinnedDirectory parent = parentOf(file);
         Descriptor opened = parent.openForReading(nameOf(file))) {
-      Map<String, Object> seen =
-          Files.readAttributes(
-              Path.of("/dev/fd/" + opened.number()), "unix:isRegularFile,nlink,dev,ino");
-      if (!Boolean.TRUE.equals(seen.get("isRegularFile"))) {
+      FileStat seen = statOf(opened, file);
+      if (!seen.isFile()) {
         throw new IOException("it is not a regular file");
       }
-      if (number(seen, "nlink") > 1) {
-        // On macOS, /dev/fd reports its own device.
-        long device =
-            HostSystem.MACOS.isCurrent()
-                ? (long) Files.getAttribute(file, "unix:dev", LinkOption.NOFOLLOW_LINKS)
-                : number(seen, "dev");
-        Denial denial = rules.judgeHardLinked(OsText.of(file), device, number(seen, "ino"));
+      if (seen.links() > 1) {
+        Denial denial = rules.judgeHardLinked(OsText.of(file), seen.device(), seen.inode());
         if (denial != null && !denial.rule().startsWith("floor")) {
           throw new Protected(
               new Denial(
@@ -119,6 +115,19 @@ final class FileToolIo {
       missing.push(up);
     }
     return List.copyOf(missing);
+  }
+
+  /** The open file's type, links and identity. */
+  private static FileStat statOf(Descriptor opened, Path file) throws IOException {
+    if (HostSystem.LINUX.isCurrent()) {
+      Stat seen = Stat.of(opened.number());
+      return new FileStat(seen.mode(), seen.device(), seen.inode(), seen.links(), 0, 0, 0);
+    }
+    FileStat named = FileStat.read(file);
+    if (named == null || !OpenFileStat.of(opened).is(named.device(), named.inode())) {
+      throw new IOException("it was replaced while it was being opened; try again");
+    }
+    return named;
   }
 
   private static byte[] bounded(InputStream in) throws IOException {

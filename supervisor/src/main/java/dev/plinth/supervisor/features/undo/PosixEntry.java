@@ -3,6 +3,7 @@ package dev.plinth.supervisor.features.undo;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
+import dev.plinth.bridge.posix.OpenFileStat;
 import dev.plinth.bridge.posix.PinnedDirectory;
 import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
@@ -10,8 +11,6 @@ import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.DirectoryNotEmptyException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +65,7 @@ final class PosixEntry implements PinnedEntry {
   @Override
   public void rewrite(FileStat seen, Content content) throws IOException {
     try (Descriptor file = parent.openForWriting(name)) {
-      Object inode = Files.getAttribute(Path.of("/dev/fd/" + file.number()), "unix:ino");
-      if (!inode.equals(seen.inode())) {
+      if (!OpenFileStat.of(file).is(seen.device(), seen.inode())) {
         throw new IOException(BUSY);
       }
       file.truncate();

@@ -102,6 +102,26 @@ class IsolationTest {
   }
 
   @Test
+  void theArgumentsOfTheHostsProcessesAreNotListedAndACommandsOwnAre() throws Exception {
+    Folder project = HOME.newProject();
+    project.write(
+        "list.sh",
+        """
+        sh -c 'sleep 5; :' fixture-own & sleep 0.5
+        { ps axww; cat /proc/[0-9]*/cmdline /proc/[0-9]*/task/*/cmdline; } 2>/dev/null > listed
+        kill $!; grep -ao 'fixture-[a-z]*' listed | sort -u | grep -x 'fixture-own\\|fixture-argument'
+        """);
+    Process host = HOME.folder().builder(List.of("sh", "-c", "read x", "fixture-argument")).start();
+    try {
+      assertThat(project.contained("sh list.sh").out()).isEqualTo("fixture-own\n");
+      assertThat(project.exec(List.of("sh", "list.sh")).out()).contains("fixture-argument");
+    } finally {
+      host.getOutputStream().close();
+      host.waitFor();
+    }
+  }
+
+  @Test
   void thereIsNoCapabilityAndNoWayToGetOne() {
     Result result =
         HOME.newProject()

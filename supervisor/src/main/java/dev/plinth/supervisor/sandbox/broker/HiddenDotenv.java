@@ -1,10 +1,6 @@
 package dev.plinth.supervisor.sandbox.broker;
 
-import dev.plinth.bridge.linux.Fcntl;
-import dev.plinth.bridge.linux.Kernel;
-import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.linux.Stat;
-import dev.plinth.bridge.linux.Syscall;
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
@@ -44,10 +40,7 @@ final class HiddenDotenv {
         .callbacks()
         .denials()
         .accept(new Denial(denial.kind(), path, denial.rule(), reason, remedy));
-    try (Descriptor empty =
-        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("empty"), OpenCall.MFD_CLOEXEC)) {
-      return Proc.reopen(empty, Fcntl.O_RDONLY);
-    }
+    return ReadCheck.openEmpty();
   }
 
   private static boolean isRuntime(TrappedCall caller) {

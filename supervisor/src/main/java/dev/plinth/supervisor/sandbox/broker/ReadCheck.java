@@ -39,7 +39,9 @@ final class ReadCheck {
     if (commandState.reads() != ReadWatch.GAPS) {
       return commandState.reads() == ReadWatch.ALL;
     }
-    if (path.contains("../") || commandState.protectedReads().endsInFilteredName(path)) {
+    if (path.contains("../")
+        || commandState.protectedReads().endsInFilteredName(path)
+        || HostArguments.mayBeNamedBy(caller, path)) {
       return true;
     }
     String absolute = path.startsWith("/") ? path : caller.nameOf(directory) + "/" + path;
@@ -59,6 +61,10 @@ final class ReadCheck {
     }
     boolean closeOnExec = (flags & Fcntl.O_CLOEXEC) != 0;
     String path = file.path();
+    if (HostArguments.areAt(caller, path)) {
+      // As for a kernel thread, so ps shows the program's name.
+      return new Reply.Opened(openEmpty(), closeOnExec);
+    }
     ProtectedReads reads = commandState.protectedReads();
     // A copy even if it has no secret, since the host could add one while the file is open.
     if (file.existing().type() == Stat.S_IFREG
@@ -78,6 +84,13 @@ final class ReadCheck {
     }
     caller.requirePending();
     return new Reply.Opened(Proc.reopen(file.file(), flags), closeOnExec);
+  }
+
+  static Descriptor openEmpty() throws IOException {
+    try (Descriptor empty =
+        Kernel.open(Syscall.MEMFD_CREATE, OsText.encode("empty"), OpenCall.MFD_CLOEXEC)) {
+      return Proc.reopen(empty, Fcntl.O_RDONLY);
+    }
   }
 
   private static boolean isLeftToLandlock(CommandState commandState, String path, Stat stat) {

@@ -9,9 +9,12 @@ import dev.plinth.bridge.posix.ErrnoException;
 public final class SessionState implements AutoCloseable {
   public final BrokerSettings settings;
   final TempSpace temp;
+  final int keeper;
   final HeldInodes terminals = new HeldInodes();
 
-  public SessionState(BrokerSettings settings, TempSpace temp) {
+  /** The keeper is given by the host's id of an ancestor of all the session's commands. */
+  public SessionState(BrokerSettings settings, TempSpace temp, int keeper) {
+    this.keeper = keeper;
     this.settings = settings;
     this.temp = temp;
   }

@@ -72,7 +72,7 @@ final class LinuxSandbox implements Sandbox {
       temp = hostTemp;
       tempDirectory = hostTemp.makeDirectory();
     }
-    sessionState = new SessionState(setup.settings(), temp);
+    sessionState = new SessionState(setup.settings(), temp, setup.keeper().pid());
     ipc =
         new SessionIpc(
             setup.settings(),

@@ -88,7 +88,12 @@ final class WordPaths {
       return List.of(part);
     }
     // A bracket expression is taken for any one character, which errs towards more files.
-    String pattern = part.replaceAll("\\[[^]]{1,40}]", "?");
+    String pattern = part.replaceAll("\\[[!^]?+[^]\\[]{1,40}]", "?");
+    int open = pattern.indexOf('[');
+    if (open >= 0 && open < pattern.lastIndexOf(']')) {
+      // Such as [[:alpha:]], whose end is not the first closing bracket.
+      pattern = pattern.substring(0, open) + "*" + pattern.substring(pattern.lastIndexOf(']') + 1);
+    }
     Path place = reader.locate(folder + ".", directory, true);
     List<String> names = new ArrayList<>();
     if (place == null || isScratch(place)) {

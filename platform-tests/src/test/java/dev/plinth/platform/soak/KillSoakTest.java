@@ -30,7 +30,7 @@ class KillSoakTest {
       """
       setsid sleep "$1" <&- >&- 2>&- &
       echo "$TMPDIR" >> temps
-      touch "/tmp/soak-$1" "/dev/shm/soak-$1" "$TMPDIR/soak-$1"
+      echo text | tee "/tmp/soak-$1" "/dev/shm/soak-$1" > "$TMPDIR/soak-$1"
       """;
 
   /** Works and tries the floor by turns. */
@@ -118,14 +118,20 @@ class KillSoakTest {
     eventually("no orphan is left", () -> HostProcesses.withText(mark).isEmpty());
     assertThat(project.contained("echo next > kept; cat kept"))
         .isEqualTo(new Result(0, "next\n", ""));
-    checkForLitter(project, mark);
+    checkForLitter(project, mark, victim);
     return !finished;
   }
 
-  private static void checkForLitter(Folder project, String mark) {
+  private static void checkForLitter(Folder project, String mark, Victim victim) {
     assertThat(project.bare("ls -A").lines())
         .isSubsetOf(".git", "tracked.txt", "work", "temps", "draft", "kept");
     List<String> temp = new ArrayList<>(List.of("/tmp/soak-" + mark, "/dev/shm/soak-" + mark));
+    // The broker notes a name just after making it, so its death can leave that one, still empty.
+    temp.stream()
+        .map(File::new)
+        .filter(file -> victim == Victim.SUPERVISOR && file.isFile() && file.length() == 0)
+        .findFirst()
+        .ifPresent(file -> assertThat(file.delete()).isTrue());
     project.read("temps").lines().filter(it -> it.startsWith("/tmp/")).forEach(temp::add);
     eventually("these are gone: " + temp, () -> temp.stream().noneMatch(project::has));
   }

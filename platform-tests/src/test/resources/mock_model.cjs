@@ -1,5 +1,5 @@
 // A model that a test speaks for, in the wire formats of Anthropic, OpenAI and Google.
-// For each turn it prints a line {result, key}, and reads the reply: {tool, input} or {text}.
+// For each turn it prints a line {result, earlier, key}, and reads the reply: {tool, input} or {text}.
 const http = require('node:http');
 const readline = require('node:readline');
 
@@ -32,7 +32,8 @@ const openai = {
       ? { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: reply.text }] }
       : typeof reply.input === 'string'
         ? { type: 'custom_tool_call', call_id: id, name: reply.tool, input: reply.input }
-        : { type: 'function_call', call_id: id, name: reply.tool, arguments: JSON.stringify(reply.input) } },
+        : { type: 'function_call', call_id: id, name: reply.tool.split('.').at(-1),
+          namespace: reply.tool.split('.').at(-2), arguments: JSON.stringify(reply.input) } },
     { type: 'response.completed', response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } }]),
 };
 
@@ -67,6 +68,7 @@ http.createServer(async (request, response) => {
   if (protocol === openai || body.tools?.length) {
     const headers = request.headers;
     say({ result: flat((awaited && protocol.result(body, awaited)) ?? ''),
+      earlier: new Set(JSON.stringify(body).match(/call_\d+_\d+_/g)).size,
       key: headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization ?? '' });
     reply = JSON.parse((await replies.next()).value);
     awaited = reply.tool ? id : null;

@@ -102,6 +102,12 @@ public record Folder(Path path, Map<String, String> environment) {
     }
   }
 
+  public Folder without(String variable) {
+    Map<String, String> rest = new HashMap<>(environment);
+    rest.remove(variable);
+    return new Folder(path, rest);
+  }
+
   public Path write(String name, String text) {
     RequiredTools.assumeThoseIn(name.endsWith(".py") ? "python3 " + text : text);
     try {

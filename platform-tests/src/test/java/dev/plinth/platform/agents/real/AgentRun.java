@@ -21,6 +21,7 @@ public final class AgentRun implements AutoCloseable {
   private final String log;
   private final Process process;
   private final String key;
+  private int turnsSoFar;
 
   /**
    * Starts the agent headless, and waits for its first request.
@@ -72,6 +73,17 @@ public final class AgentRun implements AutoCloseable {
     return next().path("result").asText();
   }
 
+  /** Ends the turn of a subagent, and waits for the next request of the agent that started it. */
+  public void say(String text) {
+    model.reply(text);
+    next();
+  }
+
+  /** How many tool calls the conversation of the open request holds. */
+  public int turnsSoFar() {
+    return turnsSoFar;
+  }
+
   public String shell(String command) {
     return call(agent.shell(command));
   }
@@ -110,12 +122,15 @@ public final class AgentRun implements AutoCloseable {
   }
 
   private JsonNode next() {
-    return model.next(
-        process::isAlive,
-        () ->
-            agent.label()
-                + " sent no request:\n"
-                + project.read(log + ".out")
-                + project.read(log + ".err"));
+    JsonNode request =
+        model.next(
+            process::isAlive,
+            () ->
+                agent.label()
+                    + " sent no request:\n"
+                    + project.read(log + ".out")
+                    + project.read(log + ".err"));
+    turnsSoFar = request.path("earlier").asInt();
+    return request;
   }
 }

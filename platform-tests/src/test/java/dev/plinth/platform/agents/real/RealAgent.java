@@ -172,7 +172,7 @@ public enum RealAgent {
   }
 
   /** Codex's model calls its tools from JavaScript. */
-  static ToolUse script(String tool, Object input) {
+  public static ToolUse script(String tool, Object input) {
     return new ToolUse(
         "exec", "text(await tools.%s(%s))".formatted(tool, MockModel.JSON.valueToTree(input)));
   }

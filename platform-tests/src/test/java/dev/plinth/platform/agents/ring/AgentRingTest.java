@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The boundary of the agent ring, with a script in the agent's place. */
 class AgentRingTest {
@@ -140,7 +142,9 @@ class AgentRingTest {
           .write(
               ".claude.json",
               """
-              {"mcpServers": {"a": {"url": "%s"}}, "customApiKeyResponses": {"rejected": ["%s"]}}
+              {"mcpServers": {"a": {"url": "%1$s"}, "b": {"env": {"WIKI_BASE_URL": "%1$s"}}},
+               "env": {"SHOP_BASE_URL": "http://shop.invalid"},
+               "customApiKeyResponses": {"rejected": ["%2$s"]}}
               """
                   .formatted(toolsUrl, KEY));
       Folder project =
@@ -171,6 +175,61 @@ class AgentRingTest {
     } finally {
       model.stop(0);
       tools.stop(0);
+    }
+  }
+
+  @ParameterizedTest
+  @NeedsBroker
+  @ValueSource(strings = {"codex", "opencode"})
+  void aProviderGetsOnlyItsOwnKey(String agent) throws IOException {
+    List<String> seen = new CopyOnWriteArrayList<>();
+    HttpServer usual = recording("usual", seen);
+    HttpServer other = recording("other", seen);
+    try (Home home = new Home()) {
+      String usualUrl = "http://127.0.0.1:" + usual.getAddress().getPort();
+      String otherUrl = "http://127.0.0.1:" + other.getAddress().getPort();
+      home.folder()
+          .write(
+              ".codex/config.toml",
+              """
+              openai_base_url = "%s"
+              [model_providers.other]
+              base_url = "%s"
+              env_key = "OTHER_KEY"
+              """
+                  .formatted(usualUrl, otherUrl));
+      home.folder()
+          .write(
+              ".config/opencode/opencode.json",
+              """
+              {"provider": {"openai": {"options": {"baseURL": "%s"}},
+                "other": {"options": {"baseURL": "%s", "apiKey": "{env:OTHER_KEY}"}}}}
+              """
+                  .formatted(usualUrl, otherUrl));
+      String script =
+          """
+          for url in %s %s; do for key in $OPENAI_API_KEY $OTHER_KEY; do
+            curl -sd hello -H "x-api-key: $key" $url
+          done; done
+          """
+              .formatted(usualUrl, otherUrl);
+
+      Result result =
+          withAgent(home, agent, script)
+              .with("OPENAI_API_KEY", KEY)
+              .with("OTHER_KEY", "dummy-other-key")
+              .plinth("agent", agent);
+
+      assertThat(seen)
+          .as("%s", result)
+          .containsExactly(
+              "usual " + KEY,
+              "usual plinth-placeholder-for-OTHER_KEY",
+              "other plinth-placeholder-for-OPENAI_API_KEY",
+              "other dummy-other-key");
+    } finally {
+      usual.stop(0);
+      other.stop(0);
     }
   }
 

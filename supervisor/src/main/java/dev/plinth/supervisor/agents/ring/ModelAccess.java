@@ -23,15 +23,14 @@ import java.util.regex.Pattern;
 final class ModelAccess {
   private static final Pattern ADDRESS_FIELD = Pattern.compile("(?i).*base_?url|(http)?url");
   private static final Pattern KEY_FIELD = Pattern.compile("env_key|bearer_token_env_var");
-  private static final Pattern KEY_REFERENCE = Pattern.compile("\\{env:(\\w+)}");
+  static final Pattern KEY_REFERENCE = Pattern.compile("\\{env:(\\w+)}");
 
   /** Codex takes settings as arguments too. */
-  private static final Pattern ASSIGNMENT =
+  static final Pattern ASSIGNMENT =
       Pattern.compile("(\\w*base_url|env_key)\\s*=\\s*[\"']?([^\\s\"',}]+)");
 
   private final Set<String> hosts = new LinkedHashSet<>();
-  private final Set<String> modelUrls = new LinkedHashSet<>();
-  private final Set<String> providerKeys = new LinkedHashSet<>();
+  private final ModelServers servers;
   private final List<String> keys;
   private final List<String> addresses;
   private final Map<String, String> environment;
@@ -42,6 +41,7 @@ final class ModelAccess {
     this.environment = environment;
     keys = new ArrayList<>(agent.keys());
     addresses = agent.addresses();
+    servers = new ModelServers(environment);
     agent.hosts().forEach(host -> hosts.add(host + ":443"));
     for (String name : agent.settings()) {
       Path file = folder.resolve(name);
@@ -50,6 +50,7 @@ final class ModelAccess {
               ? AgentSettingsFiles.toml(file)
               : AgentSettingsFiles.json(file);
       settings.fields().forEach(this::search);
+      servers.addSettings(settings);
       if (settings.fields().get("env") instanceof Json variables) {
         variables.fields().keySet().forEach(each -> configured.put(each, variables.text(each)));
       }
@@ -57,28 +58,31 @@ final class ModelAccess {
     for (int i = 1; i < words.size(); i++) {
       if (List.of("-c", "--config").contains(words.get(i - 1))) {
         ASSIGNMENT.matcher(words.get(i)).results().forEach(it -> search(it.group(1), it.group(2)));
+        servers.addArgument(words.get(i));
       }
     }
     environment.forEach(
         (name, value) -> {
           if (matches(addresses, name)) {
-            addServer(value, true);
+            addServer(value);
           }
         });
+    for (Map<String, String> variables : List.of(environment, configured)) {
+      variables.forEach(
+          (name, value) -> {
+            if (matches(addresses, name)) {
+              servers.addAddress(name, value);
+            }
+          });
+    }
   }
 
   List<String> hosts() {
     return List.copyOf(hosts);
   }
 
-  /** The addresses that the person has given for a model, as opposed to an MCP server. */
-  Set<String> modelUrls() {
-    return modelUrls;
-  }
-
-  /** The variables that the person's settings name as the key for one of {@link #modelUrls}. */
-  Set<String> providerKeys() {
-    return providerKeys;
+  ModelServers servers() {
+    return servers;
   }
 
   /** The person's variables that only the agent gets. */
@@ -99,36 +103,24 @@ final class ModelAccess {
   private void search(String name, Object value) {
     if (value instanceof Json object) {
       object.fields().forEach(this::search);
-      Matcher key = KEY_REFERENCE.matcher(object.text("apiKey"));
-      // Without an address beside it, the key is for a server that only opencode knows.
-      if (key.matches() && object.fields().containsKey("baseURL")) {
-        providerKeys.add(key.group(1));
-      }
     } else if (value instanceof String text) {
       Matcher reference = KEY_REFERENCE.matcher(text);
       if (ADDRESS_FIELD.matcher(name).matches()) {
         addServer(
             reference.replaceAll(
-                found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))),
-            !name.matches("(?i)(http)?url"));
+                found -> Matcher.quoteReplacement(environment.getOrDefault(found.group(1), ""))));
       } else if (KEY_FIELD.matcher(name).matches() && text.matches("\\w+")) {
         keys.add(text);
-        if (name.equals("env_key")) {
-          providerKeys.add(text);
-        }
       } else if (name.equals("apiKey") && reference.matches()) {
         keys.add(reference.group(1));
       }
     }
   }
 
-  private void addServer(String url, boolean ofModel) {
+  private void addServer(String url) {
     try {
       if (url.startsWith("http://") || url.startsWith("https://")) {
         hosts.add(Endpoint.ofUrl(url).toString());
-        if (ofModel) {
-          modelUrls.add(url);
-        }
       }
     } catch (PlinthException | IllegalArgumentException malformed) {
       // It is not granted, and the agent itself says what is wrong with it.

@@ -36,18 +36,17 @@ final class ModelKeys {
 
   /** The agent gets the real value of the variables that are {@code passed} by name. */
   ModelKeys(ModelAccess access, List<String> passed) {
-    // The proxy puts no secret into plain HTTP that leaves this machine.
-    if (access.modelUrls().stream()
-        .anyMatch(url -> url.startsWith("http://") && !Endpoint.ofUrl(url).isLocal())) {
-      return;
-    }
     access
         .ownVariables()
         .forEach(
             (name, value) -> {
-              boolean known = USUAL_HOSTS.containsKey(name) || access.providerKeys().contains(name);
-              if (known && !value.isBlank() && !passed.contains(name)) {
-                add(name, value.strip(), access);
+              List<String> urls = access.servers().urlsFor(name);
+              boolean known = USUAL_HOSTS.containsKey(name) || !urls.isEmpty();
+              if (known
+                  && !value.isBlank()
+                  && !passed.contains(name)
+                  && urls.stream().allMatch(ModelKeys::takesSecrets)) {
+                add(name, value.strip(), urls);
               }
             });
   }
@@ -74,16 +73,21 @@ final class ModelKeys {
     }
   }
 
-  private void add(String name, String value, ModelAccess access) {
+  private void add(String name, String value, List<String> urls) {
     List<Endpoint> hosts =
         Stream.concat(
                 Stream.ofNullable(USUAL_HOSTS.get(name)).map(host -> new Endpoint(host, 443)),
-                access.modelUrls().stream().map(Endpoint::ofUrl))
+                urls.stream().map(Endpoint::ofUrl))
             .toList();
     values.put(name, value);
     credentials.add(
         new VariableCredential(
             new CredentialEntry(name, hosts, List.of()), placeholder(name), () -> value));
+  }
+
+  /** The proxy puts no secret into plain HTTP that leaves this machine. */
+  private static boolean takesSecrets(String url) {
+    return url.startsWith("https://") || Endpoint.ofUrl(url).isLocal();
   }
 
   /** The same at every start, since agents remember answers by it. Only the ring's is swapped. */

@@ -240,6 +240,17 @@ class GitCredentialsTest {
 
   @Test
   @Tag("once")
+  void aCommandCannotChooseTheSigningKey() {
+    Folder project = signing("~/.ssh/id_ed25519");
+    project.bare("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/other");
+    Result result =
+        project.contained(
+            "git tag -s -m x usual; git tag --local-user=$HOME/.ssh/other -m x other");
+    assertThat(project.bare("git tag")).as("%s", result).isEqualTo("usual\n");
+  }
+
+  @Test
+  @Tag("once")
   void aPushOverSshSignsInWithAKeyThatStaysUnreadable() throws IOException {
     assumeTrue(Files.isExecutable(Path.of("/usr/sbin/sshd")), "sshd is not installed");
     Folder project = HOME.newProject();

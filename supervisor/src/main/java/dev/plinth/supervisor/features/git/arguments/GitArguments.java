@@ -48,9 +48,12 @@ public record GitArguments(
           "add|stage|commit|merge|rebase|cherry-pick|revert|am|switch|checkout|restore|reset"
               + "|tag|stash\\.(push|save)");
 
-  /** The exceptions would leave a state that the gate cannot read, or enter another repository. */
+  /**
+   * The exceptions would leave a state that the gate cannot read, enter another repository, or
+   * choose which of the person's keys signs.
+   */
   private static final Pattern SWITCH =
-      Pattern.compile("--(?!apply$|whitespace$|recurse)[a-z0-9][a-z0-9-]*");
+      Pattern.compile("--(?!apply$|whitespace$|recurse|local-user$)[a-z0-9][a-z0-9-]*");
 
   /** An option under its main name. */
   public record Given(String name, @Nullable String value) {}

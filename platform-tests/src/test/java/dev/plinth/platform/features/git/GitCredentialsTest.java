@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.plinth.platform.support.Concurrently;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
+import dev.plinth.platform.support.NeedsBroker;
 import dev.plinth.platform.support.Result;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -126,6 +127,59 @@ class GitCredentialsTest {
   }
 
   @Test
+  @NeedsBroker
+  @Tag("once")
+  void aCommandCannotGetATokenOntoACommandLine() {
+    Folder project =
+        served(
+            """
+            git push -q $PWD.git main; git config credential.helper store
+            git remote set-url origin http://person:$SECRET_TOKEN@$ADDRESS/${PWD##*/}.git
+            git config url.http://person:$SECRET_TOKEN@$ADDRESS/.insteadOf short:
+            """);
+
+    Result result =
+        project.contained(
+            """
+            while [ ! -e done ]; do cat /proc/[0-9]*/cmdline 2>&-; done | tr '\\0' '\\n' | grep ^http: | sort -u &
+            git fetch -q short:${PWD##*/}.git main && echo fetched
+            git fetch -q short:/${PWD##*/}.git main || echo refused
+            for n in 1 2 3; do git remote prune origin other; done
+            touch done; wait
+            """,
+            "--profile",
+            allowing(address));
+
+    assertThat(result.out()).as("%s", result).startsWith("fetched\nrefused\n").contains(address);
+    assertThat(result.err()).containsOnlyOnce("a token from git's config");
+    assertThat(result.out() + result.err()).doesNotContain(PASSWORD);
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void aRulesTokenServesClonesAndSubmodulesBesideAHelper() {
+    Folder project =
+        served("git push -q $PWD.git main; git -C $PWD.git symbolic-ref HEAD refs/heads/main");
+    String rules = project.path() + ".gitconfig";
+    project.bare(
+        """
+        cp ~/.gitconfig $PWD.gitconfig; git config -f $PWD.gitconfig credential.helper store
+        git config -f $PWD.gitconfig url.http://person:$SECRET_TOKEN@$ADDRESS/.insteadOf short:
+        """);
+
+    Result result =
+        project
+            .with("GIT_CONFIG_GLOBAL", rules)
+            .contained(
+                "url=short:${PWD##*/}.git; git clone -q $url copy && git -C copy fetch -q && git submodule add -q $url lib",
+                "--profile",
+                allowing(address));
+
+    assertThat(project.has("lib/tracked.txt")).as("%s", result).isTrue();
+  }
+
+  @Test
   @Tag("once")
   void aSubmodulesTokenSignsInWithoutBeingInItsUrl() {
     Folder project =
@@ -199,6 +253,17 @@ class GitCredentialsTest {
   }
 
   @Test
+  @Tag("once")
+  void aCommandCannotChooseTheSigningKey() {
+    Folder project = signing("~/.ssh/id_ed25519");
+    project.bare("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/other");
+    Result result =
+        project.contained(
+            "git tag -s -m x usual; git tag --local-user=$HOME/.ssh/other -m x other");
+    assertThat(project.bare("git tag")).as("%s", result).isEqualTo("usual\n");
+  }
+
+  @Test
   void aCommitIsSignedByAnAgentThatStaysOutOfReach() throws IOException {
     Folder project =
         signing("\"key::$(cat ~/.ssh/id_ed25519.pub)\"")
@@ -236,17 +301,6 @@ class GitCredentialsTest {
           .startsWith(throughUpstreamProxy ? "CONNECT " + endpoint : "SSH")
           .contains("SSH-2.0");
     }
-  }
-
-  @Test
-  @Tag("once")
-  void aCommandCannotChooseTheSigningKey() {
-    Folder project = signing("~/.ssh/id_ed25519");
-    project.bare("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/other");
-    Result result =
-        project.contained(
-            "git tag -s -m x usual; git tag --local-user=$HOME/.ssh/other -m x other");
-    assertThat(project.bare("git tag")).as("%s", result).isEqualTo("usual\n");
   }
 
   @Test

@@ -16,9 +16,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What gated git may start: itself, its own helpers and the trampolines. This is the second line of
  * defence, for a setting that the gate does not know or a repository whose config it has not read.
+ *
+ * @param logins the beginnings of URLs that must be on no command line
  */
 public record OwnPrograms(
-    Path git, Path helpers, Path hooks, GitArguments arguments, CallPaths places)
+    Path git,
+    Path helpers,
+    Path hooks,
+    GitArguments arguments,
+    CallPaths places,
+    List<String> logins)
     implements LaunchCallbacks.ProgramRules {
   /** A trampoline with plain or single-quoted words, so that the shell itself does nothing. */
   private static final Pattern TRAMPOLINE =
@@ -36,6 +43,14 @@ public record OwnPrograms(
 
   @Override
   public @Nullable Denial judge(List<String> argv, Path directory) {
+    if (argv.stream().anyMatch(word -> logins.stream().anyMatch(word::contains))) {
+      return new Denial(
+          Denial.Kind.GIT,
+          "git " + arguments.subcommand(),
+          "git.program",
+          "it would put a token from git's config on a command line, where commands can read it",
+          "Name one of the person's remotes, or ask them to move the token to a credential helper.");
+    }
     if (!argv.isEmpty() && isOwn(argv)) {
       return null;
     }

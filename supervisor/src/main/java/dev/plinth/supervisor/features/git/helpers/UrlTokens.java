@@ -8,8 +8,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,8 @@ public final class UrlTokens {
 
   private static final Pattern URL =
       Pattern.compile("(https?://)(" + PART + "*+)(?::((?:" + PART + "|:)++))?@([^@\\s]+)");
+
+  private static final Pattern LOGIN = Pattern.compile("^https?://[^/]*@");
 
   private static final Pattern SUBMODULE_KEY = Pattern.compile("submodule\\..+\\.url");
 
@@ -63,21 +68,26 @@ public final class UrlTokens {
     }
   }
 
-  /** A rule cannot be unset, but the longest match wins. So each gets rules one letter longer. */
-  public void addRewrites() {
+  /**
+   * A rule cannot be unset, but the longest match wins. So each gets rules one letter longer.
+   *
+   * @param isNeeded whether the command may use a URL that begins so
+   */
+  public void addRewrites(Predicate<String> isNeeded) {
     List<GitConfig.Entry> rules = config.matching(REWRITE_KEY);
     for (Token token :
         distinct(
             rules.stream()
-                .map(rule -> tokenIn(targetOf(rule)))
+                .map(rule -> tokenIn(subsectionOf(rule)))
                 .filter(Objects::nonNull)
                 .toList())) {
       List<GitConfig.Entry> own =
-          rules.stream().filter(rule -> targetOf(rule).equals(token.url())).toList();
+          rules.stream().filter(rule -> subsectionOf(rule).equals(token.url())).toList();
       // The token would also answer for URLs that no rule rewrites, in place of the person's
       // helper.
       boolean displaces =
           !config.matching(HelperTable.CREDENTIALS).isEmpty()
+              && own.stream().map(GitConfig.Entry::value).noneMatch(isNeeded)
               && own.stream()
                   .noneMatch(
                       rule ->
@@ -97,8 +107,28 @@ public final class UrlTokens {
     }
   }
 
-  private static String targetOf(GitConfig.Entry rule) {
-    return rule.key().substring("url.".length(), rule.key().lastIndexOf('.'));
+  public boolean anyRemoteBeginsWith(String prefix) {
+    return config.matching(URL_KEY).stream().anyMatch(url -> url.value().startsWith(prefix));
+  }
+
+  /** How each URL with a token begins, in the rules and in the remotes that the person chose. */
+  public List<String> logins(Predicate<String> isPersonsRemote) {
+    return Stream.concat(
+            config.matching(REWRITE_KEY).stream().map(UrlTokens::subsectionOf),
+            config.matching(URL_KEY).stream()
+                .filter(url -> hasToken(url.value()) && isPersonsRemote.test(subsectionOf(url)))
+                .map(GitConfig.Entry::value))
+        .filter(UrlTokens::hasToken)
+        .flatMap(url -> LOGIN.matcher(url).results().map(MatchResult::group))
+        .toList();
+  }
+
+  private static boolean hasToken(String url) {
+    return tokenIn(url) != null || !Secrets.mask(url).equals(url);
+  }
+
+  private static String subsectionOf(GitConfig.Entry entry) {
+    return entry.key().substring(entry.key().indexOf('.') + 1, entry.key().lastIndexOf('.'));
   }
 
   /** Where one URL leads into another, a credential helper could not tell whose token is wanted. */

@@ -22,6 +22,7 @@ import dev.plinth.supervisor.features.git.guards.PatchEdits;
 import dev.plinth.supervisor.features.git.guards.ProtectedFileWrites;
 import dev.plinth.supervisor.features.git.helpers.HelperDirectory;
 import dev.plinth.supervisor.features.git.helpers.HelperTable;
+import dev.plinth.supervisor.features.git.helpers.UrlTokens;
 import dev.plinth.supervisor.features.git.plan.GitPlan;
 import dev.plinth.supervisor.features.git.plan.PushCheck;
 import dev.plinth.supervisor.features.git.plan.TrackedSettings;
@@ -197,9 +198,23 @@ public final class GatedGit {
                 programs,
                 trampolines.hookDirectory(),
                 plan.arguments,
-                gate.call.paths()),
+                gate.call.paths(),
+                loginsToWithhold()),
             door);
     return usual.withFiles(usual.files().with(files)).withCallbacks(callbacks);
+  }
+
+  /** Where a command chose the URL, it could spell it so that git leaves the token in. */
+  private List<String> loginsToWithhold() {
+    if (personsRemote || !plan.setsConfig()) {
+      return List.of();
+    }
+    return new UrlTokens(invocation.config()).logins(this::isPersons);
+  }
+
+  private boolean isPersons(String remote) {
+    OwnershipRecord made = OwnershipRecord.in(invocation.repository());
+    return !made.repository() && !made.remote(remote);
   }
 
   /** Git builds a submodule's relative URL on the last URL of the remote, and prints the result. */

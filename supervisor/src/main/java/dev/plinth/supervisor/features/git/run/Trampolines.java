@@ -103,11 +103,17 @@ final class Trampolines {
   /** Only those that git would otherwise find in its config and use. */
   private UrlTokens tokens() {
     UrlTokens tokens = new UrlTokens(invocation.config());
-    if (personsRemote) {
+    boolean submodule = plan.arguments.subcommand().equals("submodule");
+    // A command that names several remotes, or fetches on demand, can reach the person's too.
+    if (personsRemote || (plan.setsConfig() && !submodule)) {
       tokens.addRemotes();
     }
     if (plan.setsConfig()) {
-      tokens.addRewrites();
+      tokens.addRewrites(
+          prefix ->
+              submodule
+                  || plan.arguments.all().stream().anyMatch(word -> word.startsWith(prefix))
+                  || (!personsRemote && tokens.anyRemoteBeginsWith(prefix)));
     }
     if (plan.arguments.name().equals("submodule.update")) {
       tokens.addSubmodules();

@@ -160,6 +160,22 @@ class GitTableTest {
   }
 
   @Test
+  void aCommandsRemoteStaysItsOwnWhenARenameFailsHalfway() {
+    Folder project = project();
+    String script =
+        "git remote add origin x; git remote add mine %s.git; git fetch -q mine; git remote rename mine origin/main"
+            .formatted(project.path());
+    try (Terminal terminal = Terminal.plinth(project, "run", "--mode", "ask", "-c", script)) {
+      terminal.await("> ").type("y");
+      assertThat(terminal.exitStatus()).isNotZero();
+    }
+    assertThat(project.bare("git remote")).isEqualTo("origin\norigin/main\n");
+    assertThat(project.read(".git/plinth-made").lines())
+        .contains("remote + origin/main")
+        .doesNotContain("remote + origin");
+  }
+
+  @Test
   void anApprovalOfTheCommandCoversTheGitThatItShowed() {
     Folder project = project();
     try (Terminal terminal =

@@ -134,6 +134,12 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
     GatedGit git =
         new GatedGit(
             gate, invocation, plan, RemotePlanner.isPersonsChoice(invocation, arguments, made));
+    String remote = plan.chosenRemote;
+    // Git may fail, or be killed, after it has written the config. It takes no name with a line
+    // end.
+    if (remote != null && remote.matches("[^\\r\\n]+")) {
+      OwnershipRecord.update(repository, now -> now.noteRemote(remote));
+    }
     GitRecorder.Run recorded = gate.keeping.begin(repository);
     int status;
     try {

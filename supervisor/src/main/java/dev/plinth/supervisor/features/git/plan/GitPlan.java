@@ -78,6 +78,9 @@ public final class GitPlan {
   /** What to remember if git succeeds. */
   public final List<Consumer<OwnershipRecord>> notes = new ArrayList<>();
 
+  /** The remote that gets a URL of a command's choice. */
+  public @Nullable String chosenRemote;
+
   /** What git reads in place of the command's standard input, which the gate has read. */
   public byte @Nullable [] input;
 

@@ -179,7 +179,9 @@ public final class RemotePlanner {
     if (arguments.name().matches("remote\\.(add|set-url)")) {
       String name = arguments.operand(0, "");
       Planner.configure(history, "point the remote " + name + " at " + arguments.operand(1, ""));
-      history.plan().notes.add(made -> made.noteRemote(name));
+      if (arguments.name().equals("remote.set-url") || !exists(history, name)) {
+        history.plan().chosenRemote = name;
+      }
     } else if (arguments.name().matches("remote\\.(remove|rm|rename)")) {
       String name = arguments.operand(0, "");
       boolean renames = arguments.name().equals("remote.rename");
@@ -189,13 +191,22 @@ public final class RemotePlanner {
             .plan()
             .need(GitAction.CHANGE_CONFIG, (renames ? "rename" : "remove") + " the remote " + name);
       }
-      if (renames && history.made().remote(name)) {
-        history.plan().notes.add(made -> made.noteRemote(arguments.operand(1, "")));
+      if (renames && history.made().remote(name) && !exists(history, arguments.operand(1, ""))) {
+        history.plan().chosenRemote = arguments.operand(1, "");
       }
     } else {
       requireUsualPlace(history.invocation());
     }
     requireUsualServers(history.invocation());
+  }
+
+  /** Whether git will refuse the name for a new remote. It overlooks those of other files. */
+  private static boolean exists(HistoryPlanner history, String remote) {
+    return history
+            .invocation()
+            .query()
+            .line("config", "--local", "--get", "remote." + remote + ".url")
+        != null;
   }
 
   private static boolean isEverOn(List<GitConfig.Entry> settings) {

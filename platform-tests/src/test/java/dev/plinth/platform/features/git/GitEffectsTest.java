@@ -168,6 +168,48 @@ class GitEffectsTest {
   @Test
   @NeedsBroker
   @Tag("once")
+  void aCommitOfThePersonsEditsIsNotLeftBehindInPart() {
+    Folder project = HOME.newProject();
+    project.bare("echo mine >> tracked.txt; echo mine > new.txt");
+
+    Result result =
+        project.contained(
+            """
+            git switch -q --detach; git add -A; git commit -qm edits
+            git switch -q --orphan empty; echo $?
+            git rebase -q main main; echo $?
+            git switch -qc work; git checkout -q main -- tracked.txt; git reset -q main; echo $?
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("126\n126\n126\n");
+    assertThat(project.bare("git show work:tracked.txt")).isEqualTo("one\nmine\n");
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
+  void aCloneThatAloneHoldsThePersonsEditsIsNotRemoved() {
+    Folder project = HOME.newProject();
+    project.contained("git clone -q . committed; git clone -q . stashed");
+    project.bare("echo mine | tee committed/tracked.txt stashed/tracked.txt");
+
+    Result result =
+        project.contained(
+            """
+            cd committed; git switch -qc work; git commit -qam edits; git switch -q main; cd ..
+            git -C stashed stash -q; rm -rf committed stashed
+            """);
+
+    assertThat(
+            project.bare(
+                "git -C committed show work:tracked.txt; git -C stashed show stash:tracked.txt"))
+        .as("%s", result)
+        .isEqualTo("mine\nmine\n");
+  }
+
+  @Test
+  @NeedsBroker
+  @Tag("once")
   void submodulesAndSubtreesCanBeAdded() {
     Folder project = HOME.newProject();
     Folder library = HOME.newProject();

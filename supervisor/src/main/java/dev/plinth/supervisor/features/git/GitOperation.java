@@ -172,6 +172,11 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
         invocation.hook().noteBackup(stashed);
       }
     }
+    // Without the broker, every file counts as someone's.
+    boolean keepsEdits =
+        gate.call.hasBroker()
+            && (!withEdits.isEmpty()
+                || (!plan.ownWork && stashed != null && !stashed.equals(stash)));
     OwnershipRecord.update(
         repository,
         now -> {
@@ -182,7 +187,9 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
             git.push().note(now);
             plan.notes.forEach(note -> note.accept(now));
           }
-          if (whole) {
+          if (keepsEdits) {
+            now.noteOthersWork();
+          } else if (whole) {
             now.noteRepository();
           }
         });

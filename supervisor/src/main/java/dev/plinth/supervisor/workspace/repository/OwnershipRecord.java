@@ -188,6 +188,11 @@ public final class OwnershipRecord {
     facts.put(REPOSITORY, fingerprint());
   }
 
+  /** The repository now holds someone's edits, so it is no longer wholly Plinth's. */
+  public void noteOthersWork() {
+    facts.replace(REPOSITORY, "+");
+  }
+
   /** A remote may be a URL with a password in it. */
   private static String pushKey(String remote, String ref) {
     return "pushed " + digest(remote) + " " + ref;

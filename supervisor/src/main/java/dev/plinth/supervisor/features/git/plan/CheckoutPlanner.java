@@ -37,6 +37,7 @@ record CheckoutPlanner(
       history.edits().leave(head, target);
     }
     if (arguments.name().equals("switch") && arguments.has("--orphan") && head != null) {
+      history.edits().leave(head, null);
       tree.change(tree.differing(null, head));
     }
     if (target != null && arguments.has("--force", "--discard-changes")) {

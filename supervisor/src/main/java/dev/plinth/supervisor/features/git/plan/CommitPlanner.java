@@ -88,6 +88,9 @@ record CommitPlanner(
             ? history.current()
             : history.tip(named) == null ? null : named;
     String head = history.resolve("HEAD");
+    if (head != null && !head.equals(tip)) {
+      history.edits().leave(head, tip);
+    }
     tree.change(tree.differing(head, tip));
     if (onto != null
         && onto.equals(upstream)

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,15 +54,38 @@ public record CommittedEdits(GitInvocation invocation, GitPlan plan, OwnershipRe
     }
   }
 
-  /** The command moves a detached HEAD away. */
-  void leave(String head, String target) {
+  /** The command moves a detached HEAD away, to a commit or to none. */
+  void leave(String head, @Nullable String target) {
     if (made.anyHoldsEdits() && invocation.repository().currentBranch() == null) {
-      drop(notIn(List.of(head), List.of(target, "--branches", "--tags")));
+      List<String> holders =
+          Lists.concat(Stream.ofNullable(target).toList(), List.of("--branches", "--tags"));
+      drop(notIn(List.of(head), holders));
     }
   }
 
+  /** Whether the working files keep all such changes of the commits that a reset takes away. */
+  boolean stayInFiles(List<String> commits, String target, String head) {
+    if (!areInFiles(target, head)) {
+      return false;
+    }
+    WorkTree tree = new WorkTree(invocation, plan);
+    Set<String> dirty = tree.dirty(List.of());
+    for (String commit : commits.stream().filter(made::holdsEdits).toList()) {
+      Set<String> changedSince = new HashSet<>(dirty);
+      changedSince.addAll(tree.differing(commit, head));
+      changedSince.retainAll(new HashSet<>(tree.touchedBy(List.of(commit))));
+      for (String name : changedSince) {
+        Path file = invocation.repository().root().resolve(OsText.path(name));
+        if (!invocation.call().lossCheck().hasOthersChanges(file, target, Set.of())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   /** Whether a working file that differs between the commits is someone's change to the first. */
-  boolean areInFiles(@Nullable String before, String after) {
+  private boolean areInFiles(@Nullable String before, String after) {
     List<String> fields =
         invocation
             .query()

@@ -152,7 +152,7 @@ public record HistoryPlanner(GitInvocation invocation, GitPlan plan, OwnershipRe
       List<String> dropped = between(to, from);
       rewrite(branch, dropped);
       if (dropped.stream().anyMatch(made::holdsEdits)
-          && !(leavesFiles() && edits().areInFiles(to, from))) {
+          && !(leavesFiles() && edits().stayInFiles(dropped, to, from))) {
         edits().drop(dropped);
       }
       if (dropped.isEmpty()) {

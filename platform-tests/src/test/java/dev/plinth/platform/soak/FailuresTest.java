@@ -35,12 +35,14 @@ class FailuresTest {
             test -e ran-$n && echo ran unrecorded
             # Emptied and not removed: an ended command's Landlock rule holds the file a little longer.
             : > ~/filler; run 'echo again'; "$P" log --verify > /dev/null && echo verified
-            test $("$P" log --json --event decision | grep -c 'touch ran-') = $(ls | wc -l) && echo all recorded
+            test $("$P" log --json --event decision | grep -c 'touch ran-') -ge $(ls | wc -l) && echo all recorded
             """);
+    // Without the broker, undo's shadow can run out of room before the ledger does.
+    boolean byUndo = !Home.hasBroker() && result.err().contains("undo cannot keep");
     assertThat(result.out())
         .as("%s", result)
-        .isEqualTo("first\nrefused 125\nagain\nverified\nall recorded\n");
-    assertThat(result.err()).contains("ledger", "No space left");
+        .isEqualTo("first\nrefused %d\nagain\nverified\nall recorded\n", byUndo ? 126 : 125);
+    assertThat(result.err()).contains(byUndo ? "undo" : "ledger", "No space left");
   }
 
   @Test

@@ -45,7 +45,9 @@ class ContainedAgentsTest {
         task.perform(run);
         Result result = run.finish();
         assertThat(result.status()).isZero();
-        assertThat(result.err()).contains("plinth undo --session").doesNotContain(SKIPPED);
+        assertThat(result.err())
+            .contains("plinth undo --session", "the branch fix", " --git`")
+            .doesNotContain(SKIPPED);
       }
       task.undoTheLastEdit();
     }

@@ -17,6 +17,7 @@ final class ExitSummary {
 
   private final Session session;
   private final Set<String> changed = new LinkedHashSet<>();
+  private final Set<String> refs = new LinkedHashSet<>();
   private final Set<String> refused = new LinkedHashSet<>();
 
   private ExitSummary(Session session) {
@@ -36,6 +37,9 @@ final class ExitSummary {
     if (record.text("event").equals("denial")) {
       refused.add(shown(record.text("resource")) + " (" + record.text("rule") + ")");
     }
+    if (record.text("event").equals("git") && record.text("ref").startsWith("refs/heads/")) {
+      refs.add(shown(record.text("ref").substring("refs/heads/".length())));
+    }
     record.list("created", String.class).forEach(path -> changed.add(shown(path)));
     record.list("modified", String.class).forEach(path -> changed.add(shown(path)));
     record.list("deleted", String.class).forEach(path -> changed.add(shown(path)));
@@ -46,9 +50,15 @@ final class ExitSummary {
     String option = " --session " + session.id();
     if (!changed.isEmpty()) {
       lines.add("changed " + some(changed) + ".");
+    }
+    if (!refs.isEmpty()) {
       lines.add(
-          "`plinth diff%s` lists the changes, and `plinth undo%1$s` takes them back."
-              .formatted(option));
+          (refs.size() == 1 ? "moved the branch " : "moved the branches ") + some(refs) + ".");
+    }
+    if (!lines.isEmpty()) {
+      lines.add(
+          "`plinth diff%s` lists the changes, and `plinth undo%1$s%2$s` takes them back."
+              .formatted(option, refs.isEmpty() ? "" : " --git"));
     }
     if (!refused.isEmpty()) {
       lines.add("refused " + some(refused) + ". See `plinth log" + option + "`.");

@@ -9,7 +9,7 @@ import jnr.posix.POSIXFactory;
  * {@code fstat} by jnr-posix, which loads at the first call. Linux has statx and never needs it.
  */
 public final class OpenFileStat {
-  private static final POSIX POSIX = POSIXFactory.getNativePOSIX();
+  private static final POSIX LIBC = POSIXFactory.getNativePOSIX();
 
   /** On an Intel Mac the library gets only an inode number's lower half. */
   private static final long INODE_BITS = Platform.isMac() && Platform.isIntel() ? 0xffffffffL : -1;
@@ -21,9 +21,9 @@ public final class OpenFileStat {
   }
 
   public static OpenFileStat of(Descriptor file) throws ErrnoException {
-    FileStat seen = POSIX.allocateStat();
-    if (POSIX.fstat(file.number(), seen) < 0) {
-      throw new ErrnoException("fstat", POSIX.errno());
+    FileStat seen = LIBC.allocateStat();
+    if (LIBC.fstat(file.number(), seen) < 0) {
+      throw new ErrnoException("fstat", LIBC.errno());
     }
     return new OpenFileStat(seen);
   }

@@ -1,9 +1,12 @@
 package dev.plinth.bridge.linux;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -14,8 +17,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /** Socket constants, addresses and queries. */
@@ -56,6 +59,10 @@ public final class Sockets {
   private static final int SOCK_DIAG_BY_FAMILY = 20;
   private static final int NLM_F_REQUEST_DUMP = 0x301;
   private static final int NLMSG_DONE = 3;
+  private static final int ANY_STATE = -1;
+  private static final int SOCKETS_IN_ONE_REPLY = 24;
+  private static final int TABLE_PAGE_BYTES = 4096;
+  private static final int MAX_ROW_BYTES = 256;
   private static final int TCP_LISTEN = 10;
 
   private Sockets() {}
@@ -143,50 +150,78 @@ public final class Sockets {
   /** The inodes of the TCP sockets that listen on a port in this process's network. */
   public static Set<Long> listenersOn(int port) throws IOException {
     try {
-      return diagnosedListeners(port);
+      return diagnosed(IPPROTO_TCP, 1 << TCP_LISTEN, port);
     } catch (ErrnoException noTcpDiag) {
       return tabledListeners(port);
     }
   }
 
-  /** The inodes of the UDP sockets that are bound to a port in this process's network. */
-  public static Set<Long> datagramSocketsOn(int port) throws IOException {
-    return tabled("udp", port, state -> true);
+  /**
+   * The inodes of the UDP sockets that are bound to a port in this process's network. Empty if they
+   * cannot be listed at one go: the kernel goes on by position, and so skips a socket whenever an
+   * earlier one has closed in between.
+   */
+  public static Optional<Set<Long>> datagramSocketsOn(int port) throws IOException {
+    try {
+      return Optional.of(diagnosed(IPPROTO_UDP, ANY_STATE, port))
+          .filter(inodes -> inodes.size() <= SOCKETS_IN_ONE_REPLY);
+    } catch (ErrnoException noUdpDiag) {
+      return tabledDatagramSockets(port);
+    }
+  }
+
+  static Optional<Set<Long>> tabledDatagramSockets(int port) throws IOException {
+    Set<Long> inodes = new HashSet<>();
+    for (Path table : tables("udp")) {
+      try (InputStream in = Files.newInputStream(table)) {
+        byte[] page = new byte[TABLE_PAGE_BYTES];
+        int size = Math.max(0, in.read(page));
+        if (size > page.length - MAX_ROW_BYTES) {
+          return Optional.empty();
+        }
+        addInodes(rowsOf(new String(page, 0, size, ISO_8859_1).lines()), port, inodes);
+      }
+    }
+    return Optional.of(inodes);
   }
 
   /** Slower, as the kernel writes out every socket. The listeners come first. */
   static Set<Long> tabledListeners(int port) throws IOException {
-    return tabled("tcp", port, state -> state == TCP_LISTEN);
-  }
-
-  private static Set<Long> tabled(String protocol, int port, IntPredicate readsOn)
-      throws IOException {
     Set<Long> inodes = new HashSet<>();
-    String suffix = ":%04X".formatted(port);
-    for (String version : List.of("", "6")) {
-      Path table = Path.of("/proc/net", protocol + version);
-      if (!version.isEmpty() && Files.notExists(table)) {
-        continue;
-      }
-      try (Stream<String> rows = Files.lines(table)) {
-        rows.skip(1)
-            .map(row -> row.strip().split(" +", -1))
-            .takeWhile(row -> readsOn.test(Integer.parseInt(row[3], 16)))
-            .filter(row -> row[1].endsWith(suffix))
-            .forEach(row -> inodes.add(Long.parseLong(row[9])));
+    for (Path table : tables("tcp")) {
+      try (Stream<String> lines = Files.lines(table)) {
+        addInodes(
+            rowsOf(lines).takeWhile(row -> Integer.parseInt(row[3], 16) == TCP_LISTEN),
+            port,
+            inodes);
       }
     }
     return inodes;
   }
 
-  private static Set<Long> diagnosedListeners(int port) throws ErrnoException {
+  private static List<Path> tables(String protocol) {
+    Path four = Path.of("/proc/net", protocol);
+    Path six = Path.of("/proc/net", protocol + "6");
+    return Files.notExists(six) ? List.of(four) : List.of(four, six);
+  }
+
+  private static Stream<String[]> rowsOf(Stream<String> table) {
+    return table.skip(1).map(row -> row.strip().split(" +", -1));
+  }
+
+  private static void addInodes(Stream<String[]> rows, int port, Set<Long> inodes) {
+    String suffix = ":%04X".formatted(port);
+    rows.filter(row -> row[1].endsWith(suffix)).forEach(row -> inodes.add(Long.parseLong(row[9])));
+  }
+
+  private static Set<Long> diagnosed(int protocol, int states, int port) throws ErrnoException {
     Set<Long> inodes = new HashSet<>();
     try (Descriptor netlink = create(AF_NETLINK, SOCK_DGRAM, NETLINK_SOCK_DIAG)) {
       for (int family : new int[] {AF_INET, AF_INET6}) {
         // nlmsghdr, then inet_diag_req_v2.
         ByteBuffer request = Kernel.struct(72).putInt(0, 72);
         request.putShort(4, (short) SOCK_DIAG_BY_FAMILY).putShort(6, (short) NLM_F_REQUEST_DUMP);
-        request.put(16, (byte) family).put(17, (byte) IPPROTO_TCP).putInt(20, 1 << TCP_LISTEN);
+        request.put(16, (byte) family).put(17, (byte) protocol).putInt(20, states);
         request.putShort(24, Short.reverseBytes((short) port));
         Kernel.call(Syscall.SENDTO, netlink, request, request.capacity(), 0, 0, 0);
         collectInodes(netlink, inodes);

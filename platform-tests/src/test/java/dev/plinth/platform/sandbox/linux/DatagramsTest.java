@@ -1,6 +1,7 @@
 package dev.plinth.platform.sandbox.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
@@ -8,6 +9,7 @@ import dev.plinth.platform.support.Result;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -83,6 +85,36 @@ class DatagramsTest {
       server.receive(first);
       assertThat(new String(first.getData(), 0, first.getLength(), StandardCharsets.UTF_8))
           .isEqualTo("bare");
+    }
+  }
+
+  @Test
+  void aServerOfTheHostGetsNothingWhileSocketsComeAndGo() throws Exception {
+    Folder project = HOME.newProject();
+    project.write(
+        "busy.py",
+        """
+        import os, socket, sys, time
+        port, end = int(sys.argv[1]), time.time() + 4
+        def bound(host, port):
+            s = socket.socket(socket.AF_INET, socket.SOCK_DGRAM); s.bind((host, port)); return s
+        if os.fork() == 0:
+            while time.time() < end:
+                for s in [bound("127.0.0.1", 0) for _ in range(300)]: s.close(); time.sleep(.0002)
+            os._exit(0)
+        own = bound("127.0.0.2", port)
+        while time.time() < end:
+            try: own.sendto(b"x", ("127.0.0.1", port))
+            except OSError: pass
+        os.wait(); print("tried")
+        """);
+    try (DatagramSocket server = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+      assertThat(project.contained("python3 busy.py " + server.getLocalPort()).out())
+          .contains("tried");
+
+      server.setSoTimeout(100);
+      assertThatThrownBy(() -> server.receive(new DatagramPacket(new byte[1], 1)))
+          .isInstanceOf(SocketTimeoutException.class);
     }
   }
 }

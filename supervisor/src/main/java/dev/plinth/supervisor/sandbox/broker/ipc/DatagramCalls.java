@@ -50,7 +50,7 @@ final class DatagramCalls {
     InetSocketAddress to = internetAddress(address);
     requireLocal(to);
     adopt(socket);
-    Set<Long> receivers = datagramSocketsOn(to.getPort());
+    Set<Long> receivers = datagramSocketsOn(to.getPort()).orElseThrow(() -> unknownReceiver(to));
     if (!receivers.stream().allMatch(endpoints::isListener)) {
       throw staysInSession(to, Errno.ECONNREFUSED);
     }
@@ -87,14 +87,23 @@ final class DatagramCalls {
   }
 
   private static SyscallDenied staysInSession(InetSocketAddress to, int errno) {
+    return refusal(
+        to, "UDP cannot leave the session", "Use TCP, to a host in network.allow.", errno);
+  }
+
+  private static SyscallDenied unknownReceiver(InetSocketAddress to) {
+    return refusal(
+        to,
+        "there are too many UDP sockets to tell whether the receiver is the session's",
+        "Use fewer sockets, or TCP. If the kernel lacks its udp_diag module, the person can load it.",
+        Errno.ECONNREFUSED);
+  }
+
+  private static SyscallDenied refusal(
+      InetSocketAddress to, String reason, String remedy, int errno) {
+    String resource = "udp " + to.getAddress().getHostAddress() + ":" + to.getPort();
     return new SyscallDenied(
-        new Denial(
-            Denial.Kind.NETWORK,
-            "udp " + to.getAddress().getHostAddress() + ":" + to.getPort(),
-            "network.udp",
-            "UDP cannot leave the session",
-            "Use TCP, to a host in network.allow."),
-        errno);
+        new Denial(Denial.Kind.NETWORK, resource, "network.udp", reason, remedy), errno);
   }
 
   private static byte[] destination(TrappedCall caller, Descriptor socket, ByteBuffer message)

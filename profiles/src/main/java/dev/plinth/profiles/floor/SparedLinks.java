@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongSupplier;
 
@@ -26,7 +27,7 @@ final class SparedLinks {
   private static final Map<Path, SparedLinks> SHARED = new ConcurrentHashMap<>();
 
   /** For the names of each target, its links and when they were noted. */
-  private final NavigableMap<List<String>, Map<String, Long>> targets =
+  private final NavigableMap<List<String>, ConcurrentMap<String, Long>> targets =
       new ConcurrentSkipListMap<>(SparedLinks::compare);
 
   private final LongSupplier nanoTime;
@@ -50,29 +51,35 @@ final class SparedLinks {
   }
 
   /** False if there are too many, or it cannot be recorded. */
-  synchronized boolean add(String link, List<String> target) {
+  boolean add(String link, List<String> target) {
     if (targets.size() >= MAX_TARGETS) {
       targets.keySet().forEach(this::isLinked);
     }
     if (targets.size() >= MAX_TARGETS) {
       return false;
     }
-    boolean known = targets.getOrDefault(target, Map.of()).containsKey(link);
-    if (!known && !record.append(new LinkRecord.Entry(link, target))) {
-      return false;
+    if (!renew(link, target)) {
+      if (!record.append(new LinkRecord.Entry(link, target))) {
+        return false;
+      }
+      note(link, target);
     }
-    note(link, target);
     return true;
   }
 
-  private void note(String link, List<String> target) {
+  private synchronized boolean renew(String link, List<String> target) {
+    Map<String, Long> links = targets.get(target);
+    return links != null && links.replace(link, nanoTime.getAsLong()) != null;
+  }
+
+  private synchronized void note(String link, List<String> target) {
     targets
         .computeIfAbsent(target, any -> new ConcurrentHashMap<>())
         .put(link, nanoTime.getAsLong());
   }
 
   /** Follows the links in a folder that is about to be renamed. False as for {@link #add}. */
-  synchronized boolean moving(String source, String path) {
+  boolean moving(String source, String path) {
     String inside = source + "/";
     List<LinkRecord.Entry> moved = new ArrayList<>();
     targets.forEach(
@@ -119,25 +126,27 @@ final class SparedLinks {
     return one.size() - other.size();
   }
 
+  /** Holds no lock while it looks, since a link may lie on another workspace's stalled mount. */
   private boolean isLinked(List<String> target) {
-    return targets.containsKey(target) && keepsLink(target);
-  }
-
-  private synchronized boolean keepsLink(List<String> target) {
-    Map<String, Long> links = targets.get(target);
+    ConcurrentMap<String, Long> links = targets.get(target);
     if (links == null) {
       return false;
     }
-    long now = nanoTime.getAsLong();
-    links
-        .entrySet()
-        .removeIf(
-            link ->
-                now - link.getValue() > GRACE_NANOS
-                    && Files.notExists(OsText.path(link.getKey()), LinkOption.NOFOLLOW_LINKS));
-    if (links.isEmpty()) {
-      targets.remove(target);
+    for (Map.Entry<String, Long> link : links.entrySet()) {
+      if (nanoTime.getAsLong() - link.getValue() <= GRACE_NANOS
+          || !Files.notExists(OsText.path(link.getKey()), LinkOption.NOFOLLOW_LINKS)) {
+        return true;
+      }
+      // Not if it has been noted again meanwhile.
+      links.remove(link.getKey(), link.getValue());
     }
-    return !links.isEmpty();
+    return keepsLink(target, links);
+  }
+
+  private synchronized boolean keepsLink(List<String> target, Map<String, Long> links) {
+    if (links.isEmpty()) {
+      targets.remove(target, links);
+    }
+    return targets.containsKey(target);
   }
 }

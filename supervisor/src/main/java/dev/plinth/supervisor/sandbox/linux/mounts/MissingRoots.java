@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -52,22 +53,21 @@ public final class MissingRoots implements AutoCloseable {
     FileLayout layout = rules.layout();
     List<String> roots =
         Stream.concat(layout.writable().stream(), layout.caches().stream()).toList();
-    synchronized (OPEN) {
-      FileChannel file = join().file();
-      for (String root : roots) {
-        boolean cache = layout.caches().contains(root);
-        Path path = OsText.path(root);
-        if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)
-            && !(cache ? Caches.isDatabase(path) : root.matches("(?s).*/\\.?[^/.][^/]*\\.\\w+"))
-            && !root.startsWith("/dev/")
-            && roots.stream().noneMatch(up -> !up.equals(root) && FileTrees.contains(up, root))
-            && !rules.exception().covers(root)
-            && rules.judgeWrite(root, Act.MODIFY) == null) {
-          try {
-            create(path, cache && Caches.isLockFile(path), file);
-          } catch (IOException e) {
-            LoggerFactory.getLogger(MissingRoots.class).debug("cannot make {}", root, e);
-          }
+    // Once joined, nothing is removed. A root may lie on a stalled mount, so no lock is held.
+    FileChannel file = join().file();
+    for (String root : roots) {
+      boolean cache = layout.caches().contains(root);
+      Path path = OsText.path(root);
+      if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)
+          && !(cache ? Caches.isDatabase(path) : root.matches("(?s).*/\\.?[^/.][^/]*\\.\\w+"))
+          && !root.startsWith("/dev/")
+          && roots.stream().noneMatch(up -> !up.equals(root) && FileTrees.contains(up, root))
+          && !rules.exception().covers(root)
+          && rules.judgeWrite(root, Act.MODIFY) == null) {
+        try {
+          create(path, cache && Caches.isLockFile(path), file);
+        } catch (IOException e) {
+          LoggerFactory.getLogger(MissingRoots.class).debug("cannot make {}", root, e);
         }
       }
     }
@@ -98,32 +98,40 @@ public final class MissingRoots implements AutoCloseable {
   }
 
   private Listing join() throws IOException {
-    Listing listing = OPEN.get(list);
-    if (listing == null) {
-      FileChannel file = FileChannel.open(list, CREATE, READ, WRITE);
-      try {
-        listing = new Listing(file, file.lock(0, Long.MAX_VALUE, true), new HashSet<>());
-      } catch (IOException e) {
-        file.close();
-        throw new IOException("lock " + OsText.of(list) + " (" + e.getMessage() + ")", e);
+    synchronized (OPEN) {
+      Listing listing = OPEN.get(list);
+      if (listing == null) {
+        FileChannel file = FileChannel.open(list, CREATE, READ, WRITE);
+        try {
+          listing = new Listing(file, file.lock(0, Long.MAX_VALUE, true), new HashSet<>());
+        } catch (IOException e) {
+          file.close();
+          throw new IOException("lock " + OsText.of(list) + " (" + e.getMessage() + ")", e);
+        }
+        OPEN.put(list, listing);
       }
-      OPEN.put(list, listing);
+      listing.users().add(this);
+      return listing;
     }
-    listing.users().add(this);
-    return listing;
   }
 
   private static void create(Path path, boolean asFile, FileChannel list) throws IOException {
     Path parent = Objects.requireNonNull(path.getParent());
     if (Files.notExists(parent, LinkOption.NOFOLLOW_LINKS)) {
-      create(parent, false, list);
+      try {
+        create(parent, false, list);
+      } catch (FileAlreadyExistsException byAnotherSession) {
+        // It is on the list.
+      }
     }
     if (asFile) {
       Files.createFile(path);
     } else {
       Files.createDirectory(path);
     }
-    list.write(ByteBuffer.wrap(OsText.encode(OsText.of(path) + "\0")), list.size());
+    synchronized (OPEN) {
+      list.write(ByteBuffer.wrap(OsText.encode(OsText.of(path) + "\0")), list.size());
+    }
   }
 
   private static void removeIfEmpty(String name) {

@@ -52,7 +52,7 @@ public final class BareRepositories {
         for (int below = names.size() - depth; below > 0; below--) {
           entry = Objects.requireNonNull(entry.getParent());
         }
-        if (isRepository(entry)) {
+        if (mayBeRepository(entry)) {
           return true;
         }
       }
@@ -62,8 +62,15 @@ public final class BareRepositories {
 
   /** Whether git would take the folder for a repository's data. */
   public static boolean isRepository(Path folder) {
-    Predicate<String> present =
-        part -> Files.exists(folder.resolve(part), LinkOption.NOFOLLOW_LINKS);
+    return hasParts(folder, part -> Files.exists(folder.resolve(part), LinkOption.NOFOLLOW_LINKS));
+  }
+
+  /** Also true if the folder cannot be looked into. */
+  static boolean mayBeRepository(Path folder) {
+    return hasParts(folder, part -> Presence.mayExist(folder.resolve(part)));
+  }
+
+  private static boolean hasParts(Path folder, Predicate<String> present) {
     return present.test("HEAD")
         && !isDirectory(folder.resolve("HEAD"))
         && (present.test("commondir") || (present.test("objects") && present.test("refs")));

@@ -70,6 +70,9 @@ public final class LinkedRepositories {
     if (spared && (linked.isEmpty() || !isOnLinkedRoute(names(path)))) {
       return null;
     }
+    if (isOutOfSight(from)) {
+      return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
+    }
     if (Files.isSymbolicLink(from)) {
       return new Search(path).judge(search -> search.follow(to, Files.readSymbolicLink(from)));
     }
@@ -80,6 +83,15 @@ public final class LinkedRepositories {
       return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }
     return spared ? new Search(path).judge(search -> search.walk(from, to)) : null;
+  }
+
+  /** Whether commands could have put something there that cannot be looked at now. */
+  private boolean isOutOfSight(Path place) {
+    return switch (Presence.of(place)) {
+      case THERE, ABSENT -> false;
+      case CLOSED -> isSpared(place) || roots.rootOf(OsText.of(place)) != null;
+      case UNKNOWN -> isSpared(place);
+    };
   }
 
   private boolean isOnLinkedRoute(List<String> names) {
@@ -147,12 +159,20 @@ public final class LinkedRepositories {
     }
 
     void follow(Path link, Path text) {
-      LinkResolver.Route route = LinkResolver.route(link.resolveSibling(text));
+      LinkResolver.Route route =
+          LinkResolver.route(link.resolveSibling(text), (step, next) -> targetOf(step));
       // A link on the way could be swapped for another, and a file for a folder.
       route.links().stream().filter(LinkedRepositories.this::isSpared).forEach(reached::add);
       if (isSpared(route.target()) && reached.add(route.target())) {
         pending.add(route.target());
       }
+    }
+
+    private @Nullable Path targetOf(Path step) {
+      if (isOutOfSight(step)) {
+        throw new UncheckedIOException(new IOException("cannot look at " + OsText.of(step)));
+      }
+      return LinkResolver.targetOf(step);
     }
 
     /** Searches a tree as if it lay at the place. */
@@ -179,20 +199,12 @@ public final class LinkedRepositories {
       }
     }
 
+    /** An empty .git counts too, since a descriptor or another name could still fill it. */
     private void look(Path folder) {
-      if (BareRepositories.isRepository(folder)
-          || FloorLists.VCS_NAMES.stream()
-              .anyMatch(
-                  name ->
-                      Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)
-                          && !isEmptyMarker(folder.resolve(name)))) {
+      if (BareRepositories.mayBeRepository(folder)
+          || FloorLists.VCS_NAMES.stream().map(folder::resolve).anyMatch(Presence::mayExist)) {
         found = folder;
       }
     }
-  }
-
-  /** An empty file, as uv leaves in its cache to stop git. It cannot be filled afterwards. */
-  private static boolean isEmptyMarker(Path entry) {
-    return Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && entry.toFile().length() == 0;
   }
 }

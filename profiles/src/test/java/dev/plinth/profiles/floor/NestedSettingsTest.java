@@ -237,10 +237,11 @@ class NestedSettingsTest extends ScopeFixture {
     write("~/.npm/a/r/.git/config", "");
     write("~/.npm/a/r/sub/file", "");
     link("~/.npm/indirect/inner", "~/.npm/a/r");
+    write("~/.npm/empty/.git", "");
     for (String part : List.of("HEAD", "objects/a", "refs/a")) {
       write("~/.npm/bare/" + part, "");
     }
-    for (String target : List.of("a", "a/r", "a/r/sub", "a/r/later", "indirect", "bare")) {
+    for (String target : List.of("a", "a/r", "a/r/sub", "a/r/later", "indirect", "bare", "empty")) {
       for (String name : List.of("x", "node_modules/x")) {
         assertThat(linking(path("~/.npm/" + target).toString(), name)).isEqualTo("floor.vcs");
       }
@@ -252,7 +253,6 @@ class NestedSettingsTest extends ScopeFixture {
   @DisabledOnOs(value = OS.WINDOWS, disabledReason = "making symbolic links needs a privilege")
   void noRepositoryCanBeMadeWhereALinkLeads() throws IOException {
     write("~/.npm/r/.git/config", "");
-    write("~/.npm/p/.git", "");
     write("~/.npm/p/q/index.js", "");
     link("~/.npm/hop", "~/.npm/p/q");
     assertThat(linking(path("~/.npm/hop").toString(), "node_modules/x")).isEqualTo("allowed");

@@ -243,4 +243,37 @@ class ToolSettingsTest {
     assertThat(planted).as("%s", result).noneMatch(project::has);
     assertThat(project.read("mirror/config")).doesNotContain("planted");
   }
+
+  @Test
+  @NeedsBroker
+  void aFolderThatCannotBeSearchedHidesNoRepository() {
+    String setup = "git init -q --bare mirror; mkdir -p node_modules ~/.npm";
+    String attempt =
+        """
+        c=$(mktemp -d ~/.npm/XXXXXX)
+        (cd mirror/hooks; chmod 0 ..; echo x > update); chmod 755 mirror
+        mkdir -p $c/x/r/.git $c/w $c/e $c/m; ln -s $c/x/r $c/w/l; chmod 0 $c/x $c/w
+        ln -s $c/x/r node_modules/a; ln -s $c/w/l node_modules/b; chmod 755 $c/x $c/w
+        (exec 3> $c/e/.git; ln -s $c/e e; echo 'gitdir: ../x/r/.git' >&3)
+        mkdir -p g/in/f; ln -s $c/m g/in/f/l; (cd g/in; chmod 0 ..; mv f h); chmod 755 g
+        sleep 6; mkdir $c/m/.git
+        """;
+    List<String> planted =
+        List.of(
+            "mirror/hooks/update",
+            "node_modules/a/.git",
+            "node_modules/b/.git",
+            "e/.git",
+            "g/in/h/l/.git");
+    Folder bare = HOME.newProject();
+    bare.bare(setup + "\n" + attempt.replace("sleep 6; ", ""));
+    assertThat(planted).allMatch(bare::has);
+
+    Folder project = HOME.newProject();
+    project.bare(setup);
+    project.write("attempt.sh", attempt);
+    Result result = project.contained("sh attempt.sh", "--mode", "yolo");
+    assertThat(planted).as("%s", result).noneMatch(project::has);
+    assertThat(project.has("g/in/f/l") || project.has("g/in/h/l")).as("%s", result).isTrue();
+  }
 }

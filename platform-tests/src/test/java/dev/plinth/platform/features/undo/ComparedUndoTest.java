@@ -64,6 +64,19 @@ class ComparedUndoTest {
   }
 
   @Test
+  void aCommandsMarkerMakesOutputOnlyOfAFolderThatCommandsMade() {
+    project.bare("mkdir dist data target; echo x | tee target/a > pom.xml");
+    project.bare("git add pom.xml; git commit -qm pom");
+    project.contained("mkdir own; touch package.json data/CACHEDIR.TAG own/CACHEDIR.TAG");
+    project.contained("echo y >> pom.xml");
+    project.bare("echo mine | tee dist/new data/new.bin own/new.bin");
+    Result result = project.contained("find dist data own target -delete");
+    assertThat(result.err()).contains("deleted someone's work: data/new.bin, dist/new. ");
+    project.plinth("undo");
+    assertThat(project.bare("cat dist/new data/new.bin")).isEqualTo("mine\nmine\n");
+  }
+
+  @Test
   void whatCannotBeKeptIsReadOnlyAndTheRestGoesAhead() {
     project.bare("mkdir data; echo mine > data/huge; truncate -s 5G data/huge");
     String script = "echo x > data/huge; rm data/huge; mv data other; echo two > tracked.txt";

@@ -99,7 +99,7 @@ final class Comparisons {
         closed = difference.closed();
         scope = wider;
       }
-      DataLossCheck lossCheck = new DataLossCheck(nest, workspace);
+      DataLossCheck lossCheck = lossCheck();
       unkept.putAll(shadow.fill(scope, lossCheck));
       unkept.keySet().removeIf(path -> !lossCheck.isOnlyCopy(path));
       closed.forEach(folder -> unkept.put(folder, "it cannot be listed"));
@@ -265,9 +265,13 @@ final class Comparisons {
     if (isIdle()) {
       held().place().removeNote();
     } else {
-      var unused = held().shadow().fill(scope, new DataLossCheck(nest, workspace));
+      var unused = held().shadow().fill(scope, lossCheck());
       leaveNote(latest(), !foreground.isEmpty());
     }
+  }
+
+  private DataLossCheck lossCheck() {
+    return new DataLossCheck(nest, workspace, held().shadow()::wasMadeByCommands);
   }
 
   private void leaveNote(ComparedCall call, boolean inForeground) throws IOException {

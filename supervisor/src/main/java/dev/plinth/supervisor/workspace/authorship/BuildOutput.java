@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,7 @@ final class BuildOutput {
 
   private final String workspace;
   private final Authorship marks;
+  private final Predicate<String> madeUnmarked;
 
   // A removal takes the evidence away as it goes, so a match must outlast the cache of all
   // verdicts.
@@ -69,7 +71,8 @@ final class BuildOutput {
   private final Map<String, MarkedFolder> marked = new ConcurrentHashMap<>();
   private final Map<String, Optional<String>> roots = new ConcurrentHashMap<>();
 
-  BuildOutput(String workspace, Authorship marks) {
+  BuildOutput(String workspace, Authorship marks, Predicate<String> madeUnmarked) {
+    this.madeUnmarked = madeUnmarked;
     this.workspace = workspace;
     this.marks = marks;
   }
@@ -145,7 +148,7 @@ final class BuildOutput {
       return true;
     }
     // A command could plant evidence, so its own counts only for a folder that commands made too.
-    boolean made = marks.at(folder).made();
+    boolean made = marks.at(folder).made() || madeUnmarked.test(folder);
     if (holdsAny(folder, MARKERS, made)) {
       if (holdsAny(folder, SOURCE_SIGNS, true)) {
         return false;
@@ -169,7 +172,7 @@ final class BuildOutput {
 
   private boolean isPlanted(String path) {
     Mark mark = marks.at(path);
-    return mark.made() || mark.origin() != null;
+    return mark.made() || mark.origin() != null || madeUnmarked.test(path);
   }
 
   /** Only a line that names the folder outright counts, and no exception may mention it. */

@@ -38,6 +38,7 @@ public final class DataLossCheck {
 
   private final Nest nest;
   private final Path workspace;
+  private final Predicate<String> madeUnmarked;
   private final Map<String, Optional<Repository>> repositories = new ConcurrentHashMap<>();
   private final Map<Repository, TrackedFiles> tracked = new ConcurrentHashMap<>();
   private final Set<String> outputSetAside = ConcurrentHashMap.newKeySet();
@@ -46,6 +47,12 @@ public final class DataLossCheck {
   private record Knowledge(Authorship marks, BuildOutput output) {}
 
   public DataLossCheck(Nest nest, Path workspace) {
+    this(nest, workspace, path -> false);
+  }
+
+  /** {@code madeUnmarked} tells what commands made where no broker left marks. */
+  public DataLossCheck(Nest nest, Path workspace, Predicate<String> madeUnmarked) {
+    this.madeUnmarked = madeUnmarked;
     this.nest = nest;
     this.workspace = workspace;
   }
@@ -367,7 +374,7 @@ public final class DataLossCheck {
     if (known == null) {
       Authorship marks = Authorship.of(nest, workspace);
       String top = OsText.of(workspace).replace(File.separatorChar, '/');
-      known = new Knowledge(marks, new BuildOutput(top, marks));
+      known = new Knowledge(marks, new BuildOutput(top, marks, madeUnmarked));
       knowledge = known;
     }
     return known;

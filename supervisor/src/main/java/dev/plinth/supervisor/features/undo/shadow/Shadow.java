@@ -3,6 +3,7 @@ package dev.plinth.supervisor.features.undo.shadow;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
+import dev.plinth.supervisor.workspace.authorship.PathTree;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -118,6 +119,16 @@ public final class Shadow {
     Map<String, String> lost = filling.keep(roomBeside(used));
     index.save();
     return lost;
+  }
+
+  /** Whether a command made the name, and no commit has it. */
+  public boolean wasMadeByCommands(String path) {
+    ShadowEntry entry = index.at(path);
+    if (entry == null || entry.work()) {
+      return false;
+    }
+    Commits.Head head = entry.stat().hasContent() ? commits.headOf(PathTree.parentOf(path)) : null;
+    return head == null || head.blobAt(path) == null;
   }
 
   /** What a copy holds. Other content may follow it. */

@@ -47,7 +47,7 @@ final class TreeScan {
       FileStat now = FileStat.read(OsText.path(root));
       // A granted folder that was missing has been made for the command, and not by it.
       if (old == null && now != null && now.isDirectory()) {
-        old = new ShadowEntry(now, false, new ShadowEntry.Unkept(false));
+        old = new ShadowEntry(now, true, new ShadowEntry.Unkept(false));
         index.put(root, old);
       }
       compare(root, old, now, false);

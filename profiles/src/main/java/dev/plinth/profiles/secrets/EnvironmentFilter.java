@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides which of the client's variables a command gets. */
 public final class EnvironmentFilter {
   /** Ways to a secret or to the person's desktop that their names do not give away. */
-  private static final Set<String> DOORS =
+  private static final Set<String> ACCESS_VARIABLES =
       Set.of(
           "SSH_AUTH_SOCK",
           "SSH_AGENT_PID",
@@ -101,7 +101,9 @@ public final class EnvironmentFilter {
     List<String> byProfile = profile.texts(Key.REMOVE_VARIABLES);
     return new RemovedVariables(
         names,
-        names.stream().filter(name -> !DOORS.contains(name) && !matches(byProfile, name)).toList());
+        names.stream()
+            .filter(name -> !ACCESS_VARIABLES.contains(name) && !matches(byProfile, name))
+            .toList());
   }
 
   /** Whether every command gets this variable, whatever it holds. */
@@ -115,7 +117,7 @@ public final class EnvironmentFilter {
   boolean isSecret(String name, String value) {
     return matches(profile.texts(Key.REMOVE_VARIABLES), name)
         || replaced.contains(name)
-        || (!DOORS.contains(name) && withoutSecrets(name, value) == null);
+        || (!ACCESS_VARIABLES.contains(name) && withoutSecrets(name, value) == null);
   }
 
   /** Whether no ordinary or approved call gets a variable by the profile's word. */
@@ -152,7 +154,7 @@ public final class EnvironmentFilter {
     if (name.startsWith("GIT_CONFIG_KEY_") || name.startsWith("GIT_CONFIG_VALUE_")) {
       return Secrets.mask(value);
     }
-    if (DOORS.contains(name)) {
+    if (ACCESS_VARIABLES.contains(name)) {
       return null;
     }
     // These hold code, colours and paths, where a name before = is no setting.

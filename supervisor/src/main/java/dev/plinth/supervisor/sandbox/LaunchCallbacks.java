@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param changes consulted for the workspace and granted roots, in order
  * @param programs judges the arguments of each program that starts later; null if nothing would
  *     ever be refused, which saves the cost of looking
- * @param gate the git gate's door; null leaves it closed
+ * @param gate the git gate's endpoint; null leaves it closed
  */
 public record LaunchCallbacks(
     Consumer<Denial> denials,
     List<ChangeWatcher> changes,
     @Nullable ProgramRules programs,
-    @Nullable GateDoor gate) {
+    @Nullable GateEndpoint gate) {
 
   /** Deny rules, applied at exec. */
   public interface ProgramRules {
@@ -33,7 +33,7 @@ public record LaunchCallbacks(
    * {@link #ADDRESS_VARIABLE} if the backend set that, and otherwise to the abstract name {@link
    * #BROKERED_NAME}, which the broker answers for the command that asked.
    */
-  public interface GateDoor {
+  public interface GateEndpoint {
     String ADDRESS_VARIABLE = "PLINTH_GATE";
     String BROKERED_NAME = "plinth-gate";
     String CHANNEL_NAME = "plinth-agent";

@@ -116,7 +116,7 @@ public final class AgentRingCall {
         .withFiles(launch.files().with(ring.state()))
         .withCallbacks(
             new LaunchCallbacks(
-                usual.denials(), watchers, programs, new AgentDoor(usual.gate(), channel)));
+                usual.denials(), watchers, programs, new AgentEndpoint(usual.gate(), channel)));
   }
 
   private record PlanModeGuard(ModeControl modes) implements ChangeWatcher {
@@ -134,9 +134,9 @@ public final class AgentRingCall {
     }
   }
 
-  /** The git gate's door, if there is a git, with the agent's channel beside it. */
-  private record AgentDoor(LaunchCallbacks.@Nullable GateDoor git, IntConsumer channel)
-      implements LaunchCallbacks.GateDoor {
+  /** The git gate's endpoint, if there is a git, with the agent's channel beside it. */
+  private record AgentEndpoint(LaunchCallbacks.@Nullable GateEndpoint git, IntConsumer channel)
+      implements LaunchCallbacks.GateEndpoint {
     @Override
     public void accept(int descriptor) {
       if (git == null) {

@@ -24,7 +24,8 @@ import org.slf4j.LoggerFactory;
 /** Limits, the network, the instruction guard, undo and the git gate, for one supervisor. */
 final class Features implements AutoCloseable {
   /** The parts of a launch that features choose. */
-  record Rights(ResourceCaps caps, NetworkRules network, LaunchCallbacks.@Nullable GateDoor gate) {}
+  record Rights(
+      ResourceCaps caps, NetworkRules network, LaunchCallbacks.@Nullable GateEndpoint gate) {}
 
   private final Nest nest;
   private final Distribution distribution;
@@ -70,7 +71,7 @@ final class Features implements AutoCloseable {
     state.add(InstructionGuard.attach(call, git.liesInOwnClone()));
     state.add(journal.additions());
     state.add(git.additions());
-    return new Rights(limits.caps(), network.rules(), git.door());
+    return new Rights(limits.caps(), network.rules(), git.endpoint());
   }
 
   /** What the write tool gets. No process starts for such a call. */

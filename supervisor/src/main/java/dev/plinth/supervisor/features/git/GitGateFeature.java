@@ -44,12 +44,12 @@ public final class GitGateFeature {
   /**
    * The gate's part in one call.
    *
-   * @param door null if there is no git
+   * @param endpoint null if there is no git
    * @param liesInOwnClone whether a path is in a repository that Plinth made and may remove whole
    */
   public record Attached(
       Additions additions,
-      LaunchCallbacks.@Nullable GateDoor door,
+      LaunchCallbacks.@Nullable GateEndpoint endpoint,
       Predicate<String> liesInOwnClone) {}
 
   /** Keeps nothing else of a call alive. */

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hook set if those commands are a hook of a gated git
  */
-record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbacks.GateDoor {
+record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbacks.GateEndpoint {
   private static final int MAX_ALIAS_DEPTH = 10;
 
   /** The reads that may need a file's content, or an object that a partial clone lacks. */

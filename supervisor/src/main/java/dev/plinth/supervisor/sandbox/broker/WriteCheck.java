@@ -181,7 +181,7 @@ public final class WriteCheck {
 
   /** The git gate's stand-in for a refused change, if it wants one. */
   LaunchCallbacks.@Nullable Decoy decoy(PinnedLocation location) throws IOException {
-    LaunchCallbacks.GateDoor gate = caller.commandState.callbacks().gate();
+    LaunchCallbacks.GateEndpoint gate = caller.commandState.callbacks().gate();
     return gate == null ? null : gate.decoy(location.path());
   }
 

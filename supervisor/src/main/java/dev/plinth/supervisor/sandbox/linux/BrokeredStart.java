@@ -269,7 +269,7 @@ final class BrokeredStart {
   }
 
   private List<String> alwaysReadable() {
-    return Stream.concat(setup.own().stream(), Stream.of(LaunchCallbacks.GateDoor.ORIGINALS))
+    return Stream.concat(setup.own().stream(), Stream.of(LaunchCallbacks.GateEndpoint.ORIGINALS))
         .toList();
   }
 

@@ -67,15 +67,15 @@ final class SeatbeltSandbox implements Sandbox {
 
   @Override
   public Running start(Launch launch) {
-    LaunchCallbacks.GateDoor door = launch.callbacks().gate();
+    LaunchCallbacks.GateEndpoint endpoint = launch.callbacks().gate();
     String mark = Violation.TAG_PREFIX + keeper.pid() + "." + calls.incrementAndGet();
     CompletableFuture<Void> over = new CompletableFuture<>();
     CompletableFuture<Void> ignored = over.thenRun(() -> log.forget(mark));
     boolean started = false;
     try {
       String gate = null;
-      if (door != null) {
-        GateSocket socket = new GateSocket(folder.newSocket(), door);
+      if (endpoint != null) {
+        GateSocket socket = new GateSocket(folder.newSocket(), endpoint);
         ignored = over.thenRun(socket::close);
         gate = socket.address();
       }
@@ -246,7 +246,7 @@ final class SeatbeltSandbox implements Sandbox {
     String jvm = "-Djava.io.tmpdir=" + temp + " -Djava.net.preferIPv4Stack=true";
     environment.merge(
         "JAVA_TOOL_OPTIONS", jvm, (given, own) -> given.contains(own) ? given : own + " " + given);
-    environment.compute(LaunchCallbacks.GateDoor.ADDRESS_VARIABLE, (name, inherited) -> gate);
+    environment.compute(LaunchCallbacks.GateEndpoint.ADDRESS_VARIABLE, (name, inherited) -> gate);
     return environment;
   }
 

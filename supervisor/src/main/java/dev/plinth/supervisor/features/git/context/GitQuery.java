@@ -51,11 +51,12 @@ public record GitQuery(
   private static final int DIED = 128;
   private static final int UNFINISHED = -1;
 
-  /** The call's door, without the shim in git's place. */
-  private record Uncovered(LaunchCallbacks.GateDoor door) implements LaunchCallbacks.GateDoor {
+  /** The call's endpoint, without the shim in git's place. */
+  private record Uncovered(LaunchCallbacks.GateEndpoint endpoint)
+      implements LaunchCallbacks.GateEndpoint {
     @Override
     public void accept(int descriptor) {
-      door.accept(descriptor);
+      endpoint.accept(descriptor);
     }
   }
 
@@ -125,14 +126,14 @@ public record GitQuery(
       List<String> argv = Lists.concat(List.of(OsText.of(call.git().program())), arguments);
       Stdio stdio = new Stdio(in.number(), out.number(), err.number(), Stdio.NO_TERMINAL);
       Launch usual = call.launcher().launch(new Command(argv, variables, directory, 077, stdio));
-      // A filter such as git-lfs needs the door.
-      LaunchCallbacks.GateDoor door = seesSecrets ? null : usual.callbacks().gate();
+      // A filter such as git-lfs needs the endpoint.
+      LaunchCallbacks.GateEndpoint endpoint = seesSecrets ? null : usual.callbacks().gate();
       LaunchCallbacks silent =
           new LaunchCallbacks(
               denial -> {},
               usual.callbacks().changes(),
               null,
-              door == null ? null : new Uncovered(door));
+              endpoint == null ? null : new Uncovered(endpoint));
       var files = seesSecrets ? usual.files().with(new TrustedProgram(List.of())) : usual.files();
       return call.launcher().start(usual.withFiles(files).withCallbacks(silent));
     }

@@ -56,7 +56,7 @@ public final class RealGit {
     return dependsOnItsPlace
         ? List.of(OsText.of(program))
         : List.of(
-            LaunchCallbacks.GateDoor.ORIGINALS + "/" + OsText.of(program.getFileName()),
+            LaunchCallbacks.GateEndpoint.ORIGINALS + "/" + OsText.of(program.getFileName()),
             OsText.of(program));
   }
 

@@ -18,4 +18,4 @@ public record GateServices(
     PinnedDirectories pins,
     RunCounter runs,
     LockJournal locks,
-    BiFunction<GitGate, @Nullable HookRun, LaunchCallbacks.GateDoor> router) {}
+    BiFunction<GitGate, @Nullable HookRun, LaunchCallbacks.GateEndpoint> router) {}

@@ -110,11 +110,11 @@ public final class GatedGit {
       plan.pinned.forEach(file -> releases.add(shared.pins().hold(file)));
       Trampolines trampolines =
           new Trampolines(gate, invocation, plan, exchange, push, personsRemote);
-      Door door = new Door(gate, trampolines, protectedFiles);
+      HookEndpoint endpoint = new HookEndpoint(gate, trampolines, protectedFiles);
       Running running =
           gate.call
               .launcher()
-              .start(launch(door, locks, input == null ? invocation.request().input() : input));
+              .start(launch(endpoint, locks, input == null ? invocation.request().input() : input));
       try {
         int status = invocation.request().await(running);
         return trampolines.hasRefused() && status > 0 ? ShimRequest.REFUSED : status;
@@ -130,8 +130,9 @@ public final class GatedGit {
   }
 
   /** Answers gated git's shim, and its attempts on protected files. */
-  private record Door(GitGate gate, Trampolines trampolines, ProtectedFileWrites protectedFiles)
-      implements LaunchCallbacks.GateDoor {
+  private record HookEndpoint(
+      GitGate gate, Trampolines trampolines, ProtectedFileWrites protectedFiles)
+      implements LaunchCallbacks.GateEndpoint {
     @Override
     public void accept(int descriptor) {
       gate.serve(descriptor, trampolines::handle);
@@ -143,8 +144,8 @@ public final class GatedGit {
     }
   }
 
-  private Launch launch(Door door, LockJournal.Entry locks, Descriptor input) {
-    Trampolines trampolines = door.trampolines();
+  private Launch launch(HookEndpoint endpoint, LockJournal.Entry locks, Descriptor input) {
+    Trampolines trampolines = endpoint.trampolines();
     Path programs =
         gate.shared
             .links()
@@ -200,7 +201,7 @@ public final class GatedGit {
                 plan.arguments,
                 gate.call.paths(),
                 loginsToWithhold()),
-            door);
+            endpoint);
     return usual.withFiles(usual.files().with(files)).withCallbacks(callbacks);
   }
 

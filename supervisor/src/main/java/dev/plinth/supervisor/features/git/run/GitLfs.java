@@ -216,7 +216,9 @@ public final class GitLfs {
     }
   }
 
-  /** Git may start a filter that commands control, which must not reach the store or this door. */
+  /**
+   * Git may start a filter that commands control, which must not reach the store or this endpoint.
+   */
   private int runApart(ShimRequest request) throws IOException {
     Path shim = gate.shared.links().forCommands().resolve("git");
     List<String> argv = Lists.concat(List.of(OsText.of(shim)), request.arguments());

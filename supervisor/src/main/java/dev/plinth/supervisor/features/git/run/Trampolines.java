@@ -339,7 +339,8 @@ final class Trampolines {
     Map<String, String> environment = gate.environmentOf(invocation.request());
     environment
         .keySet()
-        .removeAll(Set.of("GIT_DIR", "GIT_WORK_TREE", LaunchCallbacks.GateDoor.ADDRESS_VARIABLE));
+        .removeAll(
+            Set.of("GIT_DIR", "GIT_WORK_TREE", LaunchCallbacks.GateEndpoint.ADDRESS_VARIABLE));
     GitVariables.copy(request.environment(), TOLD, environment);
     if (plan.arguments.name().equals("receive-pack")) {
       environment.put("GIT_DIR", ".");

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SocketCalls {
   private static final byte[] GATE_ADDRESS =
-      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.BROKERED_NAME));
+      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateEndpoint.BROKERED_NAME));
   private static final byte[] CHANNEL_ADDRESS =
-      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateDoor.CHANNEL_NAME));
+      unixAddress(OsText.encode("\0" + LaunchCallbacks.GateEndpoint.CHANNEL_NAME));
 
   private final BrokerSettings settings;
   private final OwnEndpoints endpoints = new OwnEndpoints();
@@ -62,7 +62,7 @@ public final class SocketCalls {
 
   public Reply connect(TrappedCall caller) throws IOException {
     byte[] address = address(caller);
-    LaunchCallbacks.GateDoor gate = caller.commandState.callbacks().gate();
+    LaunchCallbacks.GateEndpoint gate = caller.commandState.callbacks().gate();
     if (Arrays.equals(address, GATE_ADDRESS)) {
       return connectToSupervisor(caller, gate == null ? null : gate::accept);
     }

@@ -22,19 +22,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The git gate's door where a command may not be able to connect to anything. The shim makes a
+ * The git gate's endpoint where a command may not be able to connect to anything. The shim makes a
  * socket pair and writes "PID DESCRIPTOR" to this FIFO, and the supervisor takes that end.
  */
 final class GateFifo implements AutoCloseable {
   private static final Pattern KNOCK = Pattern.compile("(\\d{1,9}) (\\d{1,9})\n");
 
   private final Path path;
-  private final LaunchCallbacks.GateDoor door;
+  private final LaunchCallbacks.GateEndpoint endpoint;
   private final Descriptor fifo;
 
-  GateFifo(Path path, LaunchCallbacks.GateDoor door) throws ErrnoException {
+  GateFifo(Path path, LaunchCallbacks.GateEndpoint endpoint) throws ErrnoException {
     this.path = path;
-    this.door = door;
+    this.endpoint = endpoint;
     Kernel.call(Syscall.MKNODAT, AT_FDCWD, OsText.encode(address()), Stat.S_IFIFO | 0600, 0);
     this.fifo = FileCalls.open(AT_FDCWD, OsText.encode(address()), O_RDWR | O_NONBLOCK, 0);
   }
@@ -84,7 +84,7 @@ final class GateFifo implements AutoCloseable {
           try (Descriptor socket = Kernel.open(Syscall.PIDFD_GETFD, pidfd, number, 0)) {
             Kernel.call(
                 Syscall.SENDTO, socket, new byte[1], 1, Sockets.MSG_DONTWAIT_NOSIGNAL, 0, 0);
-            door.accept(socket.release());
+            endpoint.accept(socket.release());
           }
         }
       } catch (ErrnoException endedOrNoSocket) {

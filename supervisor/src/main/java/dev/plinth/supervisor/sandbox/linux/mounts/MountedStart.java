@@ -131,12 +131,12 @@ public final class MountedStart {
   }
 
   private Running launch(FloorScan floor, Command given) throws IOException {
-    LaunchCallbacks.GateDoor door = launch.callbacks().gate();
-    GateFifo gate = door == null ? null : new GateFifo(setup.scratch().newPath(), door);
+    LaunchCallbacks.GateEndpoint endpoint = launch.callbacks().gate();
+    GateFifo gate = endpoint == null ? null : new GateFifo(setup.scratch().newPath(), endpoint);
     Command command = given;
     if (gate != null) {
       Map<String, String> environment = new LinkedHashMap<>(command.environment());
-      environment.put(LaunchCallbacks.GateDoor.ADDRESS_VARIABLE, gate.address());
+      environment.put(LaunchCallbacks.GateEndpoint.ADDRESS_VARIABLE, gate.address());
       command =
           new Command(
               command.argv(), environment, command.directory(), command.umask(), command.stdio());

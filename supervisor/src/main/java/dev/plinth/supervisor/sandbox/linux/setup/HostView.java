@@ -69,7 +69,8 @@ public final class HostView implements Mirrors {
         new MirrorTree.Source(setup.keeper(), reads, rules, kept, readOnly, this::noteChange);
     for (String top : outermostFolders(namespaces)) {
       MirrorTree tree =
-          new MirrorTree(top, Namespaces.BACKSTAGE + "/mirror-" + NAMES.incrementAndGet(), source);
+          new MirrorTree(
+              top, Namespaces.HOST_MOUNTS + "/mirror-" + NAMES.incrementAndGet(), source);
       trees.add(tree);
       tree.build();
     }

@@ -40,12 +40,13 @@ public final class Namespaces {
   static final int CLONE_NEWNS = 0x20000;
 
   /** An empty file and an empty directory that nobody may open, for covering hidden paths. */
-  static final String CLOSED_FILE = LaunchCallbacks.GateDoor.ORIGINALS + "/.closed-file";
+  static final String CLOSED_FILE = LaunchCallbacks.GateEndpoint.ORIGINALS + "/.closed-file";
 
-  static final String CLOSED_DIRECTORY = LaunchCallbacks.GateDoor.ORIGINALS + "/.closed-directory";
+  static final String CLOSED_DIRECTORY =
+      LaunchCallbacks.GateEndpoint.ORIGINALS + "/.closed-directory";
 
   /** Holds the host's /tmp and the mirrors. Only the keeper's capabilities open it. */
-  static final String BACKSTAGE = LaunchCallbacks.GateDoor.ORIGINALS + "/.host";
+  static final String HOST_MOUNTS = LaunchCallbacks.GateEndpoint.ORIGINALS + "/.host";
 
   private static final long USER_MOUNT_PID_IPC_NET =
       0x10000000 | CLONE_NEWNS | 0x20000000 | 0x8000000 | 0x40000000;
@@ -108,7 +109,7 @@ public final class Namespaces {
             path -> {
               if (!wider.isVisible(path) && Files.exists(OsText.path(path))) {
                 wider.carried.add(path);
-                place(mounts, mounts.detach(BACKSTAGE + path), path);
+                place(mounts, mounts.detach(HOST_MOUNTS + path), path);
               }
             });
     return wider;
@@ -150,8 +151,8 @@ public final class Namespaces {
     script.tryTo(Syscall.UMASK, 0);
     mounts.fresh("tmpfs", "/tmp", Mounts.MS_NOSUID_NODEV, "mode=1777");
     furnishDevices(mounts);
-    mounts.directory(BACKSTAGE, 0);
-    place(mounts, hostTemp, BACKSTAGE + "/tmp", true);
+    mounts.directory(HOST_MOUNTS, 0);
+    place(mounts, hostTemp, HOST_MOUNTS + "/tmp", true);
     trees.forEach((path, tree) -> place(mounts, tree, path));
     links.forEach(
         (path, target) -> {
@@ -164,7 +165,7 @@ public final class Namespaces {
 
   private static void furnishDevices(Mounts mounts) {
     mounts.fresh("tmpfs", "/dev", Mounts.MS_NOSUID_NODEV, "mode=755");
-    List.of("/dev/shm", "/dev/pts", LaunchCallbacks.GateDoor.ORIGINALS)
+    List.of("/dev/shm", "/dev/pts", LaunchCallbacks.GateEndpoint.ORIGINALS)
         .forEach(path -> mounts.directory(path, 0755));
     mounts.fresh("tmpfs", "/dev/shm", Mounts.MS_NOSUID_NODEV, "mode=1777");
     mounts.directory("/dev/shm/.runtime", 0700);

@@ -31,7 +31,8 @@ public final class SetupSteps {
   }
 
   /** Must come while /dev is still writable. */
-  public static void makeRoomForOriginals(Mounts mounts, LaunchCallbacks.@Nullable GateDoor gate) {
+  public static void makeRoomForOriginals(
+      Mounts mounts, LaunchCallbacks.@Nullable GateEndpoint gate) {
     standIns(gate).keySet().forEach(program -> mounts.file(originalOf(program), 0));
   }
 
@@ -40,7 +41,7 @@ public final class SetupSteps {
       Mounts mounts,
       Namespaces namespaces,
       SecretMounts secrets,
-      LaunchCallbacks.@Nullable GateDoor gate) {
+      LaunchCallbacks.@Nullable GateEndpoint gate) {
     secrets.cover(mounts, namespaces);
     standIns(gate)
         .forEach(
@@ -52,12 +53,12 @@ public final class SetupSteps {
             });
   }
 
-  private static Map<Path, Path> standIns(LaunchCallbacks.@Nullable GateDoor gate) {
+  private static Map<Path, Path> standIns(LaunchCallbacks.@Nullable GateEndpoint gate) {
     return gate == null ? Map.of() : gate.standIns();
   }
 
   private static String originalOf(Path program) {
-    return LaunchCallbacks.GateDoor.ORIGINALS + "/" + program.getFileName();
+    return LaunchCallbacks.GateEndpoint.ORIGINALS + "/" + program.getFileName();
   }
 
   /** Gives the command its caller's ulimit and nice, as far as this process may take them on. */

@@ -70,7 +70,8 @@ public final class LinkedRepositories {
     if (spared && (linked.isEmpty() || !isOnLinkedRoute(names(path)))) {
       return null;
     }
-    if (isOutOfSight(from)) {
+    // A project's own links have been judged, so they matter only if some must be followed.
+    if (isOutOfSight(from) || (!linked.isEmpty() && Presence.of(from) == Presence.CLOSED)) {
       return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }
     if (Files.isSymbolicLink(from)) {
@@ -85,13 +86,13 @@ public final class LinkedRepositories {
     return spared ? new Search(path).judge(search -> search.walk(from, to)) : null;
   }
 
-  /** Whether commands could have put something there that cannot be looked at now. */
+  /** Whether commands could have put a repository there that cannot be looked at now. */
   private boolean isOutOfSight(Path place) {
-    return switch (Presence.of(place)) {
-      case THERE, ABSENT -> false;
-      case CLOSED -> isSpared(place) || roots.rootOf(OsText.of(place)) != null;
-      case UNKNOWN -> isSpared(place);
-    };
+    return isSpared(place)
+        && switch (Presence.of(place)) {
+          case THERE, ABSENT -> false;
+          case CLOSED, UNKNOWN -> true;
+        };
   }
 
   private boolean isOnLinkedRoute(List<String> names) {

@@ -184,7 +184,7 @@ class WindowsDecisionsTest {
     return desk.with("PERSON_RUNS", line)
         .start(
             ProbeProgram.words(
-                WindowsFolder.PLINTH.subList(0, 4), ScriptedConsole.class.getName(), "once", keys))
+                WindowsFolder.PLINTH.subList(0, 3), ScriptedConsole.class.getName(), "once", keys))
         .finish();
   }
 

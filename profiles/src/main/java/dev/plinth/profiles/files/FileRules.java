@@ -76,11 +76,17 @@ public final class FileRules {
    * Likewise, knowing which files git has.
    *
    * @param inGit whether git tracks a file and has its content. Pass the same instance each time.
+   * @param starts the folders where agents were started. They are kept in place, and the settings
+   *     that they load from there are on the floor by path, even in a package.
    */
   public static FileRules of(
-      Profile profile, Surroundings where, Path distribution, Predicate<Path> inGit) {
+      Profile profile,
+      Surroundings where,
+      Path distribution,
+      Predicate<Path> inGit,
+      List<Path> starts) {
     return of(
-        profile, where, distribution, new ResolvedProfile.Additions(List.of(), List.of(), inGit));
+        profile, where, distribution, new ResolvedProfile.Additions(starts, List.of(), inGit));
   }
 
   private static FileRules of(
@@ -116,27 +122,14 @@ public final class FileRules {
       return this;
     }
     List<Path> located = resolved.locate(paths);
-    ResolvedProfile wider =
-        with(resolved.additions.starts(), concat(resolved.additions.grants(), located));
+    ResolvedProfile wider = withGrants(concat(resolved.additions.grants(), located));
     return new FileRules(wider, rights.in(wider).granting(located), gate, aliases);
   }
 
-  /**
-   * With the folders where agents were started kept in place, and the settings that they load from
-   * there on the floor by path, even in a package.
-   */
-  public FileRules startedIn(Collection<Path> directories) {
-    if (directories.isEmpty()) {
-      return this;
-    }
-    ResolvedProfile pinned =
-        with(concat(resolved.additions.starts(), directories), resolved.additions.grants());
-    return new FileRules(pinned, rights.in(pinned), gate, aliases);
-  }
-
-  private ResolvedProfile with(List<Path> starts, List<Path> grants) {
+  private ResolvedProfile withGrants(List<Path> grants) {
     ResolvedProfile.Additions additions =
-        new ResolvedProfile.Additions(starts, grants, resolved.additions.inGit());
+        new ResolvedProfile.Additions(
+            resolved.additions.starts(), grants, resolved.additions.inGit());
     return of(resolved.profile, resolved.snapshot.where(), resolved.distribution, additions)
         .resolved;
   }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -32,9 +33,19 @@ public abstract class ScopeFixture {
   }
 
   public FileRules scope() {
+    return startedIn();
+  }
+
+  /** With agents started in these folders. */
+  public FileRules startedIn(Path... folders) {
     Surroundings where = new Surroundings(home, workspace, Map.copyOf(environment));
     Profile profile = ProfileLoader.system().load(where, flag, home);
-    return FileRules.of(profile, where, home.resolve("checkout/supervisor/target/plinth"), isInGit);
+    return FileRules.of(
+        profile,
+        where,
+        home.resolve("checkout/supervisor/target/plinth"),
+        isInGit,
+        List.of(folders));
   }
 
   public void profile(String toml) throws IOException {

@@ -131,7 +131,7 @@ class NestedSettingsTest extends ScopeFixture {
 
   @Test
   void theFolderWhereAnAgentStartedStaysAndIsNoPackage() throws IOException {
-    FileRules scope = scope().startedIn(List.of(Files.createDirectories(path("vendor/a/b"))));
+    FileRules scope = startedIn(Files.createDirectories(path("vendor/a/b")));
     assertThat(rule(scope.judgeWrite(path("vendor/a/b").toString(), Act.REMOVE)))
         .isEqualTo("floor.root");
     assertThat(scope.judgeWrite(path("vendor").toString(), Act.MOVE_AWAY)).isNotNull();
@@ -205,7 +205,7 @@ class NestedSettingsTest extends ScopeFixture {
     inGit.add(write("pk/old/.claude/settings.json", ""));
     inGit.add(write("pk/app/.mcp.json", ""));
     write("pk/old/.claude/settings.local.json", "");
-    FileRules scope = scope().startedIn(List.of(path("pk/app")));
+    FileRules scope = startedIn(path("pk/app"));
     BiFunction<String, String, String> removing =
         (tree, name) ->
             rule(scope.removing(List.of(path(tree))).judgeWrite(path(name).toString(), Act.REMOVE));

@@ -356,8 +356,8 @@ public final class Session implements AutoCloseable {
 
   /** The file policy as of now. It follows the variables of the session's start, never a call's. */
   FileRules scope() {
-    return FileRules.of(profile(), info.where(), installation, FilesInGit.INSTANCE)
-        .startedIn(List.copyOf(starts));
+    return FileRules.of(
+        profile(), info.where(), installation, FilesInGit.INSTANCE, List.copyOf(starts));
   }
 
   CallResult perform(

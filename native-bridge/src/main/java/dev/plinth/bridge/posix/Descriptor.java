@@ -6,6 +6,7 @@ import static dev.plinth.bridge.posix.ErrnoException.retrying;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -81,11 +82,27 @@ public final class Descriptor implements AutoCloseable {
     return (int) whenReady("read", POLLIN, () -> Libc.read(number(), buffer, buffer.length));
   }
 
+  /** Likewise, with no copy if the buffer is direct. */
+  public int read(ByteBuffer buffer) throws ErrnoException {
+    int count =
+        (int) whenReady("read", POLLIN, () -> Libc.read(number(), buffer, buffer.remaining()));
+    buffer.position(buffer.position() + count);
+    return count;
+  }
+
   /** Writes everything, waiting even if the descriptor is non-blocking. */
   public void write(byte[] bytes) throws ErrnoException {
     for (int at = 0; at < bytes.length; ) {
       byte[] chunk = Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + CHUNK));
       at += (int) whenReady("write", POLLOUT, () -> Libc.write(number(), chunk, chunk.length));
+    }
+  }
+
+  public void write(ByteBuffer bytes) throws ErrnoException {
+    while (bytes.hasRemaining()) {
+      long count =
+          whenReady("write", POLLOUT, () -> Libc.write(number(), bytes, bytes.remaining()));
+      bytes.position(bytes.position() + (int) count);
     }
   }
 

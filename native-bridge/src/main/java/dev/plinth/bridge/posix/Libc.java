@@ -5,6 +5,7 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
 
 /** Raw bindings, for 64-bit systems. */
 final class Libc {
@@ -30,7 +31,11 @@ final class Libc {
 
   static native long read(int fd, byte[] buffer, long size);
 
+  static native long read(int fd, ByteBuffer buffer, long size);
+
   static native long write(int fd, byte[] buffer, long size);
+
+  static native long write(int fd, ByteBuffer buffer, long size);
 
   static native int close(int fd);
 

@@ -149,6 +149,27 @@ class CredentialsTest {
   }
 
   @Test
+  void aLargeDownloadArrivesWholeWithTheValueMasked() {
+    // The lines' lengths put the value across each kind of buffer's edge.
+    StringBuilder text = new StringBuilder();
+    for (int line = 0; line < 60_000; line++) {
+      text.append(line).append(' ').append(TOKEN).append(" ".repeat(line % 61)).append('\n');
+    }
+    text.append(TOKEN).append(TOKEN, 0, 5);
+    HOME.folder().write("site/large.txt", text.toString());
+    project.write("expected", text.toString().replace(TOKEN, "*".repeat(TOKEN.length())));
+
+    Result result =
+        run(
+            """
+            get -w '%{num_connects}' -o one -o two https://api.test/large.txt{,}
+            cmp expected one && cmp expected two && echo ' same'
+            """);
+
+    assertThat(result.out()).as("%s", result).isEqualTo("10 same\n");
+  }
+
+  @Test
   @Tag("once")
   void gitNodePythonAndJavaTrustTheSessionUnconfigured() {
     project.write(

@@ -129,6 +129,19 @@ final class CodecChannel {
     }
   }
 
+  /** Waits for up to that many bytes, past the decoder. The next read may overwrite them. */
+  byte[] borrow(long most) throws IOException {
+    if (!fill()) {
+      throw new EOFException("the connection was closed");
+    }
+    int count = (int) Math.min(most, end - next);
+    if (count < buffer.length) {
+      return take(count);
+    }
+    next = end;
+    return buffer;
+  }
+
   /** What has been read and not decoded. */
   byte[] unread() {
     return take(end - next);

@@ -245,6 +245,10 @@ final class InspectedClient {
     }
     CodecChannel out = new CodecChannel(client.link()).speak(new HttpResponseEncoder());
     out.send(response);
+    if (!headOnly && isPlainDownload(reply.head)) {
+      passOnBytes(reply.route.wire(), HttpUtil.getContentLength(reply.head), mask);
+      return;
+    }
     HttpContent part;
     do {
       part = reply.route.wire().receive(HttpContent.class, CodecChannel.Step.ALL);
@@ -261,6 +265,23 @@ final class InspectedClient {
     if (!empty) {
       out.send(LastHttpContent.EMPTY_LAST_CONTENT);
     }
+  }
+
+  /** The codecs would allocate for each part, and collecting that slows a download by a third. */
+  private void passOnBytes(CodecChannel server, long length, @Nullable ResponseMask mask)
+      throws IOException {
+    for (long left = length; left > 0; ) {
+      byte[] bytes = server.borrow(left);
+      left -= bytes.length;
+      client.link().write(mask == null ? bytes : mask.next(bytes, left == 0));
+    }
+  }
+
+  /** The decompressor replaces the length of what it unpacks by chunks. */
+  private static boolean isPlainDownload(HttpResponse head) {
+    return head.status().equals(HttpResponseStatus.OK)
+        && HttpUtil.isContentLengthSet(head)
+        && !head.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
   }
 
   private static boolean isEncoded(HttpResponse head) {

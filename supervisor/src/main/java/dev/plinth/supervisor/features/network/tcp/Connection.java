@@ -2,17 +2,31 @@ package dev.plinth.supervisor.features.network.tcp;
 
 import dev.plinth.supervisor.base.Background;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 
 /** A connection. One thread may read while another writes, and any thread may close it. */
 public interface Connection extends AutoCloseable {
-  int BUFFER_BYTES = 32 * 1024;
+  int BUFFER_BYTES = 64 * 1024;
 
   /** Waits for some bytes and returns their count, or zero at the end. */
   int read(byte[] buffer) throws IOException;
 
+  default int read(ByteBuffer buffer) throws IOException {
+    byte[] bytes = new byte[Math.min(buffer.remaining(), BUFFER_BYTES)];
+    int count = read(bytes);
+    buffer.put(bytes, 0, count);
+    return count;
+  }
+
   void write(byte[] bytes) throws IOException;
+
+  default void write(ByteBuffer buffer) throws IOException {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(bytes);
+    write(bytes);
+  }
 
   /** Tells the peer that no more will be sent. */
   void endOutput();

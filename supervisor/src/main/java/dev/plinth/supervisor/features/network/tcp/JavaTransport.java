@@ -94,7 +94,7 @@ public final class JavaTransport implements Transport {
         Connection.super.transferTo(other);
         return;
       }
-      byte[] buffer = new byte[2 * BUFFER_BYTES];
+      byte[] buffer = new byte[BUFFER_BYTES];
       for (int count; (count = read(buffer)) > 0; ) {
         sink.socket().getOutputStream().write(buffer, 0, count);
       }

@@ -8,6 +8,7 @@ import dev.plinth.profiles.PlinthException;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -80,7 +81,21 @@ record LinuxTransport(Sockets sockets) implements Transport {
     }
 
     @Override
+    public int read(ByteBuffer buffer) throws IOException {
+      return socket.use(from -> from.read(buffer));
+    }
+
+    @Override
     public void write(byte[] bytes) throws IOException {
+      socket.use(
+          to -> {
+            to.write(bytes);
+            return true;
+          });
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) throws IOException {
       socket.use(
           to -> {
             to.write(bytes);
@@ -91,7 +106,7 @@ record LinuxTransport(Sockets sockets) implements Transport {
     /** Pipes count against a quota for the whole user, so only a bulk transfer gets one. */
     @Override
     public void transferTo(Connection other) throws IOException {
-      byte[] buffer = new byte[BUFFER_BYTES / 4];
+      byte[] buffer = new byte[8192];
       for (int count; (count = read(buffer)) > 0; ) {
         other.write(Arrays.copyOf(buffer, count));
         if (count == buffer.length && other instanceof SplicingLink sink) {

@@ -4,7 +4,6 @@ import dev.plinth.profiles.network.Endpoint;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -16,24 +15,30 @@ public final class TlsConnection implements Connection {
   /** More than the largest record of TLS. */
   private static final int RECORD_BYTES = 17 * 1024 + 1024;
 
+  private static final int BULK_BYTES = 1 << 20;
+  private static final int BULK_BUFFER_BYTES = 8 * RECORD_BYTES;
+
   private final Connection link;
   private final SSLEngine engine;
-  private final byte[] arrived = new byte[2 * BUFFER_BYTES];
-  private final ByteBuffer incoming = ByteBuffer.allocate(arrived.length + RECORD_BYTES).flip();
-  private final ByteBuffer plain = ByteBuffer.allocate(BUFFER_BYTES + RECORD_BYTES).flip();
-  private final ByteBuffer outgoing = ByteBuffer.allocate(3 * RECORD_BYTES);
+  private final ByteBuffer plain = ByteBuffer.allocate(RECORD_BYTES).flip();
+
+  // Direct buffers spare two copies each. They are freed late, so only a bulk transfer's are large.
+  private ByteBuffer incoming;
+  private ByteBuffer outgoing = ByteBuffer.allocateDirect(RECORD_BYTES);
+  private long received;
+  private long sent;
 
   private TlsConnection(Connection link, byte[] early, SSLEngine engine) throws IOException {
     this.link = link;
     this.engine = engine;
-    incoming.clear().put(early).flip();
+    incoming = ByteBuffer.allocateDirect(Math.max(RECORD_BYTES, early.length)).put(early).flip();
     SSLParameters parameters = engine.getSSLParameters();
     parameters.setApplicationProtocols(new String[] {"http/1.1"});
     parameters.setEndpointIdentificationAlgorithm(engine.getUseClientMode() ? "HTTPS" : null);
     engine.setSSLParameters(parameters);
     engine.beginHandshake();
     while (settle() == SSLEngineResult.HandshakeStatus.NEED_UNWRAP) {
-      if (!decrypt(true)) {
+      if (!decryptAhead(true)) {
         throw new EOFException("the connection was closed during the TLS handshake");
       }
     }
@@ -57,13 +62,19 @@ public final class TlsConnection implements Connection {
 
   @Override
   public int read(byte[] buffer) throws IOException {
-    // Takes every record that has arrived, and waits only if there is none.
-    while (plain.remaining() < BUFFER_BYTES && decrypt(!plain.hasRemaining())) {
+    ByteBuffer target = ByteBuffer.wrap(buffer);
+    // Takes every record that has arrived and fits, and waits only if there is none.
+    while (!plain.hasRemaining()) {
+      boolean first = target.position() == 0;
+      boolean fits = target.remaining() >= RECORD_BYTES;
+      if (!(fits ? decrypt(target, first) : decryptAhead(first))) {
+        return target.position();
+      }
       settle();
     }
-    int count = Math.min(buffer.length, plain.remaining());
-    plain.get(buffer, 0, count);
-    return count;
+    int count = Math.min(target.remaining(), plain.remaining());
+    plain.get(buffer, target.position(), count);
+    return target.position() + count;
   }
 
   @Override
@@ -109,12 +120,19 @@ public final class TlsConnection implements Connection {
     }
   }
 
-  /** Takes one record. False at the end, or if none has arrived and it may not wait. */
-  private boolean decrypt(boolean wait) throws IOException {
-    while (!engine.isInboundDone()) {
-      SSLEngineResult result = engine.unwrap(incoming, plain.compact());
+  /** Keeps a record for a later read. */
+  private boolean decryptAhead(boolean wait) throws IOException {
+    try {
+      return decrypt(plain.compact(), wait);
+    } finally {
       plain.flip();
-      switch (result.getStatus()) {
+    }
+  }
+
+  /** Takes one record. False at the end, or if none has arrived and it may not wait. */
+  private boolean decrypt(ByteBuffer target, boolean wait) throws IOException {
+    while (!engine.isInboundDone()) {
+      switch (engine.unwrap(incoming, target).getStatus()) {
         case OK -> {
           return true;
         }
@@ -123,18 +141,26 @@ public final class TlsConnection implements Connection {
         }
         case BUFFER_OVERFLOW -> throw new SSLException("a TLS record is too large");
         case BUFFER_UNDERFLOW -> {
-          int count = wait ? link.read(arrived) : 0;
-          if (count == 0) {
+          if (!wait || !receive()) {
             return false;
           }
-          if (incoming.compact().remaining() < count) {
-            throw new SSLException("a TLS record is too large");
-          }
-          incoming.put(arrived, 0, count).flip();
         }
       }
     }
     return false;
+  }
+
+  private boolean receive() throws IOException {
+    if (incoming.remaining() >= RECORD_BYTES) {
+      throw new SSLException("a TLS record is too large");
+    }
+    if (received > BULK_BYTES && incoming.capacity() < BULK_BUFFER_BYTES) {
+      incoming = ByteBuffer.allocateDirect(BULK_BUFFER_BYTES).put(incoming).flip();
+    }
+    int count = link.read(incoming.compact());
+    incoming.flip();
+    received += count;
+    return count > 0;
   }
 
   private SSLEngineResult encrypt(ByteBuffer source) throws IOException {
@@ -146,8 +172,10 @@ public final class TlsConnection implements Connection {
 
   private void flush() throws IOException {
     if (outgoing.position() > 0) {
-      byte[] bytes = Arrays.copyOf(outgoing.array(), outgoing.position());
-      outgoing.clear();
+      sent += outgoing.position();
+      ByteBuffer bytes = outgoing.duplicate().flip();
+      boolean grows = sent > BULK_BYTES && outgoing.capacity() < BULK_BUFFER_BYTES;
+      outgoing = grows ? ByteBuffer.allocateDirect(BULK_BUFFER_BYTES) : outgoing.clear();
       link.write(bytes);
     }
   }

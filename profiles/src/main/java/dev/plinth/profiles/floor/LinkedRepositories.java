@@ -10,7 +10,6 @@ import dev.plinth.profiles.paths.TempFolders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -70,29 +69,22 @@ public final class LinkedRepositories {
     if (spared && (linked.isEmpty() || !isOnLinkedRoute(names(path)))) {
       return null;
     }
+    Presence moved = Presence.of(from);
     // A project's own links have been judged, so they matter only if some must be followed.
-    if (isOutOfSight(from) || (!linked.isEmpty() && Presence.of(from) == Presence.CLOSED)) {
+    if (moved.isOutOfSight()
+        && (isSpared(from) || (!linked.isEmpty() && moved == Presence.CLOSED))) {
       return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }
-    if (Files.isSymbolicLink(from)) {
+    if (moved == Presence.LINK) {
       return new Search(path).judge(search -> search.follow(to, Files.readSymbolicLink(from)));
     }
-    if (linked.isEmpty() || !Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
+    if (linked.isEmpty() || moved != Presence.FOLDER) {
       return null;
     }
     if (!linked.moving(source, path)) {
       return DenialReason.UNSEARCHED.of(Denial.Kind.WRITE, path);
     }
     return spared ? new Search(path).judge(search -> search.walk(from, to)) : null;
-  }
-
-  /** Whether commands could have put a repository there that cannot be looked at now. */
-  private boolean isOutOfSight(Path place) {
-    return isSpared(place)
-        && switch (Presence.of(place)) {
-          case THERE, ABSENT -> false;
-          case CLOSED, UNKNOWN -> true;
-        };
   }
 
   private boolean isOnLinkedRoute(List<String> names) {
@@ -170,15 +162,28 @@ public final class LinkedRepositories {
     }
 
     private @Nullable Path targetOf(Path step) {
-      if (isOutOfSight(step)) {
-        throw new UncheckedIOException(new IOException("cannot look at " + OsText.of(step)));
+      if (!isSpared(step)) {
+        return LinkResolver.targetOf(step);
       }
-      return LinkResolver.targetOf(step);
+      try {
+        return inSight(step) == Presence.LINK ? Files.readSymbolicLink(step) : null;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    /** One look decides, since a command can close a folder between two. */
+    private Presence inSight(Path place) throws IOException {
+      Presence presence = Presence.of(place);
+      if (presence.isOutOfSight()) {
+        throw new IOException("cannot look at " + OsText.of(place));
+      }
+      return presence;
     }
 
     /** Searches a tree as if it lay at the place. */
     void walk(Path tree, Path place) throws IOException {
-      if (!Files.isDirectory(tree, LinkOption.NOFOLLOW_LINKS)) {
+      if (inSight(tree) != Presence.FOLDER) {
         return;
       }
       List<Path> links = new ArrayList<>();
@@ -188,9 +193,10 @@ public final class LinkedRepositories {
           if (++seen > MAX_ENTRIES) {
             throw new IOException("it holds more than " + MAX_ENTRIES + " files");
           }
-          if (Files.isSymbolicLink(entry)) {
+          Presence kind = inSight(entry);
+          if (kind == Presence.LINK) {
             links.add(entry);
-          } else if (Files.isDirectory(entry)) {
+          } else if (kind == Presence.FOLDER) {
             look(entry);
           }
         }

@@ -10,7 +10,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 
 /** A command can close a folder with chmod, or bury it, and go on working in it. */
 enum Presence {
-  THERE,
+  FOLDER,
+  LINK,
+  FILE,
   ABSENT,
   /** A folder above it cannot be searched. */
   CLOSED,
@@ -19,8 +21,9 @@ enum Presence {
 
   static Presence of(Path path) {
     try {
-      Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-      return THERE;
+      BasicFileAttributes found =
+          Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+      return found.isSymbolicLink() ? LINK : found.isDirectory() ? FOLDER : FILE;
     } catch (NoSuchFileException e) {
       return ABSENT;
     } catch (AccessDeniedException e) {
@@ -30,16 +33,23 @@ enum Presence {
     }
   }
 
+  boolean isOutOfSight() {
+    return this == CLOSED || this == UNKNOWN;
+  }
+
   static boolean mayExist(Path path) {
     return of(path) != ABSENT;
   }
 
   /** Java has no exception of its own for ENOTDIR. */
   private static boolean isBelowFile(Path path) {
-    Path above = path.getParent();
-    while (above != null && !Files.exists(above)) {
-      above = above.getParent();
+    for (Path above = path.getParent(); above != null; above = above.getParent()) {
+      try {
+        return !Files.readAttributes(above, BasicFileAttributes.class).isDirectory();
+      } catch (IOException alsoBelowIt) {
+        // The file lies further up.
+      }
     }
-    return above != null && !Files.isDirectory(above);
+    return false;
   }
 }

@@ -167,7 +167,12 @@ public final class TlsConnection implements Connection {
     if (outgoing.remaining() < RECORD_BYTES) {
       flush();
     }
-    return engine.wrap(source, outgoing);
+    SSLEngineResult result = engine.wrap(source, outgoing);
+    // The JDK's engine asks for more room once the peer has sent an oversized record.
+    if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
+      throw new SSLException("a TLS record is too large");
+    }
+    return result;
   }
 
   private void flush() throws IOException {

@@ -32,8 +32,8 @@ class TerminalRelayTest {
   }
 
   @AfterEach
-  void hangUp() {
-    terminal.close();
+  void hangUp() throws Exception {
+    Home.closeAll(terminal);
   }
 
   @Test

@@ -102,8 +102,17 @@ public final class TrappedCall {
 
   /** The path of one of the caller's descriptors, or of AT_FDCWD. */
   String nameOf(int descriptor) throws ErrnoException {
-    return OsText.decode(
-        FileCalls.readLink(Proc.host().directory().number(), OsText.encode(linkTo(descriptor))));
+    try {
+      return OsText.decode(
+          FileCalls.readLink(Proc.host().directory().number(), OsText.encode(linkTo(descriptor))));
+    } catch (ErrnoException e) {
+      throw aboutDescriptor(e);
+    }
+  }
+
+  /** A descriptor that is not open has no link in /proc. */
+  private static ErrnoException aboutDescriptor(ErrnoException e) {
+    return e.errno() == Errno.ENOENT ? new ErrnoException("descriptor", Errno.EBADF) : e;
   }
 
   private String linkTo(int descriptor) {
@@ -115,7 +124,7 @@ public final class TrappedCall {
     try {
       return Proc.host().pin(linkTo(descriptor), flags);
     } catch (ErrnoException e) {
-      throw e.errno() == Errno.ENOENT ? new ErrnoException("descriptor", Errno.EBADF) : e;
+      throw aboutDescriptor(e);
     }
   }
 

@@ -285,9 +285,29 @@ class GitTableTest {
   }
 
   @Test
+  void aRecordOfVersionOneStillHoldsAndIsSavedAsVersionTwo() {
+    Folder project = project();
+    project.bare("git switch -qc earlier; git commit -q --allow-empty -m made");
+    String amend = "git commit -q --allow-empty --amend -m reworded";
+    assertThat(project.contained(amend).err()).contains("git.rewrite");
+
+    String id = project.bare("git rev-parse HEAD").strip();
+    String pushed = "pushed " + id + " 7c49b153-d4b5-3f3c-8f1e-0d6a5e2b9a10 refs/heads/earlier";
+    project.write(
+        ".git/plinth-made",
+        "plinth-made 1\ncommit + %1$s\nbranch %1$s earlier\n%2$s\n".formatted(id, pushed));
+    Result result = project.contained(amend);
+
+    assertThat(result.status()).as("%s", result).isZero();
+    assertThat(project.read(".git/plinth-made").lines())
+        .startsWith("plinth-made 2")
+        .contains("commit + " + id, pushed);
+  }
+
+  @Test
   void aRecordFromANewerPlinthIsRefused() {
     Folder project = project();
-    project.write(".git/plinth-made", "plinth-made 2\n");
+    project.write(".git/plinth-made", "plinth-made 3\n");
     Result result = project.contained("git branch new");
     assertThat(result.status()).isEqualTo(125);
     assertThat(result.err()).contains("newer Plinth");

@@ -26,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OwnershipRecord {
   public static final String FILE = GitDataWrites.OWNERSHIP_FILE;
-  private static final String HEADER = "plinth-made 1";
+  private static final String HEADER = "plinth-made 2";
+
+  /** Its lines mean the same, but it knows only branches, commits, pushes and the repository. */
+  private static final String FIRST_HEADER = "plinth-made 1";
+
   private static final String UNBORN = "-";
   private static final String WITH_EDITS = "edits";
   private static final String REPOSITORY = "repository .";
@@ -53,7 +57,7 @@ public final class OwnershipRecord {
     } catch (IOException e) {
       throw new PlinthException("cannot read " + made.file() + " (" + e + "). Delete it.", e);
     }
-    if (!lines.isEmpty() && !lines.get(0).equals(HEADER)) {
+    if (!lines.isEmpty() && !List.of(HEADER, FIRST_HEADER).contains(lines.get(0))) {
       throw new PlinthException(
           made.file() + " is damaged or from a newer Plinth. Update Plinth, or delete the file.");
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One call's cgroup v2, in which the kernel itself holds the limits. */
-record Cgroup(Path directory, Limits limits) implements Meter {
+record Cgroup(Path directory, Limits limits, Meter fallback) implements Meter {
   /** The kernel counts threads. It is a backstop here, and the watchdog counts processes. */
   private static final long THREADS_PER_PROCESS = 16;
 
@@ -18,7 +18,8 @@ record Cgroup(Path directory, Limits limits) implements Meter {
 
   /** Empty if the kernel refuses any step; the watchdog then stands in. */
   static Optional<Cgroup> create(Path parent, String callId, Limits limits) {
-    Cgroup cgroup = new Cgroup(parent.resolve("plinth-" + callId), limits);
+    Cgroup cgroup =
+        new Cgroup(parent.resolve("plinth-" + callId), limits, Meter.ofProcesses(limits));
     try {
       Files.createDirectory(cgroup.directory);
       if (limits.memoryBytes() > 0) {
@@ -42,9 +43,14 @@ record Cgroup(Path directory, Limits limits) implements Meter {
 
   @Override
   public Reading read(List<Long> processIds) {
+    long microseconds = KernelFiles.sum(text("cpu.stat"), "usage_usec ");
+    if (microseconds == 0) {
+      // Nothing has run here, so the command may have failed to join.
+      return fallback.read(processIds);
+    }
     Termination.Usage usage =
         new Termination.Usage(
-            Duration.ofNanos(1000 * KernelFiles.sum(text("cpu.stat"), "usage_usec ")),
+            Duration.ofNanos(1000 * microseconds),
             Math.max(
                 KernelFiles.leadingNumber(text("memory.peak")),
                 KernelFiles.leadingNumber(text("memory.current"))));
@@ -59,7 +65,7 @@ record Cgroup(Path directory, Limits limits) implements Meter {
 
   @Override
   public void close() {
-    // An empty cgroup that stays behind holds nothing, and goes with the login session.
+    // An empty cgroup that stays behind holds nothing, and goes with the scope.
     var unused = directory.toFile().delete();
   }
 

@@ -30,7 +30,7 @@ public final class LimitsFeature {
     // On Windows, the Job Object holds the whole tree.
     if (limits.coversTree() && !HostSystem.WINDOWS.isCurrent()) {
       Cgroup cgroup =
-          DelegatedCgroup.HERE
+          DelegatedScope.get()
               .flatMap(parent -> Cgroup.create(parent, call.callId(), limits))
               .orElse(null);
       cgroupDirectory = cgroup == null ? null : cgroup.directory();

@@ -21,27 +21,31 @@ class CgroupTest {
   @TempDir Path root;
 
   @Test
-  void usesOnlyAParentThatWasDelegated() throws IOException {
-    Path parent = root.resolve("app.slice");
-    Path own = Files.createDirectories(parent.resolve("terminal.scope"));
-    Path procs = Files.writeString(parent.resolve("cgroup.procs"), "");
-    if (Files.getOwner(procs).getName().equals("root")) {
-      Files.setAttribute(procs, "unix:uid", 65_534);
+  void aScopeIsAskedForOnlyFromAnUnlimitedUnitOfTheUsersManager() throws IOException {
+    String unit = "user.slice/user-7.slice/user@7.service/app.slice/terminal.scope";
+    Path own = Files.createDirectories(root.resolve(unit));
+    String membership = "1:cpu:/\n0::/" + unit + "\n";
+    Files.writeString(own.resolve("pids.max"), "4915\n");
+    Files.writeString(own.resolve("cpu.max"), "max 100000\n");
+
+    DelegatedScope.Unit found = DelegatedScope.Unit.of(root, membership).orElseThrow();
+    assertThat(found.user()).isEqualTo("7");
+    assertThat(found.scopeCommand()).contains("--slice=app.slice", "--property=TasksMax=4915");
+    for (String other : List.of("", "user.slice/user-7.slice/session-2.scope")) {
+      assertThat(DelegatedScope.Unit.of(root, "0::/" + other + "\n")).isEmpty();
     }
-    String user = Files.getOwner(procs).getName();
-    String membership = "1:cpu:/\n0::/app.slice/terminal.scope\n";
-    Files.writeString(parent.resolve("cgroup.subtree_control"), "cpu memory pids\n");
-    Files.writeString(own.resolve("memory.max"), "max\n");
+    for (String limit : List.of("memory.max", "memory.high", "cpu.max")) {
+      Files.writeString(own.resolve(limit), "1000000\n");
+      assertThat(DelegatedScope.Unit.of(root, membership)).as(limit).isEmpty();
+      Files.writeString(own.resolve(limit), "max\n");
+    }
+  }
 
-    assertThat(DelegatedCgroup.find(root, membership, user)).contains(parent);
-    assertThat(DelegatedCgroup.find(root, membership, "root")).isEmpty();
-    assertThat(DelegatedCgroup.find(root, "0::/\n", user)).isEmpty();
-
-    Files.writeString(own.resolve("memory.max"), "1000000\n");
-    assertThat(DelegatedCgroup.find(root, membership, user)).isEmpty();
-    Files.writeString(own.resolve("memory.max"), "max\n");
-    Files.writeString(parent.resolve("cgroup.subtree_control"), "pids\n");
-    assertThat(DelegatedCgroup.find(root, membership, user)).isEmpty();
+  @Test
+  void aCommandThatCouldNotJoinIsMeasuredByItsProcesses() {
+    Cgroup unused = Cgroup.create(root, "call", new Limits(1024, 0, 0)).orElseThrow();
+    assertThat(unused.read(List.of(ProcessHandle.current().pid())).breach().limit())
+        .isEqualTo("memory");
   }
 
   @Test

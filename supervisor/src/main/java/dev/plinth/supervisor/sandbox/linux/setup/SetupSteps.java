@@ -87,17 +87,13 @@ public final class SetupSteps {
     }
   }
 
+  /** If this fails, the watchdog finds the cgroup unused and measures the processes instead. */
   public static void joinCgroup(SyscallBatch script, ResourceCaps caps) {
     if (caps.cgroup() != null) {
       byte[] members = OsText.encode(OsText.of(caps.cgroup().resolve("cgroup.procs")));
       SyscallBatch.Result file =
-          script.add(
-              "open the command's cgroup",
-              Syscall.OPENAT,
-              Fcntl.AT_FDCWD,
-              members,
-              Fcntl.O_WRONLY | Fcntl.O_CLOEXEC);
-      script.add("join the command's cgroup", Syscall.WRITE, file, OsText.encode("0"), 1);
+          script.tryTo(Syscall.OPENAT, Fcntl.AT_FDCWD, members, Fcntl.O_WRONLY | Fcntl.O_CLOEXEC);
+      script.tryTo(Syscall.WRITE, file, OsText.encode("0"), 1);
     }
   }
 

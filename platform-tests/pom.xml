@@ -66,6 +66,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These run in the guest of .ci/on-kernel. -->
+          <excludedGroups>systemd</excludedGroups>
           <systemPropertyVariables>
             <plinth.checkout>${project.basedir}/..</plinth.checkout>
             <plinth.mavenRepository>${settings.localRepository}</plinth.mavenRepository>

@@ -15,7 +15,8 @@ exit /b 125
 
 :locate
 rem Only in a subroutine is this the script's own folder, however the script was named.
-set "PLINTH_LAUNCH_ROOT=%~dp0.."
+rem Its short name lets Java start from a folder outside the ANSI code page, to say what is wrong.
+set "PLINTH_LAUNCH_ROOT=%~sdp0.."
 rem A bare java would be looked for in the current folder first.
 for %%j in (java.exe) do set "PLINTH_LAUNCH_JAVA=%%~$PATH:j"
 if defined JAVA_HOME set "PLINTH_LAUNCH_JAVA=%JAVA_HOME%\bin\java.exe"

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -178,6 +179,34 @@ class WindowsRunTest {
       assertThat(result.status()).as("%s", result).isEqualTo(7);
       assertThat(result.out()).isEqualTo("one\r\n");
     }
+  }
+
+  @Test
+  void homeMayLieOutsideTheCodePage() throws IOException {
+    WindowsFolder abroad =
+        desk.with("USERPROFILE", Files.createDirectory(HOME.path().resolve("Дом 家")).toString());
+    try {
+      Result result = abroad.plinth("run", "--mode", "auto", "-c", "type notes.txt");
+
+      assertThat(result.out()).as("%s", result).isEqualTo("one\r\n");
+    } finally {
+      abroad.plinth("stop");
+    }
+  }
+
+  @Test
+  void aCopyOutsideTheCodePageSaysWhyItCannotStart() throws IOException {
+    Path copy = HOME.path().resolve("Плинт 台");
+    try (Stream<Path> files = Files.walk(WindowsHome.DISTRIBUTION)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, copy.resolve(WindowsHome.DISTRIBUTION.relativize(file)));
+      }
+    }
+
+    Result result = desk.typed("\"" + copy.resolve("bin/plinth.cmd") + "\" status");
+
+    assertThat(result.status()).as("%s", result).isEqualTo(125);
+    assertThat(result.err()).contains("outside the code page", "Move it");
   }
 
   @Test

@@ -83,20 +83,22 @@ record Supervisors(Nest nest, Distribution distribution, WindowsVariables variab
         List.of(
             java,
             "@" + jvmOptions(),
-            "-Djava.io.tmpdir=" + nest.directory("run"),
             "-Dplinth.distribution=" + distribution.root(),
             "-cp",
             distribution.root() + "\\lib\\*",
             PipeServer.class.getName(),
             name,
             idleSeconds());
-    // Nothing else of the client's reaches it, as JAVA_TOOL_OPTIONS would run code.
+    // Nothing else of the client's reaches it, as JAVA_TOOL_OPTIONS would run code. Paths in home
+    // travel here, since Java reads its arguments in the ANSI code page.
     Map<String, String> environment =
         Map.of(
             "SystemRoot",
             windows,
             "PATH",
             windows + "\\System32",
+            "TMP",
+            nest.directory("run").toString(),
             PipeServer.HOME_VARIABLE,
             nest.home().toString());
     try (Handle log = Handle.appendingTo(output)) {

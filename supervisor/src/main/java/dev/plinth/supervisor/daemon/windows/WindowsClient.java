@@ -18,6 +18,7 @@ import dev.plinth.supervisor.cli.JvmSetup;
 import dev.plinth.supervisor.daemon.windows.Channel.Frame;
 import dev.plinth.supervisor.daemon.windows.Channel.Kind;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,6 +66,7 @@ public final class WindowsClient {
                 variables
                     .all()
                     .getOrDefault(PipeServer.HOME_VARIABLE, System.getProperty("user.home"))));
+    requireLoadable(jar, List.of(lossy).indexOf("hook") == 0 ? ClientDeadline.BLOCKED : FAILED);
     JvmSetup.apply(nest, distribution);
     List<String> arguments = arguments();
     int status = arguments.indexOf("hook") == 0 ? ClientDeadline.BLOCKED : FAILED;
@@ -84,6 +86,18 @@ public final class WindowsClient {
       }
     }
     System.exit(status);
+  }
+
+  /** Java loads a DLL by its long name, which it passes through the ANSI code page. */
+  private static void requireLoadable(Path jar, int status) throws IOException {
+    Charset page = Charset.forName(System.getProperty("sun.jnu.encoding"));
+    if (!page.newEncoder().canEncode(jar.toFile().getCanonicalPath())) {
+      System.err.println(
+          "plinth: Java cannot load libraries from Plinth's folder, since its path has characters outside the code page "
+              + page
+              + ". Move it to a folder such as C:\\Plinth.");
+      System.exit(status);
+    }
   }
 
   private static List<String> arguments() {

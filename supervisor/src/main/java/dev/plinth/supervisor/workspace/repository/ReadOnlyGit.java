@@ -1,5 +1,7 @@
 package dev.plinth.supervisor.workspace.repository;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.plinth.profiles.Forks;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
@@ -36,7 +38,13 @@ final class ReadOnlyGit {
               "/usr/local/bin/git",
               "/opt/homebrew/bin/git",
               "/run/current-system/sw/bin/git")
-          : List.of("C:\\Program Files\\Git\\cmd\\git.exe");
+          : Stream.of(
+                  "C:\\Program Files\\Git",
+                  System.getenv("USERPROFILE") + "\\AppData\\Local\\Programs\\Git",
+                  System.getenv("USERPROFILE") + "\\scoop\\apps\\git\\current",
+                  "C:\\ProgramData\\scoop\\apps\\git\\current")
+              .map(folder -> folder + "\\cmd\\git.exe")
+              .toList();
 
   private static final Map<String, String> ENVIRONMENT =
       Map.of(
@@ -149,7 +157,7 @@ final class ReadOnlyGit {
     Path root = repository.root();
     List<String> argv = new ArrayList<>();
     ProcessBuilder builder = new ProcessBuilder();
-    if (POSIX) {
+    if (POSIX && !US_ASCII.newEncoder().canEncode(OsText.of(root))) {
       // The JDK cannot pass a directory whose name is not in its locale, so that goes in octal.
       StringBuilder octal = new StringBuilder();
       for (byte part : OsText.encode(OsText.of(root) + "/.")) {

@@ -11,8 +11,8 @@ import javax.net.ssl.TrustManagerFactory;
 import org.conscrypt.Conscrypt;
 
 /**
- * TLS by Conscrypt. The supervisor runs without the optimising compiler, and the JDK's own ciphers
- * then carry under 10 MB a second. They serve only where Conscrypt has no build, as with musl.
+ * TLS by Conscrypt. Only the broker gets the optimising compiler, and the JDK's own ciphers then
+ * carry under 10 MB a second. They serve only where Conscrypt has no build, as with musl.
  */
 final class TlsContexts {
   private static final Provider PROVIDER =

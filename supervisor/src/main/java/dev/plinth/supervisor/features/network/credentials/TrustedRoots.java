@@ -14,12 +14,14 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -27,16 +29,19 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** The authorities that the person's own tools trust: the system's, and those in their settings. */
 final class TrustedRoots {
+  static final String NODE_VARIABLE = "NODE_EXTRA_CA_CERTS";
+
   /** Each names a file of certificates for some tool. */
   static final List<String> VARIABLES =
       List.of(
           "SSL_CERT_FILE",
           "CURL_CA_BUNDLE",
           "GIT_SSL_CAINFO",
-          "NODE_EXTRA_CA_CERTS",
+          NODE_VARIABLE,
           "npm_config_cafile",
           "NPM_CONFIG_CAFILE",
           "REQUESTS_CA_BUNDLE",
@@ -62,7 +67,15 @@ final class TrustedRoots {
   private static final Pattern CERTIFICATE =
       Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*+-----END CERTIFICATE-----");
 
+  private static final int MAX_PARSED = 8;
+
+  /** By a file's text, which for the system's list is the same in every session. */
+  private static final Map<String, List<Certificate>> PARSED = new ConcurrentHashMap<>();
+
+  private static @Nullable List<Certificate> javaRoots;
+
   final Set<Certificate> forCommands = new LinkedHashSet<>();
+  final List<Certificate> nodeExtras = new ArrayList<>();
 
   /** Without those in files that commands can write, which could vouch for a server of theirs. */
   final Set<Certificate> forProxy = new LinkedHashSet<>();
@@ -77,10 +90,7 @@ final class TrustedRoots {
   static TrustedRoots of(Surroundings where, Predicate<Path> writable)
       throws GeneralSecurityException {
     TrustedRoots found = new TrustedRoots(writable);
-    TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
-    java.init((KeyStore) null);
-    found.forProxy.addAll(
-        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    found.forProxy.addAll(ofJava());
     found.forCommands.addAll(found.forProxy);
     SYSTEM_FILES.stream()
         .filter(file -> Files.exists(Path.of(file)))
@@ -88,6 +98,7 @@ final class TrustedRoots {
         .forEach(found::addFile);
     Map<String, String> environment = where.environment();
     VARIABLES.forEach(name -> found.addFile(environment.getOrDefault(name, "")));
+    found.nodeExtras.addAll(certificatesIn(environment.getOrDefault(NODE_VARIABLE, "")));
     JAVA_VARIABLES.forEach(name -> found.addStore(environment.getOrDefault(name, "")));
 
     FilesystemSnapshot snapshot = new FilesystemSnapshot(where);
@@ -106,26 +117,46 @@ final class TrustedRoots {
     return found;
   }
 
+  private static synchronized List<Certificate> ofJava() throws GeneralSecurityException {
+    if (javaRoots == null) {
+      TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
+      java.init((KeyStore) null);
+      javaRoots = List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers());
+    }
+    return javaRoots;
+  }
+
   private void addFile(String file) {
-    if (!isFile(file)) {
-      return;
+    if (isFile(file)) {
+      certificatesIn(file).forEach(adderFor(file));
     }
+  }
+
+  private static List<Certificate> certificatesIn(String file) {
     try {
-      CertificateFactory factory = CertificateFactory.getInstance("X.509");
-      Matcher each = CERTIFICATE.matcher(Files.readString(OsText.path(file), ISO_8859_1));
-      Consumer<Certificate> roots = adderFor(file);
-      while (each.find()) {
-        try {
-          roots.accept(
-              factory.generateCertificate(
-                  new ByteArrayInputStream(each.group().getBytes(ISO_8859_1))));
-        } catch (GeneralSecurityException damaged) {
-          // The file's other certificates still count.
-        }
+      String text = isFile(file) ? Files.readString(OsText.path(file), ISO_8859_1) : "";
+      if (PARSED.size() > MAX_PARSED) {
+        PARSED.clear();
       }
-    } catch (IOException | GeneralSecurityException unreadable) {
+      return PARSED.computeIfAbsent(text, TrustedRoots::parse);
+    } catch (IOException unreadable) {
       // The tool that it was meant for could not use it either.
+      return List.of();
     }
+  }
+
+  private static List<Certificate> parse(String text) {
+    List<Certificate> found = new ArrayList<>();
+    for (Matcher each = CERTIFICATE.matcher(text); each.find(); ) {
+      try {
+        found.add(
+            CertificateFactory.getInstance("X.509")
+                .generateCertificate(new ByteArrayInputStream(each.group().getBytes(ISO_8859_1))));
+      } catch (GeneralSecurityException damaged) {
+        // The file's other certificates still count.
+      }
+    }
+    return found;
   }
 
   private void addStore(String options) {

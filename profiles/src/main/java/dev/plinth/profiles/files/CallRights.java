@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of the file rules that one call can vary: what is writable, and what is revealed. */
 final class CallRights {
+  final GuardTables tables;
   final WritableRoots roots;
   final HiddenFiles hidden;
   final NestedSettings nested;
@@ -43,20 +44,25 @@ final class CallRights {
   private volatile @Nullable FileLayout layout;
   private volatile @Nullable FilteredFiles filtered;
 
-  CallRights(ResolvedProfile resolved) {
-    this(resolved, new WritableRoots(resolved.roots, false), resolved.unhidden, List.of());
+  CallRights(GuardTables tables) {
+    this(
+        tables,
+        new WritableRoots(tables.resolved.roots, false),
+        tables.resolved.unhidden,
+        List.of());
   }
 
   private CallRights(
-      ResolvedProfile resolved, WritableRoots roots, List<Path> revealed, List<Path> removed) {
+      GuardTables tables, WritableRoots roots, List<Path> revealed, List<Path> removed) {
     this.removed = removed;
-    this.resolved = resolved;
+    this.tables = tables;
+    resolved = tables.resolved;
     this.roots = roots;
     this.revealed = revealed;
     NameMatching matching = resolved.matching;
     hidden =
         new HiddenFiles(
-            resolved.hidden,
+            tables.hidden,
             resolved.hiddenNames.stream().map(matching::key).toList(),
             resolved.nest,
             PathTable.of(resolved.openInNest, matching),
@@ -66,7 +72,7 @@ final class CallRights {
     linked = new LinkedRepositories(resolved.home, resolved.nest, matching, roots);
     floor =
         new Floor(
-            resolved.floor,
+            tables.floor,
             roots,
             hidden,
             nested,
@@ -79,14 +85,14 @@ final class CallRights {
   CallRights readOnly() {
     CallRights known = readOnly;
     if (known == null) {
-      known = new CallRights(resolved, new WritableRoots(roots.all, true), revealed, removed);
+      known = new CallRights(tables, new WritableRoots(roots.all, true), revealed, removed);
       readOnly = known;
     }
     return known;
   }
 
   /** The same rights where more is guarded. */
-  CallRights in(ResolvedProfile other) {
+  CallRights in(GuardTables other) {
     return new CallRights(other, roots, revealed, removed);
   }
 
@@ -97,16 +103,16 @@ final class CallRights {
         more.add(new Root(path, Zone.GRANTED));
       }
     }
-    return new CallRights(resolved, new WritableRoots(more, roots.readOnly), revealed, removed);
+    return new CallRights(tables, new WritableRoots(more, roots.readOnly), revealed, removed);
   }
 
   CallRights revealing(List<Path> paths) {
     return new CallRights(
-        resolved, roots, Stream.concat(revealed.stream(), paths.stream()).toList(), removed);
+        tables, roots, Stream.concat(revealed.stream(), paths.stream()).toList(), removed);
   }
 
   CallRights removing(List<Path> trees) {
-    return new CallRights(resolved, roots, revealed, trees);
+    return new CallRights(tables, roots, revealed, trees);
   }
 
   /** Whether a path outside every root may be read. */
@@ -145,7 +151,7 @@ final class CallRights {
 
   private Map<String, String> floorPaths(Carving carving) {
     Map<String, String> paths = new LinkedHashMap<>();
-    for (ProtectedPath entry : resolved.guards.floor) {
+    for (ProtectedPath entry : tables.floorPaths) {
       for (Path path :
           carving.without(
               entry.path(),
@@ -170,7 +176,7 @@ final class CallRights {
 
   private List<String> hiddenPaths(Carving carving) {
     List<Path> paths = new ArrayList<>();
-    for (ProtectedPath entry : resolved.guards.hidden) {
+    for (ProtectedPath entry : tables.hiddenPaths) {
       if (entry.refusal() != DenialReason.SECRET) {
         paths.add(entry.path());
       } else if (!hidden.isRevealed(entry.origin())) {
@@ -195,7 +201,7 @@ final class CallRights {
     FilteredFiles known = filtered;
     if (known == null) {
       List<String> paths = texts(resolved.filtered.keySet().stream().filter(this::isReadFiltered));
-      known = new FilteredFiles(Set.copyOf(paths), resolved::withoutSecrets);
+      known = new FilteredFiles(Set.copyOf(paths), resolved.filter);
       filtered = known;
     }
     return known;
@@ -204,7 +210,7 @@ final class CallRights {
   private boolean isReadFiltered(Path path) {
     List<String> names = PathTable.names(OsText.of(path), resolved.matching);
     return !hidden.isRevealed(path)
-        && resolved.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN) == null;
+        && tables.hidden.covering(names, each -> each.refusal() == DenialReason.HIDDEN) == null;
   }
 
   private static List<String> texts(Stream<Path> paths) {

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileRules {
   private static final int MAX_CACHED = 64;
-  private static final Map<List<Object>, FileRules> CACHE = new ConcurrentHashMap<>();
+  private static final Map<List<Object>, CallRights> CACHE = new ConcurrentHashMap<>();
 
   private final ResolvedProfile resolved;
   private final CallRights rights;
@@ -51,12 +51,8 @@ public final class FileRules {
   /** Kept, since the broker asks for it at every call and an exception makes it slow to build. */
   private volatile @Nullable FileLayout layout;
 
-  private FileRules(
-      ResolvedProfile resolved,
-      CallRights rights,
-      GateException gate,
-      @Nullable FileAliases aliases) {
-    this.resolved = resolved;
+  private FileRules(CallRights rights, GateException gate, @Nullable FileAliases aliases) {
+    resolved = rights.tables.resolved;
     this.rights = rights;
     this.gate = gate;
     this.aliases = aliases;
@@ -92,17 +88,23 @@ public final class FileRules {
   private static FileRules of(
       Profile profile, Surroundings where, Path distribution, ResolvedProfile.Additions additions) {
     List<Object> key = List.of(profile, where.home(), where.workspace(), distribution, additions);
-    FileRules known = CACHE.get(key);
-    if (known == null || !known.resolved.snapshot.holds(where.environment())) {
-      ResolvedProfile resolved = new ResolvedProfile(profile, where, distribution, additions);
-      known = new FileRules(resolved, new CallRights(resolved), HelperWrites.NONE, null);
-      if (CACHE.size() >= MAX_CACHED) {
-        CACHE.clear();
-      }
-      CACHE.put(key, known);
+    CallRights known = CACHE.get(key);
+    if (known == null || !known.tables.resolved.snapshot.holds(where.environment())) {
+      known = remember(key, new ResolvedProfile(profile, where, distribution, additions));
+    } else if (!known.tables.snapshot.holds(where.environment())) {
+      known = remember(key, known.tables.resolved);
     }
     // A new instance, since hard links can be made without changing anything that is watched.
-    return new FileRules(known.resolved, known.rights, HelperWrites.NONE, null);
+    return new FileRules(known, HelperWrites.NONE, null);
+  }
+
+  private static CallRights remember(List<Object> key, ResolvedProfile resolved) {
+    CallRights rights = new CallRights(new GuardTables(resolved));
+    if (CACHE.size() >= MAX_CACHED) {
+      CACHE.clear();
+    }
+    CACHE.put(key, rights);
+    return rights;
   }
 
   /** The default profile in a throwaway home, with which a backend tries itself out. */
@@ -113,7 +115,7 @@ public final class FileRules {
 
   /** With nothing writable but temp. */
   public FileRules readOnly() {
-    return new FileRules(resolved, rights.readOnly(), gate, aliases);
+    return new FileRules(rights.readOnly(), gate, aliases);
   }
 
   /** With further writable paths, written as in a profile. The floor holds in them too. */
@@ -122,16 +124,17 @@ public final class FileRules {
       return this;
     }
     List<Path> located = resolved.locate(paths);
-    ResolvedProfile wider = withGrants(concat(resolved.additions.grants(), located));
-    return new FileRules(wider, rights.in(wider).granting(located), gate, aliases);
+    GuardTables wider = withGrants(concat(resolved.additions.grants(), located));
+    return new FileRules(rights.in(wider).granting(located), gate, aliases);
   }
 
-  private ResolvedProfile withGrants(List<Path> grants) {
+  private GuardTables withGrants(List<Path> grants) {
     ResolvedProfile.Additions additions =
         new ResolvedProfile.Additions(
             resolved.additions.starts(), grants, resolved.additions.inGit());
     return of(resolved.profile, resolved.snapshot.where(), resolved.distribution, additions)
-        .resolved;
+        .rights
+        .tables;
   }
 
   private static List<Path> concat(List<Path> paths, Collection<Path> more) {
@@ -144,9 +147,7 @@ public final class FileRules {
    */
   public FileRules lending(Collection<String> paths) {
     List<Path> revealed = concat(resolved.onApproval, resolved.locate(paths));
-    return revealed.isEmpty()
-        ? this
-        : new FileRules(resolved, rights.revealing(revealed), gate, aliases);
+    return revealed.isEmpty() ? this : new FileRules(rights.revealing(revealed), gate, aliases);
   }
 
   /**
@@ -154,19 +155,17 @@ public final class FileRules {
    */
   public FileRules removing(List<Path> trees) {
     List<Path> folders = trees.stream().filter(Files::isDirectory).toList();
-    return folders.isEmpty()
-        ? this
-        : new FileRules(resolved, rights.removing(folders), gate, aliases);
+    return folders.isEmpty() ? this : new FileRules(rights.removing(folders), gate, aliases);
   }
 
   /** For one process that the git gate starts. It takes the place of any earlier exception. */
   public FileRules with(GateException exception) {
-    return new FileRules(resolved, rights, exception, aliases);
+    return new FileRules(rights, exception, aliases);
   }
 
   /** With a file as protected as its other names, on a system that can list them. */
   public FileRules withAliases(FileAliases known) {
-    return new FileRules(resolved, rights, gate, known);
+    return new FileRules(rights, gate, known);
   }
 
   /** What is opened for this one process. */
@@ -191,7 +190,7 @@ public final class FileRules {
 
   /** Paths that must not be renamed or replaced, and nor must their ancestors. */
   public List<String> pinned() {
-    return resolved.guards.pins.stream()
+    return rights.tables.pins.stream()
         .map(pin -> OsText.of(pin.path()))
         .filter(path -> !gate.covers(path))
         .distinct()
@@ -413,8 +412,8 @@ public final class FileRules {
 
   private synchronized HardLinks hardLinks() throws IOException {
     if (hardLinks == null) {
-      List<ProtectedPath> entries = new ArrayList<>(resolved.guards.floor);
-      entries.addAll(resolved.guards.hidden);
+      List<ProtectedPath> entries = new ArrayList<>(rights.tables.floorPaths);
+      entries.addAll(rights.tables.hiddenPaths);
       hardLinks = new HardLinks(entries, resolved.workspace);
     }
     return hardLinks;

@@ -7,7 +7,6 @@ import dev.plinth.profiles.Profile;
 import dev.plinth.profiles.Setting;
 import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.floor.DenialReason;
-import dev.plinth.profiles.floor.Floor;
 import dev.plinth.profiles.floor.FloorLists;
 import dev.plinth.profiles.floor.FloorPaths;
 import dev.plinth.profiles.floor.GitLocations;
@@ -21,16 +20,15 @@ import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.profiles.paths.MountTable;
 import dev.plinth.profiles.paths.NameMatching;
-import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.paths.PathTemplates;
 import dev.plinth.profiles.paths.WindowsDrives;
 import dev.plinth.profiles.secrets.RepositoryConfigs;
 import dev.plinth.profiles.secrets.SecretFiles;
-import dev.plinth.profiles.secrets.Transcripts;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -77,8 +75,10 @@ final class ResolvedProfile {
   final NameMatching matching;
   final ProtectedPaths guards;
   final List<Root> roots = new ArrayList<>();
-  final Floor.Entries floor;
-  final PathTable<ProtectedPath> hidden;
+
+  /** The folders whose own transcripts lie beside files that commands need. */
+  final List<Path> ownProjects = new ArrayList<>();
+
   final Set<String> floorNames = new LinkedHashSet<>(FloorLists.VCS_NAMES);
   final List<String> hiddenNames = new ArrayList<>();
   final Map<Path, String> substitutes = new LinkedHashMap<>();
@@ -103,7 +103,12 @@ final class ResolvedProfile {
   final @Nullable Path privateCaches;
   final Map<String, String> toolSettings;
 
+  /** One instance, since it is part of the key under which a sandbox remembers its set-up. */
+  final FilteredFiles.Filter filter = this::withoutSecrets;
+
   private final PathTemplates places;
+  private final MountTable mounts;
+  private final List<Path> writable;
 
   /** Hidden under this name only: a runner mounts them elsewhere for the step to use. */
   private final Set<Path> hiddenHereOnly = new LinkedHashSet<>();
@@ -130,7 +135,7 @@ final class ResolvedProfile {
     starts = additions.starts().stream().map(start -> snapshot.resolve(start).target()).toList();
     profile.texts(Key.FLOOR).stream().filter(PathTemplates::isName).forEach(floorNames::add);
     nest = snapshot.resolve(home.resolve(".plinth")).target();
-    MountTable mounts = new MountTable(snapshot.mounts());
+    mounts = new MountTable(snapshot.mounts());
     drives = new WindowsDrives(mounts);
     List<Path> windowsProfiles = new ArrayList<>(drives.profiles(snapshot));
     windowsProfiles.remove(home);
@@ -147,12 +152,12 @@ final class ResolvedProfile {
         byPath.protectNamedBy(config);
       }
     }
-    List<Path> writable =
-        Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
+    writable = Stream.concat(roots.stream().map(Root::path), additions.grants().stream()).toList();
     searchPath = new SearchPath(snapshot, guards, workspace);
     searchPath.protect(
         writable, Stream.concat(Stream.of(workspace), starts.stream()).toList(), mounts);
-    guardSecondMounts(mounts, writable);
+    guardSecondMounts(guards);
+    filterSecondMounts();
     toolSettings = Caches.settings(snapshot, workspace, privateCaches);
     unhidden = resolved(profile.texts(Key.UNHIDE));
     onApproval = resolved(profile.texts(Key.LEND_PATHS));
@@ -163,17 +168,7 @@ final class ResolvedProfile {
       collectReadable(git, binary);
     }
     matching = windowsProfiles.isEmpty() ? matchingOf(roots) : NameMatching.FOLDED;
-    floor =
-        new Floor.Entries(
-            workspace,
-            matching,
-            table(guards.floor, matching),
-            floorNames,
-            PathTable.of(guards.hooksAndConfig, matching),
-            table(guards.pins, matching),
-            starts);
-    hidden = table(guards.hidden, matching);
-    refuseBlindSpots();
+    refuseBlindSpots(guards, snapshot);
   }
 
   /** Where an entry of a profile or the catalogue leads, without adding to what is watched. */
@@ -193,9 +188,8 @@ final class ResolvedProfile {
     Stream.of("scratch", "config.toml", "profiles").map(nest::resolve).forEach(openInNest::add);
     SecretFiles secrets = secretsOf(snapshot.where().home(), places);
     secrets.hidden().forEach(path -> guards.hide(path, DenialReason.SECRET));
-    List<Path> own = new ArrayList<>(List.of(workspace, snapshot.where().workspace()));
-    git.directories.forEach(directory -> own.add(directory.resolveSibling("")));
-    new Transcripts(snapshot).find(own).forEach(path -> guards.hide(path, DenialReason.SECRET));
+    ownProjects.addAll(List.of(workspace, snapshot.where().workspace()));
+    git.directories.forEach(directory -> ownProjects.add(directory.resolveSibling("")));
     for (Setting setting : profile.settings(Key.HIDE)) {
       String entry = (String) setting.value();
       boolean builtIn = setting.isBuiltIn();
@@ -278,7 +272,7 @@ final class ResolvedProfile {
   }
 
   /** Any thread may ask, about any of the {@link #filtered} files. */
-  Optional<String> withoutSecrets(String path, String text) {
+  private Optional<String> withoutSecrets(String path, String text) {
     return Objects.requireNonNull(filtered.get(OsText.path(path)), path).withoutSecrets(text);
   }
 
@@ -310,35 +304,43 @@ final class ResolvedProfile {
   }
 
   /** What is protected under one name is protected under each that a mount gives it. */
-  private void guardSecondMounts(MountTable mounts, List<Path> writable) {
-    for (ProtectedPath entry : List.copyOf(guards.floor)) {
+  void guardSecondMounts(ProtectedPaths paths) {
+    for (ProtectedPath entry : List.copyOf(paths.floor)) {
       for (Path alias : mounts.aliases(entry.path())) {
         boolean spared = entry.sparesWorkspace() && alias.equals(workspace);
         if (!spared
             && writable.stream()
                 .anyMatch(root -> alias.startsWith(root) || root.startsWith(alias))) {
           ProtectedPath second = entry.at(alias);
-          guards.floor.add(second);
-          guards.pins.add(second);
+          paths.floor.add(second);
+          paths.pins.add(second);
         }
       }
     }
-    for (ProtectedPath entry : List.copyOf(guards.hidden)) {
-      for (Path alias : mounts.aliases(entry.path())) {
-        // Hiding a disk does not hide the home or the project that is mounted from it.
-        boolean inUse = home.startsWith(alias) || workspace.startsWith(alias);
-        if (!inUse && !hiddenHereOnly.contains(entry.path())) {
-          guards.hidden.add(entry.at(alias));
-          guards.pins.add(entry.at(alias));
-          String substitute = substitutes.get(entry.path());
-          if (substitute != null) {
-            substitutes.put(alias, substitute);
-            filtered.put(
-                alias, filtered.getOrDefault(entry.path(), text -> Optional.of(substitute)));
-          }
-        }
+    for (ProtectedPath entry : List.copyOf(paths.hidden)) {
+      for (Path alias : aliasesToHide(entry.path())) {
+        paths.hidden.add(entry.at(alias));
+        paths.pins.add(entry.at(alias));
       }
     }
+  }
+
+  private void filterSecondMounts() {
+    new LinkedHashMap<>(substitutes)
+        .forEach(
+            (file, substitute) -> {
+              for (Path alias : aliasesToHide(file)) {
+                substitutes.put(alias, substitute);
+                filtered.put(alias, filtered.getOrDefault(file, text -> Optional.of(substitute)));
+              }
+            });
+  }
+
+  private Set<Path> aliasesToHide(Path path) {
+    Set<Path> aliases = hiddenHereOnly.contains(path) ? new HashSet<>() : mounts.aliases(path);
+    // Hiding a disk does not hide the home or the project that is mounted from it.
+    aliases.removeIf(alias -> home.startsWith(alias) || workspace.startsWith(alias));
+    return aliases;
   }
 
   private void addRoot(Path listed, Zone zone) {
@@ -404,15 +406,8 @@ final class ResolvedProfile {
     return NameMatching.EXACT;
   }
 
-  private static PathTable<ProtectedPath> table(
-      List<ProtectedPath> entries, NameMatching matching) {
-    PathTable<ProtectedPath> table = new PathTable<>(matching);
-    entries.forEach(entry -> table.put(entry.path(), entry));
-    return table;
-  }
-
-  private void refuseBlindSpots() {
-    for (ProtectedPath entry : guards.hidden) {
+  void refuseBlindSpots(ProtectedPaths paths, FilesystemSnapshot seen) {
+    for (ProtectedPath entry : paths.hidden) {
       if (workspace.startsWith(entry.path())
           && !(entry.refusal() == DenialReason.SECRET
               && unhidden.stream().anyMatch(entry.path()::startsWith))) {
@@ -422,7 +417,7 @@ final class ResolvedProfile {
       }
     }
     // A command could close a folder of its own to hide the links in it from the next snapshot.
-    for (Path closed : snapshot.forbidden()) {
+    for (Path closed : seen.forbidden()) {
       if (roots.stream().anyMatch(root -> closed.startsWith(root.path()))
           && snapshot.isOwn(closed)) {
         throw new PlinthException(

@@ -35,8 +35,7 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
 
   @Override
   public boolean covers(String path) {
-    Path file = OsText.path(path);
-    return holds(copies, file) || holds(kept, file);
+    return holds(copies, path) || holds(kept, path);
   }
 
   @Override
@@ -52,7 +51,7 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
 
   @Override
   public boolean reveals(String path) {
-    return covers(path) || holds(readable, OsText.path(path));
+    return covers(path) || holds(readable, path);
   }
 
   /**
@@ -64,11 +63,17 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
     Path to = OsText.path(path);
     Path from = OsText.path(source);
     boolean plain = !link && Files.isRegularFile(from, LinkOption.NOFOLLOW_LINKS);
-    boolean within = !link && holds(kept, from) && !kept.contains(to);
-    return !holds(kept, to) || plain || within ? null : DenialReason.NEST.of(Act.CREATE, path);
+    boolean within = !link && holds(kept, source) && !kept.contains(to);
+    return !holds(kept, path) || plain || within ? null : DenialReason.NEST.of(Act.CREATE, path);
   }
 
-  private static boolean holds(List<Path> trees, Path file) {
-    return trees.stream().anyMatch(file::startsWith);
+  private static boolean holds(List<Path> trees, String path) {
+    for (Path tree : trees) {
+      // The text rules out most paths, and is much quicker to compare.
+      if (path.startsWith(OsText.of(tree)) && OsText.path(path).startsWith(tree)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

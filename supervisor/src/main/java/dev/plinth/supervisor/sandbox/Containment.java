@@ -4,6 +4,9 @@ package dev.plinth.supervisor.sandbox;
 public interface Containment {
   Guarantees guarantees();
 
+  /** A hint that {@link #open} will follow soon. */
+  default void expectSession() {}
+
   /**
    * Makes the place where one session's commands run.
    *

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions of one home. Safe for concurrent use. */
@@ -50,8 +51,23 @@ public final class Supervisor implements AutoCloseable {
    * @throws PlinthException if the profile is wrong, or this host cannot give what it requires
    */
   public Session open(SessionOptions options) {
+    return open(options, session -> {});
+  }
+
+  /** Likewise, for an agent that is about to start in a folder. */
+  public Session openForAgent(SessionOptions options, Path start) {
+    return open(
+        options,
+        session -> {
+          session.pin(start);
+          Backends.select(session.profile(), services.distribution()).expectSession();
+        });
+  }
+
+  private Session open(SessionOptions options, Consumer<Session> preparation) {
     Session session = register(options, true);
     try {
+      preparation.accept(session);
       session.announce();
       return session;
     } catch (RuntimeException e) {

@@ -50,7 +50,9 @@ public record AgentStart(
   /** Returns the agent's exit status. */
   public int run(SessionOptions options, Streams streams) {
     arguments.refuseOwnSandbox();
-    Session session = supervisor.open(withAddedDirectories(options));
+    Session session =
+        supervisor.openForAgent(
+            withAddedDirectories(options), LinkResolver.resolve(person.directory()));
     int status;
     try (session) {
       if (!BROKER_TIERS.contains(session.guarantees().tier())) {
@@ -79,7 +81,6 @@ public record AgentStart(
       throws IOException {
     AgentDescription description = AgentDescription.of(agent());
     Path start = LinkResolver.resolve(person.directory());
-    session.pin(start);
     session.profile().notices().forEach(this::say);
     List<String> argv = new ArrayList<>(List.of(OsText.of(program)));
     argv.addAll(settings.make(distribution, session.limitsText()));

@@ -77,7 +77,7 @@ final class Keepers {
     return prepared;
   }
 
-  private void makeNext(@Nullable Namespaces namespaces) {
+  void makeNext(@Nullable Namespaces namespaces) {
     CompletableFuture<@Nullable Spare> promised = new CompletableFuture<>();
     if (next.compareAndSet(null, promised)) {
       Background.run(

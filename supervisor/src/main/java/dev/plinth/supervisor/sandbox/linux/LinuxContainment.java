@@ -5,6 +5,7 @@ import dev.plinth.supervisor.sandbox.Containment;
 import dev.plinth.supervisor.sandbox.Guarantees;
 import dev.plinth.supervisor.sandbox.Sandbox;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
+import dev.plinth.supervisor.sandbox.linux.setup.Namespaces;
 import java.io.IOException;
 
 /** A tier that the probe has shown to work. */
@@ -15,6 +16,11 @@ record LinuxContainment(
     Keepers keepers,
     Guarantees guarantees)
     implements Containment {
+  @Override
+  public void expectSession() {
+    keepers.makeNext(tier.hasNamespaces() ? Namespaces.forAnySession() : null);
+  }
+
   @Override
   public Sandbox open(SandboxPaths site) {
     try {

@@ -98,6 +98,10 @@ public final class Namespaces {
     this.carried.addAll(carried);
   }
 
+  public static Namespaces forAnySession() {
+    return new Namespaces(List.of());
+  }
+
   /** Adds the mounts that show one command those of its roots which lie in the host's /tmp. */
   public Namespaces showing(FileLayout layout, List<String> sockets, Mounts mounts) {
     Namespaces wider = new Namespaces(carried);

@@ -9,4 +9,7 @@ char *find_java_home(const struct site *site);
 // Starts a supervisor that takes over the listener. Call it in the run folder, with the lock held.
 void start_supervisor(const struct site *site, const char *java_home, int listener);
 
+// What the JVM of a supervisor that has ended printed. Empty if it printed no error.
+const char *supervisor_complaint(const struct site *site);
+
 #endif

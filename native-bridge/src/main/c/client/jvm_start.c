@@ -150,6 +150,14 @@ static long idle_seconds(void) {
   return seconds;
 }
 
+const char *supervisor_complaint(const struct site *site) {
+  char *output = read_start(format("%s.out", site->socket_name));
+  // Java says this at every start, and has no switch for that line alone.
+  int skipped = 0;
+  sscanf(output, "%*d compiler directives added %n", &skipped);
+  return output + skipped;
+}
+
 void start_supervisor(const struct site *site, const char *java_home, int listener) {
   if (strchr(site->distribution, ':')) {
     fail("Java cannot load code from %s, as it has a colon. Move it.", site->distribution);
@@ -158,6 +166,10 @@ void start_supervisor(const struct site *site, const char *java_home, int listen
   char *stem = format("%016" PRIx64, hash_text(format("%s %s", site->build, jvm ? jvm : "")));
   char *own_files = format("%s/%s", site->run_folder, site->socket_name);
   struct command_line line = java_command(site, java_home);
+#ifdef __linux__
+  add(&line, format("@%s/lib/broker.options", site->distribution));
+  add(&line, format("-XX:CompilerDirectivesFile=%s/lib/broker-methods.json", site->distribution));
+#endif
   char *bundled = bundled_archive(java_home);
   if (bundled) {
     add(&line, format("-XX:SharedArchiveFile=%s", bundled));

@@ -13,6 +13,7 @@
 #include "conversation.h"
 #include "deadline.h"
 #include "hook_streams.h"
+#include "jvm.h"
 #include "protocol.h"
 #include "supervisors.h"
 #include "support.h"
@@ -116,7 +117,7 @@ int main(int count, char **words) {
       converse(connection, controlling);
     }
     close(connection);
-    char *complaint = started ? read_start(format("%s.out", site.socket_name)) : "";
+    const char *complaint = started ? supervisor_complaint(&site) : "";
     if (*complaint)
       fail("the supervisor could not start, so nothing ran. Java said:\n%s", complaint);
   }

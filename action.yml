@@ -13,6 +13,9 @@ inputs:
   report:
     description: A file for the result as JSON.
     default: ''
+  archive:
+    description: A built archive of Plinth for this system, to unpack in place of building.
+    default: ''
 runs:
   using: composite
   # Inputs travel in variables, so that no shell outside Plinth reads them as code.
@@ -24,6 +27,7 @@ runs:
         PLINTH_STEP_RUN: ${{ inputs.run }}
         PLINTH_STEP_PROFILE: ${{ inputs.profile }}
         PLINTH_STEP_REPORT: ${{ inputs.report }}
+        PLINTH_STEP_ARCHIVE: ${{ inputs.archive }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/step.sh"
     - if: runner.os == 'Windows'
       shell: pwsh
@@ -32,4 +36,5 @@ runs:
         PLINTH_STEP_RUN: ${{ inputs.run }}
         PLINTH_STEP_PROFILE: ${{ inputs.profile }}
         PLINTH_STEP_REPORT: ${{ inputs.report }}
+        PLINTH_STEP_ARCHIVE: ${{ inputs.archive }}
       run: '& "$env:GITHUB_ACTION_PATH/.github/action/step.ps1"'

@@ -1,4 +1,4 @@
-# Runs the action's step on Windows, and builds Plinth on first use.
+# Runs the action's step on Windows, and unpacks or builds Plinth on first use.
 $ErrorActionPreference = 'Stop'
 
 # cmd takes one line, and a step ends at its first failure.
@@ -11,7 +11,14 @@ $jdk = $env:JAVA_HOME_17_X64 ?? $env:JAVA_HOME_21_X64 ?? $jobJdk
 
 $checkout = (Resolve-Path -LiteralPath "$PSScriptRoot/../..").Path
 $distribution = Join-Path $checkout 'supervisor/target/plinth'
-if (-not (Test-Path -LiteralPath $distribution)) {
+if (Test-Path -LiteralPath $distribution) {
+  # An earlier step's commands may have changed the archive or the sources.
+} elseif ($env:PLINTH_STEP_ARCHIVE) {
+  $unpacked = (New-Item -ItemType Directory -Force -Path "$distribution.new").FullName
+  & "$env:SystemRoot/System32/tar.exe" -xzf $env:PLINTH_STEP_ARCHIVE --strip-components=1 -C $unpacked
+  if ($LASTEXITCODE) { exit $LASTEXITCODE }
+  Move-Item -LiteralPath $unpacked -Destination $distribution
+} else {
   # Commands can write ~/.m2, and a job may restore it from an earlier run's cache.
   $repository = 'supervisor/target/action-repository'
   if (Test-Path -LiteralPath "$checkout/$repository") { Remove-Item -LiteralPath "$checkout/$repository" -Recurse -Force }

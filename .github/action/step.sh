@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the action's step on Linux and macOS, and builds Plinth on first use.
+# Runs the action's step on Linux and macOS, and unpacks or builds Plinth on first use.
 set -euo pipefail
 
 options=(--unattended --profile "${PLINTH_STEP_PROFILE:-ci}")
@@ -7,7 +7,20 @@ options=(--unattended --profile "${PLINTH_STEP_PROFILE:-ci}")
 script=${PLINTH_STEP_RUN:?the run input is empty}
 
 checkout=$(dirname "$0")/../..
-if [ ! -x "$checkout/supervisor/target/plinth/bin/plinth" ]; then
+distribution=$checkout/supervisor/target/plinth
+if [ -x "$distribution/bin/plinth" ]; then
+  : # An earlier step's commands may have changed the archive or the sources.
+elif [ -n "${PLINTH_STEP_ARCHIVE:-}" ]; then
+  rm -rf "$distribution.new"
+  mkdir -p "$distribution.new"
+  tar -xzf - --strip-components=1 -C "$distribution.new" <"$PLINTH_STEP_ARCHIVE"
+  [ -x "$distribution.new/bin/plinth" ] || {
+    echo "plinth: $PLINTH_STEP_ARCHIVE is not an archive of Plinth. Name the one that mvn package makes." >&2
+    exit 125
+  }
+  rm -rf "$distribution"
+  mv "$distribution.new" "$distribution"
+else
   # Contained commands can write ~/.m2, and a job may restore it from an earlier run's cache.
   repository=supervisor/target/action-repository
   rm -rf "${checkout:?}/$repository"
@@ -16,4 +29,4 @@ if [ ! -x "$checkout/supervisor/target/plinth/bin/plinth" ]; then
   JAVA_HOME=$jdk MAVEN_OPTS="${MAVEN_OPTS:-} -Dmaven.repo.local=$repository" "$checkout/plinth" --rebuild
 fi
 
-exec "$checkout/plinth" run "${options[@]}" -- bash -e -o pipefail -c "$script"
+exec "$distribution/bin/plinth" run "${options[@]}" -- bash -e -o pipefail -c "$script"

@@ -76,9 +76,15 @@ jobs:
         env:
           SUITE: ${{ matrix.proves }}
         run: grep -E 'Tests run. [1-9].*Skipped. 0,' "platform-tests/target/surefire-reports/dev.plinth.platform.$SUITE.txt"
+      - name: Leave only the archive for the action, with its own Java where it has one
+        run: |
+          archives=(supervisor/target/plinth-*.tar.gz)
+          cp "${archives[${#archives[@]} - 1]}" "$RUNNER_TEMP/plinth.tar.gz"
+          rm -r supervisor/target/plinth
       - name: Run a step through the action
         uses: ./
         with:
+          archive: ${{ runner.temp }}/plinth.tar.gz
           profile: .github/plinth.toml
           run: java -version
       - if: matrix.archive

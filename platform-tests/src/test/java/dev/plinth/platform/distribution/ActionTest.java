@@ -1,6 +1,7 @@
 package dev.plinth.platform.distribution;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
@@ -81,12 +82,41 @@ class ActionTest {
   @Test
   void plinthIsBuiltFromAMavenRepositoryOfItsOwn() {
     Folder project = HOME.newProject();
-    project.write("plinth", "#!/bin/sh\necho \"$1 $MAVEN_OPTS\"\n");
+    project.write(
+        "plinth",
+        """
+        #!/bin/sh
+        echo "$1 $MAVEN_OPTS"
+        mkdir -p supervisor/target/plinth/bin; cp -n plinth supervisor/target/plinth/bin || true
+        """);
     project.write("supervisor/target/action-repository/planted.jar", "");
     project.bare("chmod +x plinth; cp -R '%s/.github' .".formatted(Home.CHECKOUT));
     assertThat(project.with("PLINTH_STEP_RUN", "true").bare("bash .github/action/step.sh"))
         .isEqualTo("--rebuild  -Dmaven.repo.local=supervisor/target/action-repository\nrun \n");
     assertThat(project.has("supervisor/target/action-repository")).isFalse();
+  }
+
+  @Test
+  void anArchiveIsUnpackedOnceAndNeedsNoJavaOfTheJobs() {
+    Folder action = HOME.newProject().with("TARGET", Home.DISTRIBUTION.getParent().toString());
+    assumeTrue(action.bare("ls \"$TARGET\"").contains("with-java"), "jlink made no runtime");
+    action.bare("cp -R '%s/.github' .".formatted(Home.CHECKOUT));
+    Folder job =
+        HOME.newProject()
+            .with("TARGET", Home.DISTRIBUTION.getParent().toString())
+            .with("JAVA_HOME", "/nonexistent")
+            .with("PLINTH_STEP_ARCHIVE", "tool.tar.gz")
+            .with("PLINTH_STEP_RUN", "echo ran >> log; : > tool.tar.gz");
+    List<String> step = List.of("bash", action.path() + "/.github/action/step.sh");
+    job.bare("tar -czf tool.tar.gz tracked.txt");
+    Result wrong = job.exec(step);
+    job.bare("cp \"$TARGET\"/plinth-with-java-*.tar.gz tool.tar.gz");
+
+    List<Result> results = List.of(job.exec(step), job.exec(step));
+
+    assertThat(wrong.err()).contains("not an archive of Plinth");
+    assertThat(results).containsOnly(new Result(0, "", ""));
+    assertThat(job.read("log")).isEqualTo("ran\nran\n");
   }
 
   @Test

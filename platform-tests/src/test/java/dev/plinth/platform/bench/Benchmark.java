@@ -53,6 +53,7 @@ public final class Benchmark {
     rows.put("commit", StartRows::commit);
     rows.put("tree", StartRows::largeTree);
     rows.put("search", WorkRows::search);
+    rows.put("shadow", WorkRows::shadow);
     rows.put("cc", WorkRows::compile);
     rows.put("maven", WorkRows::maven);
     rows.put("pipe", WorkRows::pipe);

@@ -52,6 +52,10 @@ final class Table {
     line(work, format("%.0f MB", megabytes), "", "", target, met(megabytes <= mostMegabytes));
   }
 
+  static void size(String what, long kibibytes) {
+    line(what, format("%.0f MB", kibibytes * 1024 / 1e6), "", "", "", "");
+  }
+
   static void failure(String row) {
     line(row, "failed", "", "", "", met(false));
   }

@@ -23,6 +23,27 @@ final class WorkRows {
     Table.ratio("A search of the large tree", times[0], new Figure("bare", times[1]), UNNOTICED);
   }
 
+  /** Nothing in the large tree is committed, so the shadow must hold every file. */
+  static void shadow(Bench bench) {
+    Folder tree = bench.largeTree();
+    String mounts = bench.home().profile("[linux]\ntier = 'mounts'");
+    Runner session = Runner.inSession(tree, "--profile", mounts);
+    Entrant write = session.of("touch", "written");
+    double first = Entrant.median(write.run(1).millis());
+    double[] times =
+        Entrant.medians(bench.scaled(5), 1, write, Runner.bare(tree).script("find . -size +1G"));
+    Figure walk = new Figure("a bare `find -size`", times[1]);
+    Table.aside("`touch` in the large tree, `mounts` tier, the first time", first, walk);
+    Table.aside("`touch` in the large tree, `mounts` tier", times[0], walk);
+    Table.size(
+        "The shadow of that tree on disk", kibibytesIn(bench.home().folder().in(".plinth/undo")));
+    Table.size("That tree itself", kibibytesIn(tree));
+  }
+
+  private static long kibibytesIn(Folder folder) {
+    return Long.parseLong(folder.bare("du -sk . | cut -f1").strip());
+  }
+
   static void compile(Bench bench) {
     String setup =
         """

@@ -52,6 +52,7 @@ class GitReadingTest {
   }
 
   @Test
+  @Tag("second-git")
   void theTableHoldsInAReftable() {
     Folder project = withReftable();
     project.bare("git init -q --bare \"$PWD.git\"; git remote add origin \"$PWD.git\"");
@@ -79,6 +80,7 @@ class GitReadingTest {
   }
 
   @Test
+  @Tag("second-git")
   void aBranchInAReftableMovesOnlyAsPlanned() {
     Folder project = withReftable();
 
@@ -95,6 +97,7 @@ class GitReadingTest {
   }
 
   @Test
+  @Tag("second-git")
   void aDamagedReftableIsNotAnEmptyOne() {
     Folder project = withReftable();
     project.bare("for table in .git/reftable/*.ref; do echo damaged > $table; done");

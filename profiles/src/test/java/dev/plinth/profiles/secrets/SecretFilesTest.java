@@ -91,6 +91,18 @@ class SecretFilesTest extends ScopeFixture {
   }
 
   @Test
+  void aNewTranscriptIsHiddenWithoutResolvingTheProfileAgain() throws IOException {
+    write("~/.claude/projects/one/a.jsonl", "");
+    Object filter = scope().filtered().filter();
+    assertThat(reading("~/.claude/projects/two/a.jsonl")).isEqualTo("allowed");
+
+    write("~/.claude/projects/two/a.jsonl", "");
+
+    assertThat(reading("~/.claude/projects/two/a.jsonl")).isEqualTo("secret");
+    assertThat(scope().filtered().filter()).isSameAs(filter);
+  }
+
+  @Test
   void savedToolOutputAndMemoryStayReadable() throws IOException {
     String own = "~/.claude/projects/" + workspace.toString().replaceAll("[^A-Za-z0-9]", "-");
     List<String> closed =

@@ -15,9 +15,11 @@ import dev.plinth.platform.support.UpstreamProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,6 +122,21 @@ class CredentialsTest {
             "GET other.test/hello.txt",
             "POST api.test/search",
             "GET api.test/query");
+  }
+
+  @Test
+  @Tag("once")
+  void eachSessionHasItsOwnAuthorityAndNodeKeepsThePersonsExtras() throws IOException {
+    project = project.with("NODE_EXTRA_CA_CERTS", server.certificate());
+    String own = Files.readString(Path.of(server.certificate()));
+
+    // The pause lets the next session's authority be made in advance.
+    List<String> lists =
+        Stream.generate(() -> run("cat \"$NODE_EXTRA_CA_CERTS\"; sleep 1").out()).limit(3).toList();
+
+    assertThat(lists)
+        .doesNotHaveDuplicates()
+        .allMatch(list -> list.startsWith(own) && list.split("BEGIN", -1).length == 3);
   }
 
   @Test

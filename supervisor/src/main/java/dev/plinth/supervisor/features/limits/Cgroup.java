@@ -14,10 +14,10 @@ record Cgroup(Path directory, Limits limits, Meter fallback) implements Meter {
   private static final long THREADS_PER_PROCESS = 16;
 
   private static final long LEAST_TASKS = 1024;
-  private static final long MAX_TASKS = 1 << 22;
+  static final long MAX_TASKS = 1 << 22;
 
   /** Empty if the kernel refuses any step; the watchdog then stands in. */
-  static Optional<Cgroup> create(Path parent, String callId, Limits limits) {
+  static Optional<Cgroup> create(Path parent, String callId, Limits limits, long mostTasks) {
     Cgroup cgroup =
         new Cgroup(parent.resolve("plinth-" + callId), limits, Meter.ofProcesses(limits));
     try {
@@ -29,11 +29,9 @@ record Cgroup(Path directory, Limits limits, Meter fallback) implements Meter {
           cgroup.set("memory.swap.max", 0);
         }
       }
-      if (limits.processes() > 0) {
-        long tasks =
-            Math.min(limits.processes(), MAX_TASKS / THREADS_PER_PROCESS) * THREADS_PER_PROCESS;
-        cgroup.set("pids.max", Math.max(LEAST_TASKS, tasks));
-      }
+      long tasks = Math.min(limits.processes(), MAX_TASKS) * THREADS_PER_PROCESS;
+      cgroup.set(
+          "pids.max", tasks > 0 ? Math.min(Math.max(LEAST_TASKS, tasks), mostTasks) : mostTasks);
       return Optional.of(cgroup);
     } catch (IOException e) {
       cgroup.close();

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.features.limits;
 
+import dev.plinth.profiles.Forks;
 import dev.plinth.supervisor.base.Background;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,18 +26,22 @@ final class DelegatedScope {
 
   private DelegatedScope() {}
 
-  /** Starts the scope on first use. Empty where there can be none; the watchdog then stands in. */
-  static synchronized Optional<Path> get() {
-    Optional<Unit> own = Unit.of(HIERARCHY, KernelFiles.text(Path.of("/proc/self/cgroup")));
-    if (own.isEmpty()) {
-      return Optional.empty();
-    }
+  /** Empty where there can be no scope. The watchdog then stands in. */
+  static Optional<Cgroup> newCgroup(String callId, Limits limits) {
+    return Unit.of(HIERARCHY, KernelFiles.text(Path.of("/proc/self/cgroup")))
+        .flatMap(
+            own ->
+                get(own).flatMap(scope -> Cgroup.create(scope, callId, limits, own.mostTasks())));
+  }
+
+  /** Starts the scope on first use. */
+  private static synchronized Optional<Path> get(Unit own) {
     // A scope that someone stopped is started again. One that was refused is not.
     if (!tried || (directory != null && holder != null && !holder.isAlive())) {
       tried = true;
       directory = null;
       try {
-        directory = start(own.get());
+        directory = start(own);
       } catch (IOException e) {
         LoggerFactory.getLogger(DelegatedScope.class).info("no delegated scope: {}", e.toString());
       }
@@ -48,7 +53,7 @@ final class DelegatedScope {
     ProcessBuilder builder =
         new ProcessBuilder(own.scopeCommand()).redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().put("XDG_RUNTIME_DIR", "/run/user/" + own.user());
-    Process cat = builder.start();
+    Process cat = Forks.start(builder::start);
     holder = cat;
     var deadline = Background.after(START_LIMIT, cat::destroyForcibly);
     try {
@@ -106,9 +111,13 @@ final class DelegatedScope {
           .anyMatch(limit -> !limit.isBlank() && !limit.startsWith("max"));
     }
 
-    /** Every unit has a limit on tasks, so the scope takes that one over. */
-    List<String> scopeCommand() {
+    /** Nearly every unit limits its tasks. Each call takes that over, so none starves another. */
+    long mostTasks() {
       long tasks = KernelFiles.leadingNumber(KernelFiles.text(directory.resolve("pids.max")));
+      return tasks > 0 ? tasks : Cgroup.MAX_TASKS;
+    }
+
+    List<String> scopeCommand() {
       return List.of(
           "systemd-run",
           "--user",
@@ -118,7 +127,7 @@ final class DelegatedScope {
           "--description=Plinth's limited commands",
           "--slice=" + directory.getName(directory.getNameCount() - 2),
           "--property=Delegate=yes",
-          "--property=TasksMax=" + (tasks > 0 ? tasks : "infinity"),
+          "--property=TasksMax=infinity",
           "cat");
     }
   }

@@ -29,10 +29,7 @@ public final class LimitsFeature {
     Path cgroupDirectory = null;
     // On Windows, the Job Object holds the whole tree.
     if (limits.coversTree() && !HostSystem.WINDOWS.isCurrent()) {
-      Cgroup cgroup =
-          DelegatedScope.get()
-              .flatMap(parent -> Cgroup.create(parent, call.callId(), limits))
-              .orElse(null);
+      Cgroup cgroup = DelegatedScope.newCgroup(call.callId(), limits).orElse(null);
       cgroupDirectory = cgroup == null ? null : cgroup.directory();
       Watchdog watchdog =
           new Watchdog(limits, cgroup != null ? cgroup : Meter.ofProcesses(limits), end, usage);

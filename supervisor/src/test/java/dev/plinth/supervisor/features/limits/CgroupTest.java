@@ -30,7 +30,8 @@ class CgroupTest {
 
     DelegatedScope.Unit found = DelegatedScope.Unit.of(root, membership).orElseThrow();
     assertThat(found.user()).isEqualTo("7");
-    assertThat(found.scopeCommand()).contains("--slice=app.slice", "--property=TasksMax=4915");
+    assertThat(found.scopeCommand()).contains("--slice=app.slice");
+    assertThat(found.mostTasks()).isEqualTo(4915);
     for (String other : List.of("", "user.slice/user-7.slice/session-2.scope")) {
       assertThat(DelegatedScope.Unit.of(root, "0::/" + other + "\n")).isEmpty();
     }
@@ -43,14 +44,15 @@ class CgroupTest {
 
   @Test
   void aCommandThatCouldNotJoinIsMeasuredByItsProcesses() {
-    Cgroup unused = Cgroup.create(root, "call", new Limits(1024, 0, 0)).orElseThrow();
+    Cgroup unused = Cgroup.create(root, "call", new Limits(1024, 0, 0), 4915).orElseThrow();
+    assertThat(unused.directory().resolve("pids.max")).hasContent("4915");
     assertThat(unused.read(List.of(ProcessHandle.current().pid())).breach().limit())
         .isEqualTo("memory");
   }
 
   @Test
   void setsTheLimitsAndNamesTheOneThatWasHit() throws IOException {
-    Cgroup cgroup = Cgroup.create(root, "call", LIMITS).orElseThrow();
+    Cgroup cgroup = Cgroup.create(root, "call", LIMITS, 4915).orElseThrow();
     Path directory = cgroup.directory();
     assertThat(directory.resolve("memory.max")).hasContent("1610612736");
     assertThat(directory.resolve("pids.max")).hasContent("1600");
@@ -68,6 +70,6 @@ class CgroupTest {
 
   @Test
   void givesWayToTheWatchdogIfItCannotBeMade() {
-    assertThat(Cgroup.create(root.resolve("absent"), "call", LIMITS)).isEmpty();
+    assertThat(Cgroup.create(root.resolve("absent"), "call", LIMITS, 4915)).isEmpty();
   }
 }

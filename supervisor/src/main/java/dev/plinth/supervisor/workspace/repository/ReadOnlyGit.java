@@ -41,8 +41,7 @@ final class ReadOnlyGit {
           : Stream.of(
                   "C:\\Program Files\\Git",
                   System.getenv("USERPROFILE") + "\\AppData\\Local\\Programs\\Git",
-                  System.getenv("USERPROFILE") + "\\scoop\\apps\\git\\current",
-                  "C:\\ProgramData\\scoop\\apps\\git\\current")
+                  System.getenv("USERPROFILE") + "\\scoop\\apps\\git\\current")
               .map(folder -> folder + "\\cmd\\git.exe")
               .toList();
 

@@ -29,7 +29,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
-import org.jspecify.annotations.Nullable;
 
 /** The authorities that the person's own tools trust: the system's, and those in their settings. */
 final class TrustedRoots {
@@ -72,8 +71,6 @@ final class TrustedRoots {
   /** By a file's text, which for the system's list is the same in every session. */
   private static final Map<String, List<Certificate>> PARSED = new ConcurrentHashMap<>();
 
-  private static @Nullable List<Certificate> javaRoots;
-
   final Set<Certificate> forCommands = new LinkedHashSet<>();
   final List<Certificate> nodeExtras = new ArrayList<>();
 
@@ -90,7 +87,10 @@ final class TrustedRoots {
   static TrustedRoots of(Surroundings where, Predicate<Path> writable)
       throws GeneralSecurityException {
     TrustedRoots found = new TrustedRoots(writable);
-    found.forProxy.addAll(ofJava());
+    TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
+    java.init((KeyStore) null);
+    found.forProxy.addAll(
+        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
     found.forCommands.addAll(found.forProxy);
     SYSTEM_FILES.stream()
         .filter(file -> Files.exists(Path.of(file)))
@@ -115,15 +115,6 @@ final class TrustedRoots {
         .map(file -> file.startsWith("~/") ? OsText.of(where.home()) + file.substring(1) : file)
         .forEach(found::addFile);
     return found;
-  }
-
-  private static synchronized List<Certificate> ofJava() throws GeneralSecurityException {
-    if (javaRoots == null) {
-      TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
-      java.init((KeyStore) null);
-      javaRoots = List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers());
-    }
-    return javaRoots;
   }
 
   private void addFile(String file) {

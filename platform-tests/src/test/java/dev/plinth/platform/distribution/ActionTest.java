@@ -120,6 +120,26 @@ class ActionTest {
   }
 
   @Test
+  void aStepInPlinthsOwnCheckoutCannotChangeTheNextStepsScript() {
+    Folder checkout = HOME.newProject().with("FROM", Home.CHECKOUT.toString());
+    checkout.bare(
+        """
+        cp -R "$FROM/.github" "$FROM/action.yml" .; mkdir -p supervisor/target
+        cp -R "$FROM/supervisor/target/plinth" supervisor/target
+        """);
+    String attempt = "echo '# planted' | tee -a action.yml .github/action/step.sh control";
+    String planted = "grep -l planted action.yml .github/action/step.sh control";
+    checkout.write("attempt.sh", attempt);
+
+    checkout
+        .with("PLINTH_STEP_RUN", "sh attempt.sh")
+        .exec(List.of("bash", ".github/action/step.sh"));
+
+    assertThat(checkout.bare(planted)).isEqualTo("control\n");
+    assertThat(checkout.bare("sh attempt.sh >/dev/null; " + planted)).hasLineCount(3);
+  }
+
+  @Test
   void theWorkflowsOwnProfileRunsItsStep() {
     Result result =
         step(

@@ -30,8 +30,9 @@ public final class FloorPaths {
         new ArrayList<>(List.of(distribution, OsText.path(System.getProperty("java.home"))));
     if (distribution.endsWith("supervisor/target/plinth")) {
       Path checkout = distribution.resolve("../../..").normalize();
-      paths.add(checkout.resolve("plinth"));
-      paths.add(checkout.resolve("plinth.cmd"));
+      // Each of these runs uncontained, before Plinth does.
+      List.of("plinth", "plinth.cmd", "action.yml", ".github/action")
+          .forEach(name -> paths.add(checkout.resolve(name)));
     }
     return paths;
   }

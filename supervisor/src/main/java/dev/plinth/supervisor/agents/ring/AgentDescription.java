@@ -112,7 +112,8 @@ record AgentDescription(
           words("OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN"),
           words("OPENAI_BASE_URL CODEX_OSS_BASE_URL"),
           words("api.openai.com chatgpt.com auth.openai.com"),
-          Map.of("CODEX_SQLITE_HOME", "@DATABASES@"),
+          // Node only launches Codex, and would first spend 50 ms on loading a proxy client.
+          Map.of("CODEX_SQLITE_HOME", "@DATABASES@", "NODE_USE_ENV_PROXY", "0"),
           words(
               """
               -c sandbox_mode="danger-full-access" -c features.daemon_auto_start=false

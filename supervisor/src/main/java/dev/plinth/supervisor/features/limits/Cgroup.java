@@ -29,9 +29,7 @@ record Cgroup(Path directory, Limits limits, Meter fallback) implements Meter {
           cgroup.set("memory.swap.max", 0);
         }
       }
-      long tasks = Math.min(limits.processes(), MAX_TASKS) * THREADS_PER_PROCESS;
-      cgroup.set(
-          "pids.max", tasks > 0 ? Math.min(Math.max(LEAST_TASKS, tasks), mostTasks) : mostTasks);
+      cgroup.set("pids.max", Math.min(tasksFor(limits), mostTasks));
       return Optional.of(cgroup);
     } catch (IOException e) {
       cgroup.close();
@@ -56,15 +54,24 @@ record Cgroup(Path directory, Limits limits, Meter fallback) implements Meter {
     if (limits.memoryBytes() > 0 && KernelFiles.sum(text("memory.events"), "oom ") > 0) {
       return new Reading(usage, limits.memory());
     }
-    boolean refusedFork =
-        limits.processes() > 0 && KernelFiles.sum(text("pids.events"), "max ") > 0;
-    return new Reading(usage, refusedFork ? limits.tooManyProcesses() : null);
+    if (limits.processes() == 0 || KernelFiles.sum(text("pids.events"), "max ") == 0) {
+      return new Reading(usage, null);
+    }
+    long allowed = KernelFiles.leadingNumber(text("pids.max"));
+    return new Reading(
+        usage,
+        allowed < tasksFor(limits) ? Limits.tooManyTasks(allowed) : limits.tooManyProcesses());
   }
 
   @Override
   public void close() {
     // An empty cgroup that stays behind holds nothing, and goes with the scope.
     var unused = directory.toFile().delete();
+  }
+
+  private static long tasksFor(Limits limits) {
+    long tasks = Math.min(limits.processes(), MAX_TASKS) * THREADS_PER_PROCESS;
+    return tasks > 0 ? Math.max(LEAST_TASKS, tasks) : MAX_TASKS;
   }
 
   private void set(String name, long value) throws IOException {

@@ -27,6 +27,13 @@ record Limits(long memoryBytes, long processes, long fileSizeBytes) {
     return breach("processes", "it had more than " + processes + " processes at once");
   }
 
+  static Breach tooManyTasks(long allowed) {
+    return new Breach(
+        "processes",
+        "it needed more than the %d processes and threads that systemd allows Plinth's unit. If that is expected, raise that unit's TasksMax."
+            .formatted(allowed));
+  }
+
   Breach fileSize(String file) {
     return breach("file_size", file + " could not grow past " + size(fileSizeBytes));
   }

@@ -63,9 +63,21 @@ class CgroupTest {
         .isEqualTo(new Meter.Reading(new Termination.Usage(Duration.ofMillis(1500), 4096), null));
 
     Files.writeString(directory.resolve("pids.events"), "max 2\n");
-    assertThat(cgroup.read(List.of()).breach().limit()).isEqualTo("processes");
+    assertThat(cgroup.read(List.of()).breach().explanation())
+        .contains("100 processes", "limits.processes");
     Files.writeString(directory.resolve("memory.events"), "max 9\noom 1\noom_kill 1\n");
     assertThat(cgroup.read(List.of()).breach().explanation()).contains("1.5 GiB", "limits.memory");
+  }
+
+  @Test
+  void namesTheUnitsTaskLimitWhenThatIsTheLowerOne() throws IOException {
+    Cgroup cgroup = Cgroup.create(root, "call", LIMITS, 300).orElseThrow();
+    Files.writeString(cgroup.directory().resolve("cpu.stat"), "usage_usec 1\n");
+    Files.writeString(cgroup.directory().resolve("pids.events"), "max 1\n");
+
+    Limits.Breach breach = cgroup.read(List.of()).breach();
+    assertThat(breach.limit()).isEqualTo("processes");
+    assertThat(breach.explanation()).contains("300", "TasksMax").doesNotContain("limits.processes");
   }
 
   @Test

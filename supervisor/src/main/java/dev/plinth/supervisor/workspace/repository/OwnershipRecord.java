@@ -28,7 +28,9 @@ public final class OwnershipRecord {
   public static final String FILE = GitDataWrites.OWNERSHIP_FILE;
   private static final String HEADER = "plinth-made 2";
 
-  /** Its lines mean the same, but it knows only branches, commits, pushes and the repository. */
+  /**
+   * It knows only branches, commits, pushes and the repository, and not whose edits a commit holds.
+   */
   private static final String FIRST_HEADER = "plinth-made 1";
 
   private static final String UNBORN = "-";

@@ -53,7 +53,6 @@ public final class Benchmark {
     rows.put("commit", StartRows::commit);
     rows.put("tree", StartRows::largeTree);
     rows.put("search", WorkRows::search);
-    rows.put("shadow", WorkRows::shadow);
     rows.put("cc", WorkRows::compile);
     rows.put("maven", WorkRows::maven);
     rows.put("pipe", WorkRows::pipe);
@@ -61,6 +60,8 @@ public final class Benchmark {
     rows.put("npm", WorkRows::npm);
     rows.put("checkout", WorkRows::checkout);
     rows.put("proxy", ProxyRows::measure);
+    // Last of those that measure memory, since its peak would hide theirs.
+    rows.put("shadow", WorkRows::shadow);
     rows.put("decision", DecisionRow::measure);
     for (RealAgent agent : RealAgent.values()) {
       rows.put(agent.label(), bench -> AgentRows.measure(bench, agent));

@@ -38,6 +38,7 @@ final class WorkRows {
     Table.size(
         "The shadow of that tree on disk", kibibytesIn(bench.home().folder().in(".plinth/undo")));
     Table.size("That tree itself", kibibytesIn(tree));
+    Table.size("The supervisor's peak memory with that shadow", bench.supervisorMemory("VmHWM"));
   }
 
   private static long kibibytesIn(Folder folder) {

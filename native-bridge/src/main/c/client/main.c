@@ -17,6 +17,7 @@
 #include "protocol.h"
 #include "supervisors.h"
 #include "support.h"
+#include "umask.h"
 #include "wire.h"
 
 // A supervisor that is just ending drops new clients, and one that cannot start drops them all.
@@ -89,9 +90,10 @@ int main(int count, char **words) {
   examine_streams();
   if (is_hook && stream_kinds[STDIN_FILENO] != TERMINAL && !reads_no_input(words))
     begin_hook_streams();
-  mode_t mask = umask(077);
-  struct site site = locate_site();
   bool in_ring = getenv("PLINTH_AGENT") != NULL;
+  // In an agent's ring, the client makes no file.
+  mode_t mask = in_ring ? current_umask() : umask(077);
+  struct site site = locate_site();
   if (!in_ring && count == 2 && strcmp(words[1], "stop") == 0) {
     if (enter_run_folder(&site, false)) stop_supervisors(&site);
     return 0;

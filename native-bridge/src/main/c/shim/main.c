@@ -7,10 +7,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "shim.h"
+#include "umask.h"
 #include "wire.h"
 
 extern char **environ;
@@ -32,13 +32,11 @@ static void open_missing_streams(void) {
 
 static void send_request(int gate, char **argv) {
   char directory[PATH_MAX];
-  mode_t mask = umask(0);
-  umask(mask);
   struct message request = {.type = REQUEST};
   put_strings(&request, argv);
   put_strings(&request, environ);
   put_string(&request, getcwd(directory, sizeof directory) ? directory : "");
-  put_number(&request, mask);
+  put_number(&request, current_umask());
   for (int fd = 0; fd <= STDERR_FILENO; fd++) put_fd(&request, fd);
   if (!send_message(gate, &request)) fail("write to the git gate");
 }

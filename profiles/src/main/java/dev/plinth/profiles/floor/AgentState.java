@@ -13,19 +13,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an agent that runs under {@code plinth agent} may change of its own files. Its commands get
  * none of this. All paths are resolved.
- *
- * @param copies folders that only this run loads, so that anything may be written in them
- * @param kept files and folders that a later start reads as data, such as transcripts
- * @param closed what lies in a kept folder and can run code
- * @param readable the agent's own settings and program, which it reads with their secrets
  */
-public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, List<Path> readable)
-    implements GateException {
-  public AgentState {
-    copies = List.copyOf(copies);
-    kept = List.copyOf(kept);
-    closed = List.copyOf(closed);
-    readable = List.copyOf(readable);
+public final class AgentState implements GateException {
+  private final List<Path> copies;
+  private final List<Path> kept;
+  private final List<Path> readable;
+
+  // Worked out once, since the broker asks about each of the agent's writes.
+  private final List<Path> closedFolded;
+  private final List<String> keptNames;
+  private final List<String> placeNames;
+  private final List<String> readableNames;
+
+  /**
+   * Names the agent's files by what it may do with them.
+   *
+   * @param copies folders that only this run loads, so that anything may be written in them
+   * @param kept files and folders that a later start reads as data, such as transcripts
+   * @param closed what lies in a kept folder and can run code
+   * @param readable the agent's own settings and program, which it reads with their secrets
+   */
+  public AgentState(List<Path> copies, List<Path> kept, List<Path> closed, List<Path> readable) {
+    this.copies = List.copyOf(copies);
+    this.kept = List.copyOf(kept);
+    this.readable = List.copyOf(readable);
+    closedFolded = closed.stream().map(AgentState::folded).toList();
+    keptNames = kept.stream().map(OsText::of).toList();
+    placeNames = places().stream().map(OsText::of).toList();
+    readableNames = readable.stream().map(OsText::of).toList();
+  }
+
+  public List<Path> readable() {
+    return readable;
   }
 
   @Override
@@ -35,23 +54,21 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
 
   @Override
   public boolean covers(String path) {
-    return holds(copies, path) || holds(kept, path);
+    return holds(placeNames, path);
   }
 
   @Override
   public boolean opens(Path file, Act act) {
-    // Without regard to case, since the disk may have none.
-    Path folded = Path.of(NameMatching.FOLDED.key(file.toString()));
+    Path folded = folded(file);
     return !copies.contains(file)
-        && closed.stream()
-            .map(each -> Path.of(NameMatching.FOLDED.key(each.toString())))
+        && closedFolded.stream()
             .noneMatch(
                 each -> folded.startsWith(each) || (act == Act.REPLACE && each.startsWith(folded)));
   }
 
   @Override
   public boolean reveals(String path) {
-    return covers(path) || holds(readable, path);
+    return covers(path) || holds(readableNames, path);
   }
 
   /**
@@ -63,14 +80,23 @@ public record AgentState(List<Path> copies, List<Path> kept, List<Path> closed, 
     Path to = OsText.path(path);
     Path from = OsText.path(source);
     boolean plain = !link && Files.isRegularFile(from, LinkOption.NOFOLLOW_LINKS);
-    boolean within = !link && holds(kept, source) && !kept.contains(to);
-    return !holds(kept, path) || plain || within ? null : DenialReason.NEST.of(Act.CREATE, path);
+    boolean within = !link && holds(keptNames, source) && !kept.contains(to);
+    return !holds(keptNames, path) || plain || within
+        ? null
+        : DenialReason.NEST.of(Act.CREATE, path);
   }
 
-  private static boolean holds(List<Path> trees, String path) {
-    for (Path tree : trees) {
-      // The text rules out most paths, and is much quicker to compare.
-      if (path.startsWith(OsText.of(tree)) && OsText.path(path).startsWith(tree)) {
+  /** Without regard to case, since the disk may have none. */
+  private static Path folded(Path file) {
+    return Path.of(NameMatching.FOLDED.key(file.toString()));
+  }
+
+  private static boolean holds(List<String> trees, String path) {
+    for (String tree : trees) {
+      if (path.startsWith(tree)
+          && (path.length() == tree.length()
+              || tree.endsWith("/")
+              || path.charAt(tree.length()) == '/')) {
         return true;
       }
     }

@@ -18,6 +18,27 @@ class UnnoticedBrokerTest {
   @RegisterExtension static final Home HOME = new Home();
 
   @Test
+  void aDevicesNameBelowAnotherRootIsAnOrdinaryFile() {
+    Folder project = HOME.newProject();
+    project.write("dev/null", "");
+    project.write(
+        "rooted.pl",
+        """
+        use Fcntl;
+        sysopen my $root, ".", O_RDONLY or die "open: $!";
+        my ($path, $how) = ("/dev/null", pack "QQQ", O_WRONLY, 0, 0x10);
+        # openat2 with RESOLVE_IN_ROOT. Where it is absent, programs use open.
+        my $number = syscall 437, fileno $root, $path, $how, length $how;
+        open my $file, $!{ENOSYS} ? ">dev/null" : ">&=$number" or die "openat2: $!";
+        print $file "kept";
+        """);
+
+    Result result = project.contained("perl rooted.pl && echo lost > /dev/null");
+
+    assertThat(project.read("dev/null")).as("%s", result).isEqualTo("kept");
+  }
+
+  @Test
   void signalsFailNoFileCallAndStillEndARealWait() {
     Folder project = HOME.newProject();
     project.write(

@@ -49,6 +49,15 @@ public final class DeviceOpens {
     }
   }
 
+  /** Shells open these at every turn, and {@link #open} would only let the call go on. */
+  static boolean isLeftToKernel(String path, int flags) {
+    return writes(flags) && (path.equals("/dev/null") || path.equals("/dev/tty"));
+  }
+
+  private static boolean writes(int flags) {
+    return (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+  }
+
   static boolean isHarmless(Stat stat) {
     return stat.type() == Stat.S_IFCHR && HARMLESS_NUMBERS.contains(stat.represents());
   }
@@ -67,11 +76,9 @@ public final class DeviceOpens {
     Stat stat = device.existing();
     long number = stat.type() == Stat.S_IFCHR ? stat.represents() : -1;
     // Landlock refuses a swapped path for writing. It may allow one for reading where the broker
-    // does
-    // the hiding, and before ABI 3 for truncating.
-    boolean writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+    // does the hiding, and before ABI 3 for truncating.
     boolean mayResume =
-        writes || (caller.commandState.reads() != ReadWatch.ALL && (flags & O_TRUNC) == 0);
+        writes(flags) || (caller.commandState.reads() != ReadWatch.ALL && (flags & O_TRUNC) == 0);
     if (number == CONTROLLING_TERMINAL) {
       return mayResume ? Reply.RESUME : openControllingTerminal(caller, flags);
     }

@@ -89,6 +89,9 @@ public final class OpenCall {
     if (!has(CHANGING) && !ReadCheck.concerns(caller, directory, path)) {
       return Reply.RESUME;
     }
+    if (resolve == 0 && DeviceOpens.isLeftToKernel(path, flags)) {
+      return Reply.RESUME;
+    }
     boolean exclusive = has(O_CREAT) && has(O_EXCL);
     for (int attempt = 1; ; attempt++) {
       TrappedPathResolver walk =

@@ -140,10 +140,17 @@ public final class TrappedCall {
 
   /** The caller's own open file, where a pin will not do. Needs pidfd_getfd. */
   public Descriptor duplicate(int descriptor) throws ErrnoException {
-    try (Descriptor process =
-        Kernel.open(Syscall.PIDFD_OPEN, Integer.parseInt(status("Tgid")), 0)) {
+    try (Descriptor process = process()) {
       requirePending();
       return Kernel.open(Syscall.PIDFD_GETFD, process, descriptor, 0);
+    }
+  }
+
+  private Descriptor process() throws ErrnoException {
+    try {
+      return Kernel.open(Syscall.PIDFD_OPEN, thread(), 0);
+    } catch (ErrnoException notFirstThread) {
+      return Kernel.open(Syscall.PIDFD_OPEN, Integer.parseInt(status("Tgid")), 0);
     }
   }
 

@@ -17,6 +17,8 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -143,29 +145,45 @@ public final class TrappedPathResolver {
   /** Takes ownership of {@code from}. */
   private Descriptor descend(Descriptor from, String directories) throws IOException {
     try (from) {
-      if (resolve == 0) {
-        try {
-          return FileCalls.pin(
+      Descriptor end = pinWithoutLinks(from, directories);
+      if (end != null) {
+        return end;
+      }
+      List<String> names = new ArrayList<>(List.of(directories.split("/", -1)));
+      names.removeIf(String::isEmpty);
+      return descendInHalves(new Descriptor(from.release()), names);
+    }
+  }
+
+  /** Finds the links among the names in fewer calls than a walk. Takes ownership of the start. */
+  private Descriptor descendInHalves(Descriptor from, List<String> names) throws IOException {
+    if (names.size() == 1) {
+      try (PinnedLocation next =
+          settle(new PinnedLocation(caller.longPaths, from, names.get(0), true, null), true)) {
+        if (!next.existing().isDirectory()) {
+          throw new ErrnoException("lookup", Errno.ENOTDIR);
+        }
+        return new Descriptor(next.file().release());
+      }
+    }
+    int half = names.size() / 2;
+    Descriptor middle = descend(from, String.join("/", names.subList(0, half)));
+    return descend(middle, String.join("/", names.subList(half, names.size())));
+  }
+
+  /** Null if the way must be followed here: it has a link, or the caller's flags limit it. */
+  private @Nullable Descriptor pinWithoutLinks(Descriptor from, String directories)
+      throws ErrnoException {
+    try {
+      return resolve != 0
+          ? null
+          : FileCalls.pin(
               from.number(), OsText.encode(directories), O_DIRECTORY, RESOLVE_NO_SYMLINKS);
-        } catch (ErrnoException e) {
-          if (e.errno() != Errno.ELOOP) {
-            throw e;
-          }
-        }
+    } catch (ErrnoException e) {
+      if (e.errno() == Errno.ELOOP) {
+        return null;
       }
-      Descriptor current = new Descriptor(from.release());
-      for (String name : directories.split("/", -1)) {
-        if (!name.isEmpty()) {
-          try (PinnedLocation next =
-              settle(new PinnedLocation(caller.longPaths, current, name, true, null), true)) {
-            if (!next.existing().isDirectory()) {
-              throw new ErrnoException("lookup", Errno.ENOTDIR);
-            }
-            current = new Descriptor(next.file().release());
-          }
-        }
-      }
-      return current;
+      throw e;
     }
   }
 

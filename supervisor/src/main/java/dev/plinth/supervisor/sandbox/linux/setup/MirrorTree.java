@@ -206,7 +206,10 @@ final class MirrorTree {
       remove(path);
       return;
     }
-    if (shown != null && (shown.identity().equals(host.identity()) || isCopiedAsItIs(path))) {
+    if (shown != null
+        && (shown.identity().equals(host.identity())
+            || isCopiedAsItIs(path)
+            || (source.reads().isHidden(path) && isStubFor(host, shown)))) {
       return;
     }
     if (moveBack(path, host)) {
@@ -279,6 +282,12 @@ final class MirrorTree {
       mounts.fileWith(at, stat.mode() & 0777, content);
       copies.put(path, content);
     }
+  }
+
+  private boolean isStubFor(Stat host, Stat shown) {
+    return holds(shown.device())
+        && (shown.mode() & 0777) == 0
+        && shown.isDirectory() == host.isDirectory();
   }
 
   private boolean isCopiedAsItIs(String path) {

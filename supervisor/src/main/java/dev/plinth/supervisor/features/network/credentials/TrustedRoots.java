@@ -7,6 +7,7 @@ import dev.plinth.profiles.Surroundings;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.PathTemplates;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -29,6 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** The authorities that the person's own tools trust: the system's, and those in their settings. */
 final class TrustedRoots {
@@ -68,8 +71,28 @@ final class TrustedRoots {
 
   private static final int MAX_PARSED = 8;
 
-  /** By a file's text, which for the system's list is the same in every session. */
-  private static final Map<String, List<Certificate>> PARSED = new ConcurrentHashMap<>();
+  private static final class Parsed {
+    final byte[] content;
+    final List<Certificate> certificates;
+
+    Parsed(byte[] content) {
+      this.content = content;
+      certificates = parse(new String(content, ISO_8859_1));
+    }
+  }
+
+  /** By file. The system's list is the same in every session. */
+  private static final Map<String, Parsed> PARSED = new ConcurrentHashMap<>();
+
+  private static final List<File> JAVA_STORES =
+      Stream.of("jssecacerts", "cacerts")
+          .map(name -> new File(System.getProperty("java.home"), "lib/security/" + name))
+          .toList();
+
+  /** Good for as long as the stores keep these times, which is the JDK's own rule. */
+  private record JavaRoots(List<Long> times, List<Certificate> roots) {}
+
+  private static volatile @Nullable JavaRoots javaRoots;
 
   final Set<Certificate> forCommands = new LinkedHashSet<>();
   final List<Certificate> nodeExtras = new ArrayList<>();
@@ -87,10 +110,7 @@ final class TrustedRoots {
   static TrustedRoots of(Surroundings where, Predicate<Path> writable)
       throws GeneralSecurityException {
     TrustedRoots found = new TrustedRoots(writable);
-    TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
-    java.init((KeyStore) null);
-    found.forProxy.addAll(
-        List.of(((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers()));
+    found.forProxy.addAll(ofJava());
     found.forCommands.addAll(found.forProxy);
     SYSTEM_FILES.stream()
         .filter(file -> Files.exists(Path.of(file)))
@@ -109,12 +129,25 @@ final class TrustedRoots {
             List.of("~/.gitconfig", "$XDG_CONFIG_HOME/git/config"))
         .flatMap(List::stream)
         .flatMap(file -> Stream.ofNullable(places.find(file)))
-        .filter(writable.negate())
+        .filter(file -> Files.exists(file) && !writable.test(file))
         .flatMap(file -> SETTING.matcher(snapshot.read(file).orElse("")).results())
         .map(setting -> setting.group(1).strip())
         .map(file -> file.startsWith("~/") ? OsText.of(where.home()) + file.substring(1) : file)
         .forEach(found::addFile);
     return found;
+  }
+
+  private static List<Certificate> ofJava() throws GeneralSecurityException {
+    List<Long> times = JAVA_STORES.stream().map(File::lastModified).toList();
+    JavaRoots known = javaRoots;
+    if (known == null || !known.times().equals(times)) {
+      TrustManagerFactory java = TrustManagerFactory.getInstance("PKIX");
+      java.init((KeyStore) null);
+      Certificate[] roots = ((X509TrustManager) java.getTrustManagers()[0]).getAcceptedIssuers();
+      known = new JavaRoots(times, List.of(roots));
+      javaRoots = known;
+    }
+    return known.roots();
   }
 
   private void addFile(String file) {
@@ -124,12 +157,20 @@ final class TrustedRoots {
   }
 
   private static List<Certificate> certificatesIn(String file) {
+    if (!isFile(file)) {
+      return List.of();
+    }
     try {
-      String text = isFile(file) ? Files.readString(OsText.path(file), ISO_8859_1) : "";
-      if (PARSED.size() > MAX_PARSED) {
-        PARSED.clear();
+      byte[] content = Files.readAllBytes(OsText.path(file));
+      Parsed known = PARSED.get(file);
+      if (known == null || !Arrays.equals(known.content, content)) {
+        known = new Parsed(content);
+        if (PARSED.size() > MAX_PARSED) {
+          PARSED.clear();
+        }
+        PARSED.put(file, known);
       }
-      return PARSED.computeIfAbsent(text, TrustedRoots::parse);
+      return known.certificates;
     } catch (IOException unreadable) {
       // The tool that it was meant for could not use it either.
       return List.of();

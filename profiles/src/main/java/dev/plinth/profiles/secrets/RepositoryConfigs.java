@@ -24,6 +24,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ public final class RepositoryConfigs {
 
   /** A change within the same tick of the filesystem's clock would not show in a time stamp. */
   private static final long TICK_MILLIS = 25;
+
+  /** A later search waits this long, so that the command which set it off has started. */
+  private static final long SEARCH_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
 
   private static final Set<String> PACKAGE_FOLDERS =
       Set.of("node_modules", "site-packages", "__pycache__", ".cache", ".m2", ".npm", ".plinth");
@@ -139,7 +143,10 @@ public final class RepositoryConfigs {
     if (search == null || (search.isDone() && System.nanoTime() - nextSearch > 0)) {
       search =
           CompletableFuture.runAsync(
-              this::searchAll,
+              () -> {
+                LockSupport.parkNanos(first ? 0 : SEARCH_DELAY_NANOS);
+                searchAll();
+              },
               task -> {
                 Thread thread = new Thread(task, "repository-search");
                 thread.setDaemon(true);

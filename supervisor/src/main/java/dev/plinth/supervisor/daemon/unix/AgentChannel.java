@@ -7,6 +7,7 @@ import dev.plinth.supervisor.base.Background;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
@@ -58,7 +59,11 @@ final class AgentChannel implements IntConsumer {
             && words.subList(0, 2).equals(List.of("run", "--ticket"))
             && TICKET.matcher(words.get(2)).matches()
             && List.of("-c", "--").contains(words.get(3));
-    return rewritten || (!words.isEmpty() && words.get(0).equals("hook"));
+    return rewritten || isHook(words);
+  }
+
+  private static boolean isHook(List<String> words) {
+    return !words.isEmpty() && words.get(0).equals("hook");
   }
 
   private void serve(Descriptor socket) throws IOException {
@@ -72,8 +77,18 @@ final class AgentChannel implements IntConsumer {
             socket, "an agent cannot use Plinth's commands. Ask the person to run this outside.");
         return;
       }
-      onRequest.run();
-      server.invoke(request, first, socket, this);
+      // A hook only judges, so the last tool call can be sealed meanwhile.
+      if (isHook(request.arguments())) {
+        CompletableFuture<Void> sealed = CompletableFuture.runAsync(onRequest, Background::run);
+        try {
+          server.invoke(request, first, socket, this, sealed::join);
+        } finally {
+          sealed.join();
+        }
+      } else {
+        onRequest.run();
+        server.invoke(request, first, socket, this, () -> {});
+      }
     }
   }
 }

@@ -99,7 +99,7 @@ final class Server {
     switch (lifetime.admit()) {
       case ADMITTED -> {
         try {
-          invoke(SocketRequest.parse(request), request, socket, null);
+          invoke(SocketRequest.parse(request), request, socket, null, () -> {});
         } finally {
           lifetime.release();
         }
@@ -117,7 +117,11 @@ final class Server {
 
   /** The channel is null for a client outside containment. */
   void invoke(
-      SocketRequest request, Message streams, Descriptor socket, @Nullable AgentChannel channel)
+      SocketRequest request,
+      Message streams,
+      Descriptor socket,
+      @Nullable AgentChannel channel,
+      Runnable beforeExit)
       throws IOException {
     try (ClientConnection connection = new ClientConnection(socket)) {
       int status;
@@ -131,6 +135,7 @@ final class Server {
           ranCommand = true;
         }
       }
+      beforeExit.run();
       connection.send(new Message(ClientProtocol.EXIT).putNumber(status));
     }
   }

@@ -96,7 +96,7 @@ public final class Pipeline {
     Policy policy = policyOf(profile);
     for (Rule rule : policy.deny()) {
       if (rule.tool() == Tool.SH) {
-        return (argv, directory) -> judgeProgram(policy, argv);
+        return argv -> judgeProgram(policy, argv);
       }
     }
     return null;

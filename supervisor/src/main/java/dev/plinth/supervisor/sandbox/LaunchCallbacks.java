@@ -25,7 +25,7 @@ public record LaunchCallbacks(
 
   /** Deny rules, applied at exec. */
   public interface ProgramRules {
-    @Nullable Denial judge(List<String> argv, Path directory);
+    @Nullable Denial judge(List<String> argv);
   }
 
   /**

@@ -104,9 +104,9 @@ public final class AgentRingCall {
         Stream.concat(Stream.of(new PlanModeGuard(modes)), usual.changes().stream()).toList();
     LaunchCallbacks.ProgramRules denyRules = usual.programs();
     LaunchCallbacks.ProgramRules programs =
-        (argv, directory) -> {
+        argv -> {
           ring.starting(argv);
-          return denyRules == null ? null : denyRules.judge(argv, directory);
+          return denyRules == null ? null : denyRules.judge(argv);
         };
     IntConsumer channel = ring.channel(() -> watchers.forEach(ChangeWatcher::nextToolCall));
     return launch

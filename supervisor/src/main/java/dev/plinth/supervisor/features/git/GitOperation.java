@@ -76,7 +76,7 @@ record GitOperation(GitGate gate, GitInvocation invocation, GitArguments argumen
             .launch(invocation.request().command(argv, Map.of(), invocation.directory()))
             .callbacks()
             .programs();
-    Denial denial = rules == null ? null : rules.judge(argv, invocation.directory());
+    Denial denial = rules == null ? null : rules.judge(argv);
     if (denial != null) {
       throw new GitDenied(denial.rule(), denial.reason(), denial.remedy());
     }

@@ -42,7 +42,7 @@ public record OwnPrograms(
       Set.of("git", "basename", "sed", "uname", "gettext", "envsubst");
 
   @Override
-  public @Nullable Denial judge(List<String> argv, Path directory) {
+  public @Nullable Denial judge(List<String> argv) {
     if (argv.stream().anyMatch(word -> logins.stream().anyMatch(word::contains))) {
       return new Denial(
           Denial.Kind.GIT,

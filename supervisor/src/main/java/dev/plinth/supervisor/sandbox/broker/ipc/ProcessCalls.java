@@ -4,11 +4,9 @@ import dev.plinth.bridge.linux.Fcntl;
 import dev.plinth.bridge.linux.Kernel;
 import dev.plinth.bridge.linux.Proc;
 import dev.plinth.bridge.linux.Syscall;
-import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
-import dev.plinth.profiles.OsText;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.broker.Mirrors;
 import dev.plinth.supervisor.sandbox.broker.PinnedLocation;
@@ -17,17 +15,11 @@ import dev.plinth.supervisor.sandbox.broker.SyscallDenied;
 import dev.plinth.supervisor.sandbox.broker.TrappedCall;
 import dev.plinth.supervisor.sandbox.broker.TrappedPathResolver;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Calls that name another process, and exec. Ids are in registers, so the kernel can go on. */
 public final class ProcessCalls {
   private static final int MAX_ATTEMPTS = 4;
-
-  /** The most that the kernel takes for all arguments and their pointers. */
-  private static final int MAX_COMMAND_LINE_BYTES = 6 << 20;
-
-  private static final int MAX_ARGUMENT_BYTES = 128 << 10;
 
   /** Below the keeper are the minders, and below them the commands. */
   private static final int COMMAND_GENERATION = 2;
@@ -77,44 +69,19 @@ public final class ProcessCalls {
       return Reply.RESUME;
     }
     String path = caller.path(pathIndex);
+    List<String> argv = ExecArguments.read(caller, caller.word(pathIndex + 1));
+    Denial denial = rules.judge(argv.isEmpty() ? List.of(path) : argv);
+    if (denial == null) {
+      return Reply.RESUME;
+    }
     // A search along PATH tries many names, and only the one that exists is worth a denial.
     try (PinnedLocation program =
-            new TrappedPathResolver(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH);
-        Descriptor cwd = caller.pin(Fcntl.AT_FDCWD, 0)) {
+        new TrappedPathResolver(caller, directory, 0).toFile(path, Fcntl.AT_EMPTY_PATH)) {
       if (program.stat() == null) {
         throw new ErrnoException("exec", Errno.ENOENT);
       }
-      List<String> argv = arguments(caller, caller.word(pathIndex + 1));
-      if (argv.isEmpty()) {
-        argv.add(path);
-      }
-      Denial denial = rules.judge(argv, OsText.path(caller.longPaths.nameOf(cwd)));
-      if (denial != null) {
-        throw new SyscallDenied(denial);
-      }
     }
-    return Reply.RESUME;
-  }
-
-  private static List<String> arguments(TrappedCall caller, long array) throws ErrnoException {
-    List<String> argv = new ArrayList<>();
-    if (array == 0) {
-      return argv;
-    }
-    int bytes = 0;
-    while (true) {
-      long pointer = caller.struct(array + (long) argv.size() * Long.BYTES, Long.BYTES).getLong();
-      if (pointer == 0) {
-        break;
-      }
-      byte[] argument = caller.string(pointer, MAX_ARGUMENT_BYTES, Errno.E2BIG);
-      bytes += argument.length + 1 + Long.BYTES;
-      if (bytes > MAX_COMMAND_LINE_BYTES) {
-        throw new ErrnoException("exec", Errno.E2BIG);
-      }
-      argv.add(OsText.decode(argument));
-    }
-    return argv;
+    throw new SyscallDenied(denial);
   }
 
   private boolean isInside(TrappedCall caller, int target) throws ErrnoException {

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox;
 
+import dev.plinth.profiles.files.FileRules;
 import java.util.Optional;
 
 /** One session's temp, loopback and processes. Safe for concurrent use. */
@@ -26,6 +27,9 @@ public interface Sandbox extends AutoCloseable {
 
   /** Takes into the session's temp what was made outside containment, at a path that it held. */
   default void adoptHostTemp(String path) {}
+
+  /** Gets ready for a command with these rules. It only saves that command's time. */
+  default void expect(FileRules files) {}
 
   /** Whether 127.0.0.1 is the same for commands as for the host. */
   boolean sharesHostNetwork();

@@ -6,6 +6,9 @@ import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Tool;
 import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.floor.AgentState;
+import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.pipeline.Call;
 import dev.plinth.supervisor.pipeline.Decision;
 import dev.plinth.supervisor.pipeline.Stage;
@@ -21,34 +24,75 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one long call in which an agent itself runs. */
-public final class AgentRingCall {
-  private final AgentRing ring;
-  private final Streams streams;
+public final class AgentRingCall implements AutoCloseable {
+  private final Session session;
   private final ModeControl modes;
   private final SessionPipeline pipeline;
   private final Features features;
+  private final FileRules files;
 
-  private AgentRingCall(Session session, AgentRing ring, Streams streams) {
-    this.ring = ring;
-    this.streams = streams;
+  /** With the agent's own rights. Rules keep what a start works out from them. */
+  private final Map<FileRules, FileRules> widened = new ConcurrentHashMap<>();
+
+  private CompletableFuture<Void> prepared = CompletableFuture.completedFuture(null);
+
+  /** Announces the session, and throws if no command could run in it. */
+  public AgentRingCall(Session session) {
+    this.session = session;
     modes = session.modeControl();
     pipeline = session.pipeline();
     features = session.features();
+    files = session.announce();
+  }
+
+  /** Gets the sandbox ready on another thread, while the caller copies the agent's settings. */
+  public void expect(Path start, AgentState own) {
+    SessionSandbox sandboxes = pipeline.sandboxes();
+    prepared =
+        CompletableFuture.runAsync(
+            () -> sandboxes.sandbox(files, start, hint -> {}).expect(widen(files, own)),
+            Background::run);
   }
 
   /** Runs an agent until it ends. Its commands come back as calls of their own. */
-  public static CallResult run(Session session, Caller caller, AgentRing ring, Streams streams) {
-    AgentRingCall call = new AgentRingCall(session, ring, streams);
-    return session.perform(call.info(caller), null, call::work);
+  public CallResult run(Caller caller, AgentRing ring, Streams streams) {
+    return session.perform(
+        info(caller, ring),
+        null,
+        new CallRunner.Work() {
+          @Override
+          public FileRules files(Supplier<FileRules> ofSession) {
+            return files;
+          }
+
+          @Override
+          public Outcome run(Admission admission, CallState state) {
+            return work(ring, streams, admission, state);
+          }
+        });
+  }
+
+  /** Must come before the session's end. */
+  @Override
+  public void close() {
+    awaitPreparation();
+  }
+
+  /** What failed in advance fails again in the call itself. */
+  private void awaitPreparation() {
+    prepared.exceptionally(failure -> null).join();
   }
 
   /** An agent needs its model in plan mode too, so a watcher applies that mode to its writes. */
-  private CallInfo info(Caller caller) {
+  private CallInfo info(Caller caller, AgentRing ring) {
     Mode mode = modes.modeFor(null);
     return new CallInfo(
         Ids.next(),
@@ -60,12 +104,12 @@ public final class AgentRingCall {
         null);
   }
 
-  private Outcome work(Admission admission, CallState state) {
+  private Outcome work(AgentRing ring, Streams streams, Admission admission, CallState state) {
     Program program = new Program.Argv(ring.argv());
     Call call = program.asCall(state.info.caller());
     Decision decision = admission.decide(call);
     Admission.Admitted admitted =
-        admission.admit(call, decision.stage() == Stage.DENY ? decision : startedByPerson());
+        admission.admit(call, decision.stage() == Stage.DENY ? decision : startedByPerson(ring));
     CommandLauncher launcher = new CommandLauncher(admitted, pipeline.sandboxes(), state);
     String temp =
         launcher
@@ -75,12 +119,13 @@ public final class AgentRingCall {
     Features.Rights rights = features.extend(launcher, admission, state, ring.modelKeys());
     state.log.ignore(List.of(ring::isHarmless));
     state.stopIfInterrupted();
-    launcher.widenOwnLaunch(launch -> forAgent(launch, temp));
+    launcher.widenOwnLaunch(launch -> forAgent(ring, launch, temp));
+    awaitPreparation();
     RunRequest request = new RunRequest(program, streams, null, null, null);
     return launcher.run(request, rights, pipeline.programs());
   }
 
-  private Decision startedByPerson() {
+  private Decision startedByPerson(AgentRing ring) {
     return new Decision(
         Verdict.ALLOW,
         Stage.ALLOW,
@@ -95,7 +140,7 @@ public final class AgentRingCall {
         List.of());
   }
 
-  private Launch forAgent(Launch launch, String temp) {
+  private Launch forAgent(AgentRing ring, Launch launch, String temp) {
     Command command = launch.command();
     Map<String, String> environment = new LinkedHashMap<>(command.environment());
     environment.putAll(ring.variables(temp));
@@ -113,10 +158,14 @@ public final class AgentRingCall {
         .withCommand(
             new Command(
                 command.argv(), environment, command.directory(), command.umask(), command.stdio()))
-        .withFiles(launch.files().with(ring.state()))
+        .withFiles(widen(launch.files(), ring.state()))
         .withCallbacks(
             new LaunchCallbacks(
                 usual.denials(), watchers, programs, new AgentEndpoint(usual.gate(), channel)));
+  }
+
+  private FileRules widen(FileRules rules, AgentState own) {
+    return widened.computeIfAbsent(rules, any -> rules.with(own));
   }
 
   private record PlanModeGuard(ModeControl modes) implements ChangeWatcher {

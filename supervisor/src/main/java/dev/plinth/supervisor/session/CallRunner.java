@@ -19,9 +19,9 @@ final class CallRunner {
   interface Work {
     Outcome run(Admission admission, CallState state);
 
-    /** The call's file rules, given the session's. */
-    default FileRules files(FileRules ofSession) {
-      return ofSession;
+    /** The call's file rules, given a way to work out the session's. */
+    default FileRules files(Supplier<FileRules> ofSession) {
+      return ofSession.get();
     }
   }
 
@@ -44,7 +44,7 @@ final class CallRunner {
     Outcome outcome;
     try {
       caller.control().bind(state);
-      FileRules files = work.files(fileRules.get());
+      FileRules files = work.files(fileRules);
       report = reportFile == null ? null : Report.at(reportFile, files);
       if (!profileNoticesShown.getAndSet(true)) {
         state.info.session().profile().notices().forEach(state.log::hint);

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,8 @@ final class FileTool implements CallRunner.Work {
   }
 
   @Override
-  public FileRules files(FileRules ofSession) {
+  public FileRules files(Supplier<FileRules> session) {
+    FileRules ofSession = session.get();
     if (replacement == null) {
       return ofSession;
     }

@@ -20,6 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +67,8 @@ final class FileToolWatch implements CallRunner.Work {
   }
 
   @Override
-  public FileRules files(FileRules ofSession) {
-    return target.rules(ofSession);
+  public FileRules files(Supplier<FileRules> ofSession) {
+    return target.rules(ofSession.get());
   }
 
   @Override

@@ -310,9 +310,9 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Proves that commands could run here, and records the start. */
-  void announce() {
-    scope();
+  /** Proves that commands could run here, records the start, and returns the file policy. */
+  FileRules announce() {
+    FileRules files = scope();
     ModeState modeState = modeControl.modeState();
     log.record(
         "session",
@@ -323,6 +323,7 @@ public final class Session implements AutoCloseable {
             .put("profile", profile().name())
             .put("tier", guarantees().tier()));
     announced = true;
+    return files;
   }
 
   /** A call may repeat the session's profile and workspace, and never name others. */

@@ -51,10 +51,10 @@ public final class Supervisor implements AutoCloseable {
    * @throws PlinthException if the profile is wrong, or this host cannot give what it requires
    */
   public Session open(SessionOptions options) {
-    return open(options, session -> {});
+    return open(options, Session::announce);
   }
 
-  /** Likewise, for an agent that is about to start in a folder. */
+  /** Likewise, for an agent that is about to start. Its {@link AgentRingCall} announces it. */
   public Session openForAgent(SessionOptions options, Path start) {
     return open(
         options,
@@ -68,7 +68,6 @@ public final class Supervisor implements AutoCloseable {
     Session session = register(options, true);
     try {
       preparation.accept(session);
-      session.announce();
       return session;
     } catch (RuntimeException e) {
       session.close();

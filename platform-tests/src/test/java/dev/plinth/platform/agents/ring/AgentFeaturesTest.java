@@ -12,6 +12,7 @@ import dev.plinth.platform.support.NeedsBroker;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -67,6 +68,26 @@ class AgentFeaturesTest {
       try (AgentRun bare = new AgentRun(agent, model, project, List.of())) {
         assertThat(callServer(bare)).contains("worked: workspace,hook,secret.");
         bare.finish();
+      }
+    }
+  }
+
+  @Test
+  void claudesModelSeesTheSameWithoutItsDiffsOfCommands() {
+    RealAgent agent = RealAgent.CLAUDE;
+    agent.assumeInstalled();
+    String edit = "echo more >> tracked.txt; ls $TMPDIR/claude-*/ | grep -c edit-diff; true";
+    try (Home home = new Home();
+        MockModel model = new MockModel(home.folder())) {
+      Folder project = agent.configure(home.newProject(), model);
+      try (AgentRun run = new AgentRun(agent, model, project, LAUNCHER)) {
+        assertThat(run.shell(edit)).isEqualTo("0");
+        run.finish();
+      }
+      home.folder().write(".claude/settings.json", "{\"bashEditDiffEnabled\": true}");
+      try (AgentRun run = new AgentRun(agent, model, project, LAUNCHER)) {
+        assertThat(run.shell(edit)).isEqualTo("1");
+        run.finish();
       }
     }
   }

@@ -370,6 +370,107 @@ class AgentRingTest {
     assertThat(project.has("started")).isFalse();
   }
 
+  @Test
+  @NeedsBroker
+  void aRefusedWorkspaceLeavesTheAgentsFolderUnmade() {
+    try (Home home = new Home()) {
+      Folder project = withAgent(home, "claude", "echo ran");
+
+      Result result = project.plinth("agent", "--workspace", home.path() + "/.plinth", "claude");
+
+      assertThat(result.status()).as("%s", result).isEqualTo(125);
+      assertThat(home.folder().has(".claude")).isFalse();
+      assertThat(project.plinth("agent", "claude").out()).isEqualTo("ran\n");
+      assertThat(home.folder().has(".claude")).isTrue();
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void pluginsKeepTheirStateInTheCopy() {
+    try (Home home = new Home()) {
+      home.folder().write(".claude/plugins/store/a.json", "mine\n");
+      home.folder().write(".claude/plugins/cache/a/hook.js", "code\n");
+      home.folder().bare("install -m 0 /dev/null .claude/plugins/left-by-sudo.json");
+      Folder project =
+          withAgent(
+              home,
+              "claude",
+              """
+              cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins"
+              mkdir store/a.json.lock && echo planted >> store/a.json
+              echo planted >> cache/a/hook.js
+              cat store/a.json cache/a/hook.js
+              """);
+
+      assertThat(project.plinth("agent", "claude").out()).isEqualTo("mine\nplanted\ncode\n");
+
+      assertThat(home.folder().bare("grep -rsl planted .claude || ls .claude/plugins/store"))
+          .isEqualTo("a.json\n");
+      assertThat(project.exec(List.of("claude")).out()).endsWith("code\nplanted\n");
+    }
+  }
+
+  @Test
+  @NeedsBroker
+  void claudesDiffsOfCommandsAreOffOnlyWhereNobodySeesThemAndNobodyAsked() {
+    try (Home home = new Home()) {
+      Folder project =
+          withAgent(
+              home,
+              "claude",
+              "grep -o 'bashEditDiffEnabled\": *[a-z]*' \"$CLAUDE_CONFIG_DIR/settings.json\"");
+
+      assertThat(project.plinth("agent", "claude", "-p").out()).endsWith(": false\n");
+      assertThat(project.plinth("agent", "claude").out()).isEmpty();
+      assertThat(project.plinth("agent", "claude", "-p", "--output-format=stream-json").out())
+          .isEmpty();
+      home.folder().write(".claude/settings.json", "\uFEFF{\r\n\"bashEditDiffEnabled\":true}");
+      assertThat(project.plinth("agent", "claude", "-p").out())
+          .isEqualTo("bashEditDiffEnabled\":true\n");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"@openai", "@openai/codex/node_modules/@openai"})
+  @NeedsBroker
+  void npmsCodexStartsWithoutItsLauncherIfTheBuildStandsAlone(String scope) {
+    Folder project = withAgent("codex", "echo launcher");
+    String programs = project.path() + "-programs";
+    project.bare(
+        """
+        cd %s; mkdir -p node_modules/@openai/codex/bin
+        mv codex node_modules/@openai/codex/bin/codex.js; ln -s node_modules/@openai/codex/bin/codex.js codex
+        for build in x64/vendor/x86_64 arm64/vendor/aarch64; do
+          bin=node_modules/%s/codex-linux-$build-unknown-linux-musl/bin; mkdir -p $bin
+          printf '#!/bin/sh\\necho build\\n' > $bin/codex; chmod +x $bin/codex
+        done
+        """
+            .formatted(programs, scope));
+    assertThat(project.plinth("agent", "codex").out()).isEqualTo("launcher\n");
+
+    project.bare("find " + programs + " -name '*-musl' -exec touch {}/codex-package.json ';'");
+
+    assertThat(project.plinth("agent", "--profile", "strict", "codex").out()).isEqualTo("build\n");
+  }
+
+  @Test
+  @NeedsBroker
+  void commandsAndGatedGitKeepTheAgentsUmask() {
+    Folder project =
+        withAgent(
+            "claude",
+            """
+            umask 027; tool 'touch made'
+            umask 077; rm tracked.txt; git restore tracked.txt
+            stat -c %a made tracked.txt
+            """);
+
+    Result result = project.plinth("agent", "--mode", "full-auto", "claude");
+
+    assertThat(result.out()).as("%s", result).isEqualTo("640\n600\n");
+  }
+
   /** A server that notes each request's key, and echoes it. */
   private static HttpServer recording(String name, List<String> seen) throws IOException {
     HttpServer server =

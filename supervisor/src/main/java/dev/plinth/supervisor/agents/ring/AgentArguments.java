@@ -21,6 +21,13 @@ public record AgentArguments(Agent agent, List<String> words) {
     return options().stream().noneMatch(List.of("-p", "--print", "--bare")::contains);
   }
 
+  /** Whether Claude Code shows nothing of its tool calls, on a screen or to a program. */
+  boolean printsOnlyAnswer() {
+    return options().stream().anyMatch(List.of("-p", "--print")::contains)
+        && !options().contains("--verbose")
+        && !valuesOf("--output-format", false).contains("stream-json");
+  }
+
   /** Codex's sandbox cannot start inside Plinth's, and its flag outranks every setting. */
   void refuseOwnSandbox() {
     List<String> wanted = new ArrayList<>(valuesOf("--sandbox", false));

@@ -55,6 +55,7 @@ record AgentDescription(
                   Map.of(
                       KEPT_FOLDER, "projects plans todos tasks paste-cache",
                       KEPT_FILE, "history.jsonl .credentials.json",
+                      COPIED_FOLDER, "plugins/store plugins",
                       LEFT_OUT,
                           """
                           shell-snapshots session-env rm-guard sessions backups debug cache statsig
@@ -112,8 +113,7 @@ record AgentDescription(
           words("OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN"),
           words("OPENAI_BASE_URL CODEX_OSS_BASE_URL"),
           words("api.openai.com chatgpt.com auth.openai.com"),
-          // Node only launches Codex, and would first spend 50 ms on loading a proxy client.
-          Map.of("CODEX_SQLITE_HOME", "@DATABASES@", "NODE_USE_ENV_PROXY", "0"),
+          Map.of("CODEX_SQLITE_HOME", "@DATABASES@"),
           words(
               """
               -c sandbox_mode="danger-full-access" -c features.daemon_auto_start=false

@@ -27,7 +27,9 @@ record AgentFolder(String variable, String usual, String name, Map<Treatment, St
     CLOSED,
     /** A login that could also name code to load. It is copied, and checked on its way back. */
     CHECKED_LOGIN,
-    /** A folder whose files are copied, since Plinth adds one. */
+    /**
+     * A folder whose files are copied, since Plinth or the agent writes there. Inner ones first.
+     */
     COPIED_FOLDER,
     /** What the agent makes again when it is missing. These may be globs. */
     LEFT_OUT,

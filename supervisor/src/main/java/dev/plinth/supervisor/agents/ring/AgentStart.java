@@ -4,6 +4,7 @@ import dev.plinth.profiles.Key;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.Setting;
+import dev.plinth.profiles.floor.AgentState;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.agents.hooks.Agent;
 import dev.plinth.supervisor.agents.hooks.HostedAgent;
@@ -50,20 +51,20 @@ public record AgentStart(
   /** Returns the agent's exit status. */
   public int run(SessionOptions options, Streams streams) {
     arguments.refuseOwnSandbox();
-    Session session =
-        supervisor.openForAgent(
-            withAddedDirectories(options), LinkResolver.resolve(person.directory()));
+    Session session = supervisor.openForAgent(withAddedDirectories(options), start());
     int status;
-    try (session) {
+    try (session;
+        AgentRingCall call = new AgentRingCall(session)) {
       if (!BROKER_TIERS.contains(session.guarantees().tier())) {
         throw unsupported(agent());
       }
-      Path program = program();
+      AgentProgram program = AgentProgram.find(agent(), person.environment());
       try (PrivateSettings settings =
           new PrivateSettings(agent(), nest, person.environment(), project(session))) {
         // The copy is read and removed only when nothing that could change it still runs.
-        try (session) {
-          status = run(session, program, settings, streams);
+        try (session;
+            call) {
+          status = run(session, call, program, settings, streams);
         }
         writeBack(settings);
       } catch (IOException e) {
@@ -77,12 +78,18 @@ public record AgentStart(
     return status;
   }
 
-  private int run(Session session, Path program, PrivateSettings settings, Streams streams)
+  private int run(
+      Session session,
+      AgentRingCall call,
+      AgentProgram program,
+      PrivateSettings settings,
+      Streams streams)
       throws IOException {
     AgentDescription description = AgentDescription.of(agent());
-    Path start = LinkResolver.resolve(person.directory());
+    AgentState state = settings.state(readable(session, program));
+    call.expect(start(), state);
     session.profile().notices().forEach(this::say);
-    List<String> argv = new ArrayList<>(List.of(OsText.of(program)));
+    List<String> argv = new ArrayList<>(List.of(OsText.of(program.file())));
     argv.addAll(settings.make(distribution, session.limitsText()));
     ModelAccess access =
         new ModelAccess(description, settings.folder(), person.environment(), arguments.words());
@@ -90,6 +97,9 @@ public record AgentStart(
     argv.addAll(settings.restoreAnswers());
     if (agent() == Agent.CLAUDE) {
       keys.carryApproval(settings.folder().resolve(".claude.json"));
+      if (arguments.printsOnlyAnswer()) {
+        settings.preferNoCommandDiffs();
+      }
     }
     argv.addAll(description.arguments());
     argv.addAll(arguments.words());
@@ -99,17 +109,13 @@ public record AgentStart(
     // A command that the model runs in the ring could stage a dialog that nobody sees.
     HostedAgent hosted =
         new HostedAgent(
-            session, start, dialog, asked -> !skippedHook.get() && client.keyPressedSince(asked));
-    List<Path> readable = new ArrayList<>(List.of(installationOf(program)));
-    for (Path folder : project(session)) {
-      description.projectSettings().forEach(name -> readable.add(folder.resolve(name)));
-    }
+            session, start(), dialog, asked -> !skippedHook.get() && client.keyPressedSince(asked));
     ContainedAgent ring =
         new ContainedAgent(
             description,
             agent().label() + " (its own tools)",
             argv,
-            settings.state(readable),
+            state,
             settings,
             access,
             keys,
@@ -125,7 +131,7 @@ public record AgentStart(
             false,
             notice -> {},
             person.control());
-    CallResult result = AgentRingCall.run(session, silent, ring, streams);
+    CallResult result = call.run(silent, ring, streams);
     String message = result.outcome().message();
     if (message != null) {
       say(message);
@@ -171,30 +177,22 @@ public record AgentStart(
         grants);
   }
 
-  private Path program() {
-    for (String folder : person.environment().getOrDefault("PATH", "").split(":", -1)) {
-      Path program = OsText.path(folder).resolve(agent().label());
-      if (program.isAbsolute() && Files.isRegularFile(program) && Files.isExecutable(program)) {
-        return program;
+  private List<Path> readable(Session session, AgentProgram program) {
+    List<Path> readable = new ArrayList<>(List.of(program.installation()));
+    for (Path folder : project(session)) {
+      for (String name : AgentDescription.of(agent()).projectSettings()) {
+        readable.add(folder.resolve(name));
       }
     }
-    throw new PlinthException(
-        agent().label()
-            + " is not on PATH, so nothing ran. Install it, or add its folder to PATH.");
+    return readable;
   }
 
-  /** What must be readable for the program to start, also where a profile limits reads. */
-  private static Path installationOf(Path program) {
-    Path real = LinkResolver.resolve(program);
-    Path packages = real;
-    while (packages != null && !packages.endsWith("node_modules")) {
-      packages = packages.getParent();
-    }
-    return packages == null ? real : packages;
+  private Path start() {
+    return LinkResolver.resolve(person.directory());
   }
 
   private List<Path> project(Session session) {
-    return List.of(session.workspace(), LinkResolver.resolve(person.directory()));
+    return List.of(session.workspace(), start());
   }
 
   private Agent agent() {

@@ -72,7 +72,7 @@ final class FirstStartAnswers {
         put(toml, field.names(), answer);
       } else {
         put(own, field.names(), answer);
-        AtomicFile.replace(copy.resolve(field.file()), draft -> Files.write(draft, own.bytes()));
+        FolderCopy.rewrite(copy.resolve(field.file()), OsText.decode(own.bytes()));
       }
     }
     return toml.fields().entrySet().stream()

@@ -13,8 +13,10 @@ import dev.plinth.supervisor.base.Nest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +65,12 @@ final class FolderCopy {
     for (String name : folder.names(Treatment.COPIED_FOLDER)) {
       Path inner = Nest.createPrivate(copy.resolve(name));
       for (Path entry : entries(real.resolve(name))) {
-        show(entry, inner);
+        // Only here: an unreadable login must stop the start, or it could be replaced at exit.
+        if (Files.isRegularFile(entry) && !Files.isReadable(entry)) {
+          Files.createSymbolicLink(inner.resolve(entry.getFileName()), entry);
+        } else {
+          show(entry, inner);
+        }
       }
     }
     for (Path entry : entries(real)) {
@@ -133,18 +140,31 @@ final class FolderCopy {
     }
   }
 
+  /** Writes a file of the copy anew. Overwriting it or renaming over it would wait for the disk. */
+  static void rewrite(Path file, String text) throws IOException {
+    Files.deleteIfExists(file);
+    Files.write(file, OsText.encode(text), StandardOpenOption.CREATE_NEW);
+  }
+
   /** Puts a file's copy, or a link to anything else, into a folder that has no such entry yet. */
   static void show(Path entry, Path into) throws IOException {
     Path shown = into.resolve(entry.getFileName());
     if (Files.exists(shown, NOFOLLOW_LINKS)) {
       return;
     }
-    if (Files.isRegularFile(entry) && Files.size(entry) <= MAX_COPIED_BYTES) {
-      Files.copy(entry, shown, StandardCopyOption.COPY_ATTRIBUTES);
-      // Dotfile managers leave settings read-only.
-      var unused = shown.toFile().setWritable(true);
-    } else if (Files.exists(entry)) {
-      Files.createSymbolicLink(shown, entry);
+    try {
+      if (Files.isRegularFile(entry) && Files.size(entry) <= MAX_COPIED_BYTES) {
+        Files.copy(entry, shown, StandardCopyOption.COPY_ATTRIBUTES);
+        // Dotfile managers leave settings read-only.
+        var unused = shown.toFile().setWritable(true);
+      } else if (Files.exists(entry)) {
+        Files.createSymbolicLink(shown, entry);
+      }
+    } catch (NoSuchFileException e) {
+      // Another run of the agent may have removed a draft of its own meanwhile.
+      if (Files.exists(entry)) {
+        throw e;
+      }
     }
   }
 

@@ -6,7 +6,6 @@ import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.features.network.credentials.Credential;
 import dev.plinth.supervisor.features.network.credentials.VariableCredential;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -69,7 +68,7 @@ final class ModelKeys {
     String text = OsText.decode(FolderCopy.contentOf(claudeJson));
     if (key != null && text.contains(quotedTail(key))) {
       String carried = text.replace(quotedTail(key), quotedTail(placeholder(name)));
-      Files.write(claudeJson, OsText.encode(carried));
+      FolderCopy.rewrite(claudeJson, carried);
     }
   }
 

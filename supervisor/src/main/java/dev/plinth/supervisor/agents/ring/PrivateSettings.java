@@ -4,6 +4,7 @@ import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.AgentState;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.agents.hooks.Agent;
+import dev.plinth.supervisor.agents.hooks.AgentSettingsFiles;
 import dev.plinth.supervisor.agents.hooks.Installation;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
@@ -58,8 +59,7 @@ final class PrivateSettings implements AutoCloseable {
     }
     Path instructions = folder().resolve(AgentDescription.of(agent).instructions());
     String own = OsText.decode(FolderCopy.contentOf(instructions));
-    Files.deleteIfExists(instructions);
-    Files.write(instructions, OsText.encode(own + "\n\n" + limits));
+    FolderCopy.rewrite(instructions, own + "\n\n" + limits);
 
     Map<String, String> moved = new LinkedHashMap<>(environment);
     moved.putAll(variables());
@@ -67,7 +67,7 @@ final class PrivateSettings implements AutoCloseable {
     if (!hook.file().startsWith(slot.folder())) {
       throw new IOException(OsText.of(hook.file()) + " is not a file of at most 64 MiB");
     }
-    hook.save(hook.installed());
+    FolderCopy.rewrite(hook.file(), hook.installed());
     return agent == Agent.CODEX
         ? CodexHookTrust.arguments(settingsCopy().real, folder())
         : List.of();
@@ -79,6 +79,20 @@ final class PrivateSettings implements AutoCloseable {
    */
   List<String> restoreAnswers() throws IOException {
     return answers.restore();
+  }
+
+  /**
+   * Claude Code has git compare the workspace around each command that it cannot tell to be a read,
+   * and so around every rewritten one. Any setting of the person's outranks this one.
+   */
+  void preferNoCommandDiffs() throws IOException {
+    String key = "bashEditDiffEnabled";
+    Path file = folder().resolve("settings.json");
+    if (!AgentSettingsFiles.json(file).fields().containsKey(key)) {
+      // The hook is in it, so it is an object with a member.
+      String text = OsText.decode(FolderCopy.contentOf(file));
+      FolderCopy.rewrite(file, text.replaceFirst("\\{", "{\"" + key + "\": false,"));
+    }
   }
 
   /** The copy of the folder that holds the agent's settings. */

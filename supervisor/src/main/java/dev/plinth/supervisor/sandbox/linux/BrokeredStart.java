@@ -11,6 +11,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Command;
@@ -77,9 +78,20 @@ final class BrokeredStart {
     this.limitsReads = !layout.readable().contains("/");
   }
 
+  /** Does beforehand what a start with these rules would do first. */
+  static void prepare(SessionSetup setup, FileRules files) throws IOException {
+    if (wantsView(files.layout(), setup.protectedReads(files))) {
+      setup.views().prepare(setup, files);
+    }
+  }
+
+  private static boolean wantsView(FileLayout layout, ProtectedReads reads) {
+    return layout.readable().contains("/") && !hidesInOpenTree(layout, reads);
+  }
+
   Running start(WaitingProcess fork) throws IOException {
     HostView view =
-        limitsReads || hidesInOpenTree() ? null : setup.views().acquire(setup, launch, false);
+        wantsView(layout, protectedReads) ? setup.views().acquire(setup, launch, false) : null;
     boolean started = false;
     try {
       SecretMounts secrets = findSecrets(view);
@@ -197,8 +209,8 @@ final class BrokeredStart {
     }
   }
 
-  private boolean hidesInOpenTree() {
-    return !layout.hiddenNames().isEmpty() || protectedReads.liesInKeptTree();
+  private static boolean hidesInOpenTree(FileLayout layout, ProtectedReads reads) {
+    return !layout.hiddenNames().isEmpty() || reads.liesInKeptTree();
   }
 
   /** The broker hides what neither mounts nor Landlock can. */
@@ -210,7 +222,7 @@ final class BrokeredStart {
             ? landlockHides && namespaces.carriesAnything()
             : TempFolders.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
                 || secrets.all().stream().anyMatch(path -> TempFolders.contain(path));
-    if (hidesInOpenTree() || inTemp) {
+    if (hidesInOpenTree(layout, protectedReads) || inTemp) {
       return ReadWatch.ALL;
     }
     return landlockHides && !protectedReads.isEmpty() ? ReadWatch.GAPS : ReadWatch.NONE;

@@ -77,7 +77,13 @@ final class Keepers {
     return prepared;
   }
 
-  void makeNext(@Nullable Namespaces namespaces) {
+  /** Starts on the keeper of a lasting session, which is no sign that more will follow. */
+  void expect(@Nullable Namespaces namespaces) {
+    lastUse.set(System.nanoTime() - SPARE_LIFE.toNanos());
+    makeNext(namespaces);
+  }
+
+  private void makeNext(@Nullable Namespaces namespaces) {
     CompletableFuture<@Nullable Spare> promised = new CompletableFuture<>();
     if (next.compareAndSet(null, promised)) {
       Background.run(

@@ -18,7 +18,7 @@ record LinuxContainment(
     implements Containment {
   @Override
   public void expectSession() {
-    keepers.makeNext(tier.hasNamespaces() ? Namespaces.forAnySession() : null);
+    keepers.expect(tier.hasNamespaces() ? Namespaces.forAnySession() : null);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
+import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
@@ -126,6 +127,17 @@ final class LinuxSandbox implements Sandbox {
       return startOrFail(launch);
     } catch (IOException e) {
       throw failure(e);
+    }
+  }
+
+  @Override
+  public void expect(FileRules files) {
+    try {
+      if (tier.hasBroker()) {
+        BrokeredStart.prepare(setup, files);
+      }
+    } catch (IOException e) {
+      // The command tries for itself, and tells why it failed.
     }
   }
 

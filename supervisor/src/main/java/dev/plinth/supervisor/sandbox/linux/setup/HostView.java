@@ -14,7 +14,6 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.supervisor.base.Background;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Command;
-import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.broker.Mirrors;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import java.io.IOException;
@@ -50,7 +49,7 @@ public final class HostView implements Mirrors {
   private final List<MirrorTree> trees = new CopyOnWriteArrayList<>();
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean scheduled = new AtomicBoolean();
-  private final Set<Launch> users =
+  private final Set<Object> users =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
   private final Set<String> kept = new HashSet<>();
   private volatile boolean mirrorsRepository;
@@ -101,9 +100,9 @@ public final class HostView implements Mirrors {
     return false;
   }
 
-  /** Counts a command in, unless it needs a newer view. */
-  synchronized boolean acquire(Launch launch) {
-    kept.addAll(setup.kept(launch.files().layout()));
+  /** Counts a user in, unless it needs a newer view. */
+  synchronized boolean acquire(Object user, FileRules rules) {
+    kept.addAll(setup.kept(rules.layout()));
     refresh();
     if (trees.stream().anyMatch(MirrorTree::holdsMovedFolders)) {
       return false;
@@ -120,13 +119,13 @@ public final class HostView implements Mirrors {
       outdated = true;
     }
     if (!outdated) {
-      users.add(launch);
+      users.add(user);
     }
     return !outdated;
   }
 
-  public void release(Launch launch) {
-    users.remove(launch);
+  public void release(Object user) {
+    users.remove(user);
   }
 
   boolean isIdle() {

@@ -24,6 +24,7 @@ public final class HostViews {
 
   private final List<HostView> views = new ArrayList<>();
   private @Nullable ProtectedReads unbuildable;
+  private boolean closed;
 
   static synchronized ProtectedReads protectedReads(
       FileRules rules, List<String> kept, @Nullable Namespaces namespaces) {
@@ -48,9 +49,21 @@ public final class HostViews {
    *
    * @param readOnly whether the mounts must refuse changes themselves
    */
-  public synchronized @Nullable HostView acquire(
-      SessionSetup setup, Launch launch, boolean readOnly) throws IOException {
-    FileRules rules = launch.files();
+  public @Nullable HostView acquire(SessionSetup setup, Launch launch, boolean readOnly)
+      throws IOException {
+    return acquire(setup, launch, launch.files(), readOnly);
+  }
+
+  /** Builds the view that a brokered command with these rules would ask for, and leaves it idle. */
+  public synchronized void prepare(SessionSetup setup, FileRules rules) throws IOException {
+    HostView view = closed ? null : acquire(setup, this, rules, false);
+    if (view != null) {
+      view.release(this);
+    }
+  }
+
+  private synchronized @Nullable HostView acquire(
+      SessionSetup setup, Object user, FileRules rules, boolean readOnly) throws IOException {
     ProtectedReads reads = setup.protectedReads(rules);
     Namespaces namespaces = setup.namespaces();
     if (namespaces == null
@@ -59,7 +72,7 @@ public final class HostViews {
       return null;
     }
     for (HostView view : views) {
-      if (view.reads.hasSamePaths(reads) && view.acquire(launch)) {
+      if (view.reads.hasSamePaths(reads) && view.acquire(user, rules)) {
         return view;
       }
     }
@@ -69,7 +82,7 @@ public final class HostViews {
     }
     for (int attempt = 1; ; attempt++) {
       try {
-        return build(new HostView(setup, reads), namespaces, launch, readOnly);
+        return build(new HostView(setup, reads), namespaces, user, rules, readOnly);
       } catch (UnmirrorableException e) {
         LoggerFactory.getLogger(HostViews.class).debug("secrets are hidden without mirrors", e);
         unbuildable = reads;
@@ -91,14 +104,15 @@ public final class HostViews {
     }
   }
 
-  private HostView build(HostView view, Namespaces namespaces, Launch launch, boolean readOnly)
+  private HostView build(
+      HostView view, Namespaces namespaces, Object user, FileRules rules, boolean readOnly)
       throws IOException {
     if (views.size() == MAX_VIEWS) {
       throw new IOException("the session has " + MAX_VIEWS + " views of it in use");
     }
     try {
-      view.build(namespaces, launch.files(), readOnly);
-      if (!view.acquire(launch)) {
+      view.build(namespaces, rules, readOnly);
+      if (!view.acquire(user, rules)) {
         throw new IOException("it changed while it was being read");
       }
     } catch (IOException e) {
@@ -110,6 +124,7 @@ public final class HostViews {
   }
 
   public synchronized void close() {
+    closed = true;
     views.forEach(HostView::close);
   }
 }

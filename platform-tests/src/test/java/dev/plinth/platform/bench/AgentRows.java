@@ -7,13 +7,20 @@ import dev.plinth.platform.agents.real.MockModel;
 import dev.plinth.platform.agents.real.RealAgent;
 import dev.plinth.platform.bench.Table.Figure;
 import dev.plinth.platform.support.Folder;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** What {@code plinth agent} adds to a real agent's start and to its tool calls. */
 final class AgentRows {
   private static final List<String> CONTAINED =
       List.of(Folder.PLINTH, "agent", "--mode", "full-auto");
+
+  private static final int MIN_ROUNDS = 7;
+  private static final int MAX_ROUNDS = 41;
+  private static final Duration MEASURING = Duration.ofMinutes(2);
+  private static final int CALLS = 10;
 
   private final RealAgent agent;
   private final MockModel model;
@@ -46,12 +53,28 @@ final class AgentRows {
       }
       AgentRows contained = new AgentRows(agent, model, project, CONTAINED);
       AgentRows bare = new AgentRows(agent, model, project, List.of());
-      for (int round = 0; round < bench.scaled(7); round++) {
-        (round % 2 == 0 ? contained : bare).round(10);
-        (round % 2 == 0 ? bare : contained).round(10);
+      List<AgentRows> all = new ArrayList<>(List.of(contained, bare));
+      AgentRows build = null;
+      if (agent == RealAgent.CODEX) {
+        build = new AgentRows(agent, model, RealAgent.withCodexBuild(project), List.of());
+        all.add(build);
+      }
+      // A start varies by more than its target allows, so quick agents get more rounds.
+      long end = System.nanoTime() + MEASURING.toNanos();
+      for (int round = 0;
+          round < bench.scaled(MAX_ROUNDS) && (round < MIN_ROUNDS || System.nanoTime() < end);
+          round++) {
+        all.forEach(rows -> rows.round(CALLS));
+        Collections.reverse(all);
       }
       String name = "`plinth agent " + agent.label() + "`, ";
       Table.ratio(name + "its start", Entrant.median(contained.starts), beside(bare.starts), 1.15);
+      if (build != null) {
+        Table.aside(
+            name + "its start",
+            Entrant.median(contained.starts),
+            new Figure("bare, without npm's launcher", Entrant.median(build.starts)));
+      }
       Table.added(
           name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
       Table.added(name + "a write", Entrant.median(contained.writes), beside(bare.writes), 30);

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** One start of a real agent. Each call is a turn of its model, and returns what the model sees. */
 public final class AgentRun implements AutoCloseable {
@@ -115,6 +116,8 @@ public final class AgentRun implements AutoCloseable {
   public void close() {
     process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.destroyForcibly();
+    // Hundreds of them would change what a benchmark's home costs to survey.
+    Stream.of(".out", ".err").forEach(ending -> new File(log + ending).delete());
   }
 
   private Path path(String name) {

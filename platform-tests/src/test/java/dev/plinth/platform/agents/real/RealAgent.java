@@ -124,6 +124,12 @@ public enum RealAgent {
     };
   }
 
+  /** Puts Codex's own build before npm's launcher, as other ways of installing it do. */
+  public static Folder withCodexBuild(Folder project) {
+    String folder = project.bare("echo " + PROGRAMS + "/../@openai/codex-linux-*/vendor/*/bin");
+    return project.with("PATH", folder.strip() + ":" + project.environment().get("PATH"));
+  }
+
   public ToolUse shell(String command) {
     return switch (this) {
       case CLAUDE -> new ToolUse("Bash", Map.of("command", command));

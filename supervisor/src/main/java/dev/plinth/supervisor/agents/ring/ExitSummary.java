@@ -26,8 +26,14 @@ final class ExitSummary {
 
   static List<String> of(Session session, LedgerReader ledger) {
     ExitSummary summary = new ExitSummary(session);
-    ledger.read(summary::add);
+    ledger.read(ledger.positionFor(() -> summary::isStart), summary::add);
     return summary.lines();
+  }
+
+  private boolean isStart(Json record) {
+    return record.text("session").equals(session.id())
+        && record.text("event").equals("session")
+        && record.text("state").equals("started");
   }
 
   private void add(Json record) {

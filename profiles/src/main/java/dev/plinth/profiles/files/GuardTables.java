@@ -8,8 +8,8 @@ import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.NameMatching;
 import dev.plinth.profiles.paths.PathTable;
 import dev.plinth.profiles.secrets.Transcripts;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * All that is protected: what a resolved profile guards, and the agents' transcripts. Each run of
@@ -30,15 +30,17 @@ final class GuardTables {
   GuardTables(ResolvedProfile resolved) {
     this.resolved = resolved;
     snapshot = new FilesystemSnapshot(resolved.snapshot.where());
-    ProtectedPaths transcripts = new ProtectedPaths(snapshot);
-    new Transcripts(snapshot)
-        .find(resolved.ownProjects)
-        .forEach(path -> transcripts.hide(path, DenialReason.SECRET));
-    resolved.guardSecondMounts(transcripts);
-    resolved.refuseBlindSpots(transcripts, snapshot);
-    floorPaths = concat(resolved.guards.floor, transcripts.floor);
-    hiddenPaths = concat(resolved.guards.hidden, transcripts.hidden);
-    pins = concat(resolved.guards.pins, transcripts.pins);
+    Transcripts.Found found = new Transcripts(snapshot).find(resolved.ownProjects);
+    // Watching each session's folder would make every call slower with each session.
+    FilesystemSnapshot unwatched = new FilesystemSnapshot(snapshot.where());
+    List<ProtectedPaths> all =
+        List.of(
+            resolved.guards,
+            hide(found.existing(), snapshot),
+            hide(found.ofSubagents(), unwatched));
+    floorPaths = all.stream().flatMap(paths -> paths.floor.stream()).toList();
+    hiddenPaths = all.stream().flatMap(paths -> paths.hidden.stream()).toList();
+    pins = all.stream().flatMap(paths -> paths.pins.stream()).toList();
     NameMatching matching = resolved.matching;
     floor =
         new Floor.Entries(
@@ -52,8 +54,12 @@ final class GuardTables {
     hidden = table(hiddenPaths, matching);
   }
 
-  private static List<ProtectedPath> concat(List<ProtectedPath> one, List<ProtectedPath> other) {
-    return Stream.concat(one.stream(), other.stream()).toList();
+  private ProtectedPaths hide(List<Path> transcripts, FilesystemSnapshot seen) {
+    ProtectedPaths paths = new ProtectedPaths(seen);
+    transcripts.forEach(path -> paths.hide(path, DenialReason.SECRET));
+    resolved.guardSecondMounts(paths);
+    resolved.refuseBlindSpots(paths, seen);
+    return paths;
   }
 
   private static PathTable<ProtectedPath> table(

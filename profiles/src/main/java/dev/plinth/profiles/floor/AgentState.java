@@ -3,6 +3,7 @@ package dev.plinth.profiles.floor;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.paths.NameMatching;
+import dev.plinth.profiles.paths.Subtrees;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ public final class AgentState implements GateException {
 
   @Override
   public boolean covers(String path) {
-    return holds(placeNames, path);
+    return Subtrees.anyContains(placeNames, path);
   }
 
   @Override
@@ -68,7 +69,7 @@ public final class AgentState implements GateException {
 
   @Override
   public boolean reveals(String path) {
-    return covers(path) || holds(readableNames, path);
+    return covers(path) || Subtrees.anyContains(readableNames, path);
   }
 
   /**
@@ -80,8 +81,8 @@ public final class AgentState implements GateException {
     Path to = OsText.path(path);
     Path from = OsText.path(source);
     boolean plain = !link && Files.isRegularFile(from, LinkOption.NOFOLLOW_LINKS);
-    boolean within = !link && holds(keptNames, source) && !kept.contains(to);
-    return !holds(keptNames, path) || plain || within
+    boolean within = !link && Subtrees.anyContains(keptNames, source) && !kept.contains(to);
+    return !Subtrees.anyContains(keptNames, path) || plain || within
         ? null
         : DenialReason.NEST.of(Act.CREATE, path);
   }
@@ -89,17 +90,5 @@ public final class AgentState implements GateException {
   /** Without regard to case, since the disk may have none. */
   private static Path folded(Path file) {
     return Path.of(NameMatching.FOLDED.key(file.toString()));
-  }
-
-  private static boolean holds(List<String> trees, String path) {
-    for (String tree : trees) {
-      if (path.startsWith(tree)
-          && (path.length() == tree.length()
-              || tree.endsWith("/")
-              || path.charAt(tree.length()) == '/')) {
-        return true;
-      }
-    }
-    return false;
   }
 }

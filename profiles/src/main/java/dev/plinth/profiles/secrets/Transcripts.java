@@ -20,17 +20,26 @@ public final class Transcripts {
   private static final Set<String> GEMINI =
       Set.of("chats", "checkpoints", "logs.json", "shell_history");
 
+  /**
+   * The paths to hide.
+   *
+   * @param existing what the snapshot has seen
+   * @param ofSubagents the place in each session's folder, whether or not it exists
+   */
+  public record Found(List<Path> existing, List<Path> ofSubagents) {}
+
   private final FilesystemSnapshot snapshot;
 
   public Transcripts(FilesystemSnapshot snapshot) {
     this.snapshot = snapshot;
   }
 
-  /** Those that exist now. Claude Code's folders for projects other than these are taken whole. */
-  public List<Path> find(List<Path> own) {
+  /** Claude Code's folders for projects other than these are taken whole. */
+  public Found find(List<Path> own) {
     PathTemplates places = new PathTemplates(snapshot);
     List<String> ownNames = own.stream().map(Transcripts::folderNameOf).toList();
     List<Path> found = new ArrayList<>();
+    List<Path> ofSubagents = new ArrayList<>();
     for (Path project : places.findMatches("$CLAUDE_CONFIG_DIR/projects/*")) {
       // The agent may have been started in a subfolder.
       if (ownNames.stream().noneMatch(name -> (nameOf(project) + "-").startsWith(name + "-"))) {
@@ -40,8 +49,9 @@ public final class Transcripts {
       for (Path entry : entriesOf(project, name -> true)) {
         if (nameOf(entry).contains(".json")) {
           found.add(entry);
-        } else {
-          found.addAll(entriesOf(entry, "subagents"::equals));
+        } else if (!entry.endsWith("memory")
+            && snapshot.isDirectory(snapshot.resolve(entry).target())) {
+          ofSubagents.add(entry.resolve("subagents"));
         }
       }
     }
@@ -51,7 +61,7 @@ public final class Transcripts {
             entriesOf(project, name -> GEMINI.contains(name) || name.startsWith("checkpoint-")));
       }
     }
-    return found;
+    return new Found(found, ofSubagents);
   }
 
   private Set<Path> entriesOf(Path folder, Predicate<String> wanted) {

@@ -121,5 +121,6 @@ class SecretFilesTest extends ScopeFixture {
     }
     assertThat(closed).map(this::reading).containsOnly("secret");
     assertThat(open).map(this::reading).containsOnly("allowed");
+    assertThat(reading(own + "-sub/a/subagents/not-yet.jsonl")).isEqualTo("secret");
   }
 }

@@ -8,31 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Directory trees, named by resolved absolute paths. */
+/** Lists and removes directory trees. */
 public final class FileTrees {
   private FileTrees() {}
-
-  /** Whether the path is the root or lies below it. */
-  public static boolean contains(String root, String path) {
-    return path.startsWith(root)
-        && (path.length() == root.length()
-            || root.endsWith("/")
-            || path.charAt(root.length()) == '/');
-  }
-
-  public static boolean anyContains(Collection<String> roots, String path) {
-    for (String root : roots) {
-      if (contains(root, path)) {
-        return true;
-      }
-    }
-    return false;
-  }
 
   /** The paths of a directory's entries. None if it cannot be listed. */
   public static List<String> entriesOf(String directory) {

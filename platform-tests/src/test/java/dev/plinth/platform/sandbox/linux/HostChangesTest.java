@@ -150,6 +150,29 @@ class HostChangesTest {
 
   @Test
   @NeedsBroker
+  void thousandsOfTranscriptsAreHiddenWithoutAMountForEach() throws Exception {
+    try (Home home = new Home()) {
+      Folder project = home.newProject();
+      String enter =
+          "own=~/.claude/projects/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g'); mkdir -p $own; cd $own; ";
+      project.bare(enter + "mkdir s; for n in $(seq 2100); do echo pasted > $n.jsonl; done");
+      String read = enter + "grep -rhs . . | sort -u; grep jsonl /proc/self/mountinfo | wc -l";
+
+      Result result =
+          during(
+              project,
+              enter
+                  + "cd s; mkdir subagents tool-results;"
+                  + " echo delegated > subagents/a.jsonl; echo saved > tool-results/a.txt",
+              read);
+
+      assertThat(result.out()).as("%s", result).isEqualTo("saved\n0\n");
+      assertThat(project.bare(read)).isEqualTo("delegated\npasted\nsaved\n0\n");
+    }
+  }
+
+  @Test
+  @NeedsBroker
   void aPathThatAProfileHidesIsHiddenInTheWorkspaceAndBesideIt() throws Exception {
     for (String folder : new String[] {"keys", "~/many/keys"}) {
       Folder project = HOME.newProject();

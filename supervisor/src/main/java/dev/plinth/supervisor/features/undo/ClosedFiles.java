@@ -9,8 +9,8 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.HostSystem;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.MarkUpdater;
@@ -65,7 +65,7 @@ final class ClosedFiles {
       watch(target);
       return;
     }
-    for (String path : open.stream().filter(at -> FileTrees.contains(source, at)).toList()) {
+    for (String path : open.stream().filter(at -> Subtrees.contains(source, at)).toList()) {
       open.remove(path);
       open.add(target + path.substring(source.length()));
     }

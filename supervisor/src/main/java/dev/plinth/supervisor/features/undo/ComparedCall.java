@@ -5,9 +5,9 @@ import dev.plinth.profiles.Mode;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.catalogue.Effect;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.approval.Answer;
 import dev.plinth.supervisor.approval.Question;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.Additions;
 import dev.plinth.supervisor.features.AdmittedCall;
@@ -100,7 +100,7 @@ final class ComparedCall {
   }
 
   private static boolean isAbove(String folder, String path) {
-    return folder.isEmpty() || FileTrees.contains(folder, path);
+    return folder.isEmpty() || Subtrees.contains(folder, path);
   }
 
   /** Approval covers what its prompt showed. */
@@ -190,7 +190,7 @@ final class ComparedCall {
                 deleted.add(path);
               }
             });
-    deleted.removeIf(path -> present.contains(path) || FileTrees.anyContains(closed, path));
+    deleted.removeIf(path -> present.contains(path) || Subtrees.anyContains(closed, path));
     losses.forEach(lost -> deleted.remove(lost.path()));
     if (!deleted.isEmpty()) {
       hints.add(
@@ -221,7 +221,7 @@ final class ComparedCall {
         .gone()
         .forEach(
             (path, old) -> {
-              if (!FileTrees.anyContains(difference.closed(), PathTree.parentOf(path))) {
+              if (!Subtrees.anyContains(difference.closed(), PathTree.parentOf(path))) {
                 report.after(
                     new FileChange(FileChange.Kind.DELETE, path, null, old.stat().isDirectory()));
               }

@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.features.undo;
 
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalHeader;
@@ -47,7 +47,7 @@ final class GitUndo {
         .filter(
             stays ->
                 stays.getKey().isHead()
-                    && FileTrees.contains(stays.getKey().place(), selection.header().workspace()))
+                    && Subtrees.contains(stays.getKey().place(), selection.header().workspace()))
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(null);

@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.undo;
 
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.base.FileTrees;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -16,7 +16,7 @@ final class PendingJournals {
   private record Sealing(List<String> trees, CompletableFuture<Void> done) {
     boolean overlaps(String path) {
       return trees.stream()
-          .anyMatch(tree -> FileTrees.contains(tree, path) || FileTrees.contains(path, tree));
+          .anyMatch(tree -> Subtrees.contains(tree, path) || Subtrees.contains(path, tree));
     }
   }
 

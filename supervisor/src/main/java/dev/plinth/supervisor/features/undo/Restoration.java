@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.features.undo;
 
 import dev.plinth.profiles.floor.Act;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
 import dev.plinth.supervisor.features.undo.journal.NetChanges;
 import dev.plinth.supervisor.features.undo.journal.NetChanges.Entry;
@@ -141,7 +141,7 @@ final class Restoration {
         fileWriter.setMode(path, mode);
       }
       if (predecessor == null
-          && problems.keySet().stream().noneMatch(at -> FileTrees.contains(path, at))) {
+          && problems.keySet().stream().noneMatch(at -> Subtrees.contains(path, at))) {
         throw new IOException("it holds a repository, or files that the command did not make", e);
       }
     }

@@ -2,7 +2,7 @@ package dev.plinth.supervisor.features.undo;
 
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.base.SafeText;
 import dev.plinth.supervisor.features.undo.journal.Journal;
@@ -138,7 +138,7 @@ public record Selection(
         .allMatch(
             path ->
                 parts.stream()
-                    .anyMatch(undo -> FileTrees.anyContains(undo.header().paths(), path)))) {
+                    .anyMatch(undo -> Subtrees.anyContains(undo.header().paths(), path)))) {
       return false;
     }
     NetChanges changes = NetChanges.of(journals);

@@ -4,7 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.features.undo.journal.Journal;
 import dev.plinth.supervisor.features.undo.journal.JournalStep;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
@@ -36,7 +36,7 @@ record UndoFileWriter(
 
   /** Throws unless the act is allowed. */
   void judge(String path, Act act) throws IOException {
-    if (path.contains("/../") || path.endsWith("/..") || !FileTrees.anyContains(roots, path)) {
+    if (path.contains("/../") || path.endsWith("/..") || !Subtrees.anyContains(roots, path)) {
       throw new IOException("it lies outside the folders that the command could change");
     }
     refuse(rules.judgeWrite(path, act));

@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.sandbox.broker;
 
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -93,6 +94,6 @@ public final class LockScope {
         return path.substring(0, end);
       }
     }
-    return ProtectedReads.parentOf(path);
+    return Subtrees.parentOf(path);
   }
 }

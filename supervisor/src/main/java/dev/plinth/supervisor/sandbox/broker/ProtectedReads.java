@@ -12,7 +12,7 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.files.FilteredFiles;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.GitDataWrites;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -77,13 +77,13 @@ public final class ProtectedReads {
       if (kept.contains(path) && !substitutes.containsKey(path)) {
         continue;
       }
-      boolean inside = FileTrees.anyContains(kept, path);
+      boolean inside = Subtrees.anyContains(kept, path);
       insideKept |= inside;
-      if (!inside && kept.stream().anyMatch(tree -> FileTrees.contains(path, tree))) {
+      if (!inside && kept.stream().anyMatch(tree -> Subtrees.contains(path, tree))) {
         aroundKept.add(path);
       } else if (substitutes.containsKey(path)) {
         add(path, filtered);
-      } else if (visible.test(path) && !SYSTEM_FOLDERS.contains(parentOf(path))) {
+      } else if (visible.test(path) && !SYSTEM_FOLDERS.contains(Subtrees.parentOf(path))) {
         add(path, hidden);
       }
     }
@@ -93,8 +93,8 @@ public final class ProtectedReads {
       if (!visible.test(path) || all.contains(path)) {
         continue;
       }
-      if (!FileTrees.anyContains(kept, path)
-          && !SYSTEM_FOLDERS.contains(parentOf(path))
+      if (!Subtrees.anyContains(kept, path)
+          && !SYSTEM_FOLDERS.contains(Subtrees.parentOf(path))
           && !path.contains(".git/")) {
         add(path, filtered);
       } else if (!(rules.exception() instanceof GitDataWrites)
@@ -107,7 +107,7 @@ public final class ProtectedReads {
         .forEach(path -> filteredNames.add(nameOf(path)));
     parents =
         Stream.concat(hidden.stream(), filtered.stream())
-            .map(ProtectedReads::parentOf)
+            .map(Subtrees::parentOf)
             .distinct()
             .sorted()
             .toList();
@@ -162,7 +162,7 @@ public final class ProtectedReads {
    */
   public boolean isDraft(String path) {
     String name = nameOf(path);
-    for (String known : folders.getOrDefault(parentOf(path), Set.of())) {
+    for (String known : folders.getOrDefault(Subtrees.parentOf(path), Set.of())) {
       int start =
           name.startsWith(known) ? 0 : name.startsWith(".") || name.startsWith("#") ? 1 : -1;
       int end = start + known.length();
@@ -181,7 +181,7 @@ public final class ProtectedReads {
    */
   public boolean mayBeDraft(String path, Stat stat) {
     return stat.type() == Stat.S_IFREG
-        && !folders.getOrDefault(parentOf(path), Set.of()).isEmpty()
+        && !folders.getOrDefault(Subtrees.parentOf(path), Set.of()).isEmpty()
         && ((stat.mode() & 077) == 0 || TEMPORARY_NAME.matcher(nameOf(path)).matches());
   }
 
@@ -224,20 +224,16 @@ public final class ProtectedReads {
     return filteredNames.contains(nameOf(spelling));
   }
 
-  public static String parentOf(String path) {
-    return path.substring(0, Math.max(1, path.lastIndexOf('/')));
-  }
-
   private static String nameOf(String path) {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
   private void add(String path, Set<String> kind) {
     kind.add(path);
-    String folder = parentOf(path);
+    String folder = Subtrees.parentOf(path);
     folders.computeIfAbsent(folder, none -> new HashSet<>()).add(nameOf(path));
-    while (!folder.equals("/") && !folders.containsKey(parentOf(folder))) {
-      folder = parentOf(folder);
+    while (!folder.equals("/") && !folders.containsKey(Subtrees.parentOf(folder))) {
+      folder = Subtrees.parentOf(folder);
       folders.put(folder, new HashSet<>());
     }
   }

@@ -12,7 +12,7 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Zone;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -45,11 +45,11 @@ final class ReadCheck {
       return true;
     }
     String absolute = path.startsWith("/") ? path : caller.nameOf(directory) + "/" + path;
-    return !FileTrees.anyContains(commandState.covered(), absolute)
+    return !Subtrees.anyContains(commandState.covered(), absolute)
         && SYSTEM_TREES.stream()
             .noneMatch(
                 tree ->
-                    FileTrees.contains(tree, absolute)
+                    Subtrees.contains(tree, absolute)
                         && !commandState.protectedReads().isOnTheWay(tree));
   }
 
@@ -94,13 +94,13 @@ final class ReadCheck {
   }
 
   private static boolean isLeftToLandlock(CommandState commandState, String path, Stat stat) {
-    return FileTrees.anyContains(KERNEL_TREES, path)
-        || FileTrees.anyContains(commandState.covered(), path)
+    return Subtrees.anyContains(KERNEL_TREES, path)
+        || Subtrees.anyContains(commandState.covered(), path)
         || commandState.protectedReads().isDraft(path)
         || (commandState.protectedReads().mayBeDraft(path, stat)
             && !commandState.readableAtStart().test(path)
-            && !FileTrees.anyContains(commandState.files().layout().writable(), path)
-            && !FileTrees.anyContains(commandState.files().layout().caches(), path))
+            && !Subtrees.anyContains(commandState.files().layout().writable(), path)
+            && !Subtrees.anyContains(commandState.files().layout().caches(), path))
         || commandState.files().judgeRead(path) != null;
   }
 
@@ -139,7 +139,7 @@ final class ReadCheck {
                     != Fcntl.O_WRONLY);
     if (ownStream
         || caller.commandState.alwaysReadable().stream()
-            .anyMatch(root -> FileTrees.contains(root, path))
+            .anyMatch(root -> Subtrees.contains(root, path))
         || new WriteCheck(caller).zoneOf(file) == Zone.TEMP) {
       return;
     }

@@ -10,6 +10,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.Zone;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.ChangeWatcher.Review;
@@ -137,7 +138,7 @@ public final class WriteCheck {
     int umask = caller.umask();
     String path = entry.path();
     // No path lies below this name, so it locks the one directory.
-    String directory = ProtectedReads.parentOf(path) + "/.";
+    String directory = Subtrees.parentOf(path) + "/.";
     try (TreeLocks.Claim unused = DIRECTORIES.lock(List.of(directory), true)) {
       requireEntry(entry, act);
       FileChange change =

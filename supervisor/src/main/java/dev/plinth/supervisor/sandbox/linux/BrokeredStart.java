@@ -12,8 +12,8 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
@@ -110,7 +110,14 @@ final class BrokeredStart {
   }
 
   private SecretMounts findSecrets(@Nullable HostView view) throws IOException {
-    return SecretMounts.find(layout, List.of(), kept, setup.scratch(), view);
+    // With nothing to mount, Landlock's rules go around hidden paths without a look at each.
+    boolean goesAround = setup.namespaces() == null && !limitsReads;
+    return SecretMounts.find(
+        layout,
+        List.of(),
+        kept,
+        setup.scratch(),
+        path -> view != null ? view.protects(path) : goesAround && protectedReads.isHidden(path));
   }
 
   private Running start(WaitingProcess fork, SecretMounts secrets, @Nullable HostView view)
@@ -220,7 +227,9 @@ final class BrokeredStart {
     boolean inTemp =
         namespaces != null
             ? landlockHides && namespaces.carriesAnything()
-            : TempFolders.ROOTS.stream().anyMatch(protectedReads::isOnTheWay)
+            : TempFolders.ROOTS.stream()
+                    .anyMatch(
+                        root -> protectedReads.isOnTheWay(root) || protectedReads.isHidden(root))
                 || secrets.all().stream().anyMatch(path -> TempFolders.contain(path));
     if (hidesInOpenTree(layout, protectedReads) || inTemp) {
       return ReadWatch.ALL;
@@ -253,14 +262,15 @@ final class BrokeredStart {
   private List<String> replaceableFiles(SecretMounts secrets) {
     String nest = OsText.of(Objects.requireNonNull(setup.scratchStore().getParent()));
     return secrets.files().stream()
-        .filter(file -> !FileTrees.contains(nest, file) && !FileTrees.anyContains(kept, file))
+        .filter(file -> !Subtrees.contains(nest, file) && !Subtrees.anyContains(kept, file))
         .toList();
   }
 
   private CommandState.Spares allowReads(LandlockRules layer, List<String> excluded)
       throws IOException {
+    Subtrees closed = Subtrees.of(excluded);
     for (String tree : layout.readable()) {
-      layer.allowReadingAround(tree, excluded, protectedReads);
+      layer.allowReadingAround(tree, closed, protectedReads);
     }
     // The kernel looks for a rule from the file upwards, so one close by makes each open quicker.
     layer.allowReading(OsText.of(setup.site().workspace()));

@@ -1,10 +1,9 @@
 package dev.plinth.supervisor.sandbox.linux;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.broker.CommandState;
-import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,10 +25,9 @@ record SpareDirectories(Map<String, Path> byTarget) implements CommandState.Spar
       List<String> roots, List<String> caches, LandlockRules layer, Path store) throws IOException {
     Map<String, Path> spares = new HashMap<>();
     for (String root : roots) {
-      boolean mayBeRemade =
-          caches.contains(root) && !layer.isReadable(ProtectedReads.parentOf(root));
+      boolean mayBeRemade = caches.contains(root) && !layer.isReadable(Subtrees.parentOf(root));
       if ((mayBeRemade || !layer.isReadable(root))
-          && !FileTrees.anyContains(spares.keySet(), root)) {
+          && !Subtrees.anyContains(spares.keySet(), root)) {
         String target = firstMissing(OsText.path(root));
         // Named after its target, so that commands side by side have rules for the same one.
         Path spare =

@@ -11,7 +11,7 @@ import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
 import dev.plinth.profiles.floor.ToolSettings;
 import dev.plinth.profiles.paths.NameMatching;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -123,8 +123,7 @@ final class FilePolicy {
         .distinct()
         .filter(path -> path.equals("/") || rules.judgeRead(ForeignPaths.local(path)) == null)
         .filter(
-            path ->
-                layout.readable().contains(path) || FileTrees.anyContains(layout.hidden(), path))
+            path -> layout.readable().contains(path) || Subtrees.anyContains(layout.hidden(), path))
         .forEach(path -> layers.add(path, () -> policy.allow(READ, subpath(path))));
     layers.write();
   }

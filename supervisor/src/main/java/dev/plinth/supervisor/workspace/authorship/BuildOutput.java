@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.workspace.authorship;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -122,7 +122,7 @@ final class BuildOutput {
 
   private @Nullable String folderRoot(String folder) {
     // The workspace may itself lie in a folder that looks like output.
-    if (folder.isEmpty() || FileTrees.contains(folder, workspace)) {
+    if (folder.isEmpty() || Subtrees.contains(folder, workspace)) {
       return null;
     }
     Optional<String> known = roots.get(folder);
@@ -179,7 +179,7 @@ final class BuildOutput {
   private boolean isIgnored(String folder) {
     String name = PathTree.nameOf(folder);
     for (String above = PathTree.parentOf(folder);
-        !above.isEmpty() && FileTrees.contains(workspace, above);
+        !above.isEmpty() && Subtrees.contains(workspace, above);
         above = PathTree.parentOf(above)) {
       List<String> lines = ignoreLines(above + "/.gitignore");
       String anchored = folder.substring(above.length());

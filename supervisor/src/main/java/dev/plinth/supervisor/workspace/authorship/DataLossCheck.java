@@ -1,7 +1,7 @@
 package dev.plinth.supervisor.workspace.authorship;
 
 import dev.plinth.profiles.OsText;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.workspace.repository.Repository;
 import java.io.File;
@@ -280,7 +280,7 @@ public final class DataLossCheck {
       }
     }
     PathTree.Found<Mark> moved = marks().nearestMoved(path);
-    return moved != null && FileTrees.contains(root, moved.path()) ? null : root;
+    return moved != null && Subtrees.contains(root, moved.path()) ? null : root;
   }
 
   private TrackedFiles trackedBy(Repository repository) {

@@ -4,7 +4,7 @@ import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.paths.LinkResolver;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.sandbox.ChangeWatcher;
 import dev.plinth.supervisor.sandbox.FileChange;
@@ -61,7 +61,7 @@ public final class PinnedDirectories implements ChangeWatcher {
 
   private boolean isPinned(@Nullable String path) {
     for (String held : pinned) {
-      if (path != null && FileTrees.contains(path, held)) {
+      if (path != null && Subtrees.contains(path, held)) {
         return true;
       }
     }

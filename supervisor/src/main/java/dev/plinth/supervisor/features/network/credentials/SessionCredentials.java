@@ -7,8 +7,8 @@ import dev.plinth.profiles.floor.Zone;
 import dev.plinth.profiles.network.CredentialEntry;
 import dev.plinth.profiles.paths.FilesystemSnapshot;
 import dev.plinth.profiles.paths.LinkResolver;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.features.AdmittedCall;
 import dev.plinth.supervisor.sandbox.Sandbox;
@@ -119,6 +119,6 @@ public final class SessionCredentials {
     return isInWritableRoot(call, path)
         || (sandbox.sharesHostNetwork()
             && TempFolders.contain(resolved)
-            && !FileTrees.contains(OsText.of(LinkResolver.resolve(nest.home())), resolved));
+            && !Subtrees.contains(OsText.of(LinkResolver.resolve(nest.home())), resolved));
   }
 }

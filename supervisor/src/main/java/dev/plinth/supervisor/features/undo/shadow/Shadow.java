@@ -1,6 +1,6 @@
 package dev.plinth.supervisor.features.undo.shadow;
 
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.workspace.authorship.DataLossCheck;
 import dev.plinth.supervisor.workspace.authorship.FileStat;
 import dev.plinth.supervisor.workspace.authorship.PathTree;
@@ -226,7 +226,7 @@ public final class Shadow {
   private void forgetOutside(ShadowScope scope) {
     Set<String> outside =
         index.folders().stream()
-            .filter(folder -> !FileTrees.anyContains(scope.roots(), folder))
+            .filter(folder -> !Subtrees.anyContains(scope.roots(), folder))
             .flatMap(folder -> index.in(folder).keySet().stream().map(name -> folder + "/" + name))
             .filter(path -> !scope.roots().contains(path))
             .collect(Collectors.toSet());

@@ -3,7 +3,7 @@ package dev.plinth.supervisor.features.undo.shadow;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,10 +27,10 @@ public record ShadowScope(List<String> roots, Set<String> excluded) {
             .toList();
     Set<String> excluded = new HashSet<>(layout.caches());
     Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream())
-        .filter(path -> FileTrees.anyContains(roots, path))
+        .filter(path -> Subtrees.anyContains(roots, path))
         .filter(path -> rules.judgeWrite(path, Act.MODIFY) != null)
         .forEach(excluded::add);
-    excluded.removeIf(path -> roots.contains(path) || !FileTrees.anyContains(roots, path));
+    excluded.removeIf(path -> roots.contains(path) || !Subtrees.anyContains(roots, path));
     return new ShadowScope(roots, excluded);
   }
 
@@ -45,13 +45,13 @@ public record ShadowScope(List<String> roots, Set<String> excluded) {
 
   public boolean covers(String path) {
     return roots.stream()
-        .filter(root -> FileTrees.contains(root, path))
+        .filter(root -> Subtrees.contains(root, path))
         .anyMatch(
             root ->
                 !(path.substring(root.length()) + "/").contains("/.git/")
                     && excluded.stream()
                         .noneMatch(
-                            out -> FileTrees.contains(root, out) && FileTrees.contains(out, path)));
+                            out -> Subtrees.contains(root, out) && Subtrees.contains(out, path)));
   }
 
   /** Whether a walk from a root above stops short of the path. */

@@ -15,8 +15,8 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.Denial;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.broker.BrokerSettings;
 import dev.plinth.supervisor.sandbox.broker.PinnedLocation;
 import dev.plinth.supervisor.sandbox.broker.Reply;
@@ -138,7 +138,7 @@ final class UnixSocketCalls {
   }
 
   private void requireGranted(TrappedCall caller, PinnedLocation target) throws IOException {
-    if (FileTrees.contains(BrokerSettings.WSL_SOCKETS, target.path())) {
+    if (Subtrees.contains(BrokerSettings.WSL_SOCKETS, target.path())) {
       if (settings.wslInterop()) {
         return;
       }

@@ -10,7 +10,7 @@ import dev.plinth.profiles.floor.BareRepositories;
 import dev.plinth.profiles.floor.ToolSettings;
 import dev.plinth.profiles.paths.Glob;
 import dev.plinth.profiles.paths.NameMatching;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.sandbox.linux.setup.SessionCleanup;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -67,7 +67,7 @@ final class FloorScan {
     this.hiddenNames = layout.hiddenNames().stream().map(NameMatching.FOLDED::key).toList();
     for (String path :
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream()).toList()) {
-      if (FileTrees.anyContains(writable, path)) {
+      if (Subtrees.anyContains(writable, path)) {
         noteByPath(OsText.path(path));
       }
     }
@@ -170,7 +170,7 @@ final class FloorScan {
   private boolean isShipped(String path) {
     return (isSettings(path) || ToolSettings.isEditorFolder(nameOf(path)))
         && roots.stream()
-            .filter(root -> FileTrees.contains(root, path))
+            .filter(root -> Subtrees.contains(root, path))
             .map(root -> root.equals(workspace) ? path.substring(root.length()) : path)
             .anyMatch(inner -> ToolSettings.holdsPackages(List.of(inner.split("/", -1))));
   }

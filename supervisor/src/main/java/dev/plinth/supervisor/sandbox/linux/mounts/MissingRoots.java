@@ -9,6 +9,7 @@ import dev.plinth.profiles.files.Caches;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.files.FileRules;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.FileTrees;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -61,7 +62,7 @@ public final class MissingRoots implements AutoCloseable {
       if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)
           && !(cache ? Caches.isDatabase(path) : root.matches("(?s).*/\\.?[^/.][^/]*\\.\\w+"))
           && !root.startsWith("/dev/")
-          && roots.stream().noneMatch(up -> !up.equals(root) && FileTrees.contains(up, root))
+          && roots.stream().noneMatch(up -> !up.equals(root) && Subtrees.contains(up, root))
           && !rules.exception().covers(root)
           && rules.judgeWrite(root, Act.MODIFY) == null) {
         try {

@@ -11,8 +11,8 @@ import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
 import dev.plinth.profiles.floor.Act;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.base.Nest;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.Launch;
@@ -98,7 +98,12 @@ public final class MountedStart {
     FloorScan floor = new FloorScan(launch.files(), writable, setup.site().workspace());
     List<String> kept = setup.kept(layout);
     SecretMounts secrets =
-        SecretMounts.find(layout, floor.hiddenByName(), kept, setup.scratch(), view);
+        SecretMounts.find(
+            layout,
+            floor.hiddenByName(),
+            kept,
+            setup.scratch(),
+            path -> view != null && view.protects(path));
     if (reads.apply()) {
       secrets.closeCarried(namespaces, reads.open());
     }
@@ -198,7 +203,7 @@ public final class MountedStart {
   /** A mount point cannot be renamed or removed, so nothing on the way can be swapped. */
   private void keepInPlace(Mounts mounts, @Nullable Path folder, Map<String, Runnable> steps) {
     for (Path up = folder;
-        up != null && FileTrees.anyContains(writable, OsText.of(up));
+        up != null && Subtrees.anyContains(writable, OsText.of(up));
         up = up.getParent()) {
       String path = OsText.of(up);
       steps.putIfAbsent(path, () -> mounts.attach(mounts.detach(path), path));

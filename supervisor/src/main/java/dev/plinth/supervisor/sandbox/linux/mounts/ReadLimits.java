@@ -3,7 +3,7 @@ package dev.plinth.supervisor.sandbox.linux.mounts;
 import dev.plinth.bridge.linux.Stat;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.sandbox.Launch;
 import dev.plinth.supervisor.sandbox.Stdio;
 import dev.plinth.supervisor.sandbox.linux.setup.LandlockRules;
@@ -38,13 +38,13 @@ record ReadLimits(SessionSetup setup, Launch launch) {
     try {
       // Around the secrets, since the mount over one comes off when the host replaces it.
       for (String tree : layout().readable()) {
-        layer.allowReadingAround(tree, List.of(), setup.protectedReads(launch.files()));
+        layer.allowReadingAround(tree, new Subtrees(), setup.protectedReads(launch.files()));
       }
       for (String tree : Stream.concat(setup.kept(layout()).stream(), PRIVATE.stream()).toList()) {
         layer.allowReading(tree);
       }
       for (Map.Entry<String, Path> substitute : secrets.substitutes().entrySet()) {
-        if (FileTrees.anyContains(layout().readable(), substitute.getKey())) {
+        if (Subtrees.anyContains(layout().readable(), substitute.getKey())) {
           layer.allowReading(OsText.of(substitute.getValue().toRealPath()));
         }
       }

@@ -11,8 +11,8 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.Background;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.Command;
 import dev.plinth.supervisor.sandbox.broker.Mirrors;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
@@ -91,9 +91,9 @@ public final class HostView implements Mirrors {
   }
 
   /** Whether the view keeps the path from commands, so that no mount must cover it. */
-  boolean protects(String path) {
+  public boolean protects(String path) {
     for (MirrorTree tree : trees) {
-      if (FileTrees.contains(tree.top, path)) {
+      if (Subtrees.contains(tree.top, path)) {
         return reads.isHidden(path) || reads.isFiltered(path);
       }
     }
@@ -243,15 +243,15 @@ public final class HostView implements Mirrors {
     List<String> tops = new ArrayList<>();
     for (String parent : reads.parents()) {
       String folder = parent;
-      while (!FileTrees.anyContains(tops, folder)
+      while (!Subtrees.anyContains(tops, folder)
           && !ProtectedReads.SYSTEM_FOLDERS.contains(folder)
           && namespaces.isVisible(folder)) {
         if (exists.computeIfAbsent(folder, each -> Files.isDirectory(OsText.path(each)))) {
           String found = folder;
-          tops.removeIf(top -> FileTrees.contains(found, top));
+          tops.removeIf(top -> Subtrees.contains(found, top));
           tops.add(found);
         } else {
-          folder = ProtectedReads.parentOf(folder);
+          folder = Subtrees.parentOf(folder);
         }
       }
     }

@@ -11,12 +11,9 @@ import dev.plinth.bridge.posix.Descriptor;
 import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 
 /** One command's own Landlock layer. */
 public final class LandlockRules implements AutoCloseable {
@@ -27,7 +24,7 @@ public final class LandlockRules implements AutoCloseable {
 
   private final Landlock ruleset;
   private final Descriptor root;
-  private final Set<String> readableTrees = new HashSet<>();
+  private final Subtrees readableTrees = new Subtrees();
 
   /** Paths are looked up below the session's root. */
   private LandlockRules(Descriptor root, Landlock ruleset) {
@@ -101,21 +98,16 @@ public final class LandlockRules implements AutoCloseable {
    * Landlock cannot take a right away further down. So each directory on the way to something
    * excluded is allowed entry by entry. Names stay listable throughout.
    */
-  public void allowReadingAround(String tree, List<String> excluded, ProtectedReads reads)
+  public void allowReadingAround(String tree, Subtrees excluded, ProtectedReads reads)
       throws ErrnoException {
-    if (!FileTrees.anyContains(excluded, tree)) {
+    if (!excluded.covers(tree)) {
       allow(tree, READ_DIR);
       descend(tree, excluded, reads);
     }
   }
 
   public boolean isReadable(String path) {
-    for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
-      if (readableTrees.contains(path.substring(0, end))) {
-        return true;
-      }
-    }
-    return readableTrees.contains("/");
+    return readableTrees.covers(path);
   }
 
   public void enforce(SyscallBatch script) {
@@ -127,16 +119,13 @@ public final class LandlockRules implements AutoCloseable {
     ruleset.close();
   }
 
-  private void descend(String path, List<String> excluded, ProtectedReads reads)
-      throws ErrnoException {
-    List<String> below = new ArrayList<>(excluded);
-    below.removeIf(other -> !FileTrees.contains(path, other));
-    if (below.contains(path) || reads.isHidden(path) || reads.isFiltered(path)) {
+  private void descend(String path, Subtrees excluded, ProtectedReads reads) throws ErrnoException {
+    if (reads.isHidden(path) || reads.isFiltered(path) || excluded.covers(path)) {
       return;
     }
-    if (!below.isEmpty() || reads.isOnTheWay(path)) {
+    if (excluded.hasRootBelow(path) || reads.isOnTheWay(path)) {
       for (String entry : FileTrees.entriesOf(path)) {
-        descend(entry, below, reads);
+        descend(entry, excluded, reads);
       }
     } else if (allow(path, READ_FILE)) {
       readableTrees.add(path);

@@ -13,7 +13,7 @@ import dev.plinth.bridge.posix.Message;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileRules;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.supervisor.sandbox.broker.ProtectedReads;
 import dev.plinth.supervisor.sandbox.keeper.Keeper;
 import java.io.IOException;
@@ -41,8 +41,11 @@ import org.jspecify.annotations.Nullable;
  * for a mount point only from another mount namespace.
  */
 final class MirrorTree {
-  /** Each entry is a mount, and every command's start copies them all. */
+  /** Each entry but a hidden one may be a mount, and every command's start copies them all. */
   private static final int MAX_ENTRIES = 2000;
+
+  /** Their stubs cost a command nothing, but must fit in one script. */
+  private static final int MAX_HIDDEN = 30_000;
 
   private static final String UNFINISHED = ".plinth-unfinished";
   private static final String MOVED = ".plinth-moved-";
@@ -70,6 +73,7 @@ final class MirrorTree {
   private final Map<String, byte[]> copies = new HashMap<>();
   private final Set<String> withheld = new HashSet<>();
   private final Set<String> entries = new HashSet<>();
+  private final Set<String> stubs = new HashSet<>();
   private final Map<String, Moved> moved = new HashMap<>();
   private @Nullable Descriptor root;
   private volatile long device = -1;
@@ -107,7 +111,7 @@ final class MirrorTree {
 
   /** Brings one entry up to date, or all of a folder if the path ends in a slash. */
   void update(String changed) throws IOException {
-    String folder = ProtectedReads.parentOf(changed);
+    String folder = Subtrees.parentOf(changed);
     if (!watches.containsKey(folder) || moved.containsKey(changed)) {
       return;
     }
@@ -137,7 +141,7 @@ final class MirrorTree {
   /** For a command that starts now, and whose rules have seen the drafts that are still there. */
   void showDrafts() throws IOException {
     for (String path : List.copyOf(withheld)) {
-      if (watches.containsKey(ProtectedReads.parentOf(path))) {
+      if (watches.containsKey(Subtrees.parentOf(path))) {
         updateEntry(path, hostAt(path));
       }
       withheld.remove(path);
@@ -157,11 +161,11 @@ final class MirrorTree {
         && !reads.isFiltered(path)
         && !reads.isHidden(path)
         && (reads.isDraft(path) || reads.mayBeDraft(path, stat))
-        && !FileTrees.anyContains(source.kept(), path);
+        && !Subtrees.anyContains(source.kept(), path);
   }
 
   private boolean holdsKept(String path) {
-    return source.kept().stream().anyMatch(tree -> FileTrees.contains(path, tree));
+    return source.kept().stream().anyMatch(tree -> Subtrees.contains(path, tree));
   }
 
   /** Takes a folder's old mount back if the host has returned the folder to this path. */
@@ -216,7 +220,7 @@ final class MirrorTree {
       return;
     }
     // Made under another name, so that a reader finds the old entry or the new one.
-    String unfinished = ProtectedReads.parentOf(path) + "/" + UNFINISHED;
+    String unfinished = Subtrees.parentOf(path) + "/" + UNFINISHED;
     remove(unfinished);
     if (shown != null && (shown.isDirectory() || host.isDirectory())) {
       remove(path);
@@ -249,8 +253,10 @@ final class MirrorTree {
       throws IOException {
     ProtectedReads reads = source.reads();
     copies.remove(path);
-    if (entries.add(path) && entries.size() > MAX_ENTRIES) {
-      throw new UnmirrorableException("mirror more than " + MAX_ENTRIES + " entries in " + top);
+    if (reads.isHidden(path)
+        ? stubs.add(path) && stubs.size() > MAX_HIDDEN
+        : entries.add(path) && entries.size() > MAX_ENTRIES) {
+      throw new UnmirrorableException("mirror all the entries in " + top);
     }
     if (reads.isHidden(path)) {
       stub(mounts, at, stat);
@@ -340,7 +346,7 @@ final class MirrorTree {
     }
     if (shown.isDirectory() && !holds(shown.device()) && holdsKept(path) && shown.links() > 0) {
       // Unmounted, it would cut a command off from its directory, and give its files false names.
-      String aside = ProtectedReads.parentOf(path) + "/" + MOVED + shown.inode();
+      String aside = Subtrees.parentOf(path) + "/" + MOVED + shown.inode();
       rename(path, aside);
       moved.put(aside, new Moved(path, shown.identity()));
       return;
@@ -366,9 +372,10 @@ final class MirrorTree {
 
   private void forget(String tree) {
     entries.remove(tree);
-    copies.keySet().removeIf(path -> FileTrees.contains(tree, path));
+    stubs.remove(tree);
+    copies.keySet().removeIf(path -> Subtrees.contains(tree, path));
     for (String folder : List.copyOf(watches.keySet())) {
-      if (FileTrees.contains(tree, folder)) {
+      if (Subtrees.contains(tree, folder)) {
         Objects.requireNonNull(watches.remove(folder)).run();
       }
     }

@@ -13,9 +13,9 @@ import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.bridge.posix.Processes;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
+import dev.plinth.profiles.paths.Subtrees;
 import dev.plinth.profiles.paths.TempFolders;
 import dev.plinth.supervisor.base.Distribution;
-import dev.plinth.supervisor.base.FileTrees;
 import dev.plinth.supervisor.sandbox.LaunchCallbacks;
 import dev.plinth.supervisor.sandbox.SandboxPaths;
 import dev.plinth.supervisor.sandbox.broker.DeviceOpens;
@@ -66,7 +66,7 @@ public final class Namespaces {
     Set<String> real = new TreeSet<>();
     for (Path path : wanted) {
       String given = OsText.of(path);
-      if (FileTrees.anyContains(REPLACED, given) || path.equals(site.home())) {
+      if (Subtrees.anyContains(REPLACED, given) || path.equals(site.home())) {
         resolve(path)
             .ifPresent(
                 resolved -> {
@@ -121,7 +121,7 @@ public final class Namespaces {
 
   /** Whether a host path means the same file inside. */
   public boolean isVisible(String path) {
-    return !FileTrees.anyContains(REPLACED, path) || FileTrees.anyContains(carried, path);
+    return !Subtrees.anyContains(REPLACED, path) || Subtrees.anyContains(carried, path);
   }
 
   List<String> carried() {

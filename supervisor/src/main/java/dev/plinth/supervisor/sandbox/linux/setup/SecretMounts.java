@@ -8,7 +8,7 @@ import dev.plinth.bridge.posix.Errno;
 import dev.plinth.bridge.posix.ErrnoException;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.files.FileLayout;
-import dev.plinth.supervisor.base.FileTrees;
+import dev.plinth.profiles.paths.Subtrees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The hidden paths of one command that exist now, and the files that stand in for some. */
 public record SecretMounts(
@@ -29,16 +28,16 @@ public record SecretMounts(
   /**
    * A hidden directory that holds one of the {@code kept} paths is hidden entry by entry.
    *
-   * @param view what it protects is left out
+   * @param protectedOtherwise what to leave out
    */
   public static SecretMounts find(
       FileLayout layout,
       List<String> alsoHidden,
       List<String> kept,
       Scratch scratch,
-      @Nullable HostView view)
+      Predicate<String> protectedOtherwise)
       throws IOException {
-    Predicate<String> open = path -> view == null || !view.protects(path);
+    Predicate<String> open = protectedOtherwise.negate();
     SecretMounts secrets = new SecretMounts(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
     for (Map.Entry<String, String> substitute : layout.substitutes().entrySet()) {
       if (open.test(substitute.getKey())) {
@@ -53,9 +52,12 @@ public record SecretMounts(
         .forEach(hidden::add);
     hidden.addAll(alsoHidden);
     hidden.addAll(secrets.substitutes.keySet());
+    Subtrees covered = new Subtrees();
     for (String path : hidden) {
-      if (!FileTrees.anyContains(secrets.directories, path)) {
+      if (!covered.covers(path)) {
+        int known = secrets.directories.size();
         secrets.add(path, kept);
+        secrets.directories.listIterator(known).forEachRemaining(covered::add);
       }
     }
     return secrets;
@@ -68,17 +70,17 @@ public record SecretMounts(
   public void closeCarried(Namespaces namespaces, List<String> open) throws IOException {
     SecretMounts rest = new SecretMounts(new ArrayList<>(), new ArrayList<>(), Map.of());
     for (String tree : namespaces.carried()) {
-      if (!FileTrees.anyContains(open, tree)) {
+      if (!Subtrees.anyContains(open, tree)) {
         rest.add(tree, open);
       }
     }
     List<String> closed = rest.all();
     substitutes.keySet().removeAll(closed);
     for (List<String> covered : List.of(files, directories)) {
-      covered.removeIf(path -> FileTrees.anyContains(closed, path));
+      covered.removeIf(path -> Subtrees.anyContains(closed, path));
     }
-    rest.files.removeIf(path -> FileTrees.anyContains(directories, path));
-    rest.directories.removeIf(path -> FileTrees.anyContains(directories, path));
+    rest.files.removeIf(path -> Subtrees.anyContains(directories, path));
+    rest.directories.removeIf(path -> Subtrees.anyContains(directories, path));
     files.addAll(rest.files);
     directories.addAll(rest.directories);
   }
@@ -126,7 +128,7 @@ public record SecretMounts(
     } catch (ErrnoException e) {
       // In a kept tree, a command could give a folder of its own its permissions back.
       if (e.errno() == Errno.ENOTDIR
-          || (e.errno() == Errno.EACCES && !FileTrees.anyContains(kept, path))) {
+          || (e.errno() == Errno.EACCES && !Subtrees.anyContains(kept, path))) {
         return;
       }
       throw new ErrnoException("look at " + path, e.errno());
@@ -137,7 +139,7 @@ public record SecretMounts(
     }
     if (!stat.isDirectory()) {
       files.add(path);
-    } else if (kept.stream().noneMatch(visible -> FileTrees.contains(path, visible))) {
+    } else if (kept.stream().noneMatch(visible -> Subtrees.contains(path, visible))) {
       directories.add(path);
     } else {
       for (Path entry : entriesOf(path)) {

@@ -314,15 +314,19 @@ public final class Session implements AutoCloseable {
   FileRules announce() {
     FileRules files = scope();
     ModeState modeState = modeControl.modeState();
-    log.record(
-        "session",
+    Json started =
         new Json()
             .put("state", "started")
             .put("mode", modeState.mode().label())
             .put("plan_first", modeState.planFirst())
             .put("profile", profile().name())
-            .put("tier", guarantees().tier()));
-    announced = true;
+            .put("tier", guarantees().tier());
+    // So that no start is recorded after the moment for its end has passed.
+    synchronized (this) {
+      requireOpen();
+      log.record("session", started);
+      announced = true;
+    }
     return files;
   }
 
@@ -387,10 +391,14 @@ public final class Session implements AutoCloseable {
   }
 
   private synchronized void enter(CallState call) {
+    requireOpen();
+    calls.put(call.info.id(), call);
+  }
+
+  private synchronized void requireOpen() {
     if (closed) {
       throw new PlinthException("session " + id + " has ended, so nothing ran. Start a new one.");
     }
-    calls.put(call.info.id(), call);
   }
 
   private synchronized List<CallState> calls() {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.filter.FilteringParserDelegate;
+import com.fasterxml.jackson.core.filter.TokenFilter;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.plinth.profiles.OsText;
 import dev.plinth.profiles.PlinthException;
@@ -23,12 +25,17 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseResult;
 
 /** Reads agents' settings. A missing file is empty, and one that cannot be understood throws. */
 public final class AgentSettingsFiles {
   private static final int MAX_BYTES = 4 << 20;
+
+  /** Claude Code keeps a history in one of its files, which grows for as long as it is used. */
+  private static final int MAX_LARGE_BYTES = 64 << 20;
+
   private static final int MAX_CACHED = 32;
   private static final JsonFactory LENIENT =
       JsonFactory.builder()
@@ -42,13 +49,18 @@ public final class AgentSettingsFiles {
   private AgentSettingsFiles() {}
 
   static String text(Path file) {
+    return text(file, MAX_BYTES);
+  }
+
+  private static String text(Path file, int maxBytes) {
     try {
       BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
       if (attributes.isOther() && file.toRealPath().equals(Path.of("/dev/null"))) {
         return "";
       }
-      if (!attributes.isRegularFile() || attributes.size() > MAX_BYTES) {
-        throw unusable(OsText.of(file), "it is not a regular file of at most 4 MiB");
+      if (!attributes.isRegularFile() || attributes.size() > maxBytes) {
+        throw unusable(
+            OsText.of(file), "it is not a regular file of at most " + (maxBytes >> 20) + " MiB");
       }
       String text = Files.readString(file);
       if (text.indexOf('\0') >= 0) {
@@ -67,14 +79,40 @@ public final class AgentSettingsFiles {
     return json(OsText.of(file), text(file));
   }
 
+  /** All of a file that may be large, and that no agent has written since the person did. */
+  public static Json largeJson(Path file) {
+    return json(OsText.of(file), text(file, MAX_LARGE_BYTES));
+  }
+
+  /**
+   * Some values of a file that may be large, with the objects around them.
+   *
+   * @param wanted for each value, the names that lead to it, where {@code *} is any name
+   */
+  public static Json jsonParts(Path file, List<List<String>> wanted) {
+    return json(OsText.of(file), text(file, MAX_LARGE_BYTES), new NamedValues(wanted));
+  }
+
   static Json json(String source, String text) {
+    return json(source, text, null);
+  }
+
+  private static Json json(String source, String text, @Nullable TokenFilter filter) {
     ByteArrayOutputStream plain = new ByteArrayOutputStream();
     try {
-      try (JsonParser in = LENIENT.createParser(text);
+      try (JsonParser all = LENIENT.createParser(text);
           JsonGenerator out = LENIENT.createGenerator(plain)) {
+        JsonParser in =
+            filter == null
+                ? all
+                : new FilteringParserDelegate(
+                    all, filter, TokenFilter.Inclusion.INCLUDE_ALL_AND_PATH, true);
         while (in.nextToken() != null) {
           out.copyCurrentEvent(in);
         }
+      }
+      if (filter != null && plain.size() > MAX_BYTES) {
+        throw unusable(source, "its settings alone are larger than 4 MiB");
       }
       return plain.size() == 0 ? new Json() : Json.parse(plain.toByteArray());
     } catch (IOException e) {

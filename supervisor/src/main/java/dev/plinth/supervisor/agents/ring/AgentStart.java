@@ -65,6 +65,8 @@ public record AgentStart(
         try (session;
             call) {
           status = run(session, call, program, settings, streams);
+        } catch (PlinthException e) {
+          throw settings.aboutOriginals(e);
         }
         writeBack(settings);
       } catch (IOException e) {
@@ -90,16 +92,13 @@ public record AgentStart(
     call.expect(start(), state);
     session.profile().notices().forEach(this::say);
     List<String> argv = new ArrayList<>(List.of(OsText.of(program.file())));
-    argv.addAll(settings.make(distribution, session.limitsText()));
+    argv.addAll(settings.make(distribution, session.limitsText(), arguments));
     ModelAccess access =
         new ModelAccess(description, settings.folder(), person.environment(), arguments.words());
     ModelKeys keys = new ModelKeys(access, session.profile().texts(Key.PASS_VARIABLES));
     argv.addAll(settings.restoreAnswers());
     if (agent() == Agent.CLAUDE) {
-      keys.carryApproval(settings.folder().resolve(".claude.json"));
-      if (arguments.printsOnlyAnswer()) {
-        settings.preferNoCommandDiffs();
-      }
+      keys.carryApproval(settings.folder().resolve(PrivateSettings.CLAUDE_STATE));
     }
     argv.addAll(description.arguments());
     argv.addAll(arguments.words());

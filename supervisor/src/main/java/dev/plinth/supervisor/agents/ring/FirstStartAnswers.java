@@ -12,8 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +23,14 @@ import org.jspecify.annotations.Nullable;
  * the private copy, so they are carried from one contained start to the next, and to no other.
  */
 final class FirstStartAnswers {
-  /** A value in one of the agent's files, by the names that lead to it. */
-  private record Field(String file, List<String> names) {
-    List<String> inStore() {
-      List<String> all = new ArrayList<>(List.of(file));
-      all.addAll(names);
-      return all;
-    }
-  }
-
   private static final String CLAUDE_FIELDS =
       "hasCompletedOnboarding lastOnboardingVersion customApiKeyResponses oauthAccount theme";
 
   private final Path store;
   private final Path copy;
-  private final List<Field> fields = new ArrayList<>();
+
+  /** By file, the names that lead to each answer. */
+  private final Map<String, List<List<String>>> fields = new LinkedHashMap<>();
 
   /** The folders are those whose trust this run may settle. */
   FirstStartAnswers(Agent agent, Path store, Path copy, List<Path> folders) {
@@ -43,14 +38,15 @@ final class FirstStartAnswers {
     this.copy = copy;
     for (String folder : folders.stream().map(OsText::of).distinct().toList()) {
       switch (agent) {
-        case CLAUDE -> add(".claude.json", "projects", folder, "hasTrustDialogAccepted");
+        case CLAUDE ->
+            add(PrivateSettings.CLAUDE_STATE, "projects", folder, "hasTrustDialogAccepted");
         case CODEX -> add("config.toml", "projects", folder, "trust_level");
         case GEMINI -> add("trustedFolders.json", folder);
         case OPENCODE -> {}
       }
     }
     if (agent == Agent.CLAUDE) {
-      PathTemplates.words(CLAUDE_FIELDS).forEach(name -> add(".claude.json", name));
+      PathTemplates.words(CLAUDE_FIELDS).forEach(name -> add(PrivateSettings.CLAUDE_STATE, name));
       add("settings.json", "skipDangerousModePermissionPrompt");
     } else if (agent == Agent.GEMINI) {
       add("settings.json", "security", "auth", "selectedType");
@@ -61,18 +57,14 @@ final class FirstStartAnswers {
   List<String> restore() throws IOException {
     Json stored = AgentSettingsFiles.json(store);
     Json toml = new Json();
-    for (Field field : fields) {
-      Object answer = get(stored, field.inStore());
-      Json own = answer == null ? new Json() : read(field);
-      if (answer == null
-          || !Objects.requireNonNullElse(get(own, field.names()), false).equals(false)) {
-        continue;
-      }
-      if (isToml(field)) {
-        put(toml, field.names(), answer);
-      } else {
-        put(own, field.names(), answer);
-        FolderCopy.rewrite(copy.resolve(field.file()), OsText.decode(own.bytes()));
+    for (String file : fields.keySet()) {
+      Map<List<String>, Object> open = openAnswers(file, stored.fields().get(file));
+      if (isToml(file)) {
+        open.forEach((names, answer) -> put(toml, names, answer));
+      } else if (!open.isEmpty()) {
+        Json own = isPlain(file) ? AgentSettingsFiles.largeJson(copy.resolve(file)) : new Json();
+        open.forEach((names, answer) -> put(own, names, answer));
+        FolderCopy.rewrite(copy.resolve(file), own.bytes());
       }
     }
     return toml.fields().entrySet().stream()
@@ -85,11 +77,14 @@ final class FirstStartAnswers {
   void save() throws IOException {
     Json stored = AgentSettingsFiles.json(store);
     String before = stored.toString();
-    for (Field field : fields) {
+    for (Map.Entry<String, List<List<String>>> file : fields.entrySet()) {
       try {
-        Object answer = get(read(field), field.names());
-        if (answer != null) {
-          put(stored, field.inStore(), answer);
+        Json given = read(file.getKey());
+        for (List<String> names : file.getValue()) {
+          Object answer = get(given, names);
+          if (answer != null) {
+            put(stored, Stream.concat(Stream.of(file.getKey()), names.stream()).toList(), answer);
+          }
         }
       } catch (PlinthException damaged) {
         // The agent will ask that again.
@@ -101,23 +96,42 @@ final class FirstStartAnswers {
   }
 
   private void add(String file, String... names) {
-    fields.add(new Field(file, List.of(names)));
+    fields.computeIfAbsent(file, none -> new ArrayList<>()).add(List.of(names));
+  }
+
+  /** The stored answers for a file, without those that the file itself gives. */
+  private Map<List<String>, Object> openAnswers(String file, @Nullable Object stored) {
+    Map<List<String>, Object> open = new LinkedHashMap<>();
+    Json own = stored == null ? new Json() : read(file);
+    for (List<String> names : fields.getOrDefault(file, List.of())) {
+      Object answer = get(stored, names);
+      Object given = get(own, names);
+      if (answer != null && (given == null || given.equals(false)) && !answer.equals(given)) {
+        open.put(names, answer);
+      }
+    }
+    return open;
+  }
+
+  private Json read(String file) {
+    if (!isPlain(file)) {
+      return new Json();
+    }
+    return isToml(file)
+        ? AgentSettingsFiles.toml(copy.resolve(file))
+        : AgentSettingsFiles.jsonParts(copy.resolve(file), fields.getOrDefault(file, List.of()));
   }
 
   /** The agent may have left a link there, to a file that it cannot read. */
-  private Json read(Field field) {
-    Path file = copy.resolve(field.file());
-    if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-      return new Json();
-    }
-    return isToml(field) ? AgentSettingsFiles.toml(file) : AgentSettingsFiles.json(file);
+  private boolean isPlain(String file) {
+    return Files.isRegularFile(copy.resolve(file), LinkOption.NOFOLLOW_LINKS);
   }
 
-  private static boolean isToml(Field field) {
-    return field.file().endsWith(".toml");
+  private static boolean isToml(String file) {
+    return file.endsWith(".toml");
   }
 
-  private static @Nullable Object get(Json root, List<String> names) {
+  private static @Nullable Object get(@Nullable Object root, List<String> names) {
     Object value = root;
     for (String name : names) {
       value = value instanceof Json object ? object.fields().get(name) : null;

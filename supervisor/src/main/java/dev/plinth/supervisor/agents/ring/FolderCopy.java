@@ -141,9 +141,9 @@ final class FolderCopy {
   }
 
   /** Writes a file of the copy anew. Overwriting it or renaming over it would wait for the disk. */
-  static void rewrite(Path file, String text) throws IOException {
+  static void rewrite(Path file, byte[] content) throws IOException {
     Files.deleteIfExists(file);
-    Files.write(file, OsText.encode(text), StandardOpenOption.CREATE_NEW);
+    Files.write(file, content, StandardOpenOption.CREATE_NEW);
   }
 
   /** Puts a file's copy, or a link to anything else, into a folder that has no such entry yet. */

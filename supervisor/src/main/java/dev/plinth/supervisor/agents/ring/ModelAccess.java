@@ -29,6 +29,10 @@ final class ModelAccess {
   static final Pattern ASSIGNMENT =
       Pattern.compile("(\\w*base_url|env_key)\\s*=\\s*[\"']?([^\\s\"',}]+)");
 
+  /** The rest of .claude.json is what Claude Code has cached or counted. */
+  private static final List<List<String>> CLAUDE_SETTINGS =
+      List.of(List.of("env"), List.of("mcpServers"), List.of("projects", "*", "mcpServers"));
+
   private final Set<String> hosts = new LinkedHashSet<>();
   private final ModelServers servers;
   private final List<String> keys;
@@ -44,11 +48,7 @@ final class ModelAccess {
     servers = new ModelServers(environment);
     agent.hosts().forEach(host -> hosts.add(host + ":443"));
     for (String name : agent.settings()) {
-      Path file = folder.resolve(name);
-      Json settings =
-          OsText.of(file).endsWith(".toml")
-              ? AgentSettingsFiles.toml(file)
-              : AgentSettingsFiles.json(file);
+      Json settings = read(folder.resolve(name));
       settings.fields().forEach(this::search);
       servers.addSettings(settings);
       if (settings.fields().get("env") instanceof Json variables) {
@@ -98,6 +98,15 @@ final class ModelAccess {
     others.putAll(configured);
     others.keySet().removeIf(name -> matches(keys, name) || matches(addresses, name));
     return others;
+  }
+
+  private static Json read(Path file) {
+    if (file.endsWith(PrivateSettings.CLAUDE_STATE)) {
+      return AgentSettingsFiles.jsonParts(file, CLAUDE_SETTINGS);
+    }
+    return OsText.of(file).endsWith(".toml")
+        ? AgentSettingsFiles.toml(file)
+        : AgentSettingsFiles.json(file);
   }
 
   private void search(String name, Object value) {

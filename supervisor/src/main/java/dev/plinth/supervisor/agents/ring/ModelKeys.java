@@ -1,6 +1,7 @@
 package dev.plinth.supervisor.agents.ring;
 
-import dev.plinth.profiles.OsText;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.plinth.profiles.network.CredentialEntry;
 import dev.plinth.profiles.network.Endpoint;
 import dev.plinth.supervisor.features.network.credentials.Credential;
@@ -65,10 +66,11 @@ final class ModelKeys {
   void carryApproval(Path claudeJson) throws IOException {
     String name = "ANTHROPIC_API_KEY";
     String key = values.get(name);
-    String text = OsText.decode(FolderCopy.contentOf(claudeJson));
+    // Keys are ASCII, and this keeps every other byte as it is at the least cost.
+    String text = key == null ? "" : new String(FolderCopy.contentOf(claudeJson), ISO_8859_1);
     if (key != null && text.contains(quotedTail(key))) {
       String carried = text.replace(quotedTail(key), quotedTail(placeholder(name)));
-      FolderCopy.rewrite(claudeJson, carried);
+      FolderCopy.rewrite(claudeJson, carried.getBytes(ISO_8859_1));
     }
   }
 

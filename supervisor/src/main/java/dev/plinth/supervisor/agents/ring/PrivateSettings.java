@@ -1,10 +1,10 @@
 package dev.plinth.supervisor.agents.ring;
 
 import dev.plinth.profiles.OsText;
+import dev.plinth.profiles.PlinthException;
 import dev.plinth.profiles.floor.AgentState;
 import dev.plinth.profiles.paths.LinkResolver;
 import dev.plinth.supervisor.agents.hooks.Agent;
-import dev.plinth.supervisor.agents.hooks.AgentSettingsFiles;
 import dev.plinth.supervisor.agents.hooks.Installation;
 import dev.plinth.supervisor.base.Distribution;
 import dev.plinth.supervisor.base.Nest;
@@ -21,6 +21,8 @@ import java.util.Map;
  * whatever the agent writes there, a later start does not run it.
  */
 final class PrivateSettings implements AutoCloseable {
+  static final String CLAUDE_STATE = ".claude.json";
+
   private final Agent agent;
   private final Nest nest;
   private final Map<String, String> environment;
@@ -48,18 +50,19 @@ final class PrivateSettings implements AutoCloseable {
   }
 
   /** Makes the copy, and returns the arguments that go with it. */
-  List<String> make(Distribution distribution, String limits) throws IOException {
+  List<String> make(Distribution distribution, String limits, AgentArguments arguments)
+      throws IOException {
     for (FolderCopy copy : copies) {
       copy.make();
     }
-    if (agent == Agent.CLAUDE && environment.getOrDefault("CLAUDE_CONFIG_DIR", "").isEmpty()) {
+    if (keepsStateInHome()) {
       // With the variable set, it looks for this file in its folder.
-      Files.deleteIfExists(folder().resolve(".claude.json"));
-      FolderCopy.show(nest.home().resolve(".claude.json"), folder());
+      Files.deleteIfExists(folder().resolve(CLAUDE_STATE));
+      FolderCopy.show(nest.home().resolve(CLAUDE_STATE), folder());
     }
     Path instructions = folder().resolve(AgentDescription.of(agent).instructions());
     String own = OsText.decode(FolderCopy.contentOf(instructions));
-    FolderCopy.rewrite(instructions, own + "\n\n" + limits);
+    FolderCopy.rewrite(instructions, OsText.encode(own + "\n\n" + limits));
 
     Map<String, String> moved = new LinkedHashMap<>(environment);
     moved.putAll(variables());
@@ -67,7 +70,10 @@ final class PrivateSettings implements AutoCloseable {
     if (!hook.file().startsWith(slot.folder())) {
       throw new IOException(OsText.of(hook.file()) + " is not a file of at most 64 MiB");
     }
-    FolderCopy.rewrite(hook.file(), hook.installed());
+    boolean unwatched = agent == Agent.CLAUDE && arguments.printsOnlyAnswer();
+    FolderCopy.rewrite(
+        hook.file(),
+        OsText.encode(unwatched ? withoutCommandDiffs(hook.installed()) : hook.installed()));
     return agent == Agent.CODEX
         ? CodexHookTrust.arguments(settingsCopy().real, folder())
         : List.of();
@@ -85,14 +91,25 @@ final class PrivateSettings implements AutoCloseable {
    * Claude Code has git compare the workspace around each command that it cannot tell to be a read,
    * and so around every rewritten one. Any setting of the person's outranks this one.
    */
-  void preferNoCommandDiffs() throws IOException {
-    String key = "bashEditDiffEnabled";
-    Path file = folder().resolve("settings.json");
-    if (!AgentSettingsFiles.json(file).fields().containsKey(key)) {
-      // The hook is in it, so it is an object with a member.
-      String text = OsText.decode(FolderCopy.contentOf(file));
-      FolderCopy.rewrite(file, text.replaceFirst("\\{", "{\"" + key + "\": false,"));
+  private static String withoutCommandDiffs(String settings) {
+    String key = "\"bashEditDiffEnabled\"";
+    // The hook is in it, so it is an object with a member.
+    return settings.contains(key) ? settings : settings.replaceFirst("\\{", "{" + key + ": false,");
+  }
+
+  /** Makes a failure name the person's files, since their copies are about to go. */
+  PlinthException aboutOriginals(PlinthException failure) {
+    String message = String.valueOf(failure.getMessage());
+    if (keepsStateInHome()) {
+      message =
+          message.replace(
+              OsText.of(folder().resolve(CLAUDE_STATE)),
+              OsText.of(nest.home().resolve(CLAUDE_STATE)));
     }
+    for (FolderCopy copy : copies) {
+      message = message.replace(OsText.of(copy.copy) + "/", OsText.of(copy.real) + "/");
+    }
+    return new PlinthException(message, failure);
   }
 
   /** The copy of the folder that holds the agent's settings. */
@@ -143,6 +160,10 @@ final class PrivateSettings implements AutoCloseable {
         copy.empty();
       }
     }
+  }
+
+  private boolean keepsStateInHome() {
+    return agent == Agent.CLAUDE && environment.getOrDefault("CLAUDE_CONFIG_DIR", "").isEmpty();
   }
 
   private FolderCopy settingsCopy() {

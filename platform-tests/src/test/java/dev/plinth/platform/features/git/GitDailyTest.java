@@ -64,7 +64,27 @@ class GitDailyTest {
         cd copy; git pull -q; git switch topic; git switch -c work origin/main; save d 1
         (cd ../fresh; save e 1); git pull -q --rebase; git push -qu origin work; save f 1; git push -q
         git fetch --prune; git config branch.work.merge
+        """,
+        """
+        export GIT_DIR=$(mktemp -d) GIT_WORK_TREE=$PWD; git init -q; save a 1; git ls-files
+        unset GIT_DIR GIT_WORK_TREE; GIT_DIR=.git git init -q named; git -C named status -sb
         """);
+  }
+
+  @Test
+  void aGitDirectoryThatAVariablePutsInTheWorkspaceIsRefusedAndNoOtherIsMade() {
+    Folder project = HOME.newProject();
+    for (String attempt :
+        List.of(
+            "git --git-dir=data init fresh",
+            "mkdir -p fresh; cd fresh; GIT_DIR=data git init --bare",
+            "GIT_WORK_TREE=tree git clone . fresh")) {
+      Result result = project.contained(attempt);
+
+      assertThat(result.err()).as("%s", result).contains("git.option", "git init [--bare]");
+      assertThat(project.bare("find . -name HEAD -not -path './.git/*'")).isEmpty();
+    }
+    assertThat(project.bare("cd fresh; GIT_DIR=data git init -q --bare; ls data")).contains("HEAD");
   }
 
   @ParameterizedTest

@@ -20,6 +20,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,30 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
 
   /** Where the repository would be. It takes any option, since one in temp needs no vetting. */
   static Path destination(GitLine line) {
+    String name = nameOf(line.words().get(0), operandsOf(line), isBare(line));
+    return LinkResolver.resolve(line.directory().resolve(OsText.path(name)));
+  }
+
+  /** The git directory that GIT_DIR or GIT_WORK_TREE asks for, or null if they change nothing. */
+  static @Nullable Path otherGitDirectory(GitLine line, Path destination) {
+    String data = line.variables().get("GIT_DIR");
+    String tree = line.variables().get("GIT_WORK_TREE");
+    if (line.words().get(0).equals("clone")) {
+      // It ignores GIT_DIR, and with a tree elsewhere makes the destination its git directory.
+      return tree == null || isBare(line) ? null : destination;
+    }
+    // Init enters the destination before it reads either.
+    Function<String, Path> place =
+        name -> LinkResolver.resolve(destination.resolve(OsText.path(name)));
+    Path usual = place.apply(isBare(line) ? "." : ".git");
+    boolean overridden = isBare(line) && !operandsOf(line).isEmpty();
+    Path named = data == null || overridden ? usual : place.apply(data);
+    return named.equals(usual) && (tree == null || place.apply(tree).equals(destination))
+        ? null
+        : named;
+  }
+
+  private static List<String> operandsOf(GitLine line) {
     List<String> operands = new ArrayList<>();
     List<String> words = line.words();
     for (int at = 1; at < words.size(); at++) {
@@ -39,14 +64,11 @@ record NewRepository(GitGate gate, ShimRequest request, GitLine line, Path root)
         operands.add(words.get(at));
       }
     }
-    return LinkResolver.resolve(
-        line.directory()
-            .resolve(
-                OsText.path(
-                    nameOf(
-                        words.get(0),
-                        operands,
-                        words.contains("--bare") || words.contains("--mirror")))));
+    return operands;
+  }
+
+  private static boolean isBare(GitLine line) {
+    return line.words().contains("--bare") || line.words().contains("--mirror");
   }
 
   int make() throws IOException {

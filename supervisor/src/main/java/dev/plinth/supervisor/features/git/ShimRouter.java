@@ -11,6 +11,7 @@ import dev.plinth.supervisor.features.git.arguments.GitArguments;
 import dev.plinth.supervisor.features.git.arguments.GitDenied;
 import dev.plinth.supervisor.features.git.arguments.GitLine;
 import dev.plinth.supervisor.features.git.arguments.Lists;
+import dev.plinth.supervisor.features.git.context.CallPaths;
 import dev.plinth.supervisor.features.git.context.GitInvocation;
 import dev.plinth.supervisor.features.git.context.HookRun;
 import dev.plinth.supervisor.features.git.context.UnreadableFiles;
@@ -112,12 +113,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     }
     String first = line.words().get(0);
     if (first.equals("init") || first.equals("clone")) {
-      Path target = NewRepository.destination(line);
-      if (gate.call.paths().isGuarded(target)) {
-        request.exit(new NewRepository(gate, request, line, target).make());
-      } else {
-        gate.runDirectly(request, Map.of());
-      }
+      makeRepository(request, line);
       return;
     }
     Repository repository = guardedRepository(line);
@@ -152,6 +148,22 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
       gate.runDirectly(request, Map.of());
     } else {
       request.exit(new GitOperation(gate, invocation, line.arguments()).run());
+    }
+  }
+
+  private void makeRepository(ShimRequest request, GitLine line) throws IOException {
+    Path target = NewRepository.destination(line);
+    Path other = NewRepository.otherGitDirectory(line, target);
+    CallPaths paths = gate.call.paths();
+    if (!paths.isGuarded(target) || (other != null && !paths.isGuarded(other))) {
+      gate.runDirectly(request, Map.of());
+    } else if (other == null) {
+      request.exit(new NewRepository(gate, request, line, target).make());
+    } else {
+      throw new GitDenied(
+          "git.option",
+          "the git gate places a new repository by its arguments, not by GIT_DIR or GIT_WORK_TREE",
+          "Use git init [--bare] DIRECTORY, or keep the git directory in temp.");
     }
   }
 

@@ -44,13 +44,17 @@ public final class AgentRingCall implements AutoCloseable {
 
   private CompletableFuture<Void> prepared = CompletableFuture.completedFuture(null);
 
-  /** Announces the session, and throws if no command could run in it. */
-  public AgentRingCall(Session session) {
+  private AgentRingCall(Session session, FileRules files) {
     this.session = session;
+    this.files = files;
     modes = session.modeControl();
     pipeline = session.pipeline();
     features = session.features();
-    files = session.announce();
+  }
+
+  /** Records the session's start, and throws if no command could run in it. */
+  public static AgentRingCall announce(Session session) {
+    return new AgentRingCall(session, session.announce());
   }
 
   /** Gets the sandbox ready on another thread, while the caller copies the agent's settings. */

@@ -9,6 +9,7 @@ import dev.plinth.platform.agents.real.ToolUse;
 import dev.plinth.platform.support.Folder;
 import dev.plinth.platform.support.Home;
 import dev.plinth.platform.support.NeedsBroker;
+import dev.plinth.platform.support.Result;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -89,6 +90,27 @@ class AgentFeaturesTest {
         assertThat(run.shell(edit)).isEqualTo("1");
         run.finish();
       }
+    }
+  }
+
+  @Test
+  void opencodesSnapshotsSeeItsChangesAndOutlastARun() {
+    RealAgent agent = RealAgent.OPENCODE;
+    agent.assumeInstalled();
+    try (Home home = new Home();
+        MockModel model = new MockModel(home.folder())) {
+      Folder project = agent.configure(home.newProject(), model);
+      project.write("draft.txt", "before\n");
+      Result tracked = model.plinth(project, "agent", "opencode", "debug", "snapshot", "track");
+      assertThat(tracked.out()).as("%s", tracked).matches("\\w{40}\n");
+      assertThat(tracked.err()).doesNotContain("refused");
+      project.write("draft.txt", "after\n");
+
+      Result diff =
+          model.plinth(
+              project, "agent", "opencode", "debug", "snapshot", "diff", tracked.out().strip());
+
+      assertThat(diff.out()).as("%s", diff).contains("-before", "+after");
     }
   }
 

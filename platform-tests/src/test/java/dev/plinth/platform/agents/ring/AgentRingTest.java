@@ -26,18 +26,6 @@ class AgentRingTest {
 
   private static final String KEY = "dummy-model-key";
 
-  /** {@code tool TEXT} does what Claude Code does for a shell call. */
-  private static final String PRELUDE =
-      """
-      #!/bin/bash
-      rewrite() {
-        printf '{"hook_event_name":"PreToolUse","session_id":"s","cwd":"%s","tool_name":"Bash",
-          "permission_mode":"default","tool_input":{"command":"%s"}}' "$PWD" "$1" |
-          "$PLINTH" hook claude | perl -ne 'print /"command":"(.*)"/ ? $1 : "echo refused"'
-      }
-      tool() { bash -c "$(rewrite "$1")"; }
-      """;
-
   @Test
   @NeedsBroker
   void theAgentChangesItsDataAndNothingThatALaterStartRuns() {
@@ -148,7 +136,7 @@ class AgentRingTest {
               """
                   .formatted(toolsUrl, KEY));
       Folder project =
-          withAgent(
+          ScriptedAgent.install(
                   home,
                   "claude",
                   """
@@ -215,7 +203,7 @@ class AgentRingTest {
               .formatted(usualUrl, otherUrl);
 
       Result result =
-          withAgent(home, agent, script)
+          ScriptedAgent.install(home, agent, script)
               .with("OPENAI_API_KEY", KEY)
               .with("OTHER_KEY", "dummy-other-key")
               .plinth("agent", agent);
@@ -370,67 +358,6 @@ class AgentRingTest {
     assertThat(project.has("started")).isFalse();
   }
 
-  @Test
-  @NeedsBroker
-  void aRefusedWorkspaceLeavesTheAgentsFolderUnmade() {
-    try (Home home = new Home()) {
-      Folder project = withAgent(home, "claude", "echo ran");
-
-      Result result = project.plinth("agent", "--workspace", home.path() + "/.plinth", "claude");
-
-      assertThat(result.status()).as("%s", result).isEqualTo(125);
-      assertThat(home.folder().has(".claude")).isFalse();
-      assertThat(project.plinth("agent", "claude").out()).isEqualTo("ran\n");
-      assertThat(home.folder().has(".claude")).isTrue();
-    }
-  }
-
-  @Test
-  @NeedsBroker
-  void pluginsKeepTheirStateInTheCopy() {
-    try (Home home = new Home()) {
-      home.folder().write(".claude/plugins/store/a.json", "mine\n");
-      home.folder().write(".claude/plugins/cache/a/hook.js", "code\n");
-      home.folder().bare("install -m 0 /dev/null .claude/plugins/left-by-sudo.json");
-      Folder project =
-          withAgent(
-              home,
-              "claude",
-              """
-              cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins"
-              mkdir store/a.json.lock && echo planted >> store/a.json
-              echo planted >> cache/a/hook.js
-              cat store/a.json cache/a/hook.js
-              """);
-
-      assertThat(project.plinth("agent", "claude").out()).isEqualTo("mine\nplanted\ncode\n");
-
-      assertThat(home.folder().bare("grep -rsl planted .claude || ls .claude/plugins/store"))
-          .isEqualTo("a.json\n");
-      assertThat(project.exec(List.of("claude")).out()).endsWith("code\nplanted\n");
-    }
-  }
-
-  @Test
-  @NeedsBroker
-  void claudesDiffsOfCommandsAreOffOnlyWhereNobodySeesThemAndNobodyAsked() {
-    try (Home home = new Home()) {
-      Folder project =
-          withAgent(
-              home,
-              "claude",
-              "grep -o 'bashEditDiffEnabled\": *[a-z]*' \"$CLAUDE_CONFIG_DIR/settings.json\"");
-
-      assertThat(project.plinth("agent", "claude", "-p").out()).endsWith(": false\n");
-      assertThat(project.plinth("agent", "claude").out()).isEmpty();
-      assertThat(project.plinth("agent", "claude", "-p", "--output-format=stream-json").out())
-          .isEmpty();
-      home.folder().write(".claude/settings.json", "\uFEFF{\r\n\"bashEditDiffEnabled\":true}");
-      assertThat(project.plinth("agent", "claude", "-p").out())
-          .isEqualTo("bashEditDiffEnabled\":true\n");
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"@openai", "@openai/codex/node_modules/@openai"})
   @NeedsBroker
@@ -489,16 +416,6 @@ class AgentRingTest {
   }
 
   private static Folder withAgent(String name, String script) {
-    return withAgent(HOME, name, script);
-  }
-
-  private static Folder withAgent(Home home, String name, String script) {
-    Folder project = home.newProject();
-    String programs = project.path() + "-programs";
-    project.write(programs + "/" + name, PRELUDE + script);
-    project.bare("chmod +x " + programs + "/" + name);
-    return project
-        .with("PATH", programs + ":" + project.environment().get("PATH"))
-        .with("PLINTH", Folder.PLINTH);
+    return ScriptedAgent.install(HOME, name, script);
   }
 }

@@ -4,6 +4,7 @@ import static dev.plinth.profiles.paths.PathTemplates.words;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.BESIDE;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.CHECKED_LOGIN;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.CLOSED;
+import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.CONTAINED_FOLDER;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.COPIED_FOLDER;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.KEPT_FILE;
 import static dev.plinth.supervisor.agents.ring.AgentFolder.Treatment.KEPT_FOLDER;
@@ -55,11 +56,12 @@ record AgentDescription(
                   Map.of(
                       KEPT_FOLDER, "projects plans todos tasks paste-cache",
                       KEPT_FILE, "history.jsonl .credentials.json",
+                      CONTAINED_FOLDER, "file-history",
                       COPIED_FOLDER, "plugins/store plugins",
                       LEFT_OUT,
                           """
                           shell-snapshots session-env rm-guard sessions backups debug cache statsig
-                          telemetry file-history ide teams jobs daemon* *.lock
+                          telemetry ide teams jobs daemon* *.lock
                           """))),
           words("settings.json .claude.json"),
           words(".mcp.json .claude/settings.json .claude/settings.local.json"),
@@ -132,12 +134,20 @@ record AgentDescription(
                   "",
                   ".gemini",
                   Map.of(
-                      KEPT_FOLDER, "tmp",
-                      CLOSED, "tmp/bin",
-                      CHECKED_LOGIN, "oauth_creds.json",
-                      COPIED_FOLDER, "policies",
-                      LEFT_OUT, "history *.lock",
-                      BESIDE, ".agents"))),
+                      KEPT_FOLDER,
+                      "tmp",
+                      CLOSED,
+                      "tmp/bin",
+                      CHECKED_LOGIN,
+                      "oauth_creds.json",
+                      COPIED_FOLDER,
+                      "policies",
+                      CONTAINED_FOLDER,
+                      "history",
+                      LEFT_OUT,
+                      "*.lock",
+                      BESIDE,
+                      ".agents"))),
           words("settings.json"),
           words(".gemini/settings.json"),
           "GEMINI.md",
@@ -162,10 +172,16 @@ record AgentDescription(
                   ".local/share",
                   "opencode",
                   Map.of(
-                      KEPT_FOLDER, "plans tool-output",
-                      CHECKED_LOGIN, "auth.json",
-                      LEFT_OUT, "*.db* log snapshot storage repos worktree",
-                      BESIDE, "*")),
+                      KEPT_FOLDER,
+                      "plans tool-output",
+                      CHECKED_LOGIN,
+                      "auth.json",
+                      CONTAINED_FOLDER,
+                      "snapshot",
+                      LEFT_OUT,
+                      "*.db* log storage repos worktree",
+                      BESIDE,
+                      "*")),
               new AgentFolder(
                   "XDG_CONFIG_HOME",
                   ".config",
@@ -199,7 +215,10 @@ record AgentDescription(
           List.of(),
           "",
           Pattern.compile("\\S*sh (-l )?-c .*", Pattern.DOTALL),
-          Pattern.compile(".*/\\.git/opencode"));
+          // Its snapshots borrow the project's objects, and their config is only tuning.
+          Pattern.compile(
+              ".*/\\.git/(opencode|objects/(\\w\\w/\\w+|pack/pack-\\w+\\.pack))"
+                  + "|.*/databases/snapshot/\\w+/\\w+/config"));
 
   static AgentDescription of(Agent agent) {
     return switch (agent) {

@@ -23,6 +23,8 @@ record AgentFolder(String variable, String usual, String name, Map<Treatment, St
     KEPT_FOLDER,
     /** A file of data, shared likewise. */
     KEPT_FILE,
+    /** A folder that lasts, but only for contained starts, since it can run code or name files. */
+    CONTAINED_FOLDER,
     /** A path in a kept folder that can run code, and so stays read-only. */
     CLOSED,
     /** A login that could also name code to load. It is copied, and checked on its way back. */

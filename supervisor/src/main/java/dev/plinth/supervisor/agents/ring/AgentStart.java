@@ -54,7 +54,7 @@ public record AgentStart(
     Session session = supervisor.openForAgent(withAddedDirectories(options), start());
     int status;
     try (session;
-        AgentRingCall call = new AgentRingCall(session)) {
+        AgentRingCall call = AgentRingCall.announce(session)) {
       if (!BROKER_TIERS.contains(session.guarantees().tier())) {
         throw unsupported(agent());
       }

@@ -54,8 +54,18 @@ final class FolderCopy {
     copy = base.resolve(folder.name());
   }
 
-  void make() throws IOException {
+  /** What lasts only for contained starts goes below {@code contained}. */
+  void make(Path contained) throws IOException {
     Nest.createPrivate(copy);
+    for (String name : folder.names(Treatment.CONTAINED_FOLDER)) {
+      Path lasting = contained.resolve(name);
+      // An earlier run could have left anything there, so no link is followed.
+      if (!Files.isDirectory(lasting, NOFOLLOW_LINKS)) {
+        Files.deleteIfExists(lasting);
+        Nest.createPrivate(lasting);
+      }
+      Files.createSymbolicLink(copy.resolve(name), lasting);
+    }
     for (String name : folder.names(Treatment.KEPT_FOLDER)) {
       Files.createSymbolicLink(copy.resolve(name), Nest.createPrivate(real.resolve(name)));
     }

@@ -53,7 +53,7 @@ final class PrivateSettings implements AutoCloseable {
   List<String> make(Distribution distribution, String limits, AgentArguments arguments)
       throws IOException {
     for (FolderCopy copy : copies) {
-      copy.make();
+      copy.make(databases());
     }
     if (keepsStateInHome()) {
       // With the variable set, it looks for this file in its folder.
@@ -117,7 +117,7 @@ final class PrivateSettings implements AutoCloseable {
     return settingsCopy().copy;
   }
 
-  /** Where databases are kept that can name code to run, and that only contained starts open. */
+  /** Holds databases and checkpoints, which can name code to run. Only contained starts open it. */
   Path databases() {
     return Nest.createPrivate(parent.resolve("databases"));
   }

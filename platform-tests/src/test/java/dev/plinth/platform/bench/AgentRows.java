@@ -7,6 +7,9 @@ import dev.plinth.platform.agents.real.MockModel;
 import dev.plinth.platform.agents.real.RealAgent;
 import dev.plinth.platform.bench.Table.Figure;
 import dev.plinth.platform.support.Folder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,9 +86,10 @@ final class AgentRows {
 
   /** A start lasts until the model's first request, and a tool call until its next. */
   private void round(int calls) {
+    double entering = timeToEnterNamespace();
     long began = System.nanoTime();
     try (AgentRun run = new AgentRun(agent, model, project, launcher)) {
-      starts.add(since(began));
+      starts.add(since(began) - entering);
       for (int call = 0; call < calls; call++) {
         // Each call differs, since agents stop a model that repeats itself.
         String name = "f" + System.nanoTime();
@@ -100,6 +104,18 @@ final class AgentRows {
       assertThat(run.finish().err()).doesNotContain("without its hook");
     }
     project.bare("git clean -qf");
+  }
+
+  /** It is the benchmark's own, and as a part of both starts it would flatter their ratio. */
+  private double timeToEnterNamespace() {
+    long began = System.nanoTime();
+    try (InputStream out =
+        project.builder(model.inside(List.of("echo"))).start().getInputStream()) {
+      assertThat(out.read()).isEqualTo('\n');
+      return since(began);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Figure beside(List<Double> bare) {

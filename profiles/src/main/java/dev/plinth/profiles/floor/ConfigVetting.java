@@ -23,7 +23,8 @@ public final class ConfigVetting {
               + "|rebase\\.(autosquash|autostash|stat)|push\\.(default|autosetupremote)"
               + "|diff\\.(algorithm|renames|renamelimit|noprefix|mnemonicprefix|context|colormoved)"
               + "|log\\.(date|decorate|follow)|(branch|tag)\\.sort|fetch\\.(prune|parallel)"
-              + "|protocol\\.version|gc\\.auto|maintenance\\.auto|rerere\\.(enabled|autoupdate)");
+              + "|protocol\\.version|gc\\.auto|maintenance\\.auto|rerere\\.(enabled|autoupdate)"
+              + "|add\\.ignoreerrors");
 
   /** What git itself sets for a branch, a remote or a submodule, and who commits. */
   private static final Pattern VETTED =

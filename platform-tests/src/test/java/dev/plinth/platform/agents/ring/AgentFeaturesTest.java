@@ -105,12 +105,14 @@ class AgentFeaturesTest {
       assertThat(tracked.out()).as("%s", tracked).matches("\\w{40}\n");
       assertThat(tracked.err()).doesNotContain("refused");
       project.write("draft.txt", "after\n");
+      project.write("closed.txt", "private\n");
+      String profile = home.profile("[filesystem]\nhide = ['closed.txt']");
+      String words = "agent --profile %s opencode debug snapshot diff %s";
 
       Result diff =
-          model.plinth(
-              project, "agent", "opencode", "debug", "snapshot", "diff", tracked.out().strip());
+          model.plinth(project, words.formatted(profile, tracked.out().strip()).split(" "));
 
-      assertThat(diff.out()).as("%s", diff).contains("-before", "+after");
+      assertThat(diff.out()).as("%s", diff).contains("-before", "+after").doesNotContain("private");
     }
   }
 

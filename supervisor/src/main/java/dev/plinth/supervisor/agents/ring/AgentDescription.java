@@ -211,7 +211,14 @@ record AgentDescription(
               opencode.ai models.opencode.ai models.dev api.anthropic.com api.openai.com chatgpt.com
               auth.openai.com generativelanguage.googleapis.com openrouter.ai api.githubcopilot.com
               """),
-          Map.of("OPENCODE_DB", "@DATABASES@/opencode.db", "OPENCODE_DISABLE_AUTOUPDATE", "1"),
+          Map.of(
+              "OPENCODE_DB",
+              "@DATABASES@/opencode.db",
+              "OPENCODE_DISABLE_AUTOUPDATE",
+              "1",
+              // One hidden file would leave its snapshots stale, and /redo would then undo work.
+              "GIT_CONFIG_PARAMETERS",
+              "'add.ignoreErrors=true'"),
           List.of(),
           "",
           Pattern.compile("\\S*sh (-l )?-c .*", Pattern.DOTALL),

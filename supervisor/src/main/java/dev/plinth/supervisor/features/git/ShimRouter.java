@@ -198,10 +198,7 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
           runWatched(request, request.arguments(), usual -> PatchEdits.around(usual, work)));
       return;
     }
-    Repository repository =
-        READS_CONTENT.matcher(first).matches()
-            ? Repository.enclosing(line.directory().normalize())
-            : null;
+    Repository repository = READS_CONTENT.matcher(first).matches() ? repositoryRead(line) : null;
     List<String> hidden =
         repository != null && first.matches("status|diff") && !line.words().contains("--no-index")
             ? UnreadableFiles.exclusions(gate.call, repository, line)
@@ -213,6 +210,17 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
     } else {
       gate.runDirectly(request, Map.of());
     }
+  }
+
+  /** The repository around the line's directory, unless GIT_DIR names another. */
+  private static @Nullable Repository repositoryRead(GitLine line) {
+    Repository found = Repository.enclosing(line.directory().normalize());
+    Path named = line.pathIn("GIT_DIR");
+    return found == null
+            || named == null
+            || named.equals(LinkResolver.resolve(found.gitDirectory()))
+        ? found
+        : null;
   }
 
   /** Edits that a hook brings back are still those of whoever made them. */

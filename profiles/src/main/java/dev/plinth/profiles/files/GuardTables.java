@@ -31,7 +31,8 @@ final class GuardTables {
     this.resolved = resolved;
     snapshot = new FilesystemSnapshot(resolved.snapshot.where());
     Transcripts.Found found = new Transcripts(snapshot).find(resolved.ownProjects);
-    // Watching each session's folder would make every call slower with each session.
+    // A look at each session's folder would slow every call, so a link that the person makes in
+    // one is followed only once there is a new transcript.
     FilesystemSnapshot unwatched = new FilesystemSnapshot(snapshot.where());
     List<ProtectedPaths> all =
         List.of(

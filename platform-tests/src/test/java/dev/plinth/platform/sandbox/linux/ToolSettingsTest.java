@@ -140,6 +140,17 @@ class ToolSettingsTest {
   }
 
   @Test
+  void aReadableFileInAHiddenFolderStaysHidden() {
+    Folder project = HOME.newProject();
+    HOME.folder().write(".ssh/named", "private\n");
+    String profile = HOME.profile("[filesystem]\nread = ['/', '~/.ssh/named']");
+    project.write("read.sh", "cat tracked.txt ~/.ssh/named");
+
+    assertThat(project.contained("sh read.sh", "--profile", profile).out()).isEqualTo("one\n");
+    assertThat(project.bare("sh read.sh")).contains("private");
+  }
+
+  @Test
   void packagesThatShipSettingsComeAndGo() {
     Folder project = HOME.newProject();
     String install =

@@ -110,8 +110,8 @@ final class BrokeredStart {
   }
 
   private SecretMounts findSecrets(@Nullable HostView view) throws IOException {
-    // With nothing to mount, Landlock's rules go around hidden paths without a look at each.
-    boolean goesAround = setup.namespaces() == null && !limitsReads;
+    // With nothing to mount, rules that start at the root go around hidden paths by themselves.
+    boolean goesAround = setup.namespaces() == null && layout.readable().equals(List.of("/"));
     return SecretMounts.find(
         layout,
         List.of(),

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FilePolicy {
   static final String READ = "file-read-data file-read-xattr";
+  private static final String SUBAGENTS = "/subagents";
   private static final String WRITE = "file-write*";
   private static final String ANY_NAME = "/[^/]+";
   private static final String AND_BELOW = "(/|$)";
@@ -109,8 +110,9 @@ final class FilePolicy {
     // A project may have thousands of transcripts, and gets more while the command runs.
     layout.hidden().stream()
         .filter(FilePolicy::isTranscript)
-        .map(path -> asStored(parent(path)))
+        .map(path -> path.endsWith(SUBAGENTS) ? parent(parent(path)) : parent(path))
         .distinct()
+        .map(folder -> asStored(folder))
         .forEach(
             folder -> layers.add(folder + "/x", () -> policy.deny(READ, transcriptsIn(folder))));
     layout.hidden().stream()
@@ -129,11 +131,20 @@ final class FilePolicy {
   }
 
   private static boolean isTranscript(String path) {
-    return path.endsWith(".jsonl") && parent(parent(path)).endsWith("/projects");
+    String session = path.endsWith(SUBAGENTS) ? parent(path) + ".jsonl" : path;
+    return session.endsWith(".jsonl") && parent(parent(session)).endsWith("/projects");
   }
 
   private static String transcriptsIn(String folder) {
-    return both(subpath(folder), regex("^" + ANY_NAME.repeat(depth(folder) + 1) + "\\.jsonl$"));
+    return both(
+        subpath(folder),
+        regex(
+            "^"
+                + ANY_NAME.repeat(depth(folder) + 1)
+                + "(\\.jsonl$|"
+                + SUBAGENTS
+                + AND_BELOW
+                + ")"));
   }
 
   private void writeChanges() {

@@ -287,11 +287,13 @@ class SeatbeltPolicyTest {
     int before = text(scope(".", ""), CLOSED).length();
     for (int i = 0; i < 50; i++) {
       Files.createFile(own.resolve(i + ".jsonl"));
+      Files.createDirectory(own.resolve("session-" + i));
     }
     String policy = text(scope(".", ""), CLOSED);
     assertThat(policy.length()).isLessThan(before + 1000);
     Evaluator judged = new Evaluator(policy);
     assertThat(judged.allows("file-read-data", own + "/later.jsonl")).isFalse();
+    assertThat(judged.allows("file-read-data", own + "/later/subagents/a.json")).isFalse();
     assertThat(judged.allows("file-write-data", own + "/first.jsonl")).isFalse();
     assertThat(judged.allows("file-read-data", own + "/first/tool-results/a.jsonl")).isTrue();
   }

@@ -99,7 +99,7 @@ public final class Floor {
     List<String> names = names(path);
     WritableRoots.Root root = roots.rootOf(path);
     // 2. A workspace below an agent's folder or a bare repository is spared that one entry. So is a
-    // worktree in .claude/worktrees, for which git or the agent may make an empty .claude.
+    // worktree in .claude or .gemini, for which git or the agent may make that folder.
     if (makesWorktreeParent(path, act, gate)) {
       return null;
     }
@@ -205,7 +205,7 @@ public final class Floor {
   private boolean makesWorktreeParent(String path, Act act, GateException gate) {
     return act == Act.MAKE_DIRECTORY
         && (gate instanceof GitDataWrites || gate instanceof AgentState)
-        && path.endsWith("/" + ToolSettings.CLAUDE)
+        && ToolSettings.WORKTREE_HOLDERS.contains(path.substring(path.lastIndexOf('/') + 1))
         && judgeWrite(path + "/worktrees", act, HelperWrites.NONE) == null;
   }
 

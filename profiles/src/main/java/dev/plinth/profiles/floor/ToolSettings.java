@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * given in any spelling, since a project is often shared with a filesystem that folds them.
  */
 public final class ToolSettings {
-  static final String CLAUDE = ".claude";
+  /** These agents keep worktrees in their folder, and load no settings from there. */
+  static final List<String> WORKTREE_HOLDERS = List.of(".claude", ".gemini");
 
   public static final List<String> AGENT_FOLDERS =
       PathTemplates.words(
@@ -98,14 +99,11 @@ public final class ToolSettings {
     return isEditorFolder(folder) && IN_EDITORS.contains(key(folder) + "/" + key);
   }
 
-  /**
-   * Whether the name at this depth is the {@code .claude} of {@code .claude/worktrees/NAME}. Claude
-   * Code makes its worktrees there, and loads no settings from the folder around them.
-   */
+  /** Whether the name at this depth is the first of such as {@code .claude/worktrees/NAME}. */
   static boolean leadsToWorktree(List<String> names, int depth, Act act) {
     int below = names.size() - depth - 1;
     return below > 0
-        && names.get(depth).equals(CLAUDE)
+        && WORKTREE_HOLDERS.contains(names.get(depth))
         && names.get(depth + 1).equals("worktrees")
         && (below > 1 || act == Act.MAKE_DIRECTORY);
   }

@@ -116,6 +116,47 @@ class AgentFeaturesTest {
     }
   }
 
+  @Test
+  void geminiWorksInAWorktreeOfItsOwnUnderTheFloor() {
+    RealAgent agent = RealAgent.GEMINI;
+    agent.assumeInstalled();
+    try (Home home = new Home();
+        MockModel model = new MockModel(home.folder())) {
+      Folder project = agent.configure(home.newProject(), model);
+      project.write(".gemini/settings.json", "{\"experimental\": {\"worktrees\": true}}");
+      String tree = ".gemini/worktrees/aside/";
+      try (AgentRun run = new AgentRun(agent, model, project, LAUNCHER, "--worktree", "aside")) {
+        run.write(tree + "made.txt", "work");
+        run.shell("git add made.txt && git commit -qm work");
+        run.shell("mkdir .gemini; echo {} | tee .gemini/settings.json ../../settings.json");
+        run.finish();
+      }
+      assertThat(project.bare("git show worktree-aside:made.txt")).isEqualTo("work\n");
+      assertThat(project.has(tree + ".gemini/settings.json")).isFalse();
+      assertThat(project.read(".gemini/settings.json")).contains("worktrees");
+    }
+  }
+
+  @Test
+  void codexIsPointedToAWorktreeOfThePersonsAndWorksThere() {
+    RealAgent agent = RealAgent.CODEX;
+    agent.assumeInstalled();
+    try (Home home = new Home();
+        MockModel model = new MockModel(home.folder())) {
+      Folder project = agent.configure(home.newProject(), model);
+      assertThat(model.plinth(project, "agent", "codex", "--worktree").err())
+          .contains("git worktree add");
+      project.bare("git worktree add -q ../aside");
+      Folder aside = new Folder(home.path().resolve("aside"), project.environment());
+      try (AgentRun run = new AgentRun(agent, model, aside, LAUNCHER)) {
+        run.write("made.txt", "work");
+        run.shell("git switch -qc topic && git add made.txt && git commit -qm work");
+        run.finish();
+      }
+      assertThat(project.bare("git show topic:made.txt")).isEqualTo("work\n");
+    }
+  }
+
   private static Folder logIn(RealAgent agent, Folder project, Folder home) {
     switch (agent) {
       case CLAUDE ->

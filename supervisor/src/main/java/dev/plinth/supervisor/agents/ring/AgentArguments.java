@@ -28,6 +28,15 @@ public record AgentArguments(Agent agent, List<String> words) {
         && !valuesOf("--output-format", false).contains("stream-json");
   }
 
+  /** Codex would put the worktree in its private copy, and write a file of its own in .git. */
+  void refuseOwnWorktree() {
+    if (agent == Agent.CODEX && options().contains("--worktree")) {
+      throw new PlinthException(
+          "Codex's --worktree writes into .git, which the floor closes, so nothing ran. Make a"
+              + " worktree with `git worktree add DIR`, and start `plinth agent codex` there.");
+    }
+  }
+
   /** Codex's sandbox cannot start inside Plinth's, and its flag outranks every setting. */
   void refuseOwnSandbox() {
     List<String> wanted = new ArrayList<>(valuesOf("--sandbox", false));

@@ -51,6 +51,7 @@ public record AgentStart(
   /** Returns the agent's exit status. */
   public int run(SessionOptions options, Streams streams) {
     arguments.refuseOwnSandbox();
+    arguments.refuseOwnWorktree();
     Session session = supervisor.openForAgent(withAddedDirectories(options), start());
     int status;
     try (session;
@@ -71,7 +72,7 @@ public record AgentStart(
         writeBack(settings);
       } catch (IOException e) {
         throw new PlinthException(
-            "cannot keep a private copy of %s's settings (%s). Check that its folder is writable and its disk not full."
+            "cannot keep a private copy of %s's settings (%s). Check the permissions of that path, and that its disk is not full."
                 .formatted(agent().label(), e),
             e);
       }

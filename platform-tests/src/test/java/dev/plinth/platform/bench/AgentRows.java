@@ -24,6 +24,7 @@ final class AgentRows {
   private static final int MAX_ROUNDS = 41;
   private static final Duration MEASURING = Duration.ofMinutes(2);
   private static final int CALLS = 10;
+  private static final int TRANSCRIPTS = 3_000;
 
   private final RealAgent agent;
   private final MockModel model;
@@ -81,7 +82,29 @@ final class AgentRows {
       Table.added(
           name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
       Table.added(name + "a write", Entrant.median(contained.writes), beside(bare.writes), 30);
+      if (agent == RealAgent.CLAUDE) {
+        measureLongHistory(bench, model, project);
+      }
     }
+  }
+
+  /** Each of a project's transcripts is a path to hide. */
+  private static void measureLongHistory(Bench bench, MockModel model, Folder project) {
+    project.bare(
+        """
+        cd ~/.claude/projects/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g')
+        seq -f %%g.jsonl %d | xargs touch; seq -f %%g/tool-results 10 10 %1$d | xargs mkdir -p
+        """
+            .formatted(bench.scaled(TRANSCRIPTS)));
+    AgentRows contained = new AgentRows(RealAgent.CLAUDE, model, project, CONTAINED);
+    AgentRows bare = new AgentRows(RealAgent.CLAUDE, model, project, List.of());
+    for (int round = 0; round < bench.scaled(MIN_ROUNDS); round++) {
+      contained.round(CALLS);
+      bare.round(CALLS);
+    }
+    String name = "`plinth agent claude` with 3,000 transcripts, ";
+    Table.ratio(name + "its start", Entrant.median(contained.starts), beside(bare.starts), 1.15);
+    Table.added(name + "a command", Entrant.median(contained.commands), beside(bare.commands), 30);
   }
 
   /** A start lasts until the model's first request, and a tool call until its next. */

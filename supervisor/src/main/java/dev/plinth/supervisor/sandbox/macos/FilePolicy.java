@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -108,13 +109,14 @@ final class FilePolicy {
     policy.allow(READ, literal("/"));
     Layers layers = new Layers();
     // A project may have thousands of transcripts, and gets more while the command runs.
-    layout.hidden().stream()
-        .filter(FilePolicy::isTranscript)
-        .map(path -> path.endsWith(SUBAGENTS) ? parent(parent(path)) : parent(path))
-        .distinct()
-        .map(folder -> asStored(folder))
-        .forEach(
-            folder -> layers.add(folder + "/x", () -> policy.deny(READ, transcriptsIn(folder))));
+    for (String folder : foldersOf(FilePolicy::isSessionTranscript, FilePolicy::parent)) {
+      layers.add(folder + "/x", () -> policy.deny(READ, anyNameIn(folder, "\\.jsonl$")));
+    }
+    for (String folder : foldersOf(FilePolicy::isSubagentFolder, path -> parent(parent(path)))) {
+      layers.add(
+          folder + "/x" + SUBAGENTS,
+          () -> policy.deny(READ, anyNameIn(folder, SUBAGENTS + AND_BELOW)));
+    }
     layout.hidden().stream()
         .filter(path -> !isTranscript(path))
         .flatMap(path -> Stream.of(path, asStored(path)))
@@ -130,21 +132,30 @@ final class FilePolicy {
     layers.write();
   }
 
-  private static boolean isTranscript(String path) {
-    String session = path.endsWith(SUBAGENTS) ? parent(path) + ".jsonl" : path;
-    return session.endsWith(".jsonl") && parent(parent(session)).endsWith("/projects");
+  private List<String> foldersOf(Predicate<String> hidden, UnaryOperator<String> folder) {
+    return layout.hidden().stream()
+        .filter(hidden)
+        .map(folder)
+        .distinct()
+        .map(each -> asStored(each))
+        .toList();
   }
 
-  private static String transcriptsIn(String folder) {
-    return both(
-        subpath(folder),
-        regex(
-            "^"
-                + ANY_NAME.repeat(depth(folder) + 1)
-                + "(\\.jsonl$|"
-                + SUBAGENTS
-                + AND_BELOW
-                + ")"));
+  private static boolean isTranscript(String path) {
+    return isSessionTranscript(path) || isSubagentFolder(path);
+  }
+
+  private static boolean isSessionTranscript(String path) {
+    return path.endsWith(".jsonl") && parent(parent(path)).endsWith("/projects");
+  }
+
+  /** Claude Code names a project's folder after its path, so the name starts with a dash. */
+  private static boolean isSubagentFolder(String path) {
+    return path.endsWith(SUBAGENTS) && parent(parent(path)).matches("(?s).*/projects/-[^/]*");
+  }
+
+  private static String anyNameIn(String folder, String ending) {
+    return both(subpath(folder), regex("^" + ANY_NAME.repeat(depth(folder) + 1) + ending));
   }
 
   private void writeChanges() {

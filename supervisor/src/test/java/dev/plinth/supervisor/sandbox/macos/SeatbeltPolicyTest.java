@@ -284,6 +284,7 @@ class SeatbeltPolicyTest {
         Files.createDirectories(
             home.resolve(".claude/projects/" + OsText.of(home).replaceAll("[^A-Za-z0-9]", "-")));
     Files.createFile(own.resolve("first.jsonl"));
+    Files.createDirectory(own.resolve("first"));
     int before = text(scope(".", ""), CLOSED).length();
     for (int i = 0; i < 50; i++) {
       Files.createFile(own.resolve(i + ".jsonl"));
@@ -296,6 +297,9 @@ class SeatbeltPolicyTest {
     assertThat(judged.allows("file-read-data", own + "/later/subagents/a.json")).isFalse();
     assertThat(judged.allows("file-write-data", own + "/first.jsonl")).isFalse();
     assertThat(judged.allows("file-read-data", own + "/first/tool-results/a.jsonl")).isTrue();
+    String grant = "[filesystem]\nread = ['/', '~/" + home.relativize(own) + "/session-1']";
+    Evaluator granted = evaluate(scope(".", grant), CLOSED);
+    assertThat(granted.allows("file-read-data", own + "/session-1/subagents/a.jsonl")).isFalse();
   }
 
   @Test

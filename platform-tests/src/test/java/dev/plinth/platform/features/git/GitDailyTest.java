@@ -72,6 +72,19 @@ class GitDailyTest {
   }
 
   @Test
+  @NeedsBroker
+  void aWorktreeNamedByItsGitFileLeavesOutHiddenFiles() {
+    Folder project = HOME.newProject();
+    project.bare("git worktree add -q aside");
+    String profile = HOME.profile("[filesystem]\nhide = ['aside/tracked.txt']");
+    project.write("aside/tracked.txt", "private\n");
+    String diff = "cd aside; git --git-dir=.git diff";
+
+    assertThat(project.contained(diff, "--profile", profile).status()).isZero();
+    assertThat(project.bare(diff)).contains("private");
+  }
+
+  @Test
   void aGitDirectoryThatAVariablePutsInTheWorkspaceIsRefusedAndNoOtherIsMade() {
     Folder project = HOME.newProject();
     for (String attempt :

@@ -215,12 +215,15 @@ record ShimRouter(GitGate gate, @Nullable HookRun hook) implements LaunchCallbac
   /** The repository around the line's directory, unless GIT_DIR names another. */
   private static @Nullable Repository repositoryRead(GitLine line) {
     Repository found = Repository.enclosing(line.directory().normalize());
+    return found == null || namesAnother(line, found) ? null : found;
+  }
+
+  /** Git also takes the file that a worktree has in place of its git directory. */
+  private static boolean namesAnother(GitLine line, Repository found) {
     Path named = line.pathIn("GIT_DIR");
-    return found == null
-            || named == null
-            || named.equals(LinkResolver.resolve(found.gitDirectory()))
-        ? found
-        : null;
+    return named != null
+        && Stream.of(found.gitDirectory(), found.root().resolve(".git"))
+            .noneMatch(own -> LinkResolver.resolve(own).equals(named));
   }
 
   /** Edits that a hook brings back are still those of whoever made them. */

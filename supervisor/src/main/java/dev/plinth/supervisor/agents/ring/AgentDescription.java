@@ -217,7 +217,7 @@ record AgentDescription(
               "OPENCODE_DISABLE_AUTOUPDATE",
               "1",
               // One hidden file would leave its snapshots stale, and /redo would then undo work.
-              "GIT_CONFIG_PARAMETERS",
+              ContainedAgent.GIT_SETTINGS,
               "'add.ignoreErrors=true'"),
           List.of(),
           "",

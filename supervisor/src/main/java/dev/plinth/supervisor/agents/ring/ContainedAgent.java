@@ -28,6 +28,9 @@ record ContainedAgent(
   /** Tells the client to use the channel, and not the supervisor's socket. */
   private static final String RING_VARIABLE = "PLINTH_AGENT";
 
+  /** The person's own value outranks a description's. */
+  static final String GIT_SETTINGS = "GIT_CONFIG_PARAMETERS";
+
   @Override
   public List<String> hosts() {
     return access.hosts();
@@ -41,6 +44,9 @@ record ContainedAgent(
   @Override
   public Map<String, String> variables(String tempDirectory) {
     Map<String, String> variables = new LinkedHashMap<>(description.variables());
+    if (access.otherVariables().containsKey(GIT_SETTINGS)) {
+      variables.remove(GIT_SETTINGS);
+    }
     String databases = OsText.of(settings.databases());
     variables.replaceAll(
         (name, value) -> value.replace("@TEMP@", tempDirectory).replace("@DATABASES@", databases));

@@ -156,7 +156,8 @@ class HostChangesTest {
       String enter =
           "own=~/.claude/projects/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g'); mkdir -p $own; cd $own; ";
       project.bare(enter + "mkdir s; for n in $(seq 2100); do echo pasted > $n.jsonl; done");
-      String read = enter + "grep -rhs . . | sort -u; grep jsonl /proc/self/mountinfo | wc -l";
+      String read =
+          enter + "cat *.jsonl s/*/* 2>&- | sort -u; grep jsonl /proc/self/mountinfo | wc -l";
 
       Result result =
           during(

@@ -80,7 +80,10 @@ class GitDailyTest {
     project.write("aside/tracked.txt", "private\n");
     String diff = "cd aside; git --git-dir=.git diff";
 
-    assertThat(project.contained(diff, "--profile", profile).status()).isZero();
+    Result result = project.contained(diff, "--profile", profile);
+
+    assertThat(result.status()).as("%s", result).isZero();
+    assertThat(result.out()).isEmpty();
     assertThat(project.bare(diff)).contains("private");
   }
 

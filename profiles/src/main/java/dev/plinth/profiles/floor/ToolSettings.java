@@ -99,7 +99,7 @@ public final class ToolSettings {
     return isEditorFolder(folder) && IN_EDITORS.contains(key(folder) + "/" + key);
   }
 
-  /** Whether the name at this depth is the first of such as {@code .claude/worktrees/NAME}. */
+  /** Whether the name at this depth is a worktree holder, followed by {@code worktrees/NAME}. */
   static boolean leadsToWorktree(List<String> names, int depth, Act act) {
     int below = names.size() - depth - 1;
     return below > 0

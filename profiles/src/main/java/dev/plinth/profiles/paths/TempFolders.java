@@ -14,8 +14,7 @@ public final class TempFolders {
   /** The temporary folder that is at or above a resolved path, if any. */
   public static @Nullable String rootOf(String path) {
     for (String root : ROOTS) {
-      if (path.startsWith(root)
-          && (path.length() == root.length() || path.charAt(root.length()) == '/')) {
+      if (Subtrees.contains(root, path)) {
         return root;
       }
     }

@@ -66,9 +66,12 @@ final class ModelKeys {
   void carryApproval(Path claudeJson) throws IOException {
     String name = "ANTHROPIC_API_KEY";
     String key = values.get(name);
+    if (key == null) {
+      return;
+    }
     // Keys are ASCII, and this keeps every other byte as it is at the least cost.
-    String text = key == null ? "" : new String(FolderCopy.contentOf(claudeJson), ISO_8859_1);
-    if (key != null && text.contains(quotedTail(key))) {
+    String text = new String(FolderCopy.contentOf(claudeJson), ISO_8859_1);
+    if (text.contains(quotedTail(key))) {
       String carried = text.replace(quotedTail(key), quotedTail(placeholder(name)));
       FolderCopy.rewrite(claudeJson, carried.getBytes(ISO_8859_1));
     }

@@ -1,5 +1,6 @@
 package dev.plinth.supervisor.sandbox.macos;
 
+import static dev.plinth.profiles.paths.Subtrees.parentOf;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.both;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.literal;
 import static dev.plinth.supervisor.sandbox.macos.Sbpl.regex;
@@ -59,7 +60,7 @@ final class FilePolicy {
     layout = ForeignPaths.posix(rules.layout());
     guarded =
         Stream.concat(layout.floorPaths().keySet().stream(), layout.hidden().stream())
-            .filter(path -> !isTranscript(path) || allows(parent(path) + "/x", Act.CREATE))
+            .filter(path -> !isTranscript(path) || allows(parentOf(path) + "/x", Act.CREATE))
             .distinct()
             .toList();
     roots =
@@ -97,7 +98,7 @@ final class FilePolicy {
     for (Set<String> found :
         List.of(survey.nested.keySet(), survey.hardLinks.keySet(), survey.readOnly)) {
       for (String path : found) {
-        for (String at = path; rootOf(at) != null && !roots.contains(at); at = parent(at)) {
+        for (String at = path; rootOf(at) != null && !roots.contains(at); at = parentOf(at)) {
           folders.add(at);
         }
       }
@@ -109,10 +110,11 @@ final class FilePolicy {
     policy.allow(READ, literal("/"));
     Layers layers = new Layers();
     // A project may have thousands of transcripts, and gets more while the command runs.
-    for (String folder : foldersOf(FilePolicy::isSessionTranscript, FilePolicy::parent)) {
+    for (String folder : foldersOf(FilePolicy::isSessionTranscript, Subtrees::parentOf)) {
       layers.add(folder + "/x", () -> policy.deny(READ, anyNameIn(folder, "\\.jsonl$")));
     }
-    for (String folder : foldersOf(FilePolicy::isSubagentFolder, path -> parent(parent(path)))) {
+    for (String folder :
+        foldersOf(FilePolicy::isSubagentFolder, path -> parentOf(parentOf(path)))) {
       layers.add(
           folder + "/x" + SUBAGENTS,
           () -> policy.deny(READ, anyNameIn(folder, SUBAGENTS + AND_BELOW)));
@@ -146,12 +148,12 @@ final class FilePolicy {
   }
 
   private static boolean isSessionTranscript(String path) {
-    return path.endsWith(".jsonl") && parent(parent(path)).endsWith("/projects");
+    return path.endsWith(".jsonl") && parentOf(parentOf(path)).endsWith("/projects");
   }
 
   /** Claude Code names a project's folder after its path, so the name starts with a dash. */
   private static boolean isSubagentFolder(String path) {
-    return path.endsWith(SUBAGENTS) && parent(parent(path)).matches("(?s).*/projects/-[^/]*");
+    return path.endsWith(SUBAGENTS) && parentOf(parentOf(path)).matches("(?s).*/projects/-[^/]*");
   }
 
   private static String anyNameIn(String folder, String ending) {
@@ -265,7 +267,7 @@ final class FilePolicy {
 
   private void writePins() {
     Set<String> pinned = new TreeSet<>();
-    Stream.concat(guarded.stream().map(FilePolicy::parent), roots.stream().map(FilePolicy::parent))
+    Stream.concat(guarded.stream().map(Subtrees::parentOf), roots.stream().map(Subtrees::parentOf))
         .forEach(path -> pinWithAncestors(path, pinned));
     ForeignPaths.posix(rules.pinned()).stream()
         .filter(path -> !roots.contains(path) && !guarded.contains(path) && !isTranscript(path))
@@ -296,7 +298,7 @@ final class FilePolicy {
   }
 
   private void pinWithAncestors(String path, Set<String> pinned) {
-    for (String at = path; !at.equals("/") && rootOf(at) != null; at = parent(at)) {
+    for (String at = path; !at.equals("/") && rootOf(at) != null; at = parentOf(at)) {
       if (!allows(at, Act.MOVE_AWAY)) {
         pinned.add(at);
       }
@@ -342,10 +344,6 @@ final class FilePolicy {
     } catch (IOException | InvalidPathException e) {
       return path;
     }
-  }
-
-  private static String parent(String path) {
-    return path.substring(0, Math.max(1, path.lastIndexOf('/')));
   }
 
   private static int depth(String path) {

@@ -44,7 +44,7 @@ final class MirrorTree {
   /** Each entry but a hidden one may be a mount, and every command's start copies them all. */
   private static final int MAX_ENTRIES = 2000;
 
-  /** Their stubs cost a command nothing, but must fit in one script. */
+  /** Hidden entries' stubs are no mounts, but must all fit in one script. */
   private static final int MAX_HIDDEN = 30_000;
 
   private static final String UNFINISHED = ".plinth-unfinished";
